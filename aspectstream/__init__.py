@@ -1,0 +1,1 @@
+"""The command line, file import and export, and the local Kafka and Valkey."""

@@ -1,0 +1,1 @@
+"""Reads reviews with a snapshot: parse, modifications, aspects, opinions, polarity."""

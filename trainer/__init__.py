@@ -1,0 +1,1 @@
+"""Turns a corpus, counts and labels into a snapshot, and measures snapshots."""
