@@ -1,0 +1,18 @@
+"""Loopback ports for local servers."""
+
+import socket
+from pathlib import Path
+
+LOOPBACK = "127.0.0.1"
+
+
+def remembered_port(note: Path) -> int:
+    """The port written in `note` if it is still free, so that clients find a restarted server; else any free one."""
+    try:
+        probe = socket.create_server((LOOPBACK, int(note.read_text())))
+    except (OSError, ValueError):
+        probe = socket.create_server((LOOPBACK, 0))
+    with probe:
+        port: int = probe.getsockname()[1]
+    note.write_text(str(port))
+    return port

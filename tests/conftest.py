@@ -1,0 +1,37 @@
+"""One Kafka and one Valkey for the whole test run. Tests keep apart by their topic names and key prefixes."""
+
+import warnings
+from contextlib import ExitStack
+
+import pytest
+
+from aspectstream.local.kafka import local_kafka, mock_kafka
+from aspectstream.local.valkey import local_valkey
+from models.cache import FetchError
+
+
+@pytest.fixture(scope="session")
+def broker(tmp_path_factory):
+    """(address, is_apache_kafka)"""
+    with ExitStack() as stack:
+        try:
+            found = stack.enter_context(local_kafka(tmp_path_factory.mktemp("kafka"))), True
+        except FetchError as error:
+            warnings.warn(f"{error}\nTests that can will use librdkafka's mock cluster; the rest skip.", stacklevel=1)
+            found = stack.enter_context(mock_kafka()), False
+        yield found
+
+
+@pytest.fixture(scope="session")
+def kafka(broker):
+    """Apache Kafka's host:port. Tests that the mock cluster can also serve take `broker` instead."""
+    address, is_apache_kafka = broker
+    if not is_apache_kafka:
+        pytest.skip("needs Apache Kafka, which could not be fetched")
+    return address
+
+
+@pytest.fixture(scope="session")
+def redis_url(tmp_path_factory):
+    with local_valkey(tmp_path_factory.mktemp("valkey")) as url:
+        yield url
