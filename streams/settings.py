@@ -58,7 +58,7 @@ class Settings(BaseSettings):
     key_is_id: bool = False
     batch_reviews: PositiveInt = 256
 
-    retrain_every: PositiveInt = 10_000
+    retrain_every: PositiveInt = 5_000
     retrain_interval: Duration = timedelta(hours=1)
     corpus_reviews: PositiveInt = 15_000
     retention: Duration | None = None

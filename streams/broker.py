@@ -1,0 +1,147 @@
+"""Everything asked of Kafka besides consuming: topics, acknowledged sends and lag."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import Any
+
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition, errors
+from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+
+from streams.outages import waiting_out
+from streams.records import Outgoing
+from streams.settings import Settings, SettingsError
+
+# An event is several times the size of its review, so topics made here take more than Kafka's default of 1 MB.
+MAX_RECORD_BYTES = 16 * 2**20
+
+
+class TopicError(RuntimeError):
+    """A topic cannot be created or used as it is."""
+
+
+def servers(settings: Settings) -> list[str]:
+    if settings.kafka is None:
+        raise SettingsError("No Kafka is set. Name one with --kafka or ASPECTSTREAM_KAFKA.")
+    return settings.kafka.split(",")
+
+
+@asynccontextmanager
+async def _connected(make: Callable[..., Any], settings: Settings) -> AsyncIterator[Any]:
+    async def close(client: Any) -> None:
+        await (client.close() if isinstance(client, AIOKafkaAdminClient) else client.stop())
+
+    async def start() -> Any:
+        client = make(bootstrap_servers=servers(settings), client_id="aspectstream")
+        try:
+            await client.start()
+        except BaseException:
+            await close(client)
+            raise
+        return client
+
+    client = await waiting_out(f"reach Kafka at {settings.kafka}", start)
+    try:
+        yield client
+    finally:
+        await close(client)
+
+
+async def create_topics(settings: Settings) -> None:
+    """Create the missing topics. Existing ones are left as they are."""
+    roomy = {"max.message.bytes": str(MAX_RECORD_BYTES)}
+    shapes = {
+        settings.reviews_topic: (settings.partitions, {}),
+        settings.events_topic: (settings.partitions, roomy),
+        settings.dead_letter_topic: (1, roomy),
+        settings.labels_topic: (1, {}),
+        settings.alerts_topic: (1, {}),
+        settings.models_topic: (1, {"cleanup.policy": "compact"}),
+    }
+
+    async def create_missing(admin: Any) -> None:
+        existing = await admin.list_topics()
+        replicas = settings.replication_factor or min(3, len((await admin.describe_cluster())["brokers"]))
+        missing = [
+            NewTopic(name, partitions, replicas, topic_configs=configs)
+            for name, (partitions, configs) in shapes.items()
+            if name not in existing
+        ]
+        for name, code, *_ in (await admin.create_topics(missing)).topic_errors if missing else ():
+            error = errors.for_code(code)
+            if error.retriable:
+                raise error(name)
+            if error not in (errors.NoError, errors.TopicAlreadyExistsError):
+                raise TopicError(
+                    f"Kafka refused to create the topic {name}: {error.message}. "
+                    "Create the topics yourself and set create_topics to false."
+                )
+
+    async with _connected(AIOKafkaAdminClient, settings) as admin:
+        await waiting_out("create the topics", partial(create_missing, admin))
+
+
+class Broker:
+    def __init__(self, settings: Settings, producer: Any, offsets: Any) -> None:
+        self._settings = settings
+        self._producer = producer
+        self._offsets = offsets
+
+    async def send(self, records: Sequence[Outgoing]) -> list[int]:
+        """Return once Kafka has acknowledged every record, but for those too large for it, whose indexes come back."""
+        # A failure repeats the whole batch, so that the last record of each key is still its latest.
+        try:
+            await waiting_out("send to Kafka", partial(self._send_once, records))
+        except errors.MessageSizeTooLargeError:
+            if len(records) == 1:
+                return [0]
+            return [index for index, record in enumerate(records) if await self.send([record])]
+        return []
+
+    async def send_all(self, records: Sequence[Outgoing]) -> None:
+        """Like `send`, for records that have nowhere else to go."""
+        if too_large := await self.send(records):
+            topic = records[too_large[0]].topic
+            raise TopicError(f"A record is larger than the topic {topic} takes. Raise its max.message.bytes.")
+
+    async def _send_once(self, records: Sequence[Outgoing]) -> None:
+        receipts = []
+        try:
+            for each in records:
+                receipts.append(await self._producer.send(each.topic, each.value, each.key, headers=each.headers))
+        finally:
+            # Every record settles before any is repeated.
+            results = await asyncio.gather(*receipts, return_exceptions=True)
+        for result in results:
+            if isinstance(result, BaseException):
+                raise result
+
+    async def lag(self) -> int:
+        """Reviews and labels that the whole consumer group has yet to finish."""
+        partitions = [
+            TopicPartition(topic, number)
+            for topic in (self._settings.reviews_topic, self._settings.labels_topic)
+            for number in await self._producer.partitions_for(topic)
+        ]
+        committed = await asyncio.gather(*map(self._offsets.committed, partitions))
+        first = await self._offsets.beginning_offsets(partitions)
+        end = await self._offsets.end_offsets(partitions)
+        return sum(
+            max(0, end[each] - max(done or 0, first[each])) for each, done in zip(partitions, committed, strict=True)
+        )
+
+
+@asynccontextmanager
+async def open_broker(settings: Settings) -> AsyncIterator[Broker]:
+    """Connect, and wait until the topics exist."""
+    if settings.create_topics:
+        await create_topics(settings)
+    make_producer = partial(AIOKafkaProducer, acks="all", max_batch_size=2**18, max_request_size=MAX_RECORD_BYTES)
+    # This consumer subscribes to nothing, so it reads the group's offsets without joining the group.
+    make_offsets = partial(AIOKafkaConsumer, group_id=settings.consumer_group, enable_auto_commit=False)
+    async with _connected(make_producer, settings) as producer, _connected(make_offsets, settings) as offsets:
+        inputs = (settings.reviews_topic, settings.labels_topic)
+        for topic in (*inputs, settings.events_topic, settings.dead_letter_topic, settings.models_topic):
+            await waiting_out(f"find the topic {topic}", partial(producer.partitions_for, topic))
+        yield Broker(settings, producer, offsets)

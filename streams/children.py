@@ -1,0 +1,48 @@
+"""Child processes for CPU-bound work. Only they import NumPy, spaCy and the trainer."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+import traceback
+from concurrent.futures import ProcessPoolExecutor
+
+
+def spawn_child(*, niceness: int = 0) -> ProcessPoolExecutor:
+    """One fresh process that runs calls in the order given and dies with its parent."""
+    # The child starts as `python -c`, which would otherwise import from the user's working folder.
+    os.environ["PYTHONSAFEPATH"] = "1"
+    level = logging.getLogger("streams").getEffectiveLevel()
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _prepare, (niceness, level))
+
+
+def kill_child(child: ProcessPoolExecutor) -> None:
+    """End the process now, whatever it is doing. Children write nothing, so nothing is left half done."""
+    for process in list((child._processes or {}).values()):
+        process.kill()
+    child.shutdown(cancel_futures=True)
+
+
+def describe_failure(error: BaseException) -> str:
+    """An error's type and place. Its message is left out, because it may quote a review."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} in {frame.name} ({frame.filename.rpartition(os.sep)[2]}:{frame.lineno})"
+
+
+def _prepare(niceness: int, log_level: int) -> None:
+    # Ctrl-C and service managers signal the whole group, and the parent needs its child while it drains.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    os.nice(niceness)
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    for package in ("streams", "trainer", "models"):
+        logging.getLogger(package).setLevel(log_level)
+
+
+def _exit_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)

@@ -1,0 +1,55 @@
+"""Tells an outage from a fatal error, and waits outages out."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from aiokafka import errors as kafka_errors
+from redis import exceptions as redis_errors
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+_LONGEST_PAUSE_SECONDS = 2.0
+_SECONDS_BETWEEN_WARNINGS = 30.0
+_REDIS_OUTAGES = (
+    redis_errors.ConnectionError,
+    redis_errors.TimeoutError,
+    redis_errors.OutOfMemoryError,
+    redis_errors.ReadOnlyError,
+    redis_errors.MasterDownError,
+)
+
+
+def is_outage(error: BaseException) -> bool:
+    """Whether the same request may succeed once the server is back or has room."""
+    if isinstance(error, kafka_errors.KafkaError):
+        return bool(error.retriable) or isinstance(error, kafka_errors.KafkaTimeoutError)
+    if isinstance(error, redis_errors.AuthenticationError):
+        return False
+    if isinstance(error, redis_errors.ResponseError) and str(error).startswith(("MISCONF", "BUSY", "NOREPLICAS")):
+        return True
+    return isinstance(error, (*_REDIS_OUTAGES, ConnectionError, TimeoutError))
+
+
+async def waiting_out(purpose: str, request: Callable[[], Awaitable[T]]) -> T:
+    """Repeat a request until it succeeds or fails for another reason than an outage."""
+    clock = asyncio.get_running_loop().time
+    pause, warned_at = 0.05, None
+    while True:
+        try:
+            result = await request()
+        except Exception as error:
+            if not is_outage(error):
+                raise
+            if warned_at is None or clock() - warned_at > _SECONDS_BETWEEN_WARNINGS:
+                log.warning("Waiting to %s: %s: %s", purpose, type(error).__name__, error)
+                warned_at = clock()
+            await asyncio.sleep(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+        else:
+            if warned_at is not None:
+                log.info("Able to %s again", purpose)
+            return result

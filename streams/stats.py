@@ -1,0 +1,96 @@
+"""The state of the whole cluster, which any worker can put together from Redis."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from streams.meters import AgentStats, Latency
+from streams.retraining import Attempt
+from streams.store import Keys
+from streams.versions import version_order
+
+_SILENT_SECONDS = 5
+
+
+class WorkerStats(Struct, frozen=True):
+    id: str
+    models: dict[str, str]
+    agents: dict[str, AgentStats]
+
+
+class TrainerStats(Struct, frozen=True):
+    state: Literal["idle", "training", "absent"]
+    last: dict[str, Attempt]
+
+
+class Stats(Struct, frozen=True, kw_only=True):
+    reviews: int
+    dead_letters: int
+    labels: int
+    lag: int | None
+    models: dict[str, str]
+    agents: dict[str, AgentStats]
+    trainer: TrainerStats
+    workers: list[WorkerStats]
+
+
+class _Report(Struct, frozen=True):
+    at: int
+    worker: WorkerStats
+
+
+async def report(redis: Any, keys: Keys, own: WorkerStats) -> None:
+    """Tell the other workers about this one, and forget those that have gone silent."""
+    # Redis's clock, since the workers' own may disagree.
+    now, reports = await _reports(redis, keys)
+    await redis.hset(keys.workers, own.id, msgspec.json.encode(_Report(now, own)))
+    if silent := [each.worker.id for each in reports if each.at < now - _SILENT_SECONDS and each.worker.id != own.id]:
+        await redis.hdel(keys.workers, *silent)
+
+
+async def _reports(redis: Any, keys: Keys) -> tuple[int, list[_Report]]:
+    (now, _), raw = await redis.pipeline().time().hvals(keys.workers).execute()
+    return now, [msgspec.json.decode(each, type=_Report) for each in raw]
+
+
+async def cluster_stats(redis: Any, keys: Keys, own: WorkerStats, lag: int | None) -> Stats:
+    _, reports = await _reports(redis, keys)
+    workers = [own, *(each.worker for each in reports if each.worker.id != own.id)]
+    (reviews, dead_letters), labels, training, alive, attempts = await (
+        redis.pipeline()
+        .hmget(keys.totals, ["reviews", "dead_letters"])
+        .hget(keys.labels.totals, "reviews")
+        .exists(keys.trainer_lock)
+        .exists(keys.trainer_alive)
+        .hgetall(keys.attempts)
+        .execute()
+    )
+    # During a swap, the oldest version still answering is the one reported.
+    versions = sorted((pair for each in workers for pair in each.models.items()), key=lambda p: version_order(p[1]))
+    return Stats(
+        reviews=int(reviews or 0),
+        dead_letters=int(dead_letters or 0),
+        labels=int(labels or 0),
+        lag=lag,
+        models=dict(reversed(versions)),
+        agents={name: _combined([each.agents[name] for each in workers if name in each.agents]) for name in own.agents},
+        trainer=TrainerStats(
+            "absent" if not alive else "training" if training else "idle",
+            {lang.decode(): msgspec.json.decode(raw, type=Attempt) for lang, raw in attempts.items()},
+        ),
+        workers=sorted(workers, key=lambda each: each.id),
+    )
+
+
+def _combined(agents: Sequence[AgentStats]) -> AgentStats:
+    latencies = [each.latency for each in agents if each.latency]
+    slowest = Latency(max(x.p50_ms for x in latencies), max(x.p99_ms for x in latencies)) if latencies else None
+    return AgentStats(
+        rate=round(sum(each.rate for each in agents), 1),
+        latency=slowest,
+        processed=sum(each.processed for each in agents),
+        errors=sum(each.errors for each in agents),
+        partitions=sorted({partition for each in agents for partition in each.partitions}),
+    )

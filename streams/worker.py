@@ -1,0 +1,194 @@
+"""The worker role: starts the analysis process, the agents and HTTP, and stops them in order."""
+
+import asyncio
+import logging
+import os
+import secrets
+import signal
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import AsyncExitStack, closing, suppress
+from functools import partial
+from typing import Any
+
+from faust import Stream
+
+from streams.agents import Agent
+from streams.analysis import AnalysisProcess
+from streams.broker import Broker, open_broker, servers
+from streams.faust_app import create_app
+from streams.ledger import Ledger
+from streams.meters import Meter
+from streams.outages import waiting_out
+from streams.settings import Settings
+from streams.stats import WorkerStats, report
+from streams.store import Keys, connect_async
+from streams.versions import Follower
+from streams.web import Endpoints, serve_http
+
+log = logging.getLogger(__name__)
+
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
+_DRAIN_SECONDS = 20
+_STALL_SECONDS = 30
+_REPORT_SECONDS = 1
+
+
+def run_worker(settings: Settings, *, on_ready: Callable[[str], None] | None = None) -> None:
+    """Work until SIGTERM or SIGINT, then finish the batches in hand. Raises on a fatal error.
+
+    `on_ready` gets the HTTP base URL once the topics exist, the models are loaded and partitions are assigned.
+    Call this from the main thread.
+    """
+    servers(settings)
+    for chatty in ("faust", "mode", create_app.__module__):
+        logging.getLogger(chatty).setLevel(logging.WARNING)
+    # aiokafka logs an error for every failed attempt to connect; `waiting_out` reports an outage once.
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
+    handlers = {number: signal.getsignal(number) for number in _STOP_SIGNALS}
+    # Faust's shutdown blocks on its consumer thread, so no timeout on the event loop can bound it.
+    deadline = threading.Timer(_DRAIN_SECONDS, _give_up)
+    deadline.daemon = True
+    try:
+        asyncio.run(_run_until_stopped(settings, on_ready, deadline))
+    finally:
+        deadline.cancel()
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
+def _give_up() -> None:
+    log.error("Could not stop cleanly in %d s. Whatever is unfinished will be delivered again.", _DRAIN_SECONDS)
+    os._exit(1)
+
+
+async def _run_until_stopped(
+    settings: Settings, on_ready: Callable[[str], None] | None, deadline: threading.Timer
+) -> None:
+    stop = asyncio.Event()
+    for number in _STOP_SIGNALS:
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    async with AsyncExitStack() as resources:
+        working = asyncio.create_task(_work(settings, resources, on_ready))
+        await asyncio.wait([working, asyncio.create_task(stop.wait())], return_when=asyncio.FIRST_COMPLETED)
+        deadline.start()
+        working.cancel()
+        with suppress(asyncio.CancelledError):
+            await working
+
+
+async def _work(settings: Settings, resources: AsyncExitStack, on_ready: Callable[[str], None] | None) -> None:
+    """Ends only by an error or by being cancelled. `resources` then closes, last opened first."""
+    redis = await resources.enter_async_context(connect_async(settings))
+    analysis = resources.enter_context(closing(AnalysisProcess(settings)))
+    loading = asyncio.create_task(analysis.start())
+    resources.callback(loading.cancel)
+    broker = await resources.enter_async_context(open_broker(settings))
+    follower = Follower(settings, redis, broker, analysis)
+    await follower.start(await loading)
+
+    worker = _Worker(settings, redis, broker, analysis)
+    url = await resources.enter_async_context(serve_http(worker.endpoints()))
+    resources.push_async_callback(worker.stop)
+
+    async def start_and_report() -> None:
+        await worker.start()
+        log.info("Worker ready at %s, serving %s", url, ", ".join(analysis.versions.values()))
+        if on_ready:
+            on_ready(url)
+        await worker.keep_reporting()
+
+    try:
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(start_and_report())
+            tasks.create_task(follower.follow())
+            tasks.create_task(worker.raise_on_crash())
+    except ExceptionGroup as failures:
+        raise _first(failures) from None
+
+
+def _first(error: BaseException) -> BaseException:
+    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+
+
+class _Worker:
+    """One Faust app with its two agents."""
+
+    def __init__(self, settings: Settings, redis: Any, broker: Broker, analysis: AnalysisProcess) -> None:
+        self._settings, self._redis, self._broker, self._analysis = settings, redis, broker, analysis
+        self._id = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}"
+        self._keys = Keys(settings.redis_prefix)
+        self._app = create_app(settings)
+        self._started = False
+        reviews = Ledger(redis, self._keys, corpus_reviews=settings.corpus_reviews, retention=settings.retention)
+        labels = Ledger(redis, self._keys.labels)
+        agent = partial(Agent, dead_letter_ledger=reviews, analysis=analysis, broker=broker, settings=settings)
+        self._agents = {
+            "reviews": agent(topic=settings.reviews_topic, as_labels=False, ledger=reviews, meter=Meter("reviews")),
+            "labels": agent(topic=settings.labels_topic, as_labels=True, ledger=labels, meter=Meter("labels")),
+        }
+        for name, each in self._agents.items():
+            self._register(name, each)
+
+    def _register(self, name: str, agent: Agent) -> None:
+        async def consume(stream: Stream[bytes]) -> None:
+            try:
+                await agent.consume(stream)
+            except Exception as error:
+                await self._app.crash(_first(error))
+
+        self._app.agent(self._app.topic(agent.topic, allow_empty=True), name=name)(consume)
+
+    def endpoints(self) -> Endpoints:
+        return Endpoints(
+            settings=self._settings,
+            redis=self._redis,
+            keys=self._keys,
+            broker=self._broker,
+            analysis=self._analysis,
+            own_stats=self._stats,
+            not_ready_because=self._not_ready_because,
+        )
+
+    async def start(self) -> None:
+        await self._app.start()
+        self._started = not self._app.should_stop
+        if not self._started:
+            await self.raise_on_crash()
+
+    async def raise_on_crash(self) -> None:
+        await self._app.wait_until_stopped()
+        raise self._app.crash_reason or RuntimeError("Faust stopped unasked")
+
+    async def keep_reporting(self) -> None:
+        while True:
+            await waiting_out("report to Redis", lambda: report(self._redis, self._keys, self._stats()))
+            await asyncio.sleep(_REPORT_SECONDS)
+
+    async def stop(self) -> None:
+        """Faust stops fetching, waits for the batches in hand to be acked, commits, and leaves the group."""
+        if self._app.crashed:
+            # The failed agent's batches will never be acked.
+            self._app.conf.stream_wait_empty = False
+        await self._app.stop()
+        with suppress(Exception):
+            await asyncio.wait_for(self._redis.hdel(self._keys.workers, self._id), 1)
+
+    def _stats(self) -> WorkerStats:
+        assigned = self._app.consumer.assignment() if self._started else set()
+        agents = {
+            name: agent.meter.stats(sorted(each.partition for each in assigned if each.topic == agent.topic))
+            for name, agent in self._agents.items()
+        }
+        return WorkerStats(self._id, dict(self._analysis.versions), agents)
+
+    def _not_ready_because(self) -> str | None:
+        if self._app.should_stop:
+            return "the worker is stopping"
+        if not self._started:
+            return "the worker is joining its consumer group"
+        for name, agent in self._agents.items():
+            if agent.meter.oldest_batch_seconds > _STALL_SECONDS:
+                return f"the {name} agent has been on one batch for more than {_STALL_SECONDS} s"
+        return None
