@@ -52,7 +52,7 @@ def _copy_jars(artifacts: Sequence[str], folder: Path) -> None:
         errors="replace",
     )
     if result.returncode:
-        reason = result.stdout.strip().partition("\n")[0]
+        reason = " ".join(result.stdout.splitlines()[:3])
         raise FetchError(f"Maven could not fetch {artifacts[0]}: {reason}")
 
 

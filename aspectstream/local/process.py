@@ -103,5 +103,8 @@ def _wait_until_ready(program: Program, process: subprocess.Popen[bytes]) -> Non
 def _start_failure(program: Program, what: str) -> CommandError:
     if not program.log_file:
         return CommandError(f"{program.name} {what}. Its messages are above.")
-    ending = "\n".join(program.log_file.read_text(errors="replace").splitlines()[-15:])
-    return CommandError(f"{program.name} {what}. {program.log_file} ends:\n{ending}")
+    return CommandError(f"{program.name} {what}. {program.log_file} ends:\n{log_ending(program.log_file)}")
+
+
+def log_ending(log_file: Path) -> str:
+    return "\n".join(log_file.read_text(errors="replace").splitlines()[-15:])

@@ -1,0 +1,18 @@
+FROM python:3.11-slim AS build
+WORKDIR /src
+COPY . .
+RUN python -m venv /opt/aspectstream \
+    && /opt/aspectstream/bin/pip install --no-cache-dir --constraint requirements.lock .
+
+FROM python:3.11-slim
+RUN useradd --uid 10001 --create-home aspectstream \
+    && install -d -o aspectstream -g aspectstream /var/cache/aspectstream
+COPY --from=build /opt/aspectstream /opt/aspectstream
+ENV PATH=/opt/aspectstream/bin:$PATH \
+    ASPECTSTREAM_CACHE_DIR=/var/cache/aspectstream \
+    HF_HOME=/var/cache/aspectstream/huggingface
+USER 10001
+WORKDIR /home/aspectstream
+EXPOSE 6066
+ENTRYPOINT ["aspectstream"]
+CMD ["worker"]
