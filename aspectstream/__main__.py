@@ -1,0 +1,4 @@
+from aspectstream.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Analysis and training on files, with no servers."""

@@ -1,0 +1,196 @@
+"""The command line. Each command imports its code when it is called, so that `--help` is instant."""
+
+import signal
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option, Typer
+
+if TYPE_CHECKING:
+    from streams.settings import Settings
+
+app = Typer(
+    help="What each review talks about, and how its writer feels about each thing. Start with `aspectstream demo`.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+ReviewsFile = Annotated[Path, Argument(metavar="FILE", help="Reviews as JSON Lines, plain or gzipped.")]
+Config = Annotated[
+    Path | None, Option(metavar="FILE.toml", help="Settings. Flags and ASPECTSTREAM_* variables override it.")
+]
+Kafka = Annotated[str | None, Option(metavar="HOST:PORT", help="Kafka's bootstrap servers.")]
+Redis = Annotated[str | None, Option(metavar="URL", help="Redis or Valkey, such as redis://localhost:6379/0.")]
+DataDir = Annotated[Path | None, Option(metavar="DIR", help="Where `run` keeps its data and endpoints.json.")]
+Port = Annotated[int | None, Option(metavar="N", help="HTTP port: 6066 unless set; 0 takes a free one.")]
+RetrainEvery = Annotated[int | None, Option(metavar="REVIEWS", help="Retrain after this many new reviews.")]
+Lang = Annotated[str | None, Option(metavar="L", help="The language of reviews that name none.")]
+Jobs = Annotated[int | None, Option(metavar="N", min=1, help="Cores to use. All of them unless set.")]
+
+
+@app.command()
+def demo(
+    file: Annotated[Path | None, Argument(metavar="[FILE]", help="Reviews to use instead of the sample.")] = None,
+    config: Config = None,
+) -> None:
+    """Watch the whole system work, in a temporary folder."""
+    from aspectstream.commands.demo import demo
+
+    demo(file, _settings(config))
+
+
+@app.command()
+def run(
+    kafka: Kafka = None,
+    redis: Redis = None,
+    data_dir: DataDir = None,
+    port: Port = None,
+    retrain_every: RetrainEvery = None,
+    config: Config = None,
+) -> None:
+    """Run a worker, the trainer and HTTP on this machine.
+
+    Starts a local, durable Kafka or Valkey for whichever is not given. When ready, writes DIR/endpoints.json.
+    """
+    from aspectstream.commands.run import run
+
+    run(
+        _settings(
+            config, service=True, kafka=kafka, redis=redis, data_dir=data_dir, port=port, retrain_every=retrain_every
+        )
+    )
+
+
+@app.command()
+def worker(kafka: Kafka = None, redis: Redis = None, port: Port = None, config: Config = None) -> None:
+    """Run one worker of a cluster: reviews in, events out, HTTP."""
+    from streams.worker import run_worker
+
+    run_worker(_settings(config, service=True, kafka=kafka, redis=redis, port=port))
+
+
+@app.command()
+def trainer(
+    kafka: Kafka = None, redis: Redis = None, retrain_every: RetrainEvery = None, config: Config = None
+) -> None:
+    """Run the trainer of a cluster."""
+    from streams.retraining import run_trainer
+
+    run_trainer(_settings(config, service=True, kafka=kafka, redis=redis, retrain_every=retrain_every))
+
+
+@app.command()
+def produce(file: ReviewsFile, kafka: Kafka = None, data_dir: DataDir = None, config: Config = None) -> None:
+    """Send a file of reviews to a running system."""
+    from aspectstream.commands.produce import produce
+
+    produce(file, _settings(config, kafka=kafka, data_dir=data_dir))
+
+
+@app.command()
+def tail(
+    from_beginning: Annotated[bool, Option("--from-beginning", help="Start at the oldest event.")] = False,
+    last: Annotated[int, Option(metavar="N", min=0, help="Start N events before the end of each partition.")] = 3,
+    limit: Annotated[int | None, Option(metavar="N", min=1, help="Exit after N events.")] = None,
+    as_json: Annotated[
+        bool | None, Option("--json/--pretty", help="JSON Lines, or marked text. Marked text on a terminal.")
+    ] = None,
+    kafka: Kafka = None,
+    data_dir: DataDir = None,
+    config: Config = None,
+) -> None:
+    """Follow the events of a running system."""
+    from aspectstream.commands.tail import tail
+
+    tail(
+        _settings(config, kafka=kafka, data_dir=data_dir),
+        last=None if from_beginning else last,
+        limit=limit,
+        as_json=not sys.stdout.isatty() if as_json is None else as_json,
+    )
+
+
+@app.command()
+def status(
+    http: Annotated[str | None, Option(metavar="URL", envvar="ASPECTSTREAM_HTTP", help="A worker's address.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print /stats as it is.")] = False,
+    data_dir: DataDir = None,
+    config: Config = None,
+) -> None:
+    """Show the counts, lag and models of a running system."""
+    from aspectstream.commands.status import status
+
+    status(_settings(config, data_dir=data_dir), http=http, as_json=as_json)
+
+
+@app.command()
+def train(
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Reviews as JSON Lines, plain or gzipped.")],
+    out: Annotated[Path, Option(metavar="MODEL", help="The snapshot to write.")],
+    lang: Lang = None,
+    labels: Annotated[Path | None, Option(metavar="FILE", help="Reviews whose targets carry a polarity.")] = None,
+    previous: Annotated[str | None, Option(metavar="MODEL", help="Keep this snapshot's aspect ids and names.")] = None,
+    method: Annotated[Literal["default", "paper"], Option(help="How to train.")] = "default",
+    seed: Annotated[int, Option(metavar="N", min=0, max=2**31 - 1, help="Seeds the sample and the training.")] = 0,
+    jobs: Jobs = None,
+    config: Config = None,
+) -> None:
+    """Learn a model from files, with no servers."""
+    from aspectstream.commands.train import train
+
+    train(
+        files, out, _settings(config, lang=lang), labels=labels, previous=previous, method=method, seed=seed, jobs=jobs
+    )
+
+
+@app.command()
+def analyze(
+    file: ReviewsFile,
+    model: Annotated[str | None, Option(metavar="MODEL|starter", help="A snapshot from `train`.")] = None,
+    lang: Lang = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write here, not to standard output.")] = None,
+    jobs: Jobs = None,
+    config: Config = None,
+) -> None:
+    """Turn a file of reviews into events, with no servers.
+
+    Events are JSON Lines, in input order. Without --model, a file of 2,000 reviews or more is first learned from;
+    the starter answers for a smaller one.
+    """
+    from aspectstream.commands.analyze import analyze
+
+    analyze(file, _settings(config, lang=lang), model=model, out=out, jobs=jobs)
+
+
+def _settings(config: Path | None, *, service: bool = False, **flags: Any) -> "Settings":
+    from aspectstream.display.console import set_up_logging
+    from models.languages import LANGUAGES
+    from streams.settings import SettingsError, load_settings
+
+    set_up_logging(service=service)
+    settings = load_settings(config, **flags)
+    if unknown := [lang for lang in settings.served_languages if lang not in LANGUAGES]:
+        raise SettingsError(f"There is no language {unknown[0]!r}. Choose from: {', '.join(LANGUAGES)}.")
+    return settings
+
+
+def main() -> None:
+    from models.threads import use_one_thread
+
+    use_one_thread()
+    # Like Ctrl-C, these unwind the stack: servers stop in order and half-written files are removed.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
+    try:
+        app(prog_name="aspectstream")
+    except Exception as error:
+        from aspectstream.failures import explain
+
+        if not explain(error):
+            raise
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""A running system seen from outside: its addresses, its topics and its HTTP interface."""

@@ -1,0 +1,1 @@
+"""What each command does. `aspectstream.cli` imports one only when it is called."""

@@ -1,0 +1,49 @@
+import sys
+
+import msgspec
+from rich.table import Table
+
+from aspectstream.client.endpoints import find_endpoints
+from aspectstream.client.http import read_stats
+from aspectstream.display.console import PlainConsole, printable
+from streams.meters import AgentStats
+from streams.retraining import Attempt
+from streams.settings import Settings
+from streams.stats import Stats
+
+
+def status(settings: Settings, *, http: str | None, as_json: bool) -> None:
+    stats = read_stats(http or find_endpoints(settings.data_dir, flag="--http").http)
+    if as_json:
+        sys.stdout.buffer.write(msgspec.json.encode(stats) + b"\n")
+    else:
+        PlainConsole().print(_table(stats))
+
+
+def _table(stats: Stats) -> Table:
+    rows = {
+        "reviews": f"{stats.reviews:,}",
+        "labels": f"{stats.labels:,}",
+        "dead letters": f"{stats.dead_letters:,}",
+        "lag": "unknown: Kafka does not answer" if stats.lag is None else f"{stats.lag:,}",
+        "models": ", ".join(stats.models.values()),
+        "workers": str(len(stats.workers)),
+        **{f"{name} agent": _agent(agent) for name, agent in stats.agents.items()},
+        "trainer": stats.trainer.state,
+        **{f"last training ({lang})": _attempt(attempt) for lang, attempt in stats.trainer.last.items()},
+    }
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="bold", no_wrap=True)
+    for name, value in rows.items():
+        table.add_row(printable(name), printable(value))
+    return table
+
+
+def _agent(agent: AgentStats) -> str:
+    latency = f", median {agent.latency.p50_ms:,.0f} ms, p99 {agent.latency.p99_ms:,.0f} ms" if agent.latency else ""
+    return f"{agent.rate:,.1f}/s{latency}, {agent.errors:,} errors, partitions {agent.partitions}"
+
+
+def _attempt(attempt: Attempt) -> str:
+    outcome = attempt.outcome.replace("_", " ")
+    return f"{outcome} at {attempt.finished:%Y-%m-%d %H:%M} UTC after {attempt.seconds:.0f} s: {attempt.reason}"

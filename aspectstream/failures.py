@@ -1,0 +1,19 @@
+"""Which errors are the user's to fix. The rest are bugs, and keep their traceback."""
+
+from aspectstream.display.console import say
+from aspectstream.errors import CommandError
+from models.cache import FetchError
+from streams.broker import TopicError
+from streams.settings import SettingsError
+
+
+def explain(error: Exception) -> bool:
+    """Print one message for an error that the user can fix. False for any other."""
+    if isinstance(error, OSError) and error.strerror:
+        message = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    elif isinstance(error, CommandError | FetchError | SettingsError | TopicError):
+        message = str(error)
+    else:
+        return False
+    say(f"Error: {message}", "red")
+    return True

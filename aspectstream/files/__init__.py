@@ -1,0 +1,1 @@
+"""Reviews, snapshots and results on disk."""

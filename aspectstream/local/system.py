@@ -1,0 +1,107 @@
+"""The whole system on one machine: the servers that were not given, a worker and a trainer."""
+
+import json
+import logging
+import os
+import socket
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from aspectstream.client.endpoints import Endpoints, published, withdraw
+from aspectstream.client.http import is_ready
+from aspectstream.errors import CommandError
+from aspectstream.local.kafka import local_kafka
+from aspectstream.local.ports import LOOPBACK, remembered_port
+from aspectstream.local.process import Program, supervised
+from aspectstream.local.valkey import local_valkey
+from models.cache import FetchError
+from streams.settings import Settings
+
+log = logging.getLogger(__name__)
+
+# On first use a worker downloads its language's pipeline before it is ready.
+WORKER_START_SECONDS = 3600
+
+
+@contextmanager
+def running_system(settings: Settings, *, quiet: bool = False) -> Iterator[Endpoints]:
+    """Enter once reviews are being answered. When `quiet`, the roles log to the data folder, not to standard error."""
+    folder = settings.data_dir
+    with ExitStack() as stack:  # Unwinds in reverse: the worker drains while its servers are still up.
+        stack.enter_context(_sole_use(folder))
+        withdraw(folder)
+        port = _claim_port(settings)
+        kafka = settings.kafka or _start_kafka(stack, folder / "kafka")
+        redis = settings.redis or stack.enter_context(local_valkey(folder / "valkey"))
+        host = LOOPBACK if settings.host == "0.0.0.0" else settings.host
+        endpoints = Endpoints(kafka, f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}")
+        env = _environment(settings.model_copy(update={"kafka": kafka, "redis": redis, "port": port}))
+
+        def role(name: str, *, serves_http: bool) -> Program:
+            return Program(
+                name=f"The {name}",
+                # -P keeps the user's folder, which may hold a models.py of its own, off the import path.
+                command=[sys.executable, "-P", "-m", "aspectstream", name],
+                env=env,
+                log_file=folder / f"{name}.log" if quiet else None,
+                is_ready=lambda: not serves_http or is_ready(endpoints.http),
+                start_seconds=WORKER_START_SECONDS,
+            )
+
+        log.info("Starting the worker and the trainer (the first time, the worker also fetches its parser)")
+        stack.enter_context(supervised(role("worker", serves_http=True)))
+        stack.enter_context(supervised(role("trainer", serves_http=False)))
+        stack.enter_context(published(endpoints, folder))
+        yield endpoints
+
+
+@contextmanager
+def _sole_use(folder: Path) -> Iterator[None]:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        held = FileLock(folder / "run.lock").acquire(blocking=False)
+    except Timeout:
+        raise CommandError(
+            f"Another `aspectstream run` is using {folder}. Stop it, or give this one its own --data-dir."
+        ) from None
+    with held:
+        yield
+
+
+def _claim_port(settings: Settings) -> int:
+    """Chosen here, not by the worker, so that a restarted worker keeps the published address."""
+    if settings.port == 0:
+        return remembered_port(settings.data_dir / "http-port")
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        socket.create_server((settings.host, settings.port), family=family).close()
+    except OSError as error:
+        raise CommandError(
+            f"Cannot listen on {settings.host}:{settings.port}: {error.strerror}. "
+            "Choose another with --port, or --port 0 for any free one."
+        ) from None
+    return settings.port
+
+
+def _start_kafka(stack: ExitStack, folder: Path) -> str:
+    try:
+        return stack.enter_context(local_kafka(folder))
+    except FetchError as error:
+        raise CommandError(
+            f"{error}\nWithout Maven there is no local Kafka. Name a broker of your own with --kafka HOST:PORT."
+        ) from error
+
+
+def _environment(settings: Settings) -> Mapping[str, str]:
+    """The same settings as variables: unlike a command line, they keep a password from other users."""
+    replaced = {f"ASPECTSTREAM_{name.upper()}" for name in ("config", *Settings.model_fields)}
+    env = {name: value for name, value in os.environ.items() if name.upper() not in replaced}
+    for name, value in settings.model_dump(mode="json", exclude_none=True).items():
+        if isinstance(value, list):
+            value = ",".join(value)
+        env[f"ASPECTSTREAM_{name.upper()}"] = value if isinstance(value, str) else json.dumps(value)
+    return env

@@ -1,0 +1,79 @@
+import gzip
+
+import pytest
+
+from aspectstream.errors import CommandError
+from aspectstream.files.output import atomic_output
+from aspectstream.files.records import encode_record
+from aspectstream.files.reviews import live_reviews, open_reviews
+from models.review import decode_review
+
+
+@pytest.fixture
+def file_of(tmp_path):
+    def make(content, name="reviews.jsonl"):
+        (tmp_path / name).write_bytes(content)
+        return open_reviews(tmp_path / name)
+
+    return make
+
+
+def test_bad_rows_are_named_by_line_and_cause_and_the_rest_are_read(file_of, caplog):
+    file = file_of(b'{"text": "a"}\n\n{"text": 5}\n{"text": "\xff"}\n{"text": "b"}')
+    assert [review.text for review in file] == ["a", "b"]
+    assert "line 3: not a valid review: Expected `str`, got `int` - at `$.text`" in caplog.messages[0]
+    assert "line 4: not a JSON object in UTF-8" in caplog.messages[1]
+    assert "skipping 2 of 4 rows" in caplog.messages[2]
+
+
+def test_file_in_another_format_gets_one_message(file_of, caplog):
+    with pytest.raises(CommandError, match=r"no valid review\. Line 1 is not a JSON object"):
+        file_of(b"id,text\n1,Good\n2,Bad\n", "reviews.csv")
+    assert not caplog.messages
+
+
+def test_file_saved_on_windows_is_read(file_of):
+    assert [review.text for review in file_of(b'\xef\xbb\xbf{"text": "a"}\r\n{"text": "b"}\r\n')] == ["a", "b"]
+
+
+def test_gzipped_file_is_read_unless_it_is_cut_short(file_of):
+    zipped = gzip.compress(b'{"text": "a"}\n' * 100)
+    assert file_of(zipped, "whole.jsonl.gz").records == 100
+    with pytest.raises(CommandError, match="not a whole gzip file"):
+        file_of(zipped[:-10], "cut.jsonl.gz")
+
+
+def test_default_ids_depend_on_the_file_and_the_row_and_not_on_the_name(file_of):
+    twice = b'{"text": "Great!"}\n' * 2
+    ids = [review.id for review in file_of(twice)]
+    assert len(set(ids)) == 2
+    assert [review.id for review in file_of(twice, "renamed.jsonl")] == ids
+    assert not {review.id for review in file_of(twice * 2)} & set(ids)
+
+
+def test_live_reviews_are_the_last_versions_across_files(file_of):
+    first = file_of(b'{"id": 1, "text": "old"}\n{"id": 2, "text": "gone"}\n{"id": 3, "deleted": true}', "1.jsonl")
+    second = file_of(b'{"id": 1, "text": "new"}\n{"id": 2, "deleted": true}\n{"id": 3, "text": "back"}', "2.jsonl")
+    assert [review.text for review in live_reviews([first, second])] == ["new", "back"]
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        b'{"text": "ok", "rating": 4.5, "meta": {"a": [1]}, "note": null, "targets": [{"start": 0, "end": 2}]}',
+        b'{"id": "r", "deleted": true}',
+    ],
+)
+def test_record_survives_being_sent(raw):
+    record = decode_review(raw, fallback_id="row")
+    assert decode_review(encode_record(record), fallback_id="offset") == record
+
+
+def test_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    out = tmp_path / "out"
+    out.write_text("old")
+    with pytest.raises(KeyboardInterrupt), atomic_output(out) as stream:
+        stream.write(b"half")
+        raise KeyboardInterrupt
+    assert list(tmp_path.iterdir()) == [out]
+    assert out.read_text() == "old"
