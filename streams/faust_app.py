@@ -1,6 +1,8 @@
 """Faust, set up to hand over raw records and to commit only what has been acked."""
 
+import asyncio
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import faust
@@ -19,6 +21,11 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
         # Faust fixes this at 1.5 s, for which a fetch of idle partitions holds up the busy ones on the same broker.
         consumer._fetch_max_wait_ms = 200
         return consumer
+
+    async def on_thread_stop(self) -> None:
+        # While Kafka is away, aiokafka's stop() leaks the cancellation of its own fetch, and Faust would wait forever.
+        with suppress(asyncio.CancelledError):
+            await super().on_thread_stop()
 
 
 class _Consumer(driver.Consumer):

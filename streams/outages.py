@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _LONGEST_PAUSE_SECONDS = 2.0
-_SECONDS_BETWEEN_WARNINGS = 30.0
+_SECONDS_BETWEEN_WARNINGS = 60.0
 _REDIS_OUTAGES = (
     redis_errors.ConnectionError,
     redis_errors.TimeoutError,
@@ -45,7 +45,7 @@ async def waiting_out(purpose: str, request: Callable[[], Awaitable[T]]) -> T:
             if not is_outage(error):
                 raise
             if warned_at is None or clock() - warned_at > _SECONDS_BETWEEN_WARNINGS:
-                log.warning("Waiting to %s: %s: %s", purpose, type(error).__name__, error)
+                log.warning("Waiting to %s: %s", purpose, str(error) or type(error).__name__)
                 warned_at = clock()
             await asyncio.sleep(pause)
             pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
@@ -53,3 +53,7 @@ async def waiting_out(purpose: str, request: Callable[[], Awaitable[T]]) -> T:
             if warned_at is not None:
                 log.info("Able to %s again", purpose)
             return result
+        finally:
+            # Both clients use `asyncio.wait_for`, which in Python 3.11 loses a cancellation that ties with its reply.
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise asyncio.CancelledError

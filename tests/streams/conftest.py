@@ -1,0 +1,155 @@
+"""Workers and trainers as real processes, each deployment with its own topics and key prefix."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+import uuid
+from contextlib import closing
+
+import pytest
+from confluent_kafka import OFFSET_BEGINNING, Consumer, Producer, TopicPartition
+
+from streams.ledger import read_counts
+from streams.settings import Settings
+from streams.store import Keys, connect
+
+ROLE = """
+import logging, sys
+from streams.settings import load_settings
+logging.basicConfig(level=logging.INFO)
+if sys.argv[1] == "worker":
+    from streams.worker import run_worker
+    run_worker(load_settings(), on_ready=lambda url: print(url, flush=True))
+else:
+    from streams.retraining import run_trainer
+    run_trainer(load_settings())
+"""
+
+
+class Deployment:
+    def __init__(self, folder, kafka, redis_url, **settings):
+        name = uuid.uuid4().hex[:8]
+        topics = {field: f"{name}-{field}" for field in Settings.model_fields if field.endswith("_topic")}
+        self.given = {
+            "kafka": kafka,
+            "redis": redis_url,
+            "redis_prefix": name,
+            "consumer_group": name,
+            "port": 0,
+            "partitions": 2,
+            "session_timeout": 6,
+            **topics,
+            **settings,
+        }
+        self.settings = Settings(**self.given)
+        self.keys = Keys(name)
+        self.redis = connect(self.settings)
+        self.log = folder / f"{name}.log"
+        self.cwd = folder / name
+        self.cwd.mkdir()
+        (self.cwd / "models.py").write_text("raise SystemExit('imported from the working folder')")
+        self.processes = []
+        self._producer = Producer({"bootstrap.servers": kafka, "log_level": 0})
+
+    def start(self, role):
+        env = {**os.environ, **{f"ASPECTSTREAM_{name.upper()}": str(value) for name, value in self.given.items()}}
+        with self.log.open("a") as log:
+            # -P keeps the working folder off the path, as a console script does.
+            command = [sys.executable, "-P", "-c", ROLE, role]
+            process = subprocess.Popen(command, cwd=self.cwd, env=env, stdout=subprocess.PIPE, stderr=log, text=True)
+        self.processes.append(process)
+        return process
+
+    def start_worker(self):
+        worker = self.start("worker")
+        self.url = worker.stdout.readline().strip()
+        assert self.url, self.log.read_text()
+        return worker
+
+    def close(self):
+        for process in self.processes:
+            process.kill()
+            process.communicate()
+        self.redis.close()
+        print(self.log.read_text() if self.log.exists() else "")
+
+    def send(self, *values, topic=None, **options):
+        for value in values:
+            raw = json.dumps(value).encode() if isinstance(value, dict) else value
+            self._producer.produce(topic or self.settings.reviews_topic, raw, **options)
+        assert self._producer.flush(30) == 0
+
+    def read(self, topic):
+        """Every record now in a topic."""
+        config = {"bootstrap.servers": self.settings.kafka, "group.id": "test", "enable.auto.commit": False}
+        with closing(Consumer({**config, "enable.partition.eof": True, "fetch.wait.max.ms": 10})) as consumer:
+            unfinished = set(consumer.list_topics(topic, 10).topics[topic].partitions)
+            consumer.assign([TopicPartition(topic, number, OFFSET_BEGINNING) for number in unfinished])
+            records = []
+            while unfinished:
+                record = consumer.poll(30)
+                if record.error():
+                    unfinished.discard(record.partition())
+                else:
+                    records.append(record)
+            return records
+
+    def events(self, review_id=None):
+        """Events in order, with None for a tombstone."""
+        records = self.read(self.settings.events_topic)
+        wanted = [each for each in records if review_id in (None, each.key().decode())]
+        return [each.value() and json.loads(each.value()) for each in wanted]
+
+    def counts(self):
+        return read_counts(self.redis, self.keys, "en")
+
+    def http(self, path, body=None):
+        """(status, content). With a body, the request is a POST."""
+        data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        try:
+            response = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(self.url + path, data, 30)
+        except urllib.error.HTTPError as error:
+            response = error
+        with response:
+            is_json = response.headers.get_content_type() == "application/json"
+            return response.status, json.load(response) if is_json else response.read().decode()
+
+    def stats(self):
+        return self.http("/stats")[1]
+
+    def settle(self):
+        """Wait until everything sent is finished. Returns `/stats`."""
+        return self.wait_for(lambda: (stats := self.stats()).get("lag") == 0 and stats)
+
+    @staticmethod
+    def wait_for(condition, seconds=90):
+        deadline = time.monotonic() + seconds
+        while not (found := condition()):
+            assert time.monotonic() < deadline, "timed out"
+            time.sleep(0.05)
+        return found
+
+
+@pytest.fixture
+def deploy(tmp_path, broker, redis_url):
+    made = []
+
+    def make(kafka=broker[0], redis_url=redis_url, **settings):
+        made.append(Deployment(tmp_path, kafka, redis_url, **{"create_topics": broker[1], **settings}))
+        return made[-1]
+
+    yield make
+    for deployment in made:
+        deployment.close()
+
+
+@pytest.fixture(scope="session")
+def running(tmp_path_factory, broker, redis_url):
+    """One worker for the tests that leave it running. They keep apart by their review ids."""
+    with closing(Deployment(tmp_path_factory.mktemp("running"), broker[0], redis_url, create_topics=broker[1])) as made:
+        made.start_worker()
+        yield made

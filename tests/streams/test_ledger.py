@@ -1,0 +1,142 @@
+import asyncio
+import time
+import uuid
+from collections import Counter
+from datetime import timedelta
+
+import hypothesis
+import pytest
+from hypothesis import strategies as st
+
+from models.event import Revision
+from models.review import Review
+from streams.ledger import Change, Ledger, read_corpus, read_counts, read_review
+from streams.settings import Settings
+from streams.store import Keys, connect, connect_async
+
+
+class Book:
+    """A ledger in a fresh key space, driven from synchronous tests."""
+
+    def __init__(self, redis_url, **limits):
+        self.settings, self.limits = Settings(redis=redis_url), limits
+        self.keys = Keys(uuid.uuid4().hex)
+        self.redis = connect(self.settings)
+
+    def write(self, step):
+        async def run():
+            async with connect_async(self.settings) as redis:
+                return await step(Ledger(redis, self.keys, **self.limits))
+
+        return asyncio.run(run())
+
+    def apply(self, *changes):
+        return self.write(lambda ledger: ledger.apply(changes))
+
+    def counts(self, lang="en"):
+        return read_counts(self.redis, self.keys, lang)
+
+    def corpus(self, lang="en"):
+        return list(read_corpus(self.redis, self.keys, lang))
+
+    def total(self, name="reviews"):
+        return int(self.redis.hget(self.keys.totals, name) or 0)
+
+
+def review(review_id, at, counts, lang="en"):
+    revision = at if isinstance(at, Revision) else Revision(at, 0, 0)
+    parsed = f"{review_id}@{revision.timestamp}".encode()
+    return Change.of_review(Review(id=review_id, text="Naïve"), revision, lang=lang, counts=counts, parsed=parsed)
+
+
+def deletion(review_id, at):
+    return Change.of_deletion(review_id, Revision(at, 0, 0))
+
+
+@pytest.fixture
+def book(redis_url):
+    return Book(redis_url)
+
+
+def test_redelivered_review_is_sent_again_but_counted_once(book):
+    change = review("a", 1, {"food\tgood": 2})
+    assert book.apply(change) == [True]
+    assert book.apply(change, change) == [True, True]
+    assert (book.counts(), book.total(), book.total("changes:en")) == ({"food\tgood": 2}, 1, 1)
+
+
+def test_edit_replaces_counts_and_training_text(book):
+    book.apply(review("a", 1, {"food\tgood": 1}), review("a", 2, {"food\tbad": 1}))
+    assert (book.counts(), book.corpus(), book.total()) == ({"food\tbad": 1}, [b"a@2"], 1)
+
+
+def test_edit_into_another_language_leaves_the_first(book):
+    book.apply(review("a", 1, {"food\tgood": 1}), review("a", 2, {"еда\tвкусный": 1}, lang="ru"))
+    assert (book.counts(), book.corpus()) == ({}, [])
+    assert (book.counts("ru"), book.corpus("ru")) == ({"еда\tвкусный": 1}, [b"a@2"])
+
+
+def test_revisions_are_ordered_by_timestamp_then_partition_then_offset(book):
+    now = 1_800_000_000_000
+    revisions = [(now, 1, 5), (now, 1, 4), (now, 0, 9), (now - 1, 9, 9), (now, 1, 2**40), (now + 1, 0, 0)]
+    latest = book.apply(*(review("a", Revision(*each), {}) for each in revisions))
+    assert latest == [True, False, False, False, True, True]
+
+
+def test_replay_cannot_revive_a_deleted_review(book):
+    original = review("a", 1, {"food\tgood": 1})
+    book.apply(original)
+    assert read_review(book.redis, book.keys, "a") == Review(id="a", text="Naïve")
+    assert book.apply(deletion("a", 2), original) == [True, False]
+    assert (book.counts(), book.corpus(), book.total()) == ({}, [], 0)
+    assert read_review(book.redis, book.keys, "a") is None
+
+
+def test_full_corpus_makes_room_for_new_reviews_while_counts_keep_all(redis_url):
+    book = Book(redis_url, corpus_reviews=10)
+    book.apply(*(review(f"{number:03}", 1, {"food\tgood": 1}) for number in range(500)))
+    corpus = book.corpus()
+    assert len(corpus) == 10
+    assert corpus[0] > b"250"
+    assert corpus[-1] == b"499@1"
+    assert book.counts() == {"food\tgood": 500}
+
+
+def test_review_past_retention_stays_in_the_totals_and_can_still_leave_the_corpus(redis_url):
+    book = Book(redis_url, retention=timedelta(milliseconds=20))
+    book.apply(review("a", 1, {"food\tgood": 1}))
+    time.sleep(0.05)
+    assert read_review(book.redis, book.keys, "a") is None
+    book.apply(deletion("a", 2))
+    assert (book.counts(), book.total(), book.corpus()) == ({"food\tgood": 1}, 1, [])
+
+
+def test_redelivered_dead_letter_is_counted_once(book):
+    book.write(lambda ledger: ledger.count_dead_letters(["t:0:1:5", "t:0:2:5"]))
+    book.write(lambda ledger: ledger.count_dead_letters(["t:0:2:5", "t:0:3:5"]))
+    assert book.total("dead_letters") == 3
+
+
+effects = st.none() | st.dictionaries(st.sampled_from(["n\ta", "n\tb", "n\ta\tb"]), st.integers(1, 3))
+histories = st.lists(st.tuples(st.sampled_from("xyz"), effects), min_size=1, max_size=10)
+
+
+@hypothesis.seed(1)
+@hypothesis.settings(max_examples=60, deadline=None, database=None)
+@hypothesis.given(history=histories, data=st.data())
+def test_any_order_repetition_and_batching_of_revisions_gives_the_same_state(redis_url, history, data):
+    changes = [
+        deletion(review_id, at) if counts is None else review(review_id, at, counts)
+        for at, (review_id, counts) in enumerate(history)
+    ]
+    deliveries = data.draw(st.permutations(changes + data.draw(st.lists(st.sampled_from(changes), max_size=10))))
+    size = data.draw(st.integers(1, len(deliveries)))
+    book = Book(redis_url)
+    for start in range(0, len(deliveries), size):
+        book.apply(*deliveries[start : start + size])
+
+    last = {review_id: (at, counts) for at, (review_id, counts) in enumerate(history)}
+    live = {review_id: (at, counts) for review_id, (at, counts) in sorted(last.items()) if counts is not None}
+    assert book.counts() == sum((Counter(counts) for _, counts in live.values()), Counter())
+    assert book.corpus() == [f"{review_id}@{at}".encode() for review_id, (at, _) in live.items()]
+    assert book.total() == len(live)

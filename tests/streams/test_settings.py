@@ -1,0 +1,47 @@
+from datetime import timedelta
+
+import pytest
+
+from streams.settings import SettingsError, load_settings
+
+
+@pytest.fixture
+def config(tmp_path):
+    return tmp_path / "aspectstream.toml"
+
+
+def test_flags_beat_variables_which_beat_the_file(config, monkeypatch):
+    config.write_text("port = 1\npartitions = 1\nretrain_every = 1")
+    monkeypatch.setenv("ASPECTSTREAM_CONFIG", str(config))
+    monkeypatch.setenv("ASPECTSTREAM_PORT", "2")
+    monkeypatch.setenv("ASPECTSTREAM_PARTITIONS", "2")
+    settings = load_settings(port=0, partitions=None)
+    assert (settings.port, settings.partitions, settings.retrain_every) == (0, 2, 1)
+
+
+def test_variables_hold_lists_tables_and_durations(monkeypatch):
+    monkeypatch.setenv("ASPECTSTREAM_LANGUAGES", "ru, en")
+    monkeypatch.setenv("ASPECTSTREAM_PIPELINES", '{"en": "my_pipeline"}')
+    monkeypatch.setenv("ASPECTSTREAM_RETRAIN_INTERVAL", "90")
+    monkeypatch.setenv("ASPECTSTREAM_RETENTION", "P30D")
+    settings = load_settings()
+    assert settings.served_languages == ("en", "ru")
+    assert settings.pipelines == {"en": "my_pipeline"}
+    assert (settings.retrain_interval, settings.retention) == (timedelta(seconds=90), timedelta(days=30))
+
+
+def test_misspelt_key_in_the_file_is_named(config):
+    config.write_text("retrain_evry = 5")
+    with pytest.raises(SettingsError, match="retrain_evry"):
+        load_settings(config)
+
+
+def test_events_cannot_be_sent_back_to_the_reviews_topic():
+    with pytest.raises(SettingsError, match="same name"):
+        load_settings(events_topic="reviews")
+
+
+def test_password_appears_in_neither_errors_nor_repr():
+    with pytest.raises(SettingsError, match="redis") as raised:
+        load_settings(redis="reddis://:hunter2@localhost")
+    assert "hunter2" not in str(raised.value) + repr(load_settings(redis="redis://:hunter2@localhost"))

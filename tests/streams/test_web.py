@@ -1,0 +1,51 @@
+import pytest
+
+
+def test_analyze_answers_in_the_shape_asked_and_stores_nothing(running):
+    before = running.settle()["reviews"], running.counts()
+    status, event = running.http("/analyze", {"text": "The risotto was dreadful."})
+    assert (status, event["opinions"][0]["polarity"]) == (200, "negative")
+    status, events = running.http("/analyze", [{"id": "a", "text": "Good wine."}, {"id": "b", "text": ""}])
+    assert (status, [event["id"] for event in events]) == (200, ["a", "b"])
+    assert running.http("/analyze", []) == (200, [])
+    assert (running.settle()["reviews"], running.counts()) == before
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "reason"),
+    [
+        (b"", 400, "not a JSON object"),
+        (b"[{", 400, "not a JSON list"),
+        ([{"text": "Fine."}, {"txt": "Fine."}], 400, "index 1"),
+        ({"id": "a", "deleted": True}, 400, "deletion"),
+        ([{"text": ""}] * 1001, 400, "at most 1000"),
+        ({"text": "x" * 2**20}, 413, "larger than"),
+    ],
+    ids=["empty", "cut short", "no text", "deletion", "too many", "too large"],
+)
+def test_analyze_refuses_bad_requests_with_the_reason(running, body, status, reason):
+    answer = running.http("/analyze", body)
+    assert answer[0] == status
+    assert reason in answer[1]["error"]
+
+
+def test_stats_and_metrics_describe_the_work_done(running):
+    running.send({"id": "measured", "text": "Lovely bread."})
+    stats = running.settle()
+    agent = stats["agents"]["reviews"]
+    assert agent["rate"] > 0
+    assert 0 < agent["latency"]["p50_ms"] <= agent["latency"]["p99_ms"]
+    assert agent["partitions"][:2] == [0, 1]
+    assert (stats["models"], stats["trainer"]) == ({"en": "en-starter"}, {"state": "absent", "last": {}})
+    metrics = running.http("/metrics")[1]
+    assert f"aspectstream_reviews {stats['reviews']}.0" in metrics
+    assert f'aspectstream_records_total{{agent="reviews"}} {agent["processed"]}.0' in metrics
+
+
+def test_ready_worker_says_so_on_loopback(running):
+    assert running.url.startswith("http://127.0.0.1:")
+    assert (running.http("/healthz")[0], running.http("/readyz")[0]) == (200, 200)
+
+
+def test_retrain_refuses_a_language_that_is_not_switched_on(running):
+    assert running.http("/retrain?lang=xx", b"")[0] == 400

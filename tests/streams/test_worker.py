@@ -1,0 +1,103 @@
+import json
+import time
+
+import psutil
+from confluent_kafka.admin import AdminClient, ConfigResource
+
+from streams.ledger import read_corpus
+
+TEXT = "The food was tasty, but our waiter was not friendly."
+
+
+def test_review_yields_an_event_with_its_revision(running):
+    now = int(time.time() * 1000)
+    running.send({"id": "plain", "text": TEXT, "source": "app"}, partition=1, timestamp=now)
+    running.settle()
+    [event] = running.events("plain")
+    assert (event["text"], event["meta"], event["model"]) == (TEXT, {"source": "app"}, "en-starter")
+    assert {each["target"]["text"]: each["polarity"] for each in event["opinions"]} == {
+        "food": "positive",
+        "waiter": "negative",
+    }
+    assert (event["revision"]["timestamp"], event["revision"]["partition"]) == (now, 1)
+
+
+def test_reviews_without_ids_stay_apart_despite_equal_text_and_key(running):
+    before = running.settle()["reviews"]
+    running.send({"text": "Great!"}, {"text": "Great!"}, key="cafe-7")
+    assert running.settle()["reviews"] == before + 2
+    assert len({event["id"] for event in running.events() if event and event["text"] == "Great!"}) == 2
+
+
+def test_edit_replaces_older_revision_is_silent_and_tombstone_deletes(running):
+    now, before = int(time.time() * 1000), running.counts()
+    running.send({"id": "edited", "text": "The soup was cold."}, timestamp=now - 3)
+    running.settle()
+    running.send({"id": "edited", "text": "The soup was hot."}, timestamp=now - 1)
+    running.settle()
+    running.send({"id": "edited", "text": "The soup was salty."}, timestamp=now - 2)
+    running.settle()
+    assert running.counts().keys() - before.keys() == {"soup\thot"}
+    running.send(None, key="edited", timestamp=now)
+    running.settle()
+    texts = [event and event["text"] for event in running.events("edited")]
+    assert texts == ["The soup was cold.", "The soup was hot.", None]
+    assert running.counts() == before
+
+
+def test_bad_records_become_dead_letters_and_the_stream_goes_on(running):
+    before = running.settle()["dead_letters"]
+    bad = [b"\xff\xfe secret", b"", b'{"text": 5}', b'{"text": "secret", "rating": 9}', None]
+    running.send(*bad, {"id": "after-bad", "text": TEXT}, partition=0)
+    assert running.settle()["dead_letters"] == before + len(bad)
+    assert len(running.events("after-bad")) == 1
+    sources = {each.offset(): each for each in running.read(running.settings.reviews_topic) if each.partition() == 0}
+    letters = running.read(running.settings.dead_letter_topic)[-len(bad) :]
+    assert [letter.value() for letter in letters] == bad
+    for letter in letters:
+        headers = {name: value.decode() for name, value in letter.headers()}
+        assert (headers["topic"], headers["partition"]) == (running.settings.reviews_topic, "0")
+        assert sources[int(headers["offset"])].value() == letter.value()
+    assert b"stars run from 1 to 5" in dict(letters[3].headers())["reason"]
+    assert "secret" not in running.log.read_text()
+
+
+def test_unsupported_language_yields_an_event_and_teaches_nothing(running):
+    before = running.counts()
+    running.send({"id": "finnish", "text": "The pizza was splendid.", "lang": "fi"})
+    running.settle()
+    assert running.events("finnish")[0]["status"] == "unsupported_language"
+    assert running.counts() == before
+
+
+def test_label_is_kept_for_training_without_an_event_or_counts(running):
+    before, counts = running.settle(), running.counts()
+    label = {"id": "label", "text": "The view was grim.", "targets": [{"start": 4, "end": 8, "polarity": "negative"}]}
+    running.send(label, {"id": "no-label", "text": TEXT}, topic=running.settings.labels_topic)
+    after = running.settle()
+    assert (after["labels"], after["reviews"]) == (1, before["reviews"])
+    assert after["dead_letters"] == before["dead_letters"] + 1
+    assert len(list(read_corpus(running.redis, running.keys.labels, "en"))) == 1
+    assert (running.events("label"), running.counts()) == ([], counts)
+
+
+def test_starter_is_described_on_the_compacted_topic_and_over_http(running, kafka):
+    [record] = running.read(running.settings.models_topic)
+    assert record.key() == b"en-starter"
+    assert running.http("/models") == (200, [json.loads(record.value())])
+    admin, topic = AdminClient({"bootstrap.servers": kafka}), ConfigResource("topic", running.settings.models_topic)
+    assert admin.describe_configs([topic])[topic].result()["cleanup.policy"].value == "compact"
+
+
+def test_dead_analysis_process_is_replaced(running):
+    children = psutil.Process(running.processes[0].pid).children()
+    [child] = [each for each in children if "--multiprocessing-fork" in each.cmdline()]
+    child.kill()
+    running.send({"id": "after-kill", "text": TEXT})
+    running.settle()
+    assert len(running.events("after-kill")) == 1
+
+
+def test_faust_process_loads_no_numpy_and_leaves_the_working_folder_alone(running):
+    assert not [each.path for each in psutil.Process(running.processes[0].pid).memory_maps() if "numpy" in each.path]
+    assert [path.name for path in running.cwd.iterdir()] == ["models.py"]
