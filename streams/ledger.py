@@ -1,6 +1,6 @@
 """What each review has added to Redis, kept so that its next revision can take it back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any, Self
 
@@ -75,10 +75,9 @@ def read_counts(redis: Any, keys: Keys, lang: str) -> dict[str, int]:
     return {key.decode(): int(count) for key, count in redis.hscan_iter(keys.counts(lang), count=5_000)}
 
 
-def read_corpus(redis: Any, keys: Keys, lang: str) -> Iterator[bytes]:
-    """The parsed reviews of a language in order of id, so that equal corpora train equal models."""
-    parsed = dict(redis.hscan_iter(keys.corpus(lang), count=500))
-    return (parsed.pop(review_id) for review_id in sorted(parsed))
+def read_corpus(redis: Any, keys: Keys, lang: str) -> list[bytes]:
+    """The parsed reviews of a language, in no order. A scan may repeat one, hence the dict."""
+    return list(dict(redis.hscan_iter(keys.corpus(lang), count=500)).values())
 
 
 def read_review(redis: Any, keys: Keys, review_id: str) -> Review | None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import msgspec
 from msgspec import Struct
 
+from models.cache import FetchError
 from models.threads import use_one_thread
 from streams.children import describe_failure
 from streams.ledger import read_corpus, read_counts
@@ -34,6 +35,8 @@ def train_candidate(settings: Settings, lang: str, version: str) -> Result:
     use_one_thread()
     try:
         return _train(settings, lang, version)
+    except FetchError as error:
+        return Result("failed", str(error))
     except Exception as error:
         if is_outage(error):
             raise
@@ -52,7 +55,7 @@ def _train(settings: Settings, lang: str, version: str) -> Result:
         with connect(settings) as redis:
             corpus = Corpus.from_parsed(lang, read_corpus(redis, keys, lang))
             counts = CoModifications(read_counts(redis, keys, lang))
-            labelled = list(read_corpus(redis, keys.labels, lang))
+            labelled = read_corpus(redis, keys.labels, lang)
             serving = _serving(redis, keys, lang)
         labels = Corpus.from_parsed(lang, labelled) if labelled else None
         snapshot = train(corpus, counts, TrainOptions(version=version, threads=1), previous=serving, labels=labels)

@@ -37,7 +37,7 @@ class Book:
         return read_counts(self.redis, self.keys, lang)
 
     def corpus(self, lang="en"):
-        return list(read_corpus(self.redis, self.keys, lang))
+        return sorted(read_corpus(self.redis, self.keys, lang))
 
     def total(self, name="reviews"):
         return int(self.redis.hget(self.keys.totals, name) or 0)
