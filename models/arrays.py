@@ -1,0 +1,57 @@
+"""Array types, and the few operations on runs and rows that every model shares."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Keys = NDArray[np.uint32]
+Ints = NDArray[np.int32]
+Floats = NDArray[np.float32]
+Flags = NDArray[np.bool_]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(function: Function) -> Function:
+    """Compile a loop over arrays on first use, and keep the machine code on disk."""
+    return cast(Function, numba.njit(cache=True, error_model="numpy", fastmath={"contract"})(function))
+
+
+def bounds_of(lengths: Sequence[int] | Ints) -> Ints:
+    """Where each of some consecutive runs starts, and then where the last one ends."""
+    return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32)
+
+
+def owners_of(bounds: Ints) -> Ints:
+    """For each member of some consecutive runs, the index of its run."""
+    return np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))
+
+
+@compiled
+def weighted_sums(rows: Floats, bounds: Ints, positions: Ints, weights: Floats) -> Floats:
+    """For each run between `bounds`, the weighted sum of the rows at its positions."""
+    sums = np.zeros((len(bounds) - 1, rows.shape[1]), np.float32)
+    for run in range(len(sums)):
+        for i in range(bounds[run], bounds[run + 1]):
+            if positions[i] >= 0:
+                for column in range(rows.shape[1]):
+                    sums[run, column] += weights[i] * rows[positions[i], column]
+    return sums
+
+
+@compiled
+def product(left: Floats, right: Floats) -> Floats:
+    """A matrix product whose every row, unlike in BLAS, comes out the same whatever the other rows are."""
+    result = np.zeros((len(left), right.shape[1]), np.float32)
+    for row in range(len(left)):
+        for inner in range(len(right)):
+            for column in range(right.shape[1]):
+                result[row, column] += left[row, inner] * right[inner, column]
+    return result
+
+
+def softmax(scores: Floats) -> Floats:
+    raised: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.divide(raised, raised.sum(axis=1, keepdims=True))

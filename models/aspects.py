@@ -1,0 +1,96 @@
+"""Tags bags of words with aspects: LDA's posterior and the words themselves feed one linear model."""
+
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+
+from models.arrays import Flags, Floats, Ints, compiled, product, softmax, weighted_sums
+from models.keys import Table
+from models.parsing.parse import Pos
+from models.syntax import Kind, Syntax
+from models.valence import Sparse
+
+ALPHA = 0.1  # LDA's prior on a sentence's topics
+NO_ASPECT = -1
+_FOLD_IN_STEPS = 5
+
+
+class AspectTagger(Struct, frozen=True, dict=True):
+    """Scores themes: clusters of sentences, each of which belongs to one aspect or to none."""
+
+    vocabulary: list[str]  # the lemmas of `word_weights`
+    topic_words: Table  # P(lemma | topic), each row scaled to sum to one
+    word_weights: Table  # lemma, theme
+    topic_weights: np.ndarray  # topic, theme
+    bias: np.ndarray
+    aspect_of_theme: np.ndarray
+    thresholds: np.ndarray  # by aspect: the probability from which a sentence is tagged
+    centroids: np.ndarray  # of the themes in the encoder's space, from which the next trainer starts
+
+    def probabilities(self, bags: Sparse) -> Floats:
+        """For each bag, the probability of each aspect. What is missing from a row's sum belongs to none."""
+        topics, known = topic_posteriors(self.topic_words, bags)
+        words = self.word_weights.index.find(bags.keys)
+        scores = weighted_sums(
+            self.word_weights.rows, bags.bounds, words, unit_weights(bags.bounds, words, bags.weights)
+        )
+        themes = softmax(scores + product(np.log(topics), self.topic_weights) + self.bias)
+        known |= scores.any(axis=1)
+        return product(themes * known[:, None], self._membership)
+
+    @cached_property
+    def _membership(self) -> Floats:
+        return np.equal.outer(self.aspect_of_theme, np.arange(len(self.thresholds))).astype(np.float32)
+
+
+def content_words(syntax: Syntax) -> Flags:
+    content: Flags = (syntax.pos >= Pos.NOUN) & (syntax.pos <= Pos.VERB) & (syntax.kinds & Kind.STOP_WORDS == 0)
+    return content
+
+
+def sentence_bags(syntax: Syntax, sentence_bounds: Ints) -> Sparse:
+    tokens = np.flatnonzero(content_words(syntax))
+    bounds = np.searchsorted(tokens, sentence_bounds).astype(np.int32)
+    return Sparse(bounds, syntax.lemmas[tokens], np.ones(len(tokens), np.float32))
+
+
+@compiled
+def unit_weights(bounds: Ints, positions: Ints, weights: Floats) -> Floats:
+    """Scale each bag's known words to length one."""
+    scaled = np.where(positions >= 0, weights, np.float32(0))
+    for bag in range(len(bounds) - 1):
+        squares = np.float32(1e-9)
+        for i in range(bounds[bag], bounds[bag + 1]):
+            squares += scaled[i] * scaled[i]
+        for i in range(bounds[bag], bounds[bag + 1]):
+            scaled[i] /= np.sqrt(squares)
+    return scaled
+
+
+def topic_posteriors(topic_words: Table, bags: Sparse) -> tuple[Floats, Flags]:
+    """P(topic | bag), and whether LDA knew any of the bag's words."""
+    return _fold_in(topic_words.rows, bags.bounds, topic_words.index.find(bags.keys), bags.weights)
+
+
+@compiled
+def _fold_in(likelihoods: Floats, bounds: Ints, words: Ints, weights: Floats) -> tuple[Floats, Flags]:
+    """Expectation-maximisation with the topics held fixed. Unlike sampling, it gives a sentence one answer."""
+    topics = likelihoods.shape[1]
+    posteriors, known = np.ones((len(bounds) - 1, topics), np.float32), np.zeros(len(bounds) - 1, np.bool_)
+    counts = np.empty(topics, np.float32)
+    for bag in range(len(posteriors)):
+        for _ in range(_FOLD_IN_STEPS):
+            counts[:] = ALPHA
+            for i in range(bounds[bag], bounds[bag + 1]):
+                if words[i] >= 0:
+                    known[bag], total = True, np.float32(1e-12)
+                    for topic in range(topics):
+                        total += likelihoods[words[i], topic] * posteriors[bag, topic]
+                    share = weights[i] / total
+                    for topic in range(topics):
+                        counts[topic] += share * likelihoods[words[i], topic] * posteriors[bag, topic]
+            total = counts.sum()
+            for topic in range(topics):
+                posteriors[bag, topic] = counts[topic] / total
+    return posteriors, known

@@ -1,0 +1,136 @@
+"""Which noun each word of a sentence would be judging, by rules that all languages share."""
+
+import numpy as np
+
+from models.arrays import Ints, compiled
+from models.languages import Role
+from models.parsing.parse import Pos
+from models.syntax import Kind, Syntax
+
+_LONGEST_LIST = 6
+_ANTECEDENT_REACH = 25
+
+
+@compiled
+def described_nouns(syntax: Syntax) -> Ints:
+    """For each adjective, verb, adverb and noun, the noun that it speaks of, or -1."""
+    pos, roles, heads, kinds, nameable = syntax.pos, syntax.roles, syntax.heads, syntax.kinds, syntax.nameable
+    described = np.full(len(pos), -1, np.int32)
+    # The top of each chain of modifiers, remembered so that a long list of adjectives is climbed once.
+    leaders = np.arange(len(pos))
+    for token in range(len(pos)):
+        if not (Pos.NOUN <= pos[token] <= Pos.ADV or kinds[token] & Kind.LUKEWARM):
+            continue
+        word = token
+        while _leans_on_its_head(pos[word], roles[word], pos[heads[word]], roles[heads[word]], syntax.subjects[word]):
+            word = leaders[heads[word]]
+        leaders[token] = word
+        noun = _described(syntax, word)
+        if noun >= 0 and kinds[noun] & Kind.CONTAINERS and syntax.obliques[noun] >= 0:
+            noun = syntax.obliques[noun]
+        if noun >= 0 and noun != token and nameable[noun]:
+            described[token] = noun
+    return described
+
+
+@compiled
+def _leans_on_its_head(pos: int, role: int, head_pos: int, head_role: int, subject: int) -> bool:
+    """As in "hot and *fresh*", "*perfectly* cooked" or "*very* good": it speaks of whatever its head does."""
+    if subject >= 0 or pos <= Pos.PROPN:
+        return False
+    if role == Role.ADVERB:
+        return head_pos in (Pos.ADJ.value, Pos.VERB.value, Pos.ADV.value)
+    modifier = head_pos == Pos.ADJ or head_role == Role.ATTRIBUTE
+    return modifier and role in (Role.CONJUNCT.value, Role.ATTRIBUTE.value, Role.APPOSITION.value)
+
+
+@compiled
+def _described(syntax: Syntax, word: int) -> int:
+    pos, roles, heads, nameable = syntax.pos, syntax.roles, syntax.heads, syntax.nameable
+    head, role = heads[word], roles[word]
+    is_noun = pos[word] in (Pos.NOUN.value, Pos.PROPN.value)
+
+    # "a *warm* room", and "the patio is a *lovely* spot", which is about the patio
+    modifies = role in (Role.ATTRIBUTE.value, Role.COMPOUND.value) or (pos[word] == Pos.ADJ and role != Role.PREDICATE)
+    if modifies and head != word and syntax.subjects[word] < 0 and pos[head] in (Pos.NOUN.value, Pos.PROPN.value):
+        while roles[head] == Role.COMPOUND:
+            head = heads[head]
+        if roles[head] == Role.PREDICATE or syntax.subjects[head] >= 0:
+            subject = _subject(syntax, head)
+            if subject >= 0 and nameable[subject]:
+                return subject
+        return int(head if nameable[head] or syntax.kinds[head] & Kind.CONTAINERS else -1)
+
+    # "found the soup *bland*"
+    if pos[word] == Pos.ADJ and role in (Role.PREDICATE.value, Role.COMPLEMENT.value) and syntax.objects[head] >= 0:
+        return int(syntax.objects[head])
+
+    # "the soup was *cold*", "the battery *died*", "the lamp is *junk*"
+    subject = _subject(syntax, word)
+    if subject >= 0 and nameable[subject]:
+        return subject
+
+    # "we *loved* the soup", "I *enjoy* using the pen", "*happy* with the fit", "no *complaints* about the wine"
+    verb = syntax.complements[word] if syntax.objects[word] < 0 and syntax.complements[word] >= 0 else word
+    acted_on = syntax.objects[verb]
+    if acted_on >= 0 and nameable[acted_on]:
+        return int(acted_on)
+    about_a_thing = subject >= 0 and not (syntax.kinds[subject] & (Kind.SPEAKERS | Kind.VAGUE_NOUNS))
+    if acted_on < 0 and syntax.obliques[word] >= 0 and (is_noun or not about_a_thing):
+        return int(syntax.obliques[word])
+
+    # "had the soup and it was *cold*"
+    pronoun = acted_on if acted_on >= 0 else subject
+    return _antecedent(syntax, pronoun) if pronoun >= 0 and syntax.kinds[pronoun] & Kind.ANAPHORS else -1
+
+
+@compiled
+def _subject(syntax: Syntax, word: int) -> int:
+    """The word's own subject, or the one that it shares with the word that it hangs on."""
+    roles, heads, subjects = syntax.roles, syntax.heads, syntax.subjects
+    for _ in range(_LONGEST_LIST):
+        subject, role = subjects[word], roles[word]
+        if role == Role.RELATIVE and (subject < 0 or syntax.kinds[subject] & Kind.RELATIVES):
+            return int(heads[word])
+        if subject >= 0:
+            return int(subject)
+        if role not in (Role.CONJUNCT.value, Role.PREDICATE.value, Role.COMPLEMENT.value, Role.ADVERB.value):
+            break
+        word = heads[word]
+    return -1
+
+
+@compiled
+def _antecedent(syntax: Syntax, pronoun: int) -> int:
+    roles, sentences, nameable = syntax.roles, syntax.sentences, syntax.nameable
+    for token in range(pronoun - 1, max(pronoun - _ANTECEDENT_REACH, -1), -1):
+        if sentences[token] != sentences[pronoun]:
+            break
+        if nameable[token] and (
+            roles[token] in (Role.SUBJECT.value, Role.OBJECT.value) or syntax.heads[token] == token
+        ):
+            return token
+    return -1
+
+
+@compiled
+def with_listed_nouns(syntax: Syntax, described: Ints, speakers: Ints) -> tuple[Ints, Ints]:
+    """Pairs of (noun, speaking word), in which "great food and wine" speaks of the wine as well."""
+    conjuncts, nameable, subjects = syntax.conjuncts, syntax.nameable, syntax.subjects
+    has_own = np.zeros(len(described), np.bool_)
+    for word in speakers:
+        if described[word] >= 0:
+            has_own[described[word]] = True
+    nouns, words = np.empty((2, len(speakers) * _LONGEST_LIST), np.int32)
+    found = 0
+    for word in speakers:
+        noun = described[word]
+        for place in range(_LONGEST_LIST):
+            if noun < 0 or not nameable[noun] or (place and subjects[noun] >= 0):
+                break
+            if place and has_own[noun] and syntax.heads[word] == described[word]:
+                break  # "great food and rude staff"
+            nouns[found], words[found] = noun, word
+            found, noun = found + 1, conjuncts[noun]
+    order = np.argsort(nouns[:found], kind="mergesort")
+    return nouns[order], words[order]

@@ -1,0 +1,44 @@
+"""What a snapshot says about itself, for consumers of events. Importing this loads no numeric library."""
+
+from msgspec import Struct
+
+
+class Aspect(Struct, frozen=True, kw_only=True):
+    id: str
+    name: str
+    nouns: list[str] = []  # the representative nouns, best first
+    words: list[str] = []  # those that a user declared it with
+    hidden: bool = False
+
+
+class AspectEdits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """What a user says about aspects. An existing aspect is named by its id or its name."""
+
+    declare: dict[str, list[str]] = {}  # a name and a few words
+    rename: dict[str, str] = {}
+    merge: dict[str, str] = {}  # the first into the second
+    hide: list[str] = []
+    show: list[str] = []
+
+
+class AspectChanges(Struct, frozen=True, kw_only=True):
+    """How a snapshot's aspects differ from its predecessor's."""
+
+    kept: list[str] = []
+    added: list[str] = []
+    merged: dict[str, str] = {}
+    retired: list[str] = []
+
+
+class ModelInfo(Struct, frozen=True, kw_only=True):
+    version: str
+    lang: str
+    method: str
+    provisional: bool
+    previous: str | None = None
+    reviews: int = 0  # that it was trained on
+    labels: int = 0
+    aspects: list[Aspect] = []
+    changes: AspectChanges = AspectChanges()
+    # Every id that an ancestor used and this model does not: the id that took it over, or null if it was retired.
+    id_map: dict[str, str | None] = {}

@@ -1,0 +1,150 @@
+"""Sorts the tokens around a mention into zones, from its own cues outwards, and totals each voice in each zone."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from models.arrays import Flags, Floats, Ints, compiled
+from models.languages import Role
+from models.mentions import REACH, Mentions, surroundings
+from models.parsing.parse import Parse
+from models.syntax import Kind, Syntax
+
+
+class Zone(IntEnum):
+    # Each token of the sentence is in one of these.
+    OWN = 0  # cues that speak of the target
+    TARGET = 1
+    CLAUSE = 2
+    RIVAL = 3  # cues that speak of something else
+    SIDE = 4  # other clauses
+    ACROSS = 5  # other clauses, beyond a "but"
+    # These weigh all its tokens.
+    NEAR = 6  # by distance in words
+    TREE = 7  # by distance in the parse
+    CONCLUSION = 8  # after the last "but"
+    SENTENCE = 9
+    # These are other sentences.
+    PREVIOUS = 10
+    NEXT = 11
+    REVIEW = 12
+
+
+class Neighbours(NamedTuple):
+    """For each mention, a run of the tokens around it."""
+
+    bounds: Ints
+    tokens: Ints
+    zones: Ints
+    nearness: Floats
+    kinship: Floats
+    concluding: Flags
+
+
+_ZONES = len(Zone)
+_PER_WORD, _PER_PAUSE, _PER_CONTRAST, _PER_ARC = 0.87, 0.65, 0.3, 0.65
+
+
+@compiled
+def find_neighbours(syntax: Syntax, described: Ints, cues: Flags, mentions: Mentions) -> Neighbours:
+    kinds, clauses, heads, roles, sentences = syntax.kinds, syntax.clauses, syntax.heads, syntax.roles, syntax.sentences
+    count = len(mentions.firsts)
+    size = count * 2 * REACH + np.sum(mentions.stops - mentions.firsts)
+    bounds, tokens, zones = np.zeros(count + 1, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
+    nearness, kinship, concluding = np.empty(size, np.float32), np.empty(size, np.float32), np.empty(size, np.bool_)
+    arcs_to_anchor = np.full(len(heads), -1, np.int32)
+    for i in range(count):
+        first, stop, anchor, implicit = mentions.firsts[i], mentions.stops[i], mentions.anchors[i], mentions.implicit[i]
+        low, high = surroundings(sentences, first, stop)
+        base = bounds[i] - low
+        bounds[i + 1] = base + high
+
+        # A noun with no cue of its own shares those of the list that it is in.
+        lead, has_own, conclusion = anchor, False, low
+        for token in range(low, high):
+            has_own |= cues[token] and first <= described[token] < stop
+            if kinds[token] & Kind.CONTRASTS:
+                conclusion = token
+        while anchor >= 0 and not has_own and roles[lead] == Role.CONJUNCT and heads[lead] >= low:
+            lead = heads[lead]
+
+        _mark_path_to_root(arcs_to_anchor, heads, anchor, True)
+        for step in range(-1, 2, 2):  # outwards from the target, to either side
+            near, across = 1.0, False
+            for token in range(first if step > 0 else first - 1, high if step > 0 else low - 1, step):
+                inside, noun = first <= token < stop, described[token]
+                if not inside:
+                    contrast = kinds[token] & Kind.CONTRASTS != 0
+                    near *= _PER_CONTRAST if contrast else _PER_PAUSE if kinds[token] & Kind.PAUSES else _PER_WORD
+                    across |= contrast
+                together = inside if anchor < 0 else clauses[token] == clauses[anchor]
+                if inside and not implicit:
+                    zone = Zone.TARGET
+                elif cues[token] and (together if implicit else first <= noun < stop or noun == lead):
+                    zone = Zone.OWN
+                elif cues[token] and noun >= 0:
+                    zone = Zone.RIVAL
+                else:
+                    zone = Zone.CLAUSE if together else Zone.ACROSS if across else Zone.SIDE
+                at = base + token
+                tokens[at], zones[at], nearness[at], concluding[at] = token, zone.value, near, token >= conclusion
+                kinship[at] = near if anchor < 0 else _kinship(arcs_to_anchor, heads, token)
+        _mark_path_to_root(arcs_to_anchor, heads, anchor, False)
+    used = bounds[-1]
+    return Neighbours(bounds, tokens[:used], zones[:used], nearness[:used], kinship[:used], concluding[:used])
+
+
+@compiled
+def _mark_path_to_root(arcs: Ints, heads: Ints, token: int, marked: bool) -> None:
+    for distance in range(8 if token >= 0 else 0):
+        arcs[token] = distance if marked else -1
+        if heads[token] == token:
+            break
+        token = heads[token]
+
+
+@compiled
+def _kinship(arcs_to_anchor: Ints, heads: Ints, token: int) -> float:
+    for distance in range(8):
+        if arcs_to_anchor[token] >= 0:
+            return float(_PER_ARC ** max(distance + arcs_to_anchor[token] - 1, 0))
+        token = heads[token]
+    return 0.0
+
+
+def total_evidence(parse: Parse, scores: Floats, mentions: Mentions, neighbours: Neighbours) -> Floats:
+    """Mention, zone, voice. Totals are squashed to -1..1, so that no zone can shout down the others."""
+    totals = np.tanh(_total_in_sentence(scores, neighbours))
+    tones = np.tanh(np.add.reduceat(scores, parse.sentence_bounds[:-1]))
+    first, last = parse.sentence_of[mentions.firsts], parse.sentence_of[mentions.stops - 1]
+    reviews = parse.review_of_sentence[first]
+    low, high = parse.review_sentence_bounds[reviews], parse.review_sentence_bounds[reviews + 1]
+    totals[:, Zone.PREVIOUS] = tones[first - 1] * (first > low)[:, None]
+    totals[:, Zone.NEXT] = tones[np.minimum(last + 1, high - 1)] * (last + 1 < high)[:, None]
+    totals[:, Zone.REVIEW] = np.tanh(
+        (review_tones(parse, tones)[reviews] - tones[first]) / np.sqrt(high - low)[:, None]
+    )
+    return totals
+
+
+def review_tones(parse: Parse, sentence_tones: Floats) -> Floats:
+    totals = np.zeros((len(parse.review_bounds) - 1, sentence_tones.shape[1]), np.float32)
+    np.add.at(totals, parse.review_of_sentence, sentence_tones)
+    return totals
+
+
+@compiled
+def _total_in_sentence(scores: Floats, neighbours: Neighbours) -> Floats:
+    bounds, tokens, zones, nearness, kinship, concluding = neighbours
+    totals = np.zeros((len(bounds) - 1, _ZONES, scores.shape[1]), np.float32)
+    for i in range(len(totals)):
+        for at in range(bounds[i], bounds[i + 1]):
+            for voice in range(scores.shape[1]):
+                score = scores[tokens[at], voice]
+                totals[i, zones[at], voice] += score
+                totals[i, Zone.NEAR.value, voice] += score * nearness[at]
+                totals[i, Zone.TREE.value, voice] += score * kinship[at]
+                totals[i, Zone.CONCLUSION.value, voice] += score * concluding[at]
+                totals[i, Zone.SENTENCE.value, voice] += score
+    return totals

@@ -1,0 +1,113 @@
+"""What one snapshot makes of one parse: aspects of sentences, opinions, and answers for named targets."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from models.arrays import Floats, Ints
+from models.aspects import content_words, sentence_bags
+from models.event import AspectRef, AspectScore, Cue, JudgedTarget, Opinion, Sentence, Span
+from models.mentions import locate_targets, mention_bags
+from models.polarity import NEUTRAL, POLARITIES
+from models.reading import Reading
+from models.review import Target
+from models.snapshot import Snapshot
+from models.syntax import Mood
+from models.valence import Voice
+
+_MOST_ASPECTS = 3
+_OPINION_ASPECT = 0.25  # the least probability with which an opinion is given its best aspect
+
+
+def tag_sentences(reading: Reading, snapshot: Snapshot) -> list[list[Sentence]]:
+    parse, aspects = reading.parse, snapshot.info.aspects
+    bounds = parse.sentence_bounds
+    starts, ends = parse.tokens["start"][bounds[:-1]].tolist(), parse.tokens["end"][bounds[1:] - 1].tolist()
+    sentences = [Sentence(start, end, []) for start, end in zip(starts, ends, strict=True)]
+    scores = _visible(snapshot, snapshot.tagger.probabilities(sentence_bags(reading.syntax, bounds)))
+    best = np.argsort(-scores, axis=1, kind="stable")[:, :_MOST_ASPECTS]
+    tagged, rank = np.nonzero(np.take_along_axis(scores, best, axis=1) > snapshot.tagger.thresholds[best])
+    chosen = best[tagged, rank]
+    for sentence, aspect, score in zip(tagged.tolist(), chosen.tolist(), _rounded(scores[tagged, chosen]), strict=True):
+        sentences[sentence].aspects.append(AspectScore(aspects[aspect].id, aspects[aspect].name, score))
+    edges = parse.review_sentence_bounds.tolist()
+    return [sentences[edges[review] : edges[review + 1]] for review in range(len(edges) - 1)]
+
+
+def find_opinions(reading: Reading, snapshot: Snapshot, texts: Sequence[str]) -> list[list[Opinion]]:
+    parse, syntax = reading.parse, reading.syntax
+    opinions: list[list[Opinion]] = [[] for _ in texts]
+    mentions, cue_bounds, cues = reading.find()
+    if not len(cues):
+        return opinions
+    probabilities = snapshot.polarity.probabilities(reading.observe(mentions, snapshot.polarity.groups))
+    polarities = probabilities.argmax(axis=1)
+    # A target that is neutral without a word such as "okay" has only been mentioned.
+    lukewarm = np.add.reduceat(reading.scores[cues, Voice.LUKEWARM], cue_bounds[:-1]) > 0
+    kept = np.flatnonzero((polarities != NEUTRAL) | lukewarm)
+
+    bags = mention_bags(syntax, reading.described, content_words(syntax), reading.cues, mentions)
+    scores = _visible(snapshot, snapshot.tagger.probabilities(bags))
+    # The first column wins where no aspect is likely enough.
+    aspects: Ints = np.pad(scores, [(0, 0), (1, 0)], constant_values=_OPINION_ASPECT).argmax(axis=1)
+    references = [None, *(AspectRef(aspect.id, aspect.name) for aspect in snapshot.info.aspects)]
+
+    starts, ends = parse.tokens["start"], parse.tokens["end"]
+    sentences = syntax.sentences[mentions.anchors]
+    reviews = parse.review_of_sentence[sentences]
+    cue_spans = list(
+        zip(starts[cues].tolist(), ends[cues].tolist(), (syntax.moods[cues] == Mood.NEGATED).tolist(), strict=True)
+    )
+    columns = (
+        reviews,
+        sentences - parse.review_sentence_bounds[reviews],
+        aspects,
+        mentions.implicit,
+        starts[mentions.firsts],
+        ends[mentions.anchors],
+        cue_bounds[:-1],
+        cue_bounds[1:],
+        polarities,
+    )
+    rows = zip(*(column[kept].tolist() for column in columns), _rounded(probabilities[kept].max(axis=1)), strict=True)
+    for review, sentence, aspect, implicit, start, end, first_cue, stop_cue, polarity, confidence in rows:
+        text = texts[review]
+        target = None if implicit else Span(text[start:end], start, end)
+        own = [Cue(text[a:b], a, b, negated) for a, b, negated in cue_spans[first_cue:stop_cue]]
+        opinions[review].append(Opinion(sentence, references[aspect], target, own, POLARITIES[polarity], confidence))
+    return opinions
+
+
+def judge_targets(
+    reading: Reading, snapshot: Snapshot, targets: Sequence[Sequence[Target]]
+) -> list[list[JudgedTarget]]:
+    mentions, readable = locate_targets(reading.parse, targets)
+    # A span of nothing but blanks says nothing.
+    probabilities = np.tile(np.eye(3, dtype=np.float32)[NEUTRAL], (len(readable), 1))
+    if readable.any():
+        seen = reading.observe(mentions.take(readable), snapshot.polarity.groups)
+        probabilities[readable] = snapshot.polarity.probabilities(seen)
+    answers = zip(probabilities.argmax(axis=1).tolist(), _rounded(probabilities.max(axis=1)), strict=True)
+    return [
+        [
+            JudgedTarget(
+                start=target.start,
+                end=target.end,
+                category=target.category,
+                implicit=target.implicit,
+                polarity=POLARITIES[polarity],
+                confidence=confidence,
+            )
+            for target, (polarity, confidence) in zip(named, answers, strict=False)
+        ]
+        for named in targets
+    ]
+
+
+def _visible(snapshot: Snapshot, scores: Floats) -> Floats:
+    return np.multiply(scores, np.array([not aspect.hidden for aspect in snapshot.info.aspects], np.float32))
+
+
+def _rounded(values: Floats) -> list[float]:
+    rounded: list[float] = values.astype(np.float64).round(3).tolist()
+    return rounded

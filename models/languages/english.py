@@ -1,0 +1,76 @@
+from models.languages.table import Language, roles, words
+
+ENGLISH = Language(
+    code="en",
+    pipeline="en_core_web_sm",
+    pipeline_version="3.8.0",
+    alphabet="[a-z]",
+    roles=roles(
+        subject="nsubj nsubjpass",
+        object="dobj",
+        attribute="amod",
+        predicate="acomp attr oprd",
+        complement="xcomp pcomp",
+        conjunct="conj",
+        compound="compound nmod",
+        adverb="advmod neg npadvmod",
+        preposition="prep agent",
+        oblique="pobj",
+        relative="relcl acl",
+        clause="advcl ccomp parataxis csubj",
+        auxiliary="aux auxpass",
+        subordinator="mark",
+        apposition="appos",
+        determiner="det poss predet nummod",
+    ),
+    negators=words("not n't nt no never nothing none neither nor hardly barely without nobody nowhere cannot"),
+    negation_reach=7,
+    not_negated_before=words("only matter doubt wonder mention"),
+    negation_carriers=words("think say believe feel find call consider"),
+    negative_prefixes=("un", "in", "dis", "non", "non-"),
+    false_opposites=words(
+        """invaluable indifferent inflammable infamous incredible unbelievable unreal insane intense inside
+        inviting incoming ingenious informed unbeatable unmatched unparalleled unending"""
+    ),
+    hypotheticals=words("could should would 'd wish if unless expect hope suppose"),
+    contrasts=words("but however although though yet except while whereas despite"),
+    additives=words("and & so because"),
+    lukewarm=words("ok okay o.k. alright average decent ordinary standard adequate passable acceptable"),
+    speakers=words("i we you me us"),
+    anaphors=words("it they both them"),
+    relatives=words("which that who"),
+    vague_nouns=words(
+        """thing things one ones time day night week weekend month year minute hour moment evening morning
+        afternoon today way lot bit couple kind sort type part stuff something anything everything nothing
+        someone anyone everyone friend wife husband boyfriend girlfriend mom mother dad father son daughter
+        sister brother family kid child fan idea reason point fact case chance luck life world side end rest star
+        review reviewer opinion expectation surprise job visit trip choice addition mistake problem issue
+        complaint downside news sign note matter sense mind hand thanks try hit plus con pro"""
+    ),
+    containers=words("piece slice bowl cup glass plate order bottle pair bit couple lot kind sort type side rest"),
+    plain_adjectives=words(
+        """other same own many much few several such more most less least first second third last next only
+        whole entire able sure due certain various different previous usual main overall"""
+    ),
+    stop_words=words(
+        """be have do get go make come take say think know want try give see let put tell seem would could
+        thing one lot bit way other more most many much few same such own sure able"""
+    ),
+    filler=(
+        "I will definitely be back.",
+        "Can't wait to go again.",
+        "I highly recommend it to anyone.",
+        "Absolutely loved it!",
+        "Overall it was a great experience.",
+        "I was very disappointed.",
+        "I give it four stars.",
+        "I read all the reviews first and decided to give it a try.",
+        "We came here last Saturday with some friends.",
+        "I bought this as a gift for my daughter.",
+        "I have had it for about two months now.",
+        "This is the best one in town.",
+        "Wow, oh my god.",
+        "I don't know what else to say.",
+        "You won't regret it, trust me.",
+    ),
+)

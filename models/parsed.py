@@ -1,0 +1,33 @@
+"""A review with its parse, as the training corpus stores it, so that nothing is parsed twice."""
+
+import msgspec
+import zstandard
+from msgspec import Struct
+
+from models.parsing.parse import Parse
+from models.review import Review, Target
+
+
+class ParsedReview(Struct, frozen=True, array_like=True, gc=False):
+    id: str
+    text: str
+    rating: int | float | None
+    targets: list[Target]
+    tokens: bytes  # records of `models.parsing.parse.TOKEN`
+    lemmas: str  # separated by spaces, which no token holds
+
+    def to_bytes(self) -> bytes:
+        return _compress(msgspec.msgpack.encode(self))
+
+    @classmethod
+    def from_bytes(cls, raw: bytes) -> "ParsedReview":
+        return msgspec.msgpack.decode(_decompress(raw), type=cls)
+
+
+def parsed_review(review: Review, parse: Parse, position: int) -> ParsedReview:
+    tokens, lemmas = parse.cut(position)
+    return ParsedReview(review.id, review.text, review.rating, review.targets or [], tokens, " ".join(lemmas))
+
+
+_compress = zstandard.ZstdCompressor(level=1).compress
+_decompress = zstandard.ZstdDecompressor().decompress

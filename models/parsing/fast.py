@@ -1,0 +1,126 @@
+"""Parses with a spaCy pipeline's weights at a fraction of spaCy's cost, for the architecture that it knows.
+
+A token's embedding depends on its form alone, and its lemma on its form and tag, so spaCy computes each once.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from spacy.language import Language as Pipeline
+
+from models.arrays import Ints, owners_of
+from models.keys import keys_of
+from models.parsing.network import compile_network, layers, weights
+from models.parsing.stock import doc_of
+from models.parsing.tokenizer import Form, Tokens
+from models.parsing.transitions import MOVES, Scorer, attach, lower_lifted_arcs
+from models.parsing.words import Trees, Words, with_room
+
+_BLOCK = 400  # tokens a run: few enough for the intermediate results to stay in the processor's cache
+_SEPARATOR = Form("|", "|", True)
+
+
+def is_known_architecture(pipeline: Pipeline) -> bool:
+    names = pipeline.pipe_names
+    if names not in (["tok2vec", tagger, "parser", "attribute_ruler", "lemmatizer"] for tagger in _TAGGERS):
+        return False
+    tok2vec, tagger, parser = (pipeline.config["components"][name]["model"] for name in names[:3])
+    expected = [
+        (tok2vec.get("embed"), {"@architectures": "spacy.MultiHashEmbed.v2"}),
+        (tok2vec.get("encode"), {"@architectures": "spacy.MaxoutWindowEncoder.v2", "window_size": 1}),
+        (tagger, {"@architectures": "spacy.Tagger.v2"}),
+        (parser, {"extra_state_tokens": False, "hidden_width": 64, "maxout_pieces": 2, "use_upper": True}),
+        *((head.get("tok2vec"), {"@architectures": "spacy.Tok2VecListener.v1"}) for head in (tagger, parser)),
+    ]
+    return all(found and wanted.items() <= found.items() for found, wanted in expected)
+
+
+_TAGGERS = ("tagger", "morphologizer")
+
+
+class FastParser:
+    def __init__(self, pipeline: Pipeline) -> None:
+        components: list[Any] = [component for _, component in pipeline.pipeline]
+        tok2vec, self._tagger, parser, *self._finishers = components
+        encoder = tok2vec.model.get_ref("encode")
+        self._pipeline = pipeline
+        self._embed = tok2vec.model.get_ref("embed")
+        self._network = compile_network(encoder, self._tagger.model, parser.model)
+        self._width = weights(layers(encoder, "layernorm")[0], "G").size
+        self._gap = len(layers(encoder, "maxout"))  # empty rows that keep paragraphs out of each other's windows
+        self._scorer = _scorer(parser)
+
+        # One entry an action, and a last one for roots.
+        arcs = [name[2:].partition("||") for name in [*parser.move_names, "B-ROOT"]]
+        names = sorted({name for arc in arcs for name in (arc[0], arc[2])})
+        self._label_keys = keys_of(names)
+        self._labels = np.array([names.index(label) for label, _, _ in arcs], np.int32)
+        self._true_head_labels = np.array([names.index(head) if head else -1 for _, _, head in arcs], np.int32)
+        self.forget()
+
+    def forget(self) -> None:
+        self._embeddings: Any = np.zeros((0, self._width), np.float32)
+        self._embedded = 0
+        self._tagged: dict[int, int] = {}
+
+    def parse(self, tokens: Tokens, forms: Sequence[Form], words: Words) -> Trees:
+        self._embed_new(forms)
+        blocks = [self._parse_block(tokens.forms, bounds) for bounds in _blocks(tokens.paragraph_bounds)]
+        tags, heads, labels = (np.concatenate(column) for column in zip(*blocks, strict=True))
+        tagged = tokens.forms.astype(np.int64) * len(self._tagger.labels) + tags
+        return Trees(self._words(tagged, forms, words), heads, self._label_keys[labels])
+
+    def _embed_new(self, forms: Sequence[Form]) -> None:
+        self._embeddings = with_room(self._embeddings, len(forms))
+        for first in range(self._embedded, len(forms), 1_000):
+            new = forms[first : first + 1_000]
+            self._embeddings[first : first + len(new)] = self._embed.predict([doc_of(self._pipeline, new)])[0]
+        self._embedded = len(forms)
+
+    def _parse_block(self, forms: Ints, bounds: Ints) -> tuple[Ints, Ints, Ints]:
+        rows = np.arange(bounds[-1] - bounds[0], dtype=np.int32) + self._gap * (owners_of(bounds) + 1)
+        embeddings = np.zeros((rows[-1] + 1 + self._gap, self._width), np.float32)
+        embeddings[rows] = self._embeddings[forms[bounds[0] : bounds[-1]]]
+        tags, slots = self._network.run(None, {"embeddings": embeddings})
+
+        firsts = rows[bounds[:-1] - bounds[0]]
+        slots = slots.reshape(len(slots), *self._scorer.absent.shape)
+        heads, actions = attach(self._scorer, slots, firsts, firsts + np.diff(bounds))
+        labels = self._labels[actions]
+        lower_lifted_arcs(heads, labels, self._true_head_labels[actions], 0, len(heads))
+        heads = heads[rows]
+        return tags[rows], np.where(heads < 0, 0, heads - rows), labels[rows]
+
+    def _words(self, tagged: Any, forms: Sequence[Form], words: Words) -> Ints:
+        distinct, inverse = np.unique(tagged, return_inverse=True)
+        if new := [pair for pair in distinct.tolist() if pair not in self._tagged]:
+            new_forms, tags = np.divmod(new, len(self._tagger.labels))
+            # Separators keep the attribute ruler's patterns from matching across unrelated words.
+            doc = doc_of(self._pipeline, [form for at in new_forms for form in (forms[at], _SEPARATOR)])
+            self._tagger.set_annotations([doc], [np.repeat(tags, 2)])
+            for finish in self._finishers:
+                finish(doc)
+            self._tagged.update((pair, words.add(doc[2 * at])) for at, pair in enumerate(new))
+        return np.fromiter(map(self._tagged.__getitem__, distinct.tolist()), np.int32)[inverse]
+
+
+def _scorer(parser: Any) -> Scorer:
+    lower, upper = parser.model.get_ref("lower"), parser.model.get_ref("upper")
+    absent = weights(lower, "pad")[0].transpose(0, 2, 1)
+    spare = -len(parser.move_names) % 32  # whole vectors are the quickest to add
+    return Scorer(
+        absent=np.ascontiguousarray(absent.reshape(len(absent), -1)),
+        hidden_bias=weights(lower, "b").T.flatten(),
+        output=np.ascontiguousarray(np.pad(weights(upper, "W").T, [(0, 0), (0, spare)])),
+        output_bias=np.pad(weights(upper, "b"), (0, spare)),
+        moves=np.array([MOVES.index(name[0]) for name in parser.move_names], np.int32),
+    )
+
+
+def _blocks(bounds: Ints) -> Iterator[Ints]:
+    first = 0
+    while first < len(bounds) - 1:
+        last = min(int(np.searchsorted(bounds, bounds[first] + _BLOCK)), len(bounds) - 1)
+        yield bounds[first : last + 1]
+        first = last

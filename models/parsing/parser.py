@@ -1,0 +1,60 @@
+"""Texts in, one parse out."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.language import Language as Pipeline
+
+from models.arrays import Ints, compiled
+from models.languages import Language
+from models.parsing.fast import FastParser, is_known_architecture
+from models.parsing.parse import TOKEN, Parse
+from models.parsing.stock import StockParser
+from models.parsing.tokenizer import Tokenizer
+from models.parsing.words import Words
+
+# Past this many distinct chunks or forms, everything remembered about words is dropped, so that memory stays level.
+_REMEMBERED = 120_000
+
+
+class Parser:
+    def __init__(self, language: Language, pipeline: Pipeline, *, fast: bool = True) -> None:
+        self._language = language
+        self._pipeline = pipeline
+        self._trees = FastParser(pipeline) if fast and is_known_architecture(pipeline) else StockParser(pipeline)
+        self._forget()
+
+    def _forget(self) -> None:
+        pipeline: Any = self._pipeline
+        self._tokenizer = Tokenizer(pipeline.tokenizer)
+        self._words = Words(self._language)
+        self._trees.forget()
+        if pipeline.has_pipe("lemmatizer"):
+            getattr(pipeline.get_pipe("lemmatizer"), "cache", {}).clear()
+
+    def parse(self, texts: Sequence[str]) -> Parse:
+        if max(len(self._tokenizer), len(self._tokenizer.forms)) > _REMEMBERED:
+            self._forget()
+        with self._pipeline.memory_zone():
+            tokens = self._tokenizer.tokenize(texts)
+            if not len(tokens.forms):
+                return Parse(np.zeros(0, TOKEN), [], tokens.review_bounds)
+            trees = self._trees.parse(tokens, self._tokenizer.forms, self._words)
+        records, lemmas = self._words.look_up(trees.words)
+        records["start"], records["end"] = tokens.starts, tokens.ends
+        records["head"], records["label"] = trees.heads, trees.labels
+        records["opens_sentence"] = _sentence_openings(trees.heads)
+        return Parse(records, lemmas, tokens.review_bounds)
+
+
+@compiled
+def _sentence_openings(heads: Ints) -> NDArray[np.bool_]:
+    """A sentence opens wherever no arc joins the two sides."""
+    crossing = np.zeros(len(heads) + 1, np.int32)
+    for token in range(len(heads)):
+        crossing[token + min(heads[token], 0) + 1] += 1
+        crossing[token + max(heads[token], 0) + 1] -= 1
+    openings: NDArray[np.bool_] = np.cumsum(crossing[:-1]) == 0
+    return openings

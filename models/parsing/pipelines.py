@@ -1,0 +1,53 @@
+"""Finds, or fetches from conda-forge, the spaCy pipeline of a language."""
+
+import asyncio
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import spacy
+from spacy.language import Language as Pipeline
+
+from models.cache import FetchError, cached_folder
+from models.languages import Language
+
+
+def load_pipeline(language: Language, name_or_path: str | None = None) -> Pipeline:
+    """The pipeline that the user named, else the language's own: installed, cached or fetched."""
+    if name_or_path is None and spacy.util.is_package(language.pipeline):
+        name_or_path = language.pipeline
+    with warnings.catch_warnings():
+        # W095: the Russian pipeline was trained with an older spaCy, and parses well all the same.
+        warnings.filterwarnings("ignore", message=r"\[W095\]")
+        unused = ["ner", "senter", *(["lemmatizer"] if language.lemmatizer else [])]
+        pipeline = spacy.load(name_or_path or fetch_pipeline(language), exclude=unused)
+    if language.lemmatizer:
+        pipeline.add_pipe("lemmatizer", config={"mode": language.lemmatizer})
+    return pipeline
+
+
+def fetch_pipeline(language: Language) -> Path:
+    def download(folder: Path) -> None:
+        # On a thread of its own, since the caller may already be inside an event loop.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(asyncio.run, _download(language, folder)).result()
+
+    folder = cached_folder(f"{language.pipeline}-{language.pipeline_version}", download)
+    return next(folder.glob("site-packages/*/*/config.cfg")).parent
+
+
+async def _download(language: Language, folder: Path) -> None:
+    from rattler import Client, Gateway
+    from rattler.package_streaming import download_and_extract
+
+    package = f"spacy-model-{language.pipeline} =={language.pipeline_version}"
+    try:
+        gateway = Gateway(cache_dir=folder.parent / "index", show_progress=True)
+        found = await gateway.query(["conda-forge"], ["noarch"], [package], recursive=False)
+        record = next(record for records in found for record in records)
+        await download_and_extract(Client(), record.url, folder, record.sha256)
+    except Exception as error:  # py-rattler's errors share no base class
+        raise FetchError(
+            f"Could not fetch {package} from conda-forge: {error}. "
+            "Check the network, or name an installed pipeline or a folder in the `pipelines` setting."
+        ) from error

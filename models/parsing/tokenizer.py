@@ -1,0 +1,133 @@
+"""Cuts reviews, as people type them, into paragraphs and tokens without moving a single offset."""
+
+import html
+import re
+from array import array
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from spacy.tokenizer import Tokenizer as SpacyTokenizer
+from spacy.vocab import Vocab
+
+from models.arrays import Ints, bounds_of, owners_of
+
+_BLANK, _BREAK = -1, -2
+# spaCy's patterns take quadratic time on a long run without spaces, and its parser on a long paragraph.
+_LONGEST_CHUNK = 80
+_LONGEST_PARAGRAPH = 1_000
+
+_LAYOUT = re.compile(r"</?(?:br|p|div|li|ul|ol|b|i|u|em|strong|span|a)(?:\s[^<>]{0,200})?/?>|&nbsp;", re.IGNORECASE)
+_LINE_TAG = re.compile(r"</?(?:br|p|div|li)", re.IGNORECASE)
+_ODD_SPACE = re.compile(r"[^\S \n]|[\x00-\x08\x0e-\x1f\u200b\ufeff]")
+_WRAPPED_LINE = re.compile(r"\n(?:(?<=[\w,]\n)|(?<=[\w,] \n))(?= ?[a-zа-яё])")
+_CHARACTER = re.compile(r"&#?\w{1,8};|.", re.DOTALL)
+_MISSING_SPACE = re.compile(r"(?<=[^\W\d]{2}[.!?;:)])(?=[^\W\d]{2})(?!com\b|net\b|org\b|ru\b)|(?<=[^\W\d]{2})(?=\(\w)")
+_PLAIN_QUOTES = str.maketrans("’‘`´“”", "''''\"\"")
+
+
+class Form(NamedTuple):
+    """All that the network knows about a token before it looks at the neighbours."""
+
+    text: str
+    norm: str  # empty unless a special case sets it, as for n't
+    space_after: bool
+
+
+class Tokens(NamedTuple):
+    forms: Ints  # positions in `Tokenizer.forms`
+    starts: Ints
+    ends: Ints
+    paragraph_bounds: Ints
+    review_bounds: Ints
+
+
+class Tokenizer(dict[str, bytes]):
+    """Remembers how spaCy split each run of characters between spaces, as (form, length, advance) triples."""
+
+    def __init__(self, original: SpacyTokenizer) -> None:
+        super().__init__({"": array("i", [_BLANK, 0, 1]).tobytes(), "\n": array("i", [_BREAK, 0, 0]).tobytes()})
+        self.forms: list[Form] = []
+        self._form_ids: dict[Form, int] = {}
+        self._special_cases = original.rules
+        # A copy with a bare vocabulary, which computes nothing about new words and is dropped with this table.
+        self._split = SpacyTokenizer(Vocab()).from_bytes(original.to_bytes(exclude=["vocab"]))
+
+    def tokenize(self, texts: Sequence[str]) -> Tokens:
+        packed = [b"".join(map(self.__getitem__, _chunks(text))) for text in texts]
+        forms, lengths, advances = np.frombuffer(b"".join(packed), np.int32).reshape(-1, 3).T
+        bounds = bounds_of([len(review) // 12 for review in packed])
+        offsets = bounds_of(advances)
+        starts = offsets[:-1] - offsets[bounds[owners_of(bounds)]]
+        real = forms >= 0
+        tokens_before = bounds_of(real.astype(np.int32))
+        paragraphs = np.unique(np.append(tokens_before[:-1][forms == _BREAK], 0))
+        return Tokens(
+            forms[real],
+            starts[real],
+            (starts + lengths)[real],
+            self._shorten(paragraphs, forms[real]),
+            tokens_before[bounds],
+        )
+
+    def _shorten(self, bounds: Ints, forms: Ints) -> Ints:
+        cuts = []
+        for paragraph in np.flatnonzero(np.diff(bounds) > _LONGEST_PARAGRAPH):
+            cut, stop = bounds[paragraph : paragraph + 2].tolist()
+            while stop - cut > _LONGEST_PARAGRAPH:
+                late = range(cut + _LONGEST_PARAGRAPH, cut + _LONGEST_PARAGRAPH // 2, -1)
+                cut = next((at for at in late if self.forms[forms[at - 1]].text in ".!?"), late[0])
+                cuts.append(cut)
+        return np.union1d(bounds, cuts).astype(np.int32)
+
+    def __missing__(self, chunk: str) -> bytes:
+        plain, origins = _plain(chunk)
+        triples = array("i")
+        done = 0
+        for text, norm in self._words(plain):
+            start, end = origins[done], origins[done + len(text)]
+            form = Form(text, norm, end == len(chunk))
+            if form not in self._form_ids:
+                self._form_ids[form] = len(self.forms)
+                self.forms.append(form)
+            triples.extend((self._form_ids[form], end - start, end - start + form.space_after))
+            done += len(text)
+        packed = triples.tobytes()
+        if len(chunk) <= _LONGEST_CHUNK:
+            self[chunk] = packed
+        return packed
+
+    def _words(self, chunk: str) -> Iterator[tuple[str, str]]:
+        for piece in _pieces(chunk):
+            if piece.isalpha() and piece not in self._special_cases:
+                yield piece, ""
+            else:
+                yield from ((token.text, token.norm_) for token in self._split(piece))
+
+
+def _chunks(text: str) -> list[str]:
+    """Markup and odd spaces become blanks of the same length. Each review ends with a paragraph break."""
+    if "<" in text or "&" in text:
+        text = _LAYOUT.sub(lambda tag: (" \n " if _LINE_TAG.match(tag[0]) else "").ljust(len(tag[0])), text)
+    if not text.isprintable():
+        text = _WRAPPED_LINE.sub(" ", _ODD_SPACE.sub(" ", text)).replace("\n", " \n ")
+    return f"{text} \n".split(" ")
+
+
+def _plain(chunk: str) -> tuple[str, Sequence[int]]:
+    """The chunk as the parser's training text would spell it, and where each of its characters came from."""
+    origins: Sequence[int] = range(len(chunk) + 1)
+    if "&" in chunk:
+        decoded = [(match.start(), html.unescape(match[0])) for match in _CHARACTER.finditer(chunk)]
+        kept = [(at, text[0] if len(text) == 1 and not text.isspace() else "&") for at, text in decoded]
+        chunk, origins = "".join(text for _, text in kept), [*(at for at, _ in kept), len(chunk)]
+    # The tagger takes SHOUTED words for names.
+    if chunk.isupper() and sum(map(str.isalpha, chunk)) > 1 and len(chunk.lower()) == len(chunk):
+        chunk = chunk.lower()
+    return chunk.translate(_PLAIN_QUOTES), origins
+
+
+def _pieces(chunk: str) -> Iterator[str]:
+    for piece in [chunk] if "/" in chunk else _MISSING_SPACE.split(chunk):
+        for start in range(0, len(piece), _LONGEST_CHUNK):
+            yield piece[start : start + _LONGEST_CHUNK]

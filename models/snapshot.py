@@ -1,0 +1,98 @@
+"""Everything that a trainer has learned about one language, as one immutable, checksummed file.
+
+The file is a line "aspectstream-snapshot FORMAT SHA256", then a NumPy .npz of arrays and one JSON manifest.
+"""
+
+import hashlib
+import io
+from functools import cache
+from importlib import resources
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from models.aspects import AspectTagger
+from models.catalog import ModelInfo
+from models.keys import Table
+from models.lexicon import Lexicon
+from models.polarity import PolarityModel
+
+FORMAT = 1
+_MAGIC = b"aspectstream-snapshot"
+
+
+class SnapshotError(ValueError):
+    """The bytes are not a snapshot that this release can serve."""
+
+
+class Sentiment(Struct, frozen=True):
+    """What words say, before any of it is weighed for a particular target."""
+
+    valence: Table  # a column each for the voices TAUGHT and STARS
+    words: Table  # by lemma and part of speech: the voice WORD
+    lexicon: Lexicon
+
+
+class Snapshot(Struct, frozen=True):
+    info: ModelInfo
+    tagger: AspectTagger
+    sentiment: Sentiment
+    polarity: PolarityModel
+
+    @property
+    def lang(self) -> str:
+        return self.info.lang
+
+    @property
+    def version(self) -> str:
+        return self.info.version
+
+    @property
+    def provisional(self) -> bool:
+        return self.info.provisional
+
+    def describe(self) -> ModelInfo:
+        return self.info
+
+    def to_bytes(self) -> bytes:
+        arrays: dict[str, Any] = {}
+
+        def set_aside(array: np.ndarray) -> str:
+            arrays[name := f"array{len(arrays)}"] = array
+            return name
+
+        manifest = np.frombuffer(msgspec.json.encode(self, enc_hook=set_aside), np.uint8)
+        np.savez_compressed(archive := io.BytesIO(), manifest=manifest, **arrays)
+        body = archive.getvalue()
+        return b"%s %d %s\n%s" % (_MAGIC, FORMAT, _checksum(body), body)
+
+    @classmethod
+    def from_bytes(cls, raw: bytes) -> "Snapshot":
+        header, _, body = raw.partition(b"\n")
+        match header.split(b" "):
+            case [magic, version, checksum] if magic == _MAGIC and version.isdigit():
+                if int(version) != FORMAT:
+                    raise SnapshotError(
+                        f"The snapshot has format {int(version)} and this release reads format {FORMAT}. "
+                        "Upgrade aspectstream."
+                    )
+                if checksum != _checksum(body):
+                    raise SnapshotError("The snapshot is damaged: its checksum does not match. Copy or train it again.")
+            case _:
+                raise SnapshotError("This is not an aspectstream snapshot. `aspectstream train` makes one.")
+        with np.load(io.BytesIO(body), allow_pickle=False) as arrays:
+            return msgspec.json.decode(arrays["manifest"].tobytes(), type=cls, dec_hook=lambda _, name: arrays[name])
+
+
+def _checksum(body: bytes) -> bytes:
+    return hashlib.sha256(body).hexdigest().encode()
+
+
+@cache
+def load_starter(lang: str) -> Snapshot:
+    starter = resources.files("models") / "starters" / f"{lang}.snapshot"
+    if not starter.is_file():
+        raise SnapshotError(f"There is no starter for the language {lang!r}.")
+    return Snapshot.from_bytes(starter.read_bytes())

@@ -1,0 +1,176 @@
+"""Reads a parse through a language's table: roles, clauses, negation, and who governs whom."""
+
+from enum import IntEnum
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from models.arrays import Flags, Ints, Keys, compiled
+from models.keys import KeyIndex, keys_of
+from models.languages import LANGUAGES, Role
+from models.parsing.parse import Parse, Pos
+
+
+class Kind(IntEnum):
+    """One bit for each of a language's word lists, under the list's name."""
+
+    NEGATORS = 1 << 0
+    NOT_NEGATED_BEFORE = 1 << 1
+    NEGATION_CARRIERS = 1 << 2
+    HYPOTHETICALS = 1 << 3
+    CONTRASTS = 1 << 4
+    ADDITIVES = 1 << 5
+    LUKEWARM = 1 << 6
+    SPEAKERS = 1 << 7
+    ANAPHORS = 1 << 8
+    RELATIVES = 1 << 9
+    VAGUE_NOUNS = 1 << 10
+    CONTAINERS = 1 << 11
+    PLAIN_ADJECTIVES = 1 << 12
+    STOP_WORDS = 1 << 13
+    PAUSES = 1 << 14
+
+
+class Mood(IntEnum):
+    PLAIN = 0
+    NEGATED = 1
+    HYPOTHETICAL = 2
+
+
+class Syntax(NamedTuple):
+    """One entry a token. Entries that point to a token are -1 where there is none."""
+
+    words: Keys
+    lemmas: Keys
+    labels: Keys
+    pos: Ints
+    roles: Ints
+    kinds: Ints
+    moods: Ints
+    heads: Ints
+    sentences: Ints
+    clauses: Ints  # the head of the token's clause
+    subjects: Ints
+    objects: Ints
+    obliques: Ints  # the first noun after the token that hangs on it by a preposition or a case
+    complements: Ints
+    conjuncts: Ints  # the next one in a list
+    nameable: Flags  # a noun that can be a target
+
+
+def read_syntax(parse: Parse, lang: str) -> Syntax:
+    words, lemmas, labels = (np.ascontiguousarray(parse.tokens[field]) for field in ("word", "lemma", "label"))
+    label_index, label_roles, lemma_index, lemma_kinds = _tables(lang)
+    roles, kinds = label_roles[label_index.find(labels)], lemma_kinds[lemma_index.find(lemmas)]
+    pos, heads = parse.tokens["pos"].astype(np.int32), parse.heads
+    noun = (pos == Pos.NOUN) | (pos == Pos.PROPN)
+    subjects, objects, obliques, complements, conjuncts = _dependents(heads, roles, pos, noun)
+    return Syntax(
+        words,
+        lemmas,
+        labels,
+        pos,
+        roles,
+        kinds,
+        _moods(heads, roles, pos, kinds, parse.sentence_of, LANGUAGES[lang].negation_reach),
+        heads,
+        parse.sentence_of,
+        _clauses(heads, roles, pos, subjects),
+        subjects,
+        objects,
+        obliques,
+        complements,
+        conjuncts,
+        noun & (kinds & (Kind.VAGUE_NOUNS | Kind.SPEAKERS | Kind.LUKEWARM) == 0),
+    )
+
+
+@cache
+def _tables(lang: str) -> tuple[KeyIndex, Ints, KeyIndex, Ints]:
+    language = LANGUAGES[lang]
+    kinds: dict[str, int] = {}
+    for kind in Kind:
+        for lemma in getattr(language, kind.name.lower()):
+            kinds[lemma] = kinds.get(lemma, 0) | kind
+    return (
+        KeyIndex(keys_of(language.roles)),
+        np.array([*language.roles.values(), Role.OTHER], np.int32),
+        KeyIndex(keys_of(kinds)),
+        np.array([*kinds.values(), 0], np.int32),
+    )
+
+
+@compiled
+def _dependents(heads: Ints, roles: Ints, pos: Ints, noun: Flags) -> Ints:
+    found = np.full((5, len(heads)), -1, np.int32)
+    subjects, objects, obliques, complements, conjuncts = found[0], found[1], found[2], found[3], found[4]
+    for token in range(len(heads) - 1, -1, -1):  # backwards, so that the first of several wins
+        head, role = heads[token], roles[token]
+        if role == Role.SUBJECT:
+            subjects[head] = token
+        elif role == Role.OBJECT:
+            objects[head] = token
+        elif role == Role.COMPLEMENT:
+            complements[head] = token
+        elif role == Role.CONJUNCT:
+            # Some treebanks chain a list and others hang it all on its first member. This chains both.
+            last = token
+            while conjuncts[last] >= 0:
+                last = conjuncts[last]
+            conjuncts[last], conjuncts[head] = conjuncts[head], token
+        elif role == Role.OBLIQUE:
+            governor = heads[head] if roles[head] == Role.PREPOSITION else head
+            if token > governor:
+                obliques[governor] = token
+        elif noun[token] and token < head and pos[head] == Pos.ADJ and roles[head] != Role.ATTRIBUTE:
+            subjects[head] = token  # "Service slow."
+    return found
+
+
+@compiled
+def _clauses(heads: Ints, roles: Ints, pos: Ints, subjects: Ints) -> Ints:
+    clauses = np.full(len(heads), -1, np.int32)
+    for token in range(len(heads)):
+        role = roles[token]
+        if (
+            heads[token] == token
+            or (subjects[token] >= 0 and role not in (Role.RELATIVE.value, Role.COMPLEMENT.value))
+            or (role in (Role.CONJUNCT.value, Role.CLAUSE.value) and pos[token] in (Pos.VERB.value, Pos.AUX.value))
+        ):
+            clauses[token] = token
+    for token in range(len(heads)):
+        above = token
+        while clauses[above] < 0:
+            above = heads[above]
+        clauses[token] = clauses[above]
+    return clauses
+
+
+@compiled
+def _moods(heads: Ints, roles: Ints, pos: Ints, kinds: Ints, sentences: Ints, reach: int) -> Ints:
+    """A negator, or a word such as "should", colours the words after it until its clause gives way."""
+    moods = np.zeros(len(heads), np.int32)
+    for trigger in range(len(heads) - 1):
+        negator = (kinds[trigger] & Kind.NEGATORS) and not (kinds[trigger + 1] & Kind.NOT_NEGATED_BEFORE)
+        if not negator and not (kinds[trigger] & Kind.HYPOTHETICALS):
+            continue
+        said_something = False
+        for token in range(trigger + 1, min(trigger + 1 + reach, len(heads))):
+            kind, role = kinds[token], roles[token]
+            if (
+                sentences[token] != sentences[trigger]
+                or kind & (Kind.PAUSES | Kind.CONTRASTS | Kind.NEGATORS)
+                or (said_something and kind & (Kind.ADDITIVES | Kind.RELATIVES))
+                or (said_something and role in (Role.SUBJECT.value, Role.SUBORDINATOR.value))
+            ):
+                break
+            # In "did not finish the cold soup", the soup is still cold.
+            presupposed = said_something and role == Role.ATTRIBUTE and roles[heads[token]] != Role.PREDICATE
+            if not presupposed:
+                moods[token] = (
+                    Mood.NEGATED.value if negator or moods[token] == Mood.NEGATED else Mood.HYPOTHETICAL.value
+                )
+            if pos[token] in (Pos.VERB.value, Pos.ADJ.value, Pos.NOUN.value) and role != Role.SUBJECT:
+                said_something = not (kind & Kind.NEGATION_CARRIERS)
+    return moods

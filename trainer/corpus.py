@@ -1,0 +1,104 @@
+"""Parsed reviews of one language, joined into one parse for the trainer."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from models.arrays import Flags, Floats, Ints
+from models.attachment import described_nouns
+from models.keys import key_of
+from models.modifications import count_modifications
+from models.parsed import ParsedReview, parsed_review
+from models.parsing.parse import Parse
+from models.reading import Reading
+from models.review import Review
+from models.snapshot import Sentiment
+from models.syntax import Syntax, read_syntax
+
+if TYPE_CHECKING:  # the trainer seldom parses, and spaCy is slow to import
+    from models.parsing.parser import Parser
+
+
+class CorpusTooSmallError(ValueError):
+    """There is too little text to learn from."""
+
+
+def is_held_out(review_id: str) -> bool:
+    """One review in ten teaches no model, the starter included, and so can judge any of them."""
+    return key_of(review_id) % 10 == 0
+
+
+class Corpus:
+    def __init__(self, lang: str, reviews: Iterable[ParsedReview]) -> None:
+        self.lang = lang
+        # Sorted, so that a model does not depend on the order in which a store returned its reviews.
+        self.reviews = sorted(reviews, key=lambda review: (key_of(review.id), review.id))
+
+    @classmethod
+    def from_parsed(cls, lang: str, blobs: Iterable[bytes]) -> "Corpus":
+        return cls(lang, map(ParsedReview.from_bytes, blobs))
+
+    def __len__(self) -> int:
+        return len(self.reviews)
+
+    def where(self, kept: Iterable[bool]) -> "Corpus":
+        return Corpus(self.lang, (review for review, keep in zip(self.reviews, kept, strict=True) if keep))
+
+    def sample(self, size: int) -> "Corpus":
+        """The order is that of a hash, so any prefix is a fair sample."""
+        return self if size >= len(self) else Corpus(self.lang, self.reviews[:size])
+
+    def split(self) -> tuple["Corpus", "Corpus"]:
+        """The reviews that may teach, and those held out."""
+        held_out: Flags = np.array([is_held_out(review.id) for review in self.reviews], bool)
+        return self.where(~held_out), self.where(held_out)
+
+    @cached_property
+    def parse(self) -> Parse:
+        return Parse.join([(review.tokens, list(map(sys.intern, review.lemmas.split()))) for review in self.reviews])
+
+    @cached_property
+    def syntax(self) -> Syntax:
+        return read_syntax(self.parse, self.lang)
+
+    @cached_property
+    def described(self) -> Ints:
+        return described_nouns(self.syntax)
+
+    @cached_property
+    def stars(self) -> Floats:
+        """NaN where a review has none."""
+        return np.array([review.rating or np.nan for review in self.reviews], np.float32)
+
+    def counts(self) -> Counter[str]:
+        total: Counter[str] = Counter()
+        for counts in count_modifications(self.parse, self.syntax, self.described):
+            total.update(counts)
+        return total
+
+    def read(self, sentiment: Sentiment) -> Reading:
+        return Reading(self.parse, self.syntax, self.described, sentiment)
+
+    def texts(self, firsts: Ints, stops: Ints) -> list[str]:
+        """The text of each of some runs of tokens."""
+        parse = self.parse
+        reviews = parse.review_of_sentence[parse.sentence_of[firsts]]
+        starts, ends = parse.tokens["start"][firsts], parse.tokens["end"][stops - 1]
+        return [self.reviews[review].text[start:end] for review, start, end in zip(reviews, starts, ends, strict=True)]
+
+    def sentence_texts(self, sentences: Ints) -> list[str]:
+        bounds = self.parse.sentence_bounds
+        return self.texts(bounds[sentences], bounds[sentences + 1])
+
+
+def parse_corpus(parser: "Parser", lang: str, reviews: Sequence[Review]) -> Corpus:
+    parsed = []
+    for first in range(0, len(reviews), 256):
+        batch = reviews[first : first + 256]
+        parse = parser.parse([review.text for review in batch])
+        parsed += [parsed_review(review, parse, position) for position, review in enumerate(batch)]
+    return Corpus(lang, parsed)

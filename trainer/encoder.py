@@ -1,0 +1,69 @@
+"""Places sentences and words in a space where nearness is nearness of meaning. Only the trainer needs it."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+from models.arrays import Floats
+from models.cache import FetchError, cached_folder
+
+_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_WEIGHTS, _TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
+_LONGEST = 40  # word pieces
+_PIECES_A_BATCH = 500
+
+
+def fetch_encoder() -> Path:
+    def download(folder: Path) -> None:
+        from huggingface_hub import hf_hub_download
+
+        try:
+            for name in (_WEIGHTS, _TOKENIZER):
+                hf_hub_download(_REPOSITORY, name, revision=_REVISION, local_dir=folder)
+        except OSError as error:
+            raise FetchError(
+                f"Could not fetch the sentence encoder {_REPOSITORY} from Hugging Face: {error}"
+            ) from error
+
+    return cached_folder(f"all-MiniLM-L6-v2-{_REVISION[:8]}", download)
+
+
+def unit(vectors: np.ndarray) -> Floats:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)
+
+
+class SentenceEncoder:
+    def __init__(self, threads: int) -> None:
+        folder = fetch_encoder()
+        self._threads = threads
+        self._tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_LONGEST)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(folder / _WEIGHTS, options, ["CPUExecutionProvider"])
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        pieces = [self._tokenizer.encode(text).ids for text in texts]
+        lengths = np.array([len(ids) for ids in pieces])
+        # Texts of one length go together, so that nothing is spent on padding.
+        batches = [
+            batch
+            for length in np.unique(lengths)
+            for alike in [np.flatnonzero(lengths == length)]
+            for batch in np.array_split(alike, -(-len(alike) * length // _PIECES_A_BATCH))
+        ]
+        with ThreadPoolExecutor(self._threads) as pool:
+            encoded = list(pool.map(self._encode, ([pieces[text] for text in batch] for batch in batches)))
+        return unit(np.concatenate(encoded)[np.argsort(np.concatenate(batches))])
+
+    def _encode(self, pieces: list[list[int]]) -> Floats:
+        ids = np.array(pieces, np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        vectors: Floats = self._session.run(None, inputs)[0].mean(axis=1)
+        return vectors

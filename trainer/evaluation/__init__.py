@@ -1,0 +1,1 @@
+"""Scores snapshots against labelled data."""

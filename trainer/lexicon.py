@@ -1,0 +1,90 @@
+"""Builds the lexicon: a graph for each aspect, its seeds, and propagation."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from models.arrays import owners_of
+from models.catalog import Aspect
+from models.languages import LANGUAGES, Language
+from models.lexicon import POOLED, Lexicon
+from models.modifications import NEGATED_PREFIX, adjectives_of
+from models.reading import Reading
+from models.syntax import Mood
+from models.valence import Voice
+from trainer.counts import AdjectiveGraph, CoModifications
+from trainer.options import Seeds
+from trainer.propagation import propagate, propagate_seeds
+from trainer.seeds import given_seeds, negation_seeds
+
+_LEAST_USES = 3
+_SHRINKAGE = 8  # uses, at which an aspect's own evidence counts as much as that from all aspects
+_PULL, _SEED_SHARE = 0.7, 0.05
+
+Priors = Mapping[str, Mapping[str, float]]  # by aspect id and adjective, from -1 to 1
+
+
+def build_lexicon(
+    counts: CoModifications, aspects: Sequence[Aspect], lang: str, seeds: Seeds | None, priors: Priors | None
+) -> Lexicon:
+    nouns = {POOLED: None, **{aspect.id: aspect.nouns for aspect in aspects}}
+    graphs = {name: counts.graph(chosen, least=_LEAST_USES) for name, chosen in nouns.items()}
+    adjectives = {
+        name: _scores(graph, LANGUAGES[lang], seeds, priors and {**priors[POOLED], **priors.get(name, {})})
+        for name, graph in graphs.items()
+    }
+    return Lexicon(adjectives, aspect_of_noun(aspects))
+
+
+def aspect_of_noun(aspects: Sequence[Aspect]) -> dict[str, str]:
+    """A noun that represents several aspects belongs to the one where it ranks highest."""
+    ranked = sorted((rank, noun, aspect.id) for aspect in aspects for rank, noun in enumerate(aspect.nouns))
+    return {noun: aspect for _, noun, aspect in reversed(ranked)}
+
+
+def _scores(
+    graph: AdjectiveGraph, language: Language, seeds: Seeds | None, priors: Mapping[str, float] | None
+) -> dict[str, float]:
+    signs = given_seeds(graph, seeds) if seeds else negation_seeds(graph, language)
+    if priors:
+        # Seeds found by negation are often wrong, so they only nudge. A user's own are held, as in the paper.
+        share = np.abs(signs) * (1 if seeds else _SEED_SHARE)
+        expected = np.array([priors.get(adjective, 0) for adjective in graph.adjectives])
+        holds = np.maximum(share, [_PULL if adjective in priors else 0.05 for adjective in graph.adjectives])
+        scores = propagate(graph, (1 + share * signs + (1 - share) * expected) / 2, holds)
+    else:
+        scores = propagate_seeds(graph, signs)
+    return dict(zip(graph.adjectives, scores.round(3).tolist(), strict=True))
+
+
+def adjective_priors(reading: Reading, stars: np.ndarray, aspects: Sequence[Aspect]) -> Priors:
+    """How each adjective sounds where it is used, and how the reviews that use it are rated."""
+    parse, syntax = reading.parse, reading.syntax
+    tokens = np.flatnonzero(adjectives_of(syntax) & (reading.described >= 0))
+    scores = reading.scores[tokens]
+    rated = stars[owners_of(parse.review_bounds)[tokens]]
+    tones = 0.35 * np.tanh(scores[:, Voice.TAUGHT] + scores[:, Voice.STARS]) + 0.4 * scores[:, Voice.WORD]
+    if not np.isnan(rated).all():
+        tones += 0.5 * np.nan_to_num(rated - np.nanmean(rated))
+
+    homes = aspect_of_noun(aspects)
+    uses: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    negated = (syntax.moods[tokens] == Mood.NEGATED).tolist()
+    for token, noun, denied, tone in zip(tokens, reading.described[tokens], negated, tones.tolist(), strict=True):
+        adjective = NEGATED_PREFIX * denied + parse.lemmas[token]
+        uses[POOLED][adjective].append(tone)
+        if home := homes.get(parse.lemmas[noun]):
+            uses[home][adjective].append(tone)
+
+    pooled = {adjective: sum(heard) / (len(heard) + 1) for adjective, heard in uses.pop(POOLED, {}).items()}
+    means = {
+        aspect: {
+            word: (sum(heard) + _SHRINKAGE * pooled[word]) / (len(heard) + _SHRINKAGE) for word, heard in own.items()
+        }
+        for aspect, own in uses.items()
+    }
+    return {
+        aspect: dict(zip(tones, np.tanh(1.5 * np.array(list(tones.values()))).tolist(), strict=True))
+        for aspect, tones in {POOLED: pooled, **means}.items()
+    }

@@ -1,0 +1,56 @@
+"""What a user may ask of a training run, and what each method switches on."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from models.catalog import AspectEdits
+from models.features import Group
+
+PAPER_FEATURES = Group.CATEGORY | Group.SENTENCE | Group.SYNTAX | Group.VECTORS | Group.SPLIT
+
+
+class Seeds(Struct, frozen=True, forbid_unknown_fields=True):
+    """A user's own seed adjectives, in place of those found by negation."""
+
+    positive: list[str]
+    negative: list[str]
+
+
+class Method(Struct, frozen=True, kw_only=True):
+    """Our additions to the papers, each of which can be switched off."""
+
+    encoder: bool = True  # a sentence encoder sharpens LDA's topics
+    starter: bool = True  # the starter's knowledge of words
+    stars: bool = True
+    topics: int | None = 30  # None: by cluster validation
+    sweeps: int = 150
+    features: int = Group.EVIDENCE | Group.ZONES
+    features_with_labels: int = Group.EVIDENCE | Group.ZONES | Group.ZONE_VECTORS | Group.CATEGORY
+
+
+METHODS = {
+    "default": Method(),
+    "paper": Method(
+        encoder=False,
+        starter=False,
+        stars=False,
+        topics=None,
+        sweeps=3_000,
+        features=0,
+        features_with_labels=PAPER_FEATURES,
+    ),
+}
+
+
+class TrainOptions(Struct, frozen=True, kw_only=True):
+    version: str
+    method: Literal["default", "paper"] | Method = "default"
+    seed: int = 0
+    threads: int = 1
+    seeds: Seeds | None = None
+    edits: AspectEdits = AspectEdits()
+
+    @property
+    def steps(self) -> Method:
+        return self.method if isinstance(self.method, Method) else METHODS[self.method]

@@ -1,0 +1,1 @@
+"""Builds the starter snapshots that ship in the package. Needs the `teachers` extra."""

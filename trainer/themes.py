@@ -1,0 +1,76 @@
+"""Sharpens LDA's topics into themes: clusters of sentences in the encoder's space."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from models.arrays import Floats, Ints
+from trainer.encoder import unit
+
+FLOOR = 0.15  # a sentence less similar than this to every theme is about none
+_STEPS, _STEPS_FROM_PREVIOUS = 8, 1
+_INERTIA = 0.8
+_DUPLICATE, _NOVEL = 0.85, 0.6
+_LEAST_SHARE, _LEAST_MEMBERS = 0.003, 8
+_DECLARED_MEMBERS = 0.01
+
+
+class Space(NamedTuple):
+    """The encoder's space without what all the reviews share, and without the axis from blame to praise."""
+
+    centre: Floats
+    sentiment: Floats
+
+    @classmethod
+    def of(cls, encoded: Floats, tones: Floats) -> "Space":
+        centre = encoded.mean(axis=0)
+        return cls(centre, unit((tones - tones.mean()) @ (encoded - centre)))
+
+    def place(self, encoded: np.ndarray) -> Floats:
+        centred = encoded - self.centre
+        return unit(centred - np.multiply.outer(centred @ self.sentiment, self.sentiment))
+
+
+def assign(placed: Floats, themes: Floats) -> Ints:
+    """Each sentence's theme, or -1."""
+    similarities = placed @ themes.T
+    return np.where(similarities.max(axis=1) > FLOOR, similarities.argmax(axis=1), -1).astype(np.int32)
+
+
+def find_themes(encoded: Floats, space: Space, posteriors: Floats, previous: Floats | None) -> Floats:
+    """Centroids, in the encoder's own space so that the next trainer can use them."""
+    placed = space.place(encoded)
+    weights = posteriors**2
+    fresh = _settle(encoded, placed, space, weights.T @ encoded / weights.sum(axis=0)[:, None], _STEPS, 0)
+    if previous is None or not len(previous):
+        return fresh
+    # Only a subject that is new adds a theme. The old ones hardly move, so that opinions keep their aspect.
+    novel = (space.place(fresh) @ space.place(previous).T).max(axis=1) < _NOVEL
+    return _settle(encoded, placed, space, np.vstack([previous, fresh[novel]]), _STEPS_FROM_PREVIOUS, _INERTIA)
+
+
+def _settle(encoded: Floats, placed: Floats, space: Space, centroids: Floats, steps: int, inertia: float) -> Floats:
+    """k-means, in which a theme that starves or repeats a larger one is dropped."""
+    for _ in range(steps):
+        themes = space.place(centroids)
+        members = np.equal.outer(np.arange(len(themes)), assign(placed, themes)).astype(np.float32)
+        sizes = members.sum(axis=1)
+        centroids = inertia * centroids + (1 - inertia) * members @ encoded / np.maximum(sizes, 1)[:, None]
+        kept: list[int] = []
+        for theme in np.argsort(-sizes, kind="stable"):
+            fed = sizes[theme] >= max(_LEAST_SHARE * len(encoded), _LEAST_MEMBERS)
+            if not kept or (fed and (themes[kept] @ themes[theme]).max() < _DUPLICATE):
+                kept.append(theme)
+        centroids = centroids[sorted(kept)]
+    return centroids.astype(np.float32)
+
+
+def declared_themes(encoded: Floats, space: Space, words: Sequence[Floats]) -> Floats:
+    """For each declared aspect, halfway between its words and the sentences nearest to each of them."""
+    placed, count = space.place(encoded), max(int(_DECLARED_MEMBERS * len(encoded)), 3)
+    centroids = []
+    for vectors in words:
+        nearest = np.argsort(-(space.place(vectors) @ placed.T), axis=1)[:, : max(count // len(vectors), 3)]
+        centroids.append((encoded[nearest.ravel()].mean(axis=0) + vectors.mean(axis=0)) / 2)
+    return np.reshape(centroids, (len(words), encoded.shape[1])).astype(np.float32)

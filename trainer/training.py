@@ -1,0 +1,74 @@
+"""The method, from a corpus to a snapshot."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from models.catalog import ModelInfo
+from models.keys import Table
+from models.lexicon import Lexicon
+from models.snapshot import Sentiment, Snapshot, load_starter
+from trainer.aspects import discover_aspects
+from trainer.corpus import Corpus, CorpusTooSmallError
+from trainer.counts import CoModifications
+from trainer.lexicon import adjective_priors, build_lexicon
+from trainer.options import TrainOptions
+from trainer.polarity import fit_polarity
+from trainer.valence import adapt_valence, star_tones
+
+LEAST_REVIEWS = 100
+NO_KNOWLEDGE = Sentiment(Table.empty(2), Table.empty(1), Lexicon())
+
+
+def train(
+    corpus: Corpus,
+    counts: CoModifications,
+    options: TrainOptions,
+    *,
+    previous: Snapshot | None = None,
+    labels: Corpus | None = None,
+    starter: Snapshot | None = None,
+) -> Snapshot:
+    """`previous` passes on aspects' ids, names and edits, and never answers. `starter` replaces the packaged one."""
+    if len(corpus) < LEAST_REVIEWS:
+        raise CorpusTooSmallError(f"Training needs at least {LEAST_REVIEWS} reviews, and there are {len(corpus)}.")
+    steps = options.steps
+    starter = starter or load_starter(corpus.lang)
+    knowledge = starter.sentiment if steps.starter else NO_KNOWLEDGE
+    teaching, held_out = corpus.split()
+    if steps.stars:
+        knowledge = replace(knowledge, valence=adapt_valence(teaching, knowledge.valence))
+    return train_on_knowledge(
+        teaching, held_out, counts, knowledge, options, previous or starter, labels, starter.tagger.vocabulary
+    )
+
+
+def train_on_knowledge(
+    corpus: Corpus,
+    held_out: Corpus,
+    counts: CoModifications,
+    knowledge: Sentiment,
+    options: TrainOptions,
+    previous: Snapshot | None,
+    labels: Corpus | None,
+    common_words: list[str],
+) -> Snapshot:
+    steps = options.steps
+    stars = star_tones(corpus) if steps.stars else np.full(len(corpus), np.nan, np.float32)
+    reading = corpus.read(replace(knowledge, lexicon=Lexicon()))
+    tagger, lineage = discover_aspects(corpus, reading, options, previous, common_words)
+    priors = adjective_priors(reading, stars, lineage.aspects) if steps.starter or steps.stars else None
+    sentiment = replace(knowledge, lexicon=build_lexicon(counts, lineage.aspects, corpus.lang, options.seeds, priors))
+    polarity = fit_polarity(corpus, held_out, stars, labels, sentiment, options)
+    info = ModelInfo(
+        version=options.version,
+        lang=corpus.lang,
+        method="default" if steps.encoder else "paper",
+        provisional=False,
+        previous=previous and previous.version,
+        reviews=len(corpus),
+        labels=sum(len(review.targets) for review in labels.reviews) if labels else 0,
+        aspects=lineage.aspects,
+        changes=lineage.changes,
+        id_map=lineage.id_map,
+    )
+    return Snapshot(info, tagger, sentiment, polarity)

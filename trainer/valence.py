@@ -1,0 +1,84 @@
+"""Learns how words sound, from reviews' stars and from a teacher's scores for sentences."""
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+from sklearn.linear_model import Ridge
+
+from models.arrays import Floats, Ints, Keys
+from models.keys import KeyIndex, Table
+from models.valence import Voice, valence_features
+from trainer.corpus import Corpus
+from trainer.design import common_keys, design_matrix
+
+_LEAST_USES = 5
+_LEAST_ON_EACH_SIDE = 30
+_NEGLIGIBLE = 0.008
+
+
+def star_tones(corpus: Corpus) -> Floats:
+    """Stars from -1 to 1. All NaN unless both kinds of review are there, since praise alone teaches nothing."""
+    stars = corpus.stars
+    if min(np.sum(stars <= 3), np.sum(stars >= 4)) < max(_LEAST_ON_EACH_SIDE, 0.02 * np.sum(stars > 0)):
+        return np.full_like(stars, np.nan)
+    return np.interp(stars, [1, 2, 3, 4, 5], [-1, -0.9, -0.3, 0.6, 1]).astype(np.float32)
+
+
+class ValenceDesign:
+    """A corpus's valence features as matrices, over the common ones and any that are already known."""
+
+    def __init__(self, corpus: Corpus, known: Keys) -> None:
+        self._corpus = corpus
+        self._features = valence_features(corpus.syntax, corpus.described)
+        self.keys = np.union1d(common_keys(self._features.keys, _LEAST_USES), known)
+        self._columns = KeyIndex(self.keys).find(self._features.keys)
+
+    def _rows(self, token_bounds: Ints) -> csr_array:
+        return design_matrix(self._features.bounds[token_bounds], self._columns, self._features.weights, len(self.keys))
+
+    def fit_stars(self, prior: Floats) -> Floats:
+        """Ridge regression from a review's words to what the prior leaves unexplained of its stars."""
+        bounds, tones = self._corpus.parse.review_bounds, star_tones(self._corpus)
+        rated = np.flatnonzero(~np.isnan(tones))
+        if not len(rated):
+            return prior
+        reviews, tones = _scaled(self._rows(bounds), 1 / np.sqrt(np.diff(bounds) + 10))[rated], tones[rated]
+        # Features that lean to one side are penalised less, as in naive-Bayes-weighted SVMs.
+        praise, blame = (abs(reviews).T @ np.maximum(side * tones, 0) for side in (1, -1))
+        leaning = np.abs(np.log((praise / praise.sum() + 2e-7) / (blame / blame.sum() + 2e-7)))
+        return self._standardised(_corrected(prior, reviews, tones, np.sqrt(leaning) + 0.1, penalty=4))
+
+    def fit_teacher(self, prior: Floats, sentences: Ints, answers: Floats) -> Floats:
+        bounds = self._corpus.parse.sentence_bounds
+        rows = _scaled(self._rows(bounds), 3 / np.sqrt(np.diff(bounds) + 2))[sentences]
+        return self._standardised(_corrected(prior, rows, answers, np.ones(len(prior)), penalty=15))
+
+    def _standardised(self, weights: Floats) -> Floats:
+        """Every voice speaks at one volume, so that thresholds on it mean the same for any corpus."""
+        spread = (self._rows(self._corpus.parse.sentence_bounds) @ weights).std()
+        return np.asarray(weights / max(spread, 1e-6), np.float32)
+
+    def table(self, taught: Floats, stars: Floats) -> Table:
+        values = np.column_stack([taught, stars])
+        kept = np.abs(values).max(axis=1) >= _NEGLIGIBLE
+        return Table.of(self.keys[kept], values[kept])
+
+
+def adapt_valence(corpus: Corpus, starter: Table) -> Table:
+    """The teacher's voice stays as the starter has it. The voice of stars moves towards this corpus."""
+    if np.isnan(star_tones(corpus)).all():
+        return starter
+    design = ValenceDesign(corpus, starter.keys)
+    known = starter.look_up(design.keys)
+    return design.table(known[:, Voice.TAUGHT], design.fit_stars(known[:, Voice.STARS]))
+
+
+def _scaled(rows: csr_array, factors: np.ndarray) -> csr_array:
+    return diags_array(factors.astype(np.float32)) @ rows
+
+
+def _corrected(prior: Floats, rows: csr_array, answers: Floats, freedom: np.ndarray, *, penalty: float) -> Floats:
+    expected = rows @ prior
+    trust = max(np.polyfit(expected, answers, 1)[0], 0) if expected.std() > 0 else 0
+    ridge = Ridge(alpha=penalty, solver="sparse_cg", max_iter=40, tol=1e-3)
+    ridge.fit(rows @ diags_array(freedom.astype(np.float32)), answers - trust * expected)
+    return np.asarray(trust * prior + freedom * ridge.coef_, np.float32)
