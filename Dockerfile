@@ -9,8 +9,7 @@ RUN useradd --uid 10001 --create-home aspectstream \
     && install -d -o aspectstream -g aspectstream /var/cache/aspectstream
 COPY --from=build /opt/aspectstream /opt/aspectstream
 ENV PATH=/opt/aspectstream/bin:$PATH \
-    ASPECTSTREAM_CACHE_DIR=/var/cache/aspectstream \
-    HF_HOME=/var/cache/aspectstream/huggingface
+    ASPECTSTREAM_CACHE_DIR=/var/cache/aspectstream
 USER 10001
 WORKDIR /home/aspectstream
 EXPOSE 6066

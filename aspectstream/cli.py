@@ -34,7 +34,7 @@ Jobs = Annotated[int | None, Option(metavar="N", min=1, help="Cores to use. All 
 
 @app.command()
 def demo(
-    file: Annotated[Path | None, Argument(metavar="[FILE]", help="Reviews to use instead of the sample.")] = None,
+    file: Annotated[Path | None, Argument(metavar="FILE", help="Reviews to use instead of the sample.")] = None,
     config: Config = None,
 ) -> None:
     """Watch the whole system work, in a temporary folder."""
@@ -129,7 +129,7 @@ def status(
 
 @app.command()
 def train(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="Reviews as JSON Lines, plain or gzipped.")],
+    files: Annotated[list[Path], Argument(metavar="FILE", help="Reviews as JSON Lines, plain or gzipped.")],
     out: Annotated[Path, Option(metavar="MODEL", help="The snapshot to write.")],
     lang: Lang = None,
     labels: Annotated[Path | None, Option(metavar="FILE", help="Reviews whose targets carry a polarity.")] = None,

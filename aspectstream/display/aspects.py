@@ -31,13 +31,14 @@ def aspect_table(events: Iterable[Event]) -> Table:
     for aspect, opinions in sorted(by_aspect.items(), key=lambda pair: -len(pair[1])):
         tally = Counter(opinion.polarity for opinion in opinions)
         positive, negative = tally["positive"] / len(opinions), tally["negative"] / len(opinions)
+        praise, criticism = _cues(opinions, "positive"), _cues(opinions, "negative")
         table.add_row(
             printable(aspect.name),
             f"{len(opinions):,}",
             _bar(positive, negative),
             f"{positive - negative:+.0%}",
-            _commonest_cues(opinions, "positive"),
-            _commonest_cues(opinions, "negative"),
+            _commonest(praise - criticism),
+            _commonest(criticism - praise),
         )
     return table
 
@@ -52,12 +53,11 @@ def _bar(positive: float, negative: float) -> Text:
     )
 
 
-def _commonest_cues(opinions: list[Opinion], polarity: Polarity) -> str:
-    cues = Counter(
-        cue.text.lower()
-        for opinion in opinions
-        if opinion.polarity == polarity
-        for cue in opinion.cues
-        if not cue.negated
-    )
-    return printable(", ".join(word for word, _ in cues.most_common(2)))
+def _cues(opinions: list[Opinion], polarity: Polarity) -> Counter[str]:
+    """Only those said of a named target and not negated, since the others make no sense alone."""
+    explicit = (opinion for opinion in opinions if opinion.target and opinion.polarity == polarity)
+    return Counter(cue.text.lower() for opinion in explicit for cue in opinion.cues if not cue.negated)
+
+
+def _commonest(words: Counter[str]) -> str:
+    return printable(", ".join(word for word, _ in words.most_common(2)))
