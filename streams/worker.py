@@ -10,9 +10,9 @@ import threading
 from collections.abc import Callable
 from contextlib import AsyncExitStack, closing, suppress
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
-from faust import Stream
+from faust import Stream, StreamT
 
 from streams.agents import Agent
 from streams.analysis import AnalysisProcess
@@ -132,9 +132,9 @@ class _Worker:
             self._register(name, each)
 
     def _register(self, name: str, agent: Agent) -> None:
-        async def consume(stream: Stream[bytes]) -> None:
+        async def consume(stream: StreamT[bytes]) -> None:
             try:
-                await agent.consume(stream)
+                await agent.consume(cast("Stream[bytes]", stream))
             except Exception as error:
                 await self._app.crash(_first(error))
 

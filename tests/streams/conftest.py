@@ -65,7 +65,9 @@ class Deployment:
         return process
 
     def start_worker(self):
-        worker = self.start("worker")
+        return self.when_ready(self.start("worker"))
+
+    def when_ready(self, worker):
         self.url = worker.stdout.readline().strip()
         assert self.url, self.log.read_text()
         return worker
@@ -103,6 +105,15 @@ class Deployment:
         records = self.read(self.settings.events_topic)
         wanted = [each for each in records if review_id in (None, each.key().decode())]
         return [each.value() and json.loads(each.value()) for each in wanted]
+
+    def committed(self):
+        """How many reviews the workers' group has committed."""
+        topic = self.settings.reviews_topic
+        config = {"bootstrap.servers": self.settings.kafka, "group.id": self.settings.consumer_group}
+        with closing(Consumer(config)) as consumer:
+            numbers = consumer.list_topics(topic, 10).topics[topic].partitions
+            found = consumer.committed([TopicPartition(topic, number) for number in numbers], 10)
+            return sum(max(0, each.offset) for each in found)
 
     def counts(self):
         return read_counts(self.redis, self.keys, "en")

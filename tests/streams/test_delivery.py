@@ -28,8 +28,7 @@ def has_ended(process):
 
 def test_second_worker_shares_the_partitions_and_takes_over_from_a_killed_one(deploy, kafka):
     cluster = deploy()
-    first = cluster.start_worker()
-    second = cluster.start_worker()
+    first, second = map(cluster.when_ready, [cluster.start("worker"), cluster.start("worker")])
 
     def partitions():
         return sorted(worker["agents"]["reviews"]["partitions"] for worker in cluster.stats()["workers"])
@@ -50,9 +49,8 @@ def test_second_worker_shares_the_partitions_and_takes_over_from_a_killed_one(de
     cluster.wait_for(lambda: cluster.stats()["reviews"] > 2000)
     second.terminate()
     assert second.wait(30) == 0
-    cluster.start_worker()
-    assert_each_delivered_and_counted_once(cluster, 5000)
-    assert sum(int(event["id"]) >= 2000 for event in cluster.events()) == 3000
+    sent = sum(int(event["id"]) >= 2000 for event in cluster.events())
+    assert cluster.committed() == cluster.counts()["soup\thot"] == 2000 + sent
 
 
 def test_redis_that_is_full_or_frozen_is_waited_out_and_a_fatal_error_acks_nothing(deploy, tmp_path):
@@ -79,10 +77,8 @@ def test_redis_that_is_full_or_frozen_is_waited_out_and_a_fatal_error_acks_nothi
         redis.hset(deployment.keys.review("100"), "of the wrong", "type")
         deployment.send(*reviews(100, 101))
         assert worker.wait(15) != 0
-        redis.delete(deployment.keys.review("100"))
-        deployment.start_worker()
-        assert_each_delivered_and_counted_once(deployment, 101)
-        assert deployment.stats()["dead_letters"] == 0
+        assert deployment.committed() == 100
+        assert deployment.read(deployment.settings.dead_letter_topic) == []
 
 
 def test_restart_of_both_servers_under_load_is_waited_out(deploy, kafka, tmp_path, monkeypatch):

@@ -1,6 +1,6 @@
 import json
-import random
 from datetime import UTC, datetime, timedelta
+from importlib.resources import files
 
 import pytest
 
@@ -53,19 +53,9 @@ def test_old_snapshots_are_dropped_but_their_numbers_and_descriptions_stay(deplo
     assert (redis.hget(keys.serving, "en"), redis.hlen(keys.catalog)) == (b"en-7", 7)
 
 
-def reviews(count):
-    choose = random.Random(0).choice
-    nouns = [["food", "pizza", "pasta", "steak"], ["waiter", "staff", "service"], ["room", "decor", "music"]]
-    good = [["tasty", "fresh", "delicious"], ["friendly", "attentive", "helpful"], ["lovely", "cozy", "beautiful"]]
-    bad = [["bland", "stale", "awful"], ["rude", "slow", "careless"], ["dirty", "ugly", "noisy"]]
-    for number in range(count):
-        rating, words = choose([(5, good), (1, bad)])
-        sentences = (f"The {choose(n)} was {choose(a)} and {choose(a)}." for n, a in zip(nouns, words, strict=True))
-        yield {"id": str(number), "text": " ".join(sentences), "rating": rating}
-
-
 def test_one_of_two_trainers_retrains_and_the_worker_swaps_without_a_restart(deploy):
-    deployment = deploy(retrain_every=300)
+    sample = (files("aspectstream") / "sample/reviews.jsonl").read_bytes().splitlines()
+    deployment = deploy(retrain_every=len(sample))
     trainers = [deployment.start("trainer"), deployment.start("trainer")]
     deployment.start_worker()
 
@@ -76,7 +66,7 @@ def test_one_of_two_trainers_retrains_and_the_worker_swaps_without_a_restart(dep
     assert deployment.http("/retrain", b"") == (202, {"requested": ["en"]})
     assert deployment.wait_for(lambda: last_attempt("request"))["outcome"] == "too_few_reviews"
 
-    deployment.send(*reviews(300))
+    deployment.send(*sample)
     last = deployment.wait_for(lambda: last_attempt("count"), seconds=300)
     assert (last["outcome"], last["version"]) == ("accepted", "en-1"), last["reason"]
     deployment.wait_for(lambda: deployment.stats()["models"] == {"en": "en-1"})
