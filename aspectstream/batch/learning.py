@@ -5,14 +5,13 @@ import logging
 
 from msgspec.structs import replace
 
+from aspectstream.batch.study import Study
+from aspectstream.display.console import stderr
 from models.snapshot import Snapshot
 from trainer.corpus import Corpus
 from trainer.counts import CoModifications
 from trainer.options import TrainOptions
 from trainer.training import train
-
-from aspectstream.batch.study import Study
-from aspectstream.display.console import stderr
 
 log = logging.getLogger(__name__)
 
