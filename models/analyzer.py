@@ -7,7 +7,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from models.attachment import described_nouns
 from models.event import Event, JudgedTarget, Opinion, Sentence
-from models.judgement import find_opinions, judge_targets, tag_sentences
+from models.judgement import find_opinions, judge_targets, score_aspects, tag_sentences
 from models.languages import LANGUAGES
 from models.languages.detection import language_of
 from models.modifications import count_modifications
@@ -66,8 +66,9 @@ class Analyzer:
         parse = self._parsers[lang].parse(texts)
         syntax = read_syntax(parse, lang)
         reading = Reading(parse, syntax, described_nouns(syntax), snapshot.sentiment)
-        sentences = tag_sentences(reading, snapshot)
-        opinions = find_opinions(reading, snapshot, texts)
+        aspects = score_aspects(reading, snapshot)
+        sentences = tag_sentences(parse, snapshot, aspects.sentences)
+        opinions = find_opinions(reading, snapshot, aspects.mentions, texts)
         targets = judge_targets(reading, snapshot, [review.targets or [] for review in reviews])
         events = [
             _event(review, lang, snapshot, sentences[i], opinions[i], UNSET if review.targets is None else targets[i])

@@ -19,7 +19,7 @@ def compiled(function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, error_model="numpy", fastmath={"contract"})(function))
 
 
-def bounds_of(lengths: Sequence[int] | Ints) -> Ints:
+def bounds_of(lengths: Sequence[int] | NDArray[np.integer]) -> Ints:
     """Where each of some consecutive runs starts, and then where the last one ends."""
     return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32)
 
@@ -54,4 +54,5 @@ def product(left: Floats, right: Floats) -> Floats:
 
 def softmax(scores: Floats) -> Floats:
     raised: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return np.divide(raised, raised.sum(axis=1, keepdims=True))
+    raised /= raised.sum(axis=1, keepdims=True)
+    return raised

@@ -26,6 +26,7 @@ class AspectTagger(Struct, frozen=True, dict=True):
     bias: np.ndarray
     aspect_of_theme: np.ndarray
     thresholds: np.ndarray  # by aspect: the probability from which a sentence is tagged
+    target_share: float  # how much of a sentence's aspects comes from those of its opinions' targets
     centroids: np.ndarray  # of the themes in the encoder's space, from which the next trainer starts
 
     def probabilities(self, bags: Sparse) -> Floats:
@@ -41,7 +42,7 @@ class AspectTagger(Struct, frozen=True, dict=True):
 
     @cached_property
     def _membership(self) -> Floats:
-        return np.equal.outer(self.aspect_of_theme, np.arange(len(self.thresholds))).astype(np.float32)
+        return np.asarray(np.equal.outer(self.aspect_of_theme, np.arange(len(self.thresholds))), np.float32)
 
 
 def content_words(syntax: Syntax) -> Flags:

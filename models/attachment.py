@@ -69,6 +69,8 @@ def _described(syntax: Syntax, word: int) -> int:
     subject = _subject(syntax, word)
     if subject >= 0 and nameable[subject]:
         return subject
+    if subject >= 0 and syntax.obliques[subject] >= 0:  # "most of the staff", "everything on the menu"
+        return int(syntax.obliques[subject])
 
     # "we *loved* the soup", "I *enjoy* using the pen", "*happy* with the fit", "no *complaints* about the wine"
     verb = syntax.complements[word] if syntax.objects[word] < 0 and syntax.complements[word] >= 0 else word

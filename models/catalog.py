@@ -8,6 +8,7 @@ class Aspect(Struct, frozen=True, kw_only=True):
     name: str
     nouns: list[str] = []  # the representative nouns, best first
     words: list[str] = []  # those that a user declared it with
+    former_names: list[str] = []  # from before a user renamed it, or merged others into it
     hidden: bool = False
 
 
@@ -19,6 +20,14 @@ class AspectEdits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     merge: dict[str, str] = {}  # the first into the second
     hide: list[str] = []
     show: list[str] = []
+
+    def __post_init__(self) -> None:
+        for name in [*self.declare, *self.rename.values()]:
+            if not 0 < len(name.strip()) <= 60:
+                raise ValueError(f"an aspect's name has 1 to 60 characters, and {name[:70]!r} has {len(name.strip())}")
+        for name, words in self.declare.items():
+            if not words:
+                raise ValueError(f"the aspect {name!r} is declared without a word")
 
 
 class AspectChanges(Struct, frozen=True, kw_only=True):

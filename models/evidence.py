@@ -43,6 +43,7 @@ class Neighbours(NamedTuple):
 
 
 _ZONES = len(Zone)
+_RIVAL_SHARE = 0.4
 _PER_WORD, _PER_PAUSE, _PER_CONTRAST, _PER_ARC = 0.87, 0.65, 0.3, 0.65
 
 
@@ -88,8 +89,10 @@ def find_neighbours(syntax: Syntax, described: Ints, cues: Flags, mentions: Ment
                 else:
                     zone = Zone.CLAUSE if together else Zone.ACROSS if across else Zone.SIDE
                 at = base + token
-                tokens[at], zones[at], nearness[at], concluding[at] = token, zone.value, near, token >= conclusion
-                kinship[at] = near if anchor < 0 else _kinship(arcs_to_anchor, heads, token)
+                tokens[at], zones[at], concluding[at] = token, zone.value, token >= conclusion
+                share = _RIVAL_SHARE if zone == Zone.RIVAL else 1.0
+                nearness[at] = share * near
+                kinship[at] = share * (near if anchor < 0 else _kinship(arcs_to_anchor, heads, token))
         _mark_path_to_root(arcs_to_anchor, heads, anchor, False)
     used = bounds[-1]
     return Neighbours(bounds, tokens[:used], zones[:used], nearness[:used], kinship[:used], concluding[:used])

@@ -1,13 +1,15 @@
 """What one snapshot makes of one parse: aspects of sentences, opinions, and answers for named targets."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import Floats, Ints
+from models.arrays import Floats, Ints, bounds_of, weighted_sums
 from models.aspects import content_words, sentence_bags
 from models.event import AspectRef, AspectScore, Cue, JudgedTarget, Opinion, Sentence, Span
 from models.mentions import locate_targets, mention_bags
+from models.parsing.parse import Parse
 from models.polarity import NEUTRAL, POLARITIES
 from models.reading import Reading
 from models.review import Target
@@ -19,12 +21,33 @@ _MOST_ASPECTS = 3
 _OPINION_ASPECT = 0.25  # the least probability with which an opinion is given its best aspect
 
 
-def tag_sentences(reading: Reading, snapshot: Snapshot) -> list[list[Sentence]]:
-    parse, aspects = reading.parse, snapshot.info.aspects
-    bounds = parse.sentence_bounds
+class AspectScores(NamedTuple):
+    """A column for each aspect."""
+
+    sentences: Floats
+    mentions: Floats  # a row for each of `Reading.found`
+
+
+def score_aspects(reading: Reading, snapshot: Snapshot) -> AspectScores:
+    syntax, tagger, mentions = reading.syntax, snapshot.tagger, reading.found.mentions
+    visible = np.array([not aspect.hidden for aspect in snapshot.info.aspects], np.float32)
+    of_sentences = visible * tagger.probabilities(sentence_bags(syntax, reading.parse.sentence_bounds))
+    bags = mention_bags(syntax, reading.described, content_words(syntax), reading.cues, mentions)
+    of_mentions = visible * tagger.probabilities(bags)
+
+    # One bag of words has one winner, so the targets bring out a sentence's second subject.
+    explicit = np.flatnonzero(~mentions.implicit).astype(np.int32)
+    sentences = syntax.sentences[mentions.anchors[explicit]]
+    counts = np.bincount(sentences, minlength=len(of_sentences))
+    shares = (tagger.target_share / counts[sentences]).astype(np.float32)
+    of_sentences[counts > 0] *= 1 - tagger.target_share
+    return AspectScores(of_sentences + weighted_sums(of_mentions, bounds_of(counts), explicit, shares), of_mentions)
+
+
+def tag_sentences(parse: Parse, snapshot: Snapshot, scores: Floats) -> list[list[Sentence]]:
+    aspects, bounds = snapshot.info.aspects, parse.sentence_bounds
     starts, ends = parse.tokens["start"][bounds[:-1]].tolist(), parse.tokens["end"][bounds[1:] - 1].tolist()
     sentences = [Sentence(start, end, []) for start, end in zip(starts, ends, strict=True)]
-    scores = _visible(snapshot, snapshot.tagger.probabilities(sentence_bags(reading.syntax, bounds)))
     best = np.argsort(-scores, axis=1, kind="stable")[:, :_MOST_ASPECTS]
     tagged, rank = np.nonzero(np.take_along_axis(scores, best, axis=1) > snapshot.tagger.thresholds[best])
     chosen = best[tagged, rank]
@@ -34,10 +57,10 @@ def tag_sentences(reading: Reading, snapshot: Snapshot) -> list[list[Sentence]]:
     return [sentences[edges[review] : edges[review + 1]] for review in range(len(edges) - 1)]
 
 
-def find_opinions(reading: Reading, snapshot: Snapshot, texts: Sequence[str]) -> list[list[Opinion]]:
+def find_opinions(reading: Reading, snapshot: Snapshot, scores: Floats, texts: Sequence[str]) -> list[list[Opinion]]:
     parse, syntax = reading.parse, reading.syntax
     opinions: list[list[Opinion]] = [[] for _ in texts]
-    mentions, cue_bounds, cues = reading.find()
+    mentions, cue_bounds, cues = reading.found
     if not len(cues):
         return opinions
     probabilities = snapshot.polarity.probabilities(reading.observe(mentions, snapshot.polarity.groups))
@@ -46,8 +69,6 @@ def find_opinions(reading: Reading, snapshot: Snapshot, texts: Sequence[str]) ->
     lukewarm = np.add.reduceat(reading.scores[cues, Voice.LUKEWARM], cue_bounds[:-1]) > 0
     kept = np.flatnonzero((polarities != NEUTRAL) | lukewarm)
 
-    bags = mention_bags(syntax, reading.described, content_words(syntax), reading.cues, mentions)
-    scores = _visible(snapshot, snapshot.tagger.probabilities(bags))
     # The first column wins where no aspect is likely enough.
     aspects: Ints = np.pad(scores, [(0, 0), (1, 0)], constant_values=_OPINION_ASPECT).argmax(axis=1)
     references = [None, *(AspectRef(aspect.id, aspect.name) for aspect in snapshot.info.aspects)]
@@ -102,10 +123,6 @@ def judge_targets(
         ]
         for named in targets
     ]
-
-
-def _visible(snapshot: Snapshot, scores: Floats) -> Floats:
-    return np.multiply(scores, np.array([not aspect.hidden for aspect in snapshot.info.aspects], np.float32))
 
 
 def _rounded(values: Floats) -> list[float]:

@@ -15,9 +15,9 @@ from models.review import Target
 from models.syntax import Kind, Mood, Syntax
 from models.valence import Sparse, Voice
 
-_STRONG_WORD = 0.38  # out of context
-_STRONG_ADJECTIVE = 0.55  # in the lexicon
-_STRONG_CLAUSE = 0.9
+_STRONG_WORD = 0.5  # mostly out of context
+_STRONG_ADJECTIVE = 0.6  # in the lexicon
+_STRONG_CLAUSE = 1.3
 _LONGEST_NAME = 5
 REACH = 40  # tokens from a mention, past which a sentence is not read: the cost of a mention is bounded
 
@@ -50,13 +50,15 @@ def mark_cues(syntax: Syntax, described: Ints, scores: Floats) -> Flags:
     adjectives = adjectives_of(syntax)
     asserted = adjectives & (described >= 0) & (syntax.roles != Role.ATTRIBUTE) & (syntax.roles != Role.COMPOUND)
     intensifiers = (syntax.pos == Pos.ADV) & np.isin(syntax.pos[syntax.heads], (Pos.ADJ, Pos.ADV))
+    valence, meaning = scores[:, Voice.TAUGHT] + scores[:, Voice.STARS], scores[:, Voice.WORD]
+    force = np.abs(np.where(syntax.moods == Mood.NEGATED, 3 * meaning, meaning) + 0.25 * valence * (meaning != 0))
     cues: Flags = (
-        (np.abs(scores[:, Voice.WORD]) >= _STRONG_WORD * np.where(syntax.moods == Mood.NEGATED, 0.5, 1))
+        (force >= _STRONG_WORD)
         | (np.abs(scores[:, Voice.LEXICON]) >= _STRONG_ADJECTIVE)
         | (scores[:, Voice.LUKEWARM] > 0)
         | asserted
     ) & ~intensifiers
-    _add_loudest(cues, syntax.clauses, syntax.pos, scores[:, Voice.TAUGHT] + scores[:, Voice.STARS])
+    _add_loudest(cues, syntax.clauses, syntax.pos, valence / _STRONG_CLAUSE)
     return cues
 
 
@@ -73,7 +75,7 @@ def _add_loudest(cues: Flags, clauses: Ints, pos: Ints, valence: Floats) -> None
         if wordy and valence[token] * totals[clause] > volume[clause]:
             loudest[clause], volume[clause] = token, valence[token] * totals[clause]
     for clause in range(len(cues)):
-        if loudest[clause] >= 0 and not cued[clause] and abs(totals[clause]) >= _STRONG_CLAUSE:
+        if loudest[clause] >= 0 and not cued[clause] and abs(totals[clause]) >= 1:
             cues[loudest[clause]] = True
 
 
@@ -111,7 +113,7 @@ def name_starts(syntax: Syntax, cues: Flags, nouns: Ints) -> Ints:
                 continue  # a hyphen
             if not inside or cues[token] or kinds[token] & Kind.PLAIN_ADJECTIVES:
                 break
-            if roles[token] != Role.COMPOUND and not (roles[token] == Role.ATTRIBUTE and pos[token] != Pos.ADJ):
+            if roles[token] not in (Role.COMPOUND.value, Role.ATTRIBUTE.value):
                 break
             starts[i] = token
     return starts

@@ -17,7 +17,8 @@ _PAIRED = 8
 def adjectives_of(syntax: Syntax) -> Flags:
     participle = (syntax.pos == Pos.VERB) & (syntax.roles == Role.PREDICATE)
     adjectives: Flags = (syntax.pos == Pos.ADJ) | participle | (syntax.kinds & Kind.LUKEWARM != 0)
-    return adjectives & (syntax.kinds & Kind.PLAIN_ADJECTIVES == 0)
+    adjectives &= syntax.kinds & Kind.PLAIN_ADJECTIVES == 0
+    return adjectives
 
 
 def count_modifications(parse: Parse, syntax: Syntax, described: Ints) -> list[dict[str, int]]:

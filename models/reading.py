@@ -1,5 +1,7 @@
 """A parse with a sentiment score on every token: what both serving and training look at mentions through."""
 
+from functools import cached_property
+
 import numpy as np
 
 from models.arrays import Floats, Ints, weighted_sums
@@ -20,7 +22,8 @@ class Reading:
         self.scores = _score_tokens(syntax, described, sentiment)
         self.cues = mark_cues(syntax, described, self.scores)
 
-    def find(self) -> Found:
+    @cached_property
+    def found(self) -> Found:
         return find_mentions(self.syntax, self.described, self.cues)
 
     def review_of(self, mentions: Mentions) -> Ints:

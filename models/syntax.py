@@ -66,6 +66,10 @@ def read_syntax(parse: Parse, lang: str) -> Syntax:
     pos, heads = parse.tokens["pos"].astype(np.int32), parse.heads
     noun = (pos == Pos.NOUN) | (pos == Pos.PROPN)
     subjects, objects, obliques, complements, conjuncts = _dependents(heads, roles, pos, noun)
+    # "Life" says nothing, but "battery life" does.
+    specific = np.zeros(len(heads), bool)
+    specific[heads[(roles == Role.COMPOUND) & (pos == Pos.NOUN) & (kinds & Kind.VAGUE_NOUNS == 0)]] = True
+    specific |= kinds & Kind.VAGUE_NOUNS == 0
     return Syntax(
         words,
         lemmas,
@@ -82,7 +86,7 @@ def read_syntax(parse: Parse, lang: str) -> Syntax:
         obliques,
         complements,
         conjuncts,
-        noun & (kinds & (Kind.VAGUE_NOUNS | Kind.SPEAKERS | Kind.LUKEWARM) == 0),
+        noun & specific & (kinds & (Kind.SPEAKERS | Kind.LUKEWARM) == 0),
     )
 
 

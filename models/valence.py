@@ -31,6 +31,7 @@ class Sparse(NamedTuple):
 
 # By mood. What is known about a word carries over, weakened or reversed, to moods in which it is rare.
 CARRY_OVER = (1.0, -0.5, 0.3)
+_PAIR = 2.0  # a louder feature is penalised less, so that "long battery life" can overrule "long"
 _BIGRAM, _MODIFIES, _FORM = 11, 12, 13
 
 
@@ -55,7 +56,10 @@ def valence_features(syntax: Syntax, described: Ints) -> Sparse:
         keys[at] = combine(combine(before, lemma), _BIGRAM + 16 * (mood == Mood.NEGATED))
         at += 1
         if described[token] >= 0 and pos[token] in (Pos.ADJ.value, Pos.VERB.value):
-            keys[at], weights[at] = combine(combine(lemma, lemmas[described[token]]), _MODIFIES), CARRY_OVER[mood]
+            keys[at], weights[at] = (
+                combine(combine(lemma, lemmas[described[token]]), _MODIFIES),
+                _PAIR * CARRY_OVER[mood],
+            )
             at += 1
         bounds[token + 1] = at
     return Sparse(bounds, keys[:at], weights[:at])

@@ -61,7 +61,7 @@ def _train(settings: Settings, lang: str, version: str) -> Result:
         snapshot = train(corpus, counts, TrainOptions(version=version, threads=1), previous=serving, labels=labels)
     except CorpusTooSmallError as error:
         return Result("too_few_reviews", str(error))
-    verdict = judge(snapshot, serving, corpus, labels)
+    verdict = judge(snapshot, serving, corpus, labels, pipeline=settings.pipelines.get(lang))
     if not verdict.accepted:
         return Result("rejected", verdict.reason)
     return Result("accepted", verdict.reason, Candidate(snapshot.to_bytes(), msgspec.json.encode(snapshot.describe())))

@@ -33,7 +33,7 @@ class CoModifications:
             self._by_noun[noun].append((adjectives, count))
 
     def graph(self, nouns: Iterable[str] | None, *, least: int) -> AdjectiveGraph:
-        """Adjectives that modify these nouns, or any noun, at least `least` times; joined where they did so together."""
+        """Adjectives that modify these nouns, or any noun, `least` times or more; joined where they did so together."""
         totals: Counter[str] = Counter()
         for noun in self._by_noun if nouns is None else nouns:
             for adjectives, count in self._by_noun.get(noun, ()):

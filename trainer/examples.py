@@ -65,7 +65,7 @@ def pseudo_examples(reading: Reading, stars: Floats, size: int, seed: int) -> Ex
 def _candidates(reading: Reading, size: int, random: np.random.Generator) -> Mentions:
     """Found opinions for the most part; and nouns and whole sentences, which a review may name as targets."""
     syntax, bounds = reading.syntax, reading.parse.sentence_bounds
-    found = reading.find().mentions
+    found = reading.found.mentions
     nouns = np.flatnonzero(syntax.nameable & (syntax.roles != Role.COMPOUND)).astype(np.int32)
     named = uncategorised(name_starts(syntax, reading.cues, nouns), nouns + 1, nouns, np.zeros(len(nouns), bool))
     whole = uncategorised(bounds[:-1], bounds[1:], np.full(len(bounds) - 1, -1), np.ones(len(bounds) - 1, bool))

@@ -22,7 +22,9 @@ class Verdict(Struct, frozen=True):
     reason: str
 
 
-def judge(candidate: Snapshot, serving: Snapshot, corpus: Corpus, labels: Corpus | None) -> Verdict:
+def judge(
+    candidate: Snapshot, serving: Snapshot, corpus: Corpus, labels: Corpus | None, *, pipeline: str | None = None
+) -> Verdict:
     """On held-out gold labels, else held-out stars, else the fixed probes. Never on a model's own answers."""
     from scipy.stats import binomtest
 
@@ -36,7 +38,7 @@ def judge(candidate: Snapshot, serving: Snapshot, corpus: Corpus, labels: Corpus
             _right_about_stars,
         )
     else:
-        basis, reviews, score = "probes", _probes(candidate.lang), _right_about_labels
+        basis, reviews, score = "probes", _probes(candidate.lang, pipeline), _right_about_labels
     new, old = score(candidate, reviews), score(serving, reviews)
     lost, won = int(np.sum(old & ~new)), int(np.sum(new & ~old))
     worse = lost > won and binomtest(lost, lost + won, alternative="greater").pvalue < _SIGNIFICANCE
@@ -47,26 +49,26 @@ def judge(candidate: Snapshot, serving: Snapshot, corpus: Corpus, labels: Corpus
     )
 
 
-def _right_about_labels(snapshot: Snapshot, labels: Corpus) -> Flags:
-    gold = gold_examples(labels, snapshot.sentiment)
-    return np.equal(gold.margins(snapshot.polarity).argmax(axis=1), gold.polarities)
+def _right_about_labels(snapshot: Snapshot, reviews: Corpus) -> Flags:
+    gold = gold_examples(reviews, snapshot.sentiment)
+    return np.asarray(gold.margins(snapshot.polarity).argmax(axis=1) == gold.polarities)
 
 
 def _right_about_stars(snapshot: Snapshot, reviews: Corpus) -> Flags:
     """Whether a review's opinions lean the way of its stars."""
     reading = reviews.read(snapshot.sentiment)
-    mentions = reading.find().mentions
+    mentions = reading.found.mentions
     polarities = snapshot.polarity.margins(reading.observe(mentions, snapshot.polarity.groups)).argmax(axis=1)
     votes = (polarities == POSITIVE).astype(int) - (polarities == NEGATIVE)
     balance = np.bincount(reading.review_of(mentions), votes, minlength=len(reviews))
     return np.equal(balance > 0, reviews.stars >= 4)
 
 
-def _probes(lang: str) -> Corpus:
+def _probes(lang: str, pipeline: str | None) -> Corpus:
     from models.languages import LANGUAGES
     from models.parsing.parser import Parser
     from models.parsing.pipelines import load_pipeline
 
     lines = (resources.files("trainer") / "probes" / f"{lang}.jsonl").read_bytes()
-    parser = Parser(LANGUAGES[lang], load_pipeline(LANGUAGES[lang]))
+    parser = Parser(LANGUAGES[lang], load_pipeline(LANGUAGES[lang], pipeline))
     return parse_corpus(parser, lang, msgspec.json.Decoder(Review).decode_lines(lines))

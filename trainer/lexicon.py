@@ -26,12 +26,12 @@ Priors = Mapping[str, Mapping[str, float]]  # by aspect id and adjective, from -
 
 
 def build_lexicon(
-    counts: CoModifications, aspects: Sequence[Aspect], lang: str, seeds: Seeds | None, priors: Priors | None
+    counts: CoModifications, aspects: Sequence[Aspect], lang: str, seeds: Seeds | None, priors: Priors
 ) -> Lexicon:
     nouns = {POOLED: None, **{aspect.id: aspect.nouns for aspect in aspects}}
     graphs = {name: counts.graph(chosen, least=_LEAST_USES) for name, chosen in nouns.items()}
     adjectives = {
-        name: _scores(graph, LANGUAGES[lang], seeds, priors and {**priors[POOLED], **priors.get(name, {})})
+        name: _scores(graph, LANGUAGES[lang], seeds, {**priors.get(POOLED, {}), **priors.get(name, {})})
         for name, graph in graphs.items()
     }
     return Lexicon(adjectives, aspect_of_noun(aspects))
@@ -44,7 +44,7 @@ def aspect_of_noun(aspects: Sequence[Aspect]) -> dict[str, str]:
 
 
 def _scores(
-    graph: AdjectiveGraph, language: Language, seeds: Seeds | None, priors: Mapping[str, float] | None
+    graph: AdjectiveGraph, language: Language, seeds: Seeds | None, priors: Mapping[str, float]
 ) -> dict[str, float]:
     signs = given_seeds(graph, seeds) if seeds else negation_seeds(graph, language)
     if priors:

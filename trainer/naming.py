@@ -1,25 +1,50 @@
-"""Tells the themes that are aspects from those that are filler, and names each after its most typical noun."""
+"""Proposes an aspect for each theme, or none if it is filler. Ids come later, from `trainer.lineage`."""
 
 import numpy as np
 
 from models.arrays import Floats
+from models.aspects import NO_ASPECT
 from models.catalog import Aspect
+from models.snapshot import Snapshot
 
 _FREQUENCY_WEIGHT = 0.09
 _FILLER = 0.4
+_KNOWN_THEME = 0.65
+
+Proposals = list[Aspect | None]
 
 
 def propose_aspects(
     nouns: list[str], noun_similarities: Floats, target_counts: np.ndarray, filler_similarities: Floats
-) -> list[Aspect | None]:
+) -> Proposals:
     """The tables have a column for each theme, and a row for each noun or each example of filler.
 
     A name must be near the theme's centre and be what opinions in the theme are often about. "Food" beats "gnocchi".
     """
-    fitness = np.where(target_counts > 0, noun_similarities + _FREQUENCY_WEIGHT * np.log1p(target_counts), -np.inf)
-    proposals: list[Aspect | None] = []
+    fitness = np.where(target_counts > 1, noun_similarities + _FREQUENCY_WEIGHT * np.log1p(target_counts), -np.inf)
+    proposals: Proposals = []
     for theme, noun in enumerate(fitness.argmax(axis=0)):
         fillerness = np.sort(filler_similarities[:, theme])[-2:].mean()
-        is_aspect = target_counts[noun, theme] > 0 and fillerness < min(_FILLER, noun_similarities[noun, theme])
+        is_aspect = target_counts[noun, theme] > 1 and fillerness < min(_FILLER, noun_similarities[noun, theme] - 0.1)
         proposals.append(Aspect(id="", name=nouns[noun]) if is_aspect else None)
     return proposals
+
+
+def adopt_known_names(proposals: Proposals, starter: Snapshot, similarities: Floats) -> Proposals:
+    """A theme that the starter has too goes by the starter's name, so that "oysters" and "ribs" are both food."""
+    adopted = list(proposals)
+    for theme in np.flatnonzero(similarities.max(axis=1, initial=0) >= _KNOWN_THEME):
+        place = starter.tagger.aspect_of_theme[similarities[theme].argmax()]
+        adopted[theme] = None if place == NO_ASPECT else Aspect(id="", name=starter.info.aspects[place].name)
+    return adopted
+
+
+def claim_for_declared(proposals: Proposals, declared: list[Aspect], themes: Floats, least: float) -> Proposals:
+    """The first themes are the declared aspects' own. Each takes over the discovered themes that are near it."""
+    claimed = list(proposals)
+    for theme, similarities in enumerate(themes @ themes[: len(declared)].T):
+        if theme < len(declared):
+            claimed[theme] = declared[theme]
+        elif similarities.max(initial=0) >= least:
+            claimed[theme] = declared[similarities.argmax()]
+    return claimed

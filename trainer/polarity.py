@@ -8,10 +8,11 @@ from models.features import Group
 from models.keys import Table
 from models.polarity import NEGATIVE, NEUTRAL, POSITIVE, PolarityModel
 from models.snapshot import Sentiment
+from trainer.calibration import calibrated_sharpness
 from trainer.corpus import Corpus
 from trainer.examples import Examples, gold_examples, pseudo_examples
 from trainer.options import TrainOptions
-from trainer.svm import calibrated_sharpness, fit_svm, lexicon_only
+from trainer.svm import fit_svm, lexicon_only
 from trainer.vectors import lemma_vectors
 
 _REVIEWS_FOR_EXAMPLES = 5_000
@@ -59,10 +60,10 @@ def _calibrated_by_stars(model: PolarityModel, held_out: Corpus, sentiment: Sent
     if min(np.sum(extreme.stars == 1), np.sum(extreme.stars == 5)) < 10:
         return model
     reading = extreme.read(sentiment)
-    mentions = reading.find().mentions
+    mentions = reading.found.mentions
     truth = np.where(extreme.stars[reading.review_of(mentions)] == 5, POSITIVE, NEGATIVE).astype(np.int32)
     margins = Examples(reading, mentions, truth).margins(model)
     polar = margins.argmax(axis=1) != NEUTRAL
     if polar.sum() < _LEAST_TO_CALIBRATE:
         return model
-    return replace(model, sharpness=calibrated_sharpness(margins[polar], truth[polar]))
+    return replace(model, sharpness=calibrated_sharpness(margins[polar], truth[polar], noisy=True))

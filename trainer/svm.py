@@ -4,12 +4,11 @@ import warnings
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 from scipy.sparse import csr_array, hstack, vstack
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
-from models.arrays import Floats, Ints, Keys, owners_of, softmax
+from models.arrays import Floats, Ints, Keys, owners_of
 from models.evidence import Zone
 from models.features import Group
 from models.keys import KeyIndex, Table, combine_all
@@ -89,14 +88,3 @@ def lexicon_only() -> PolarityModel:
         weights[0, zone, Voice.LEXICON, [POSITIVE, NEGATIVE]] = trust, -trust
     weights[1, :, Voice.LEXICON, NEUTRAL] = -1
     return PolarityModel(0, weights.reshape(_DENSE_WIDTH, -1), Table.empty(len(POLARITIES)), sharpness=2.0)
-
-
-def calibrated_sharpness(margins: Floats, polarities: Ints) -> float:
-    """The scale of margins at which the winner's probability best predicts whether it is right."""
-    right = margins.argmax(axis=1) == polarities
-
-    def loss(sharpness: float) -> float:
-        confidence = softmax(margins * np.float32(sharpness)).max(axis=1).astype(float)
-        return float(-np.log(np.where(right, confidence, 1 - confidence) + 1e-9).mean())
-
-    return float(minimize_scalar(loss, bounds=(0.2, 8), method="bounded").x)

@@ -11,9 +11,9 @@ from trainer.encoder import unit
 FLOOR = 0.15  # a sentence less similar than this to every theme is about none
 _STEPS, _STEPS_FROM_PREVIOUS = 8, 1
 _INERTIA = 0.8
-_DUPLICATE, _NOVEL = 0.85, 0.6
+_DUPLICATE, _GAP, _NOVEL = 0.88, 0.75, 0.6
 _LEAST_SHARE, _LEAST_MEMBERS = 0.003, 8
-_DECLARED_MEMBERS = 0.01
+_DECLARED_MEMBERS, _ABOUT = 30, 0.4
 
 
 class Space(NamedTuple):
@@ -38,15 +38,15 @@ def assign(placed: Floats, themes: Floats) -> Ints:
     return np.where(similarities.max(axis=1) > FLOOR, similarities.argmax(axis=1), -1).astype(np.int32)
 
 
-def find_themes(encoded: Floats, space: Space, posteriors: Floats, previous: Floats | None) -> Floats:
+def find_themes(encoded: Floats, space: Space, posteriors: Floats, previous: Floats) -> Floats:
     """Centroids, in the encoder's own space so that the next trainer can use them."""
     placed = space.place(encoded)
     weights = posteriors**2
     fresh = _settle(encoded, placed, space, weights.T @ encoded / weights.sum(axis=0)[:, None], _STEPS, 0)
-    if previous is None or not len(previous):
+    if not len(previous):
         return fresh
     # Only a subject that is new adds a theme. The old ones hardly move, so that opinions keep their aspect.
-    novel = (space.place(fresh) @ space.place(previous).T).max(axis=1) < _NOVEL
+    novel = _nearest(space, fresh, previous) < _NOVEL
     return _settle(encoded, placed, space, np.vstack([previous, fresh[novel]]), _STEPS_FROM_PREVIOUS, _INERTIA)
 
 
@@ -67,10 +67,29 @@ def _settle(encoded: Floats, placed: Floats, space: Space, centroids: Floats, st
 
 
 def declared_themes(encoded: Floats, space: Space, words: Sequence[Floats]) -> Floats:
-    """For each declared aspect, halfway between its words and the sentences nearest to each of them."""
-    placed, count = space.place(encoded), max(int(_DECLARED_MEMBERS * len(encoded)), 3)
-    centroids = []
+    """For each declared aspect, the mean of its words and of the sentences that are clearly about one of them."""
+    placed, centroids = space.place(encoded), []
     for vectors in words:
-        nearest = np.argsort(-(space.place(vectors) @ placed.T), axis=1)[:, : max(count // len(vectors), 3)]
-        centroids.append((encoded[nearest.ravel()].mean(axis=0) + vectors.mean(axis=0)) / 2)
+        similarities = space.place(vectors) @ placed.T
+        nearest = np.argsort(-similarities, axis=1)[:, :_DECLARED_MEMBERS]
+        members = nearest[np.take_along_axis(similarities, nearest, axis=1) >= _ABOUT]
+        centroids.append(np.vstack([encoded[members], np.repeat(vectors, 5, axis=0)]).mean(axis=0))
     return np.reshape(centroids, (len(words), encoded.shape[1])).astype(np.float32)
+
+
+def wanted_themes(encoded: Floats, space: Space, declared: Floats, found: Floats, known: Floats) -> Floats:
+    """Declared themes, then found ones that do not repeat them, then the starter's where they fill a gap.
+
+    Clustering overlooks a small subject such as parking. The starter's theme for it stays if sentences choose it.
+    """
+    ours = np.vstack([declared, found[_nearest(space, found, declared) < _DUPLICATE]])
+    gaps = known[_nearest(space, known, ours) < _GAP]
+    similarities = space.place(encoded) @ space.place(np.vstack([ours, gaps])).T
+    chosen = similarities.argmax(axis=1)[similarities.max(axis=1) >= _ABOUT]
+    sizes = np.bincount(chosen, minlength=len(ours) + len(gaps))[len(ours) :]
+    return np.vstack([ours, gaps[sizes >= max(_LEAST_SHARE * len(encoded), 3)]])
+
+
+def _nearest(space: Space, centroids: Floats, others: Floats) -> Floats:
+    nearest: Floats = (space.place(centroids) @ space.place(others).T).max(axis=1, initial=0)
+    return nearest

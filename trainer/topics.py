@@ -113,7 +113,7 @@ def consistency(clusters: Ints, others: Ints) -> float:
 def validate_orders(
     documents: Documents, sentences: Ints, *, sweeps: int, seed: int, orders: Sequence[int] = range(10, 21)
 ) -> dict[int, float]:
-    """For each number of topics, how much better than chance five fits on 90% of the sentences agree with one on all."""
+    """By number of topics: how much better than chance five fits on 90% of the sentences agree with one on all."""
     random = np.random.default_rng(seed)
     sentences = sentences[np.diff(documents.bounds)[sentences] > 0]
     scores = {}

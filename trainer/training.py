@@ -10,6 +10,7 @@ from models.snapshot import Sentiment, Snapshot, load_starter
 from trainer.aspects import discover_aspects
 from trainer.corpus import Corpus, CorpusTooSmallError
 from trainer.counts import CoModifications
+from trainer.edits import apply_edits
 from trainer.lexicon import adjective_priors, build_lexicon
 from trainer.options import TrainOptions
 from trainer.polarity import fit_polarity
@@ -38,7 +39,7 @@ def train(
     if steps.stars:
         knowledge = replace(knowledge, valence=adapt_valence(teaching, knowledge.valence))
     return train_on_knowledge(
-        teaching, held_out, counts, knowledge, options, previous or starter, labels, starter.tagger.vocabulary
+        teaching, held_out, counts, knowledge, options, previous or starter, labels, starter if steps.starter else None
     )
 
 
@@ -50,13 +51,13 @@ def train_on_knowledge(
     options: TrainOptions,
     previous: Snapshot | None,
     labels: Corpus | None,
-    common_words: list[str],
+    starter: Snapshot | None,
 ) -> Snapshot:
     steps = options.steps
     stars = star_tones(corpus) if steps.stars else np.full(len(corpus), np.nan, np.float32)
     reading = corpus.read(replace(knowledge, lexicon=Lexicon()))
-    tagger, lineage = discover_aspects(corpus, reading, options, previous, common_words)
-    priors = adjective_priors(reading, stars, lineage.aspects) if steps.starter or steps.stars else None
+    tagger, lineage = discover_aspects(corpus, reading, options, previous, starter)
+    priors = adjective_priors(reading, stars, lineage.aspects) if steps.starter or steps.stars else {}
     sentiment = replace(knowledge, lexicon=build_lexicon(counts, lineage.aspects, corpus.lang, options.seeds, priors))
     polarity = fit_polarity(corpus, held_out, stars, labels, sentiment, options)
     info = ModelInfo(
@@ -64,11 +65,11 @@ def train_on_knowledge(
         lang=corpus.lang,
         method="default" if steps.encoder else "paper",
         provisional=False,
-        previous=previous and previous.version,
+        previous=previous.version if previous else None,
         reviews=len(corpus),
         labels=sum(len(review.targets) for review in labels.reviews) if labels else 0,
         aspects=lineage.aspects,
         changes=lineage.changes,
         id_map=lineage.id_map,
     )
-    return Snapshot(info, tagger, sentiment, polarity)
+    return apply_edits(Snapshot(info, tagger, sentiment, polarity), options.edits)

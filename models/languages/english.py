@@ -45,7 +45,8 @@ ENGLISH = Language(
         someone anyone everyone friend wife husband boyfriend girlfriend mom mother dad father son daughter
         sister brother family kid child fan idea reason point fact case chance luck life world side end rest star
         review reviewer opinion expectation surprise job visit trip choice addition mistake problem issue
-        complaint downside news sign note matter sense mind hand thanks try hit plus con pro"""
+        complaint downside news sign note matter sense mind hand thanks try hit plus con pro experience occasion
+        person birthday date gem find hype touch notch excuse % $"""
     ),
     containers=words("piece slice bowl cup glass plate order bottle pair bit couple lot kind sort type side rest"),
     plain_adjectives=words(

@@ -18,6 +18,7 @@ from models.parsing.transitions import MOVES, Scorer, attach, lower_lifted_arcs
 from models.parsing.words import Trees, Words, with_room
 
 _BLOCK = 400  # tokens a run: few enough for the intermediate results to stay in the processor's cache
+_TAGGERS = ("tagger", "morphologizer")
 _SEPARATOR = Form("|", "|", True)
 
 
@@ -26,7 +27,7 @@ def is_known_architecture(pipeline: Pipeline) -> bool:
     if names not in (["tok2vec", tagger, "parser", "attribute_ruler", "lemmatizer"] for tagger in _TAGGERS):
         return False
     tok2vec, tagger, parser = (pipeline.config["components"][name]["model"] for name in names[:3])
-    expected = [
+    expected: list[tuple[Any, dict[str, Any]]] = [
         (tok2vec.get("embed"), {"@architectures": "spacy.MultiHashEmbed.v2"}),
         (tok2vec.get("encode"), {"@architectures": "spacy.MaxoutWindowEncoder.v2", "window_size": 1}),
         (tagger, {"@architectures": "spacy.Tagger.v2"}),
@@ -34,9 +35,6 @@ def is_known_architecture(pipeline: Pipeline) -> bool:
         *((head.get("tok2vec"), {"@architectures": "spacy.Tok2VecListener.v1"}) for head in (tagger, parser)),
     ]
     return all(found and wanted.items() <= found.items() for found, wanted in expected)
-
-
-_TAGGERS = ("tagger", "morphologizer")
 
 
 class FastParser:

@@ -66,7 +66,7 @@ class Parse:
     @cached_property
     def heads(self) -> Ints:
         """Each token's head. A root is its own."""
-        return np.add(self.tokens["head"], np.arange(len(self.tokens), dtype=np.int32))
+        return np.asarray(self.tokens["head"] + np.arange(len(self.tokens)), np.int32)
 
     @cached_property
     def sentence_bounds(self) -> Ints:

@@ -1,23 +1,52 @@
-"""Trains a starter: the usual trainer, on knowledge fresh from the teachers."""
+"""Trains a starter: the usual trainer, on knowledge fresh from the teachers and with a list of general aspects."""
 
+from pathlib import Path
+
+import numpy as np
 from msgspec.structs import replace
 
-from models.snapshot import Snapshot
+from models.aspects import NO_ASPECT
+from models.catalog import AspectChanges
+from models.snapshot import Sentiment, Snapshot
 from trainer.corpus import Corpus
 from trainer.counts import CoModifications
+from trainer.edits import read_edits
 from trainer.options import Method, TrainOptions
-from trainer.starter.knowledge import learn_sentiment
 from trainer.training import train_on_knowledge
 
 _REVIEWS_A_SOURCE = 4_000  # for aspects, where no domain should crowd out another
 _TOPICS_A_SOURCE = 13
+_CLAIM = 0.55
 
 
-def build_starter(sources: list[Corpus], version: str, threads: int) -> Snapshot:
+def build_starter(sources: list[Corpus], knowledge: Sentiment, version: str, threads: int) -> Snapshot:
     lang = sources[0].lang
-    knowledge = learn_sentiment([source.split()[0] for source in sources])
     balanced = Corpus(lang, [review for source in sources for review in source.sample(_REVIEWS_A_SOURCE).reviews])
-    counts = sum((source.split()[0].counts() for source in sources[1:]), sources[0].split()[0].counts())
-    options = TrainOptions(version=version, method=Method(topics=_TOPICS_A_SOURCE * len(sources)), threads=threads)
-    snapshot = train_on_knowledge(*balanced.split(), CoModifications(counts), knowledge, options, None, None, [])
-    return replace(snapshot, info=replace(snapshot.info, provisional=True))
+    counts = sources[0].split()[0].counts()
+    for source in sources[1:]:
+        counts.update(source.split()[0].counts())
+    edits = read_edits(Path(__file__).parent / "aspects" / f"{lang}.toml")
+    method = Method(topics=_TOPICS_A_SOURCE * len(sources), claim=_CLAIM)
+    options = TrainOptions(version=version, method=method, threads=threads, edits=edits)
+    return _generalised(
+        train_on_knowledge(*balanced.split(), CoModifications(counts), knowledge, options, None, None, None),
+        len(edits.declare) - len(edits.hide),
+    )
+
+
+def _generalised(snapshot: Snapshot, listed: int) -> Snapshot:
+    """Themes that no visible, listed aspect claimed are a city, a brand or the product as a whole, and get no aspect.
+
+    The listed aspects, which come first, lose their words: a user's trainer may drop those that it has no use for.
+    """
+    aspects = [replace(aspect, words=[]) for aspect in snapshot.info.aspects[:listed]]
+    changes = AspectChanges(added=[aspect.id for aspect in aspects])
+    places = snapshot.tagger.aspect_of_theme
+    tagger = replace(
+        snapshot.tagger,
+        aspect_of_theme=np.where(places < listed, places, NO_ASPECT),
+        thresholds=snapshot.tagger.thresholds[:listed],
+    )
+    return replace(
+        snapshot, info=replace(snapshot.info, provisional=True, aspects=aspects, changes=changes), tagger=tagger
+    )

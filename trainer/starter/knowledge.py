@@ -55,15 +55,16 @@ def _word_meanings(corpus: Corpus, valence: Table) -> Table:
     lemmas, pos = [lemma for lemma, _ in pairs], np.array([pos for _, pos in pairs], np.uint32)
     alone = _centred(REVIEW_STARS.score(lemmas))
     if teacher := _TEACHERS.get(corpus.lang):
-        alone = 0.7 * alone + 0.3 * teacher.score(lemmas)
+        alone = 0.65 * alone + 0.35 * teacher.score(lemmas)
     in_reviews = valence.look_up(keys_of(lemmas))[:, [Voice.TAUGHT, Voice.STARS]].mean(axis=1)
     # A rare word has had no chance to earn a weight, so its teacher is believed the more.
     in_reviews += alone * 2 / np.sqrt([uses[lemma] + 20 for lemma in lemmas])
-    strength = np.sqrt(np.maximum(alone * np.tanh(2 * in_reviews), 0)) - np.array([_DOUBT[Pos(tag)] for tag in pos])
+    confirmed = np.maximum(np.sign(alone) * np.tanh(2 * in_reviews), 0)
+    strength = np.abs(alone) ** 0.75 * confirmed**0.35 - np.array([_DOUBT[Pos(tag)] for tag in pos])
     kept = strength > 0.1
     return Table.of(combine_all(keys_of(lemmas), pos)[kept], (np.sign(alone) * strength)[kept, None])
 
 
 def _centred(scores: Floats) -> Floats:
     """Most words are neutral, and the teacher gives those about four stars."""
-    return np.interp(scores, [-1, np.median(scores), 1], [-1, 0, 1]).astype(np.float32)
+    return np.interp(scores, [-1, float(np.median(scores)), 1], [-1, 0, 1]).astype(np.float32)

@@ -1,0 +1,98 @@
+import json
+from pathlib import Path
+
+import msgspec
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from models.review import MAX_TEXT_LENGTH
+from tests.reviews import analyse, sample_reviews, starter_analyzer
+
+HARD_REVIEWS = [json.loads(line) for line in (Path(__file__).parent / "hard-reviews.jsonl").open(encoding="utf-8")]
+
+
+def test_contracts_example_gives_the_contracts_event():
+    event = analyse("The food was tasty, but our waiter was not friendly.").event
+
+    assert (event.status, event.model, event.provisional, event.lang) == ("ok", "en-starter", True, "en")
+    assert {aspect.name for aspect in event.sentences[0].aspects} == {"food", "service"}
+    assert [
+        (o.aspect.name, o.target.text, [(cue.text, cue.negated) for cue in o.cues], o.polarity) for o in event.opinions
+    ] == [("food", "food", [("tasty", False)], "positive"), ("service", "waiter", [("friendly", True)], "negative")]
+
+
+def test_opinion_without_a_target_word_is_implicit():
+    (opinion,) = analyse("We waited an hour.").event.opinions
+    assert (opinion.target, opinion.polarity, opinion.aspect.name) == (None, "negative", "wait")
+
+
+def test_lukewarm_word_is_neutral_and_a_bare_mention_is_nothing():
+    assert [opinion.polarity for opinion in analyse("The pasta was okay.").event.opinions] == ["neutral"]
+    assert analyse("We ordered the pasta and a salad.").event.opinions == []
+
+
+@pytest.mark.parametrize("text", ["My cousin graduated on Tuesday.", "asdf qwer zxcv", "", " \n"])
+def test_irrelevant_text_gets_no_aspect(text):
+    assert not any(sentence.aspects for sentence in analyse(text).event.sentences)
+
+
+def test_starter_meets_nine_in_ten_hard_expectations():
+    met = []
+    for case in HARD_REVIEWS:
+        if case["kind"] != "russian":
+            opinions = [opinion for opinion in analyse(case["text"]).event.opinions if opinion.target]
+            for target, polarity in case["expect"].items():
+                start = case["text"].index(target)
+                overlapping = [o for o in opinions if o.target.start < start + len(target) and start < o.target.end]
+                met.append([opinion.polarity for opinion in overlapping] == [polarity])
+    assert sum(met) >= 0.9 * len(met)
+
+
+def test_stars_are_no_input_to_a_reviews_own_opinions():
+    text = "The room was small and the view was fine."
+    assert analyse(text, rating=1).event.opinions == analyse(text, rating=5).event.opinions
+
+
+def test_named_targets_come_back_judged_in_their_order():
+    text = "Lovely wine.  Awful service."
+    targets = [
+        {"start": 20, "end": 27, "category": "SERVICE#GENERAL"},
+        {"start": 0, "end": 12, "implicit": True},
+        {"start": 12, "end": 14},
+    ]
+    judged = analyse(text, targets=targets).event.targets
+
+    assert [(t.start, t.category, t.polarity) for t in judged] == [
+        (20, "SERVICE#GENERAL", "negative"),
+        (0, None, "positive"),
+        (12, None, "neutral"),
+    ]
+
+
+def test_analysis_does_not_depend_on_the_batch():
+    reviews = sample_reviews()
+    alone = [starter_analyzer().analyze([review], learn=True)[0] for review in reversed(reviews)]
+    assert starter_analyzer().analyze(reviews, learn=True) == alone[::-1]
+
+
+@pytest.mark.parametrize("unit", ["good ", "!", "cold soup, ", "Bad. ", "soup and ", "not ", "\n", "x"])
+def test_longest_text_is_read_to_its_end(unit):
+    text = (unit * MAX_TEXT_LENGTH)[: MAX_TEXT_LENGTH - 30] + "\n\nThe waiter was rude."
+    assert analyse(text, lang="en").event.opinions[-1].target.text == "waiter"
+
+
+WORDS = ["The", "soup", "was", "not", "great", "rude", "and", "but", "it", ",", ".", "\n", "<br>", "😍", "&amp;", "é"]
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=25).map(" ".join))
+def test_every_span_slices_its_text_inside_its_sentence(text):
+    event = analyse(text, lang="en").event
+    for opinion in event.opinions:
+        sentence = event.sentences[opinion.sentence]
+        assert opinion.cues
+        for span in filter(None, [opinion.target, *opinion.cues]):
+            assert text[span.start : span.end] == span.text
+            assert sentence.start <= span.start < span.end <= sentence.end
+    assert msgspec.json.decode(msgspec.json.encode(event))["text"] == text

@@ -1,0 +1,97 @@
+from importlib import resources
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from models.analyzer import Analyzer
+from models.review import Review, Target
+from models.snapshot import load_starter
+from tests.reviews import analyse, corpus_of, sample_model, sample_reviews, trained_on
+from trainer.corpus import CorpusTooSmallError, is_held_out
+from trainer.examples import gold_examples
+from trainer.gate import judge
+
+
+def probe_accuracy(snapshot):
+    lines = (resources.files("trainer") / "probes" / "en.jsonl").read_bytes()
+    gold = gold_examples(corpus_of(msgspec.json.Decoder(Review).decode_lines(lines)), snapshot.sentiment)
+    return (gold.margins(snapshot.polarity).argmax(axis=1) == gold.polarities).mean()
+
+
+def test_sample_yields_the_aspects_that_a_person_would_name():
+    aspects = {aspect.name: aspect for aspect in sample_model().info.aspects}
+    assert {"food", "service", "price"} <= aspects.keys()
+    assert "waiter" in aspects["service"].nouns
+    assert not sample_model().provisional
+
+
+def test_lexicon_ranks_adjectives_within_an_aspect():
+    service = next(aspect.id for aspect in sample_model().info.aspects if aspect.name == "service")
+    scores = sample_model().sentiment.lexicon.adjectives[service]
+    assert scores["friendly"] > 0.5 > scores["slow"]
+
+
+def test_same_reviews_and_seed_give_the_same_file_in_any_order():
+    assert trained_on(sample_reviews()[::-1], threads=1).to_bytes() == sample_model().to_bytes()
+
+
+@pytest.mark.parametrize("rating", [None, 5])
+def test_corpus_without_telling_stars_does_not_make_answers_worse(rating):
+    model = trained_on([replace(review, rating=rating) for review in sample_reviews()])
+    assert probe_accuracy(model) >= probe_accuracy(load_starter("en")) - 0.03
+
+
+def test_too_few_reviews_are_refused_with_both_numbers():
+    with pytest.raises(CorpusTooSmallError, match=r"100 reviews.* 20"):
+        trained_on(sample_reviews()[:20])
+
+
+def test_labels_teach_a_word_that_the_corpus_never_used():
+    nouns = ["soup", "room", "wine", "menu", "fish", "view", "rice", "cake", "beer", "door"]
+    labels = [
+        Review(id=f"{noun}{n}", text=f"The {noun} was sick.", targets=[Target(4, 8, polarity="positive")])
+        for noun in nouns
+        for n in range(4)
+    ]
+    model = trained_on(sample_reviews(), labels=labels)
+
+    def verdict(snapshot):
+        return analyse("The bread was sick.", Analyzer([snapshot]), targets=[{"start": 4, "end": 9}]).event.targets[0]
+
+    assert (verdict(sample_model()).polarity, verdict(model).polarity) == ("negative", "positive")
+
+
+def upside_down(snapshot):
+    polarity = snapshot.polarity
+    return replace(snapshot, polarity=replace(polarity, evidence_weights=-polarity.evidence_weights))
+
+
+def copies(reviews, times):
+    return [replace(review, id=f"{review.id}-{n}") for n in range(times) for review in reviews]
+
+
+def labelled():
+    return [
+        Review(id=f"{word}{n}", text=f"The soup was {word}.", targets=[Target(4, 8, polarity=polarity)])
+        for word, polarity in [("great", "positive"), ("awful", "negative")]
+        for n in range(400)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("times", "labels", "basis"), [(1, None, "probes"), (5, None, "held-out ratings"), (5, labelled, "held-out labels")]
+)
+def test_gate_rejects_a_broken_candidate_and_accepts_an_equal_one(times, labels, basis):
+    corpus, labels = corpus_of(copies(sample_reviews(), times)), labels and corpus_of(labels())
+    broken = judge(upside_down(sample_model()), sample_model(), corpus, labels)
+
+    assert not broken.accepted
+    assert basis in broken.reason
+    assert judge(sample_model(), sample_model(), corpus, labels).accepted
+
+
+def test_held_out_reviews_teach_nothing_about_words():
+    changed = [replace(r, rating=6 - r.rating) if is_held_out(r.id) else r for r in sample_reviews()]
+    assert changed != sample_reviews()
+    assert trained_on(changed).sentiment.valence.values.tobytes() == sample_model().sentiment.valence.values.tobytes()

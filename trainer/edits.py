@@ -1,0 +1,77 @@
+"""A user's renames, merges and hidings. They become part of the snapshot, and so of its successors."""
+
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from models.aspects import NO_ASPECT
+from models.catalog import Aspect, AspectEdits
+from models.snapshot import Snapshot
+from trainer.lineage import succession
+
+
+class EditError(ValueError):
+    """The edits cannot be read, or do not fit the snapshot."""
+
+
+def read_edits(path: Path) -> AspectEdits:
+    try:
+        return msgspec.toml.decode(path.read_text("utf-8-sig"), type=AspectEdits)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise EditError(f"{path} is not a TOML file of aspects: {error}") from None
+
+
+def apply_edits(snapshot: Snapshot, edits: AspectEdits) -> Snapshot:
+    """Everything but `declare`, which takes a retrain. Applying the same edits again changes nothing."""
+    info = snapshot.info
+    aspects = {aspect.id: aspect for aspect in info.aspects}
+    heirs: dict[str, str | None] = {}
+
+    def find(reference: str) -> Aspect:
+        id_ = heirs.get(reference) or info.id_map.get(reference) or reference
+        named = [aspect for aspect in aspects.values() if id_ in (aspect.id, aspect.name)]
+        named += [aspect for aspect in aspects.values() if reference in aspect.former_names]
+        if not named:
+            known = ", ".join(aspect.name for aspect in aspects.values())
+            raise EditError(f"{info.version} has no aspect {reference!r}. Its aspects: {known}.")
+        return named[0]
+
+    for reference, name in edits.rename.items():
+        aspect = find(reference)
+        if any(other.name == name and other is not aspect for other in aspects.values()):
+            raise EditError(f"There is already an aspect named {name!r}. Merge {aspect.name!r} into it instead.")
+        if name != aspect.name:
+            aspects[aspect.id] = replace(aspect, name=name, former_names=[*aspect.former_names, aspect.name])
+    for reference, into in edits.merge.items():
+        gone, heir = find(reference), find(into)
+        if gone is not heir:
+            del aspects[gone.id]
+            heirs = {id_: heir.id if old == gone.id else old for id_, old in heirs.items()} | {gone.id: heir.id}
+            aspects[heir.id] = replace(
+                heir,
+                nouns=list(dict.fromkeys(heir.nouns + gone.nouns)),
+                words=heir.words + gone.words,
+                former_names=[*heir.former_names, *gone.former_names, gone.name],
+            )
+    for references, hidden in [(edits.hide, True), (edits.show, False)]:
+        for aspect in map(find, references):
+            aspects[aspect.id] = replace(aspect, hidden=hidden)
+
+    order = list(aspects)
+    moved = np.array([*(order.index(heirs.get(aspect.id) or aspect.id) for aspect in info.aspects), NO_ASPECT])
+    tagger = replace(
+        snapshot.tagger,
+        aspect_of_theme=moved[snapshot.tagger.aspect_of_theme],
+        thresholds=snapshot.tagger.thresholds[[aspect.id in aspects for aspect in info.aspects]],
+    )
+    merges, id_map = succession(info.aspects, order, heirs, info.id_map)
+    changes = replace(
+        info.changes,
+        kept=[id_ for id_ in info.changes.kept if id_ in aspects],
+        added=[id_ for id_ in info.changes.added if id_ in aspects],
+        merged=info.changes.merged | merges.merged,
+    )
+    info = replace(info, aspects=list(aspects.values()), changes=changes, id_map=id_map)
+    return replace(snapshot, info=info, tagger=tagger)

@@ -1,0 +1,111 @@
+"""From LDA's topics to named aspects and their linear tagger, by way of the sentence encoder."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from models.arrays import Floats, Ints
+from models.aspects import NO_ASPECT, AspectTagger, topic_posteriors
+from models.catalog import Aspect
+from models.keys import KeyIndex, Table, keys_of
+from models.languages import LANGUAGES
+from models.parsing.parse import Pos
+from models.reading import Reading
+from models.snapshot import Snapshot
+from models.valence import Voice
+from trainer.corpus import Corpus
+from trainer.distillation import distil
+from trainer.encoder import SentenceEncoder
+from trainer.lineage import Lineage, trace_lineage
+from trainer.naming import adopt_known_names, claim_for_declared, propose_aspects
+from trainer.options import TrainOptions
+from trainer.themes import FLOOR, Space, assign, declared_themes, find_themes, wanted_themes
+from trainer.topics import Documents, Topics, tally
+
+_SENTENCES_TO_ENCODE, _WORDS_TO_ENCODE = 16_000, 8_000
+_SHARPNESS = 20  # turns similarities into probabilities
+_THRESHOLD = 0.12
+_TARGET_SHARE = 0.4
+
+
+def sharpen(
+    corpus: Corpus,
+    reading: Reading,
+    documents: Documents,
+    fit_lda: Callable[[], Topics],
+    options: TrainOptions,
+    previous: Snapshot | None,
+    starter: Snapshot | None,
+) -> tuple[AspectTagger, Lineage]:
+    declared = {aspect.name: aspect.words for aspect in previous.info.aspects if aspect.words} if previous else {}
+    declared |= options.edits.declare
+    # A small corpus borrows the starter's words, so that its tagger knows words that it has not yet met.
+    vocabulary = list(dict.fromkeys([*documents.vocabulary, *(starter.tagger.vocabulary if starter else [])]))
+    declared_words = [word for words in declared.values() for word in words if " " not in word]
+    vocabulary = list(dict.fromkeys([*vocabulary[:_WORDS_TO_ENCODE], *declared_words]))
+    sample = np.flatnonzero(np.diff(documents.bounds) > 0)[:_SENTENCES_TO_ENCODE].astype(np.int32)
+
+    encoder = SentenceEncoder(options.threads)
+    with ThreadPoolExecutor(options.threads) as pool:
+        topics = pool.submit(fit_lda)
+        encoded, words = pool.map(encoder.encode, [corpus.sentence_texts(sample), vocabulary])
+    topic_words, bags = topics.result().table(documents.vocabulary), documents.bags(sample)
+    posteriors, _ = topic_posteriors(topic_words, bags)
+
+    tones = np.add.reduceat(reading.scores[:, Voice.STARS], corpus.parse.sentence_bounds[:-1])
+    space = Space.of(encoded, np.tanh(tones[sample]))
+    as_sentence = space.centre - words.mean(axis=0)  # lone words differ from sentences as a class
+    old, known = _centroids(previous, encoded), _centroids(starter, encoded)
+    # Themes found in far fewer reviews, or in other people's, are a poor start, though they still pass on their ids.
+    settled = previous is not None and not previous.provisional and 2 * previous.info.reviews > len(corpus)
+    centroids = find_themes(encoded, space, posteriors, old if settled else old[:0])
+    own = declared_themes(encoded, space, [encoder.encode(listed) + as_sentence for listed in declared.values()])
+    centroids = wanted_themes(encoded, space, own, centroids, known)
+    themes = space.place(centroids)
+
+    word_similarities = space.place(words + as_sentence) @ themes.T
+    targets = _target_counts(reading, sample, assign(space.place(encoded), themes), vocabulary, len(themes))
+    filler = space.place(encoder.encode(LANGUAGES[corpus.lang].filler)) @ themes.T
+    proposals = propose_aspects(vocabulary, word_similarities, targets, filler)
+    if starter:
+        proposals = adopt_known_names(proposals, starter, themes @ space.place(known).T)
+    declarations = [Aspect(id="", name=name, words=listed) for name, listed in declared.items()]
+    proposals = claim_for_declared(proposals, declarations, themes, options.steps.claim)
+    lineage = trace_lineage(proposals, previous, themes @ space.place(old).T)
+
+    keys = keys_of(vocabulary)
+    by_word, by_topic, bias = distil(bags, posteriors, space.place(encoded) @ themes.T, keys, word_similarities)
+    for theme, listed in enumerate(declared.values()):
+        rows = np.isin(vocabulary, listed)
+        by_word[rows, theme] = by_word[rows].max(axis=1, initial=0) + 0.1  # a user's own word always counts most
+    # The last theme has no words and no aspect. It wins where no other is similar enough.
+    tagger = AspectTagger(
+        vocabulary=vocabulary,
+        topic_words=topic_words,
+        word_weights=Table.of(keys, np.pad(_SHARPNESS * by_word, [(0, 0), (0, 1)])),
+        topic_weights=np.pad(_SHARPNESS * by_topic, [(0, 0), (0, 1)]).astype(np.float32),
+        bias=_SHARPNESS * np.append(bias, FLOOR).astype(np.float32),
+        aspect_of_theme=np.append(lineage.aspect_of_theme, NO_ASPECT),
+        thresholds=np.full(len(lineage.aspects), _THRESHOLD, np.float32),
+        target_share=_TARGET_SHARE,
+        centroids=centroids,
+    )
+    return tagger, lineage
+
+
+def _centroids(snapshot: Snapshot | None, encoded: Floats) -> Floats:
+    """None from a snapshot that was trained without the encoder."""
+    return snapshot.tagger.centroids if snapshot and snapshot.tagger.centroids.size else encoded[:0]
+
+
+def _target_counts(reading: Reading, sample: Ints, themes: Ints, vocabulary: list[str], width: int) -> np.ndarray:
+    """Word, theme: how often the word, as a common noun, is an opinion's target in a sentence of the theme."""
+    mentions, syntax = reading.found.mentions, reading.syntax
+    targets = mentions.anchors[~mentions.implicit & (syntax.pos[mentions.anchors] == Pos.NOUN)]
+    theme_of_sentence = np.full(len(reading.parse.sentence_bounds), -1)
+    theme_of_sentence[sample] = themes
+    rows = KeyIndex(keys_of(vocabulary)).find(syntax.lemmas[targets])
+    columns = theme_of_sentence[syntax.sentences[targets]]
+    counted = (rows >= 0) & (columns >= 0)
+    return tally(rows[counted], columns[counted], (len(vocabulary), width))

@@ -1,0 +1,33 @@
+"""The public corpora that each starter is built from."""
+
+import gzip
+import random
+from collections.abc import Collection
+from pathlib import Path
+
+import msgspec
+
+from models.languages import LANGUAGES
+from models.parsing.parser import Parser
+from models.parsing.pipelines import load_pipeline
+from models.review import Review
+from models.snapshot import Snapshot
+from trainer.corpus import parse_corpus
+from trainer.starter.build import build_starter
+from trainer.starter.knowledge import learn_sentiment
+
+# How many reviews of each.
+SOURCES = {"en": {"restaurants": 20_000, "laptops": 14_000, "clothing": 14_000, "businesses": 10_000}}
+
+
+def read_sample(folder: Path, name: str, size: int) -> list[Review]:
+    reviews = msgspec.json.Decoder(Review).decode_lines(gzip.decompress((folder / f"{name}.jsonl.gz").read_bytes()))
+    return random.Random(0).sample(reviews, min(size, len(reviews)))
+
+
+def build_from_folder(folder: Path, lang: str, *, threads: int, without: Collection[str] = ()) -> Snapshot:
+    parser = Parser(LANGUAGES[lang], load_pipeline(LANGUAGES[lang]))
+    sizes = {name: size for name, size in SOURCES[lang].items() if name not in without}
+    sources = [parse_corpus(parser, lang, read_sample(folder, name, size)) for name, size in sizes.items()]
+    knowledge = learn_sentiment([source.split()[0] for source in sources])
+    return build_starter(sources, knowledge, f"{lang}-starter", threads)
