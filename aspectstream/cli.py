@@ -1,5 +1,6 @@
 """The command line. Each command imports its code when it is called, so that `--help` is instant."""
 
+import os
 import signal
 import sys
 from pathlib import Path
@@ -182,6 +183,8 @@ def main() -> None:
     from models.threads import use_one_thread
 
     use_one_thread()
+    # Unless told not to, onnxruntime starts its telemetry on import and writes a device id to disk.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     # Like Ctrl-C, these unwind the stack: servers stop in order and half-written files are removed.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:

@@ -23,6 +23,7 @@ class Shell:
             for name, value in os.environ.items()
             if not name.startswith("ASPECTSTREAM_") or name == "ASPECTSTREAM_CACHE_DIR"
         }
+        del self.env["ORT_DISABLE_TELEMETRY"]  # The command must set it itself.
         # No test may find a system that the developer has running.
         self.env["ASPECTSTREAM_DATA_DIR"] = str(folder / "data")
         (folder / "models.py").write_text("raise SystemExit('imported the models.py of the user')\n")
