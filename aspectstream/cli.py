@@ -1,6 +1,5 @@
 """The command line. Each command imports its code when it is called, so that `--help` is instant."""
 
-import os
 import signal
 import sys
 from pathlib import Path
@@ -133,7 +132,13 @@ def train(
     files: Annotated[list[Path], Argument(metavar="FILE", help="Reviews as JSON Lines, plain or gzipped.")],
     out: Annotated[Path, Option(metavar="MODEL", help="The snapshot to write.")],
     lang: Lang = None,
-    labels: Annotated[Path | None, Option(metavar="FILE", help="Reviews whose targets carry a polarity.")] = None,
+    labels: Annotated[Path | None, Option(metavar="FILE", help="SemEval XML, or labelled reviews.")] = None,
+    aspects: Annotated[
+        Path | None, Option(metavar="FILE.toml", help="Aspects to declare, rename, merge or hide.")
+    ] = None,
+    seeds: Annotated[
+        Path | None, Option(metavar="FILE.toml", help="Positive and negative adjectives to start from.")
+    ] = None,
     previous: Annotated[str | None, Option(metavar="MODEL", help="Keep this snapshot's aspect ids and names.")] = None,
     method: Annotated[Literal["default", "paper"], Option(help="How to train.")] = "default",
     seed: Annotated[int, Option(metavar="N", min=0, max=2**31 - 1, help="Seeds the sample and the training.")] = 0,
@@ -144,7 +149,16 @@ def train(
     from aspectstream.commands.train import train
 
     train(
-        files, out, _settings(config, lang=lang), labels=labels, previous=previous, method=method, seed=seed, jobs=jobs
+        files,
+        out,
+        _settings(config, lang=lang),
+        labels=labels,
+        aspects=aspects,
+        seeds=seeds,
+        previous=previous,
+        method=method,
+        seed=seed,
+        jobs=jobs,
     )
 
 
@@ -167,6 +181,20 @@ def analyze(
     analyze(file, _settings(config, lang=lang), model=model, out=out, jobs=jobs)
 
 
+@app.command()
+def evaluate(
+    gold: Annotated[Path, Argument(metavar="GOLD", help="Labelled reviews, labelled sentences or rated words.")],
+    model: Annotated[str, Option(metavar="MODEL|starter", help="The snapshot to score.")],
+    lang: Annotated[str | None, Option(metavar="L", help="Which starter.")] = None,
+    plot: Annotated[Path | None, Option(metavar="FILE.png", help="Draw aspects' precision-recall curves.")] = None,
+    config: Config = None,
+) -> None:
+    """Score a model against labelled data, as JSON."""
+    from aspectstream.commands.evaluate import evaluate
+
+    evaluate(gold, model, _settings(config, lang=lang), plot=plot)
+
+
 def _settings(config: Path | None, *, service: bool = False, **flags: Any) -> "Settings":
     from aspectstream.display.console import set_up_logging
     from models.languages import LANGUAGES
@@ -183,8 +211,6 @@ def main() -> None:
     from models.threads import use_one_thread
 
     use_one_thread()
-    # Unless told not to, onnxruntime starts its telemetry on import and writes a device id to disk.
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     # Like Ctrl-C, these unwind the stack: servers stop in order and half-written files are removed.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:

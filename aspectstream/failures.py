@@ -3,15 +3,17 @@
 from aspectstream.display.console import say
 from aspectstream.errors import CommandError
 from models.cache import FetchError
+from models.review import InvalidReviewError
 from streams.broker import TopicError
 from streams.settings import SettingsError
+from trainer.errors import OptionError
 
 
 def explain(error: Exception) -> bool:
     """Print one message for an error that the user can fix. False for any other."""
     if isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
-    elif isinstance(error, CommandError | FetchError | SettingsError | TopicError):
+    elif isinstance(error, CommandError | FetchError | InvalidReviewError | OptionError | SettingsError | TopicError):
         message = str(error)
     else:
         return False

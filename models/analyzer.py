@@ -8,12 +8,10 @@ from msgspec import UNSET, Struct, UnsetType
 from models.attachment import described_nouns
 from models.event import Event, JudgedTarget, Opinion, Sentence
 from models.judgement import find_opinions, judge_targets, score_aspects, tag_sentences
-from models.languages import LANGUAGES
 from models.languages.detection import language_of
 from models.modifications import count_modifications
 from models.parsed import parsed_review
-from models.parsing.parser import Parser
-from models.parsing.pipelines import load_pipeline
+from models.parsing.parser import Parser, load_parser
 from models.reading import Reading
 from models.review import Review
 from models.snapshot import Snapshot
@@ -45,8 +43,7 @@ class Analyzer:
 
     def swap(self, snapshot: Snapshot) -> None:
         if snapshot.lang not in self._parsers:
-            language = LANGUAGES[snapshot.lang]
-            self._parsers[language.code] = Parser(language, load_pipeline(language, self._pipelines.get(language.code)))
+            self._parsers[snapshot.lang] = load_parser(snapshot.lang, self._pipelines.get(snapshot.lang))
         self._snapshots[snapshot.lang] = snapshot
 
     def analyze(self, reviews: Sequence[Review], *, learn: bool = False) -> list[Analysis]:

@@ -176,5 +176,5 @@ def _moods(heads: Ints, roles: Ints, pos: Ints, kinds: Ints, sentences: Ints, re
                     Mood.NEGATED.value if negator or moods[token] == Mood.NEGATED else Mood.HYPOTHETICAL.value
                 )
             if pos[token] in (Pos.VERB.value, Pos.ADJ.value, Pos.NOUN.value) and role != Role.SUBJECT:
-                said_something = not (kind & Kind.NEGATION_CARRIERS)
+                said_something = not (kind & (Kind.NEGATION_CARRIERS | Kind.PLAIN_ADJECTIVES))
     return moods

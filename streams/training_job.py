@@ -58,7 +58,13 @@ def _train(settings: Settings, lang: str, version: str) -> Result:
             labelled = read_corpus(redis, keys.labels, lang)
             serving = _serving(redis, keys, lang)
         labels = Corpus.from_parsed(lang, labelled) if labelled else None
-        snapshot = train(corpus, counts, TrainOptions(version=version, threads=1), previous=serving, labels=labels)
+        snapshot = train(
+            corpus,
+            counts,
+            TrainOptions(version=version, pipeline=settings.pipelines.get(lang)),
+            previous=serving,
+            labels=labels,
+        )
     except CorpusTooSmallError as error:
         return Result("too_few_reviews", str(error))
     verdict = judge(snapshot, serving, corpus, labels, pipeline=settings.pipelines.get(lang))

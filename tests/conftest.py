@@ -1,6 +1,5 @@
 """One Kafka and one Valkey for the whole test run. Tests keep apart by their topic names and key prefixes."""
 
-import os
 import warnings
 from contextlib import ExitStack
 
@@ -9,9 +8,6 @@ import pytest
 from aspectstream.local.kafka import local_kafka, mock_kafka
 from aspectstream.local.valkey import local_valkey
 from models.cache import FetchError
-
-# As the command does, for the tests that import onnxruntime themselves.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 @pytest.fixture(scope="session")

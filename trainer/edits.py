@@ -1,26 +1,13 @@
 """A user's renames, merges and hidings. They become part of the snapshot, and so of its successors."""
 
-from pathlib import Path
-
-import msgspec
 import numpy as np
 from msgspec.structs import replace
 
 from models.aspects import NO_ASPECT
 from models.catalog import Aspect, AspectEdits
 from models.snapshot import Snapshot
+from trainer.errors import OptionError
 from trainer.lineage import succession
-
-
-class EditError(ValueError):
-    """The edits cannot be read, or do not fit the snapshot."""
-
-
-def read_edits(path: Path) -> AspectEdits:
-    try:
-        return msgspec.toml.decode(path.read_text("utf-8-sig"), type=AspectEdits)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise EditError(f"{path} is not a TOML file of aspects: {error}") from None
 
 
 def apply_edits(snapshot: Snapshot, edits: AspectEdits) -> Snapshot:
@@ -35,13 +22,13 @@ def apply_edits(snapshot: Snapshot, edits: AspectEdits) -> Snapshot:
         named += [aspect for aspect in aspects.values() if reference in aspect.former_names]
         if not named:
             known = ", ".join(aspect.name for aspect in aspects.values())
-            raise EditError(f"{info.version} has no aspect {reference!r}. Its aspects: {known}.")
+            raise OptionError(f"{info.version} has no aspect {reference!r}. Its aspects: {known}.")
         return named[0]
 
     for reference, name in edits.rename.items():
         aspect = find(reference)
         if any(other.name == name and other is not aspect for other in aspects.values()):
-            raise EditError(f"There is already an aspect named {name!r}. Merge {aspect.name!r} into it instead.")
+            raise OptionError(f"There is already an aspect named {name!r}. Merge {aspect.name!r} into it instead.")
         if name != aspect.name:
             aspects[aspect.id] = replace(aspect, name=name, former_names=[*aspect.former_names, aspect.name])
     for reference, into in edits.merge.items():

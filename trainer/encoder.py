@@ -1,8 +1,10 @@
 """Places sentences and words in a space where nearness is nearness of meaning. Only the trainer needs it."""
 
+import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -10,6 +12,8 @@ from tokenizers import Tokenizer
 
 from models.arrays import Floats
 from models.cache import FetchError, cached_folder
+from models.languages import LANGUAGES, Language
+from trainer.options import TrainOptions
 
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -67,3 +71,30 @@ class SentenceEncoder:
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         vectors: Floats = self._session.run(None, inputs)[0].mean(axis=1)
         return vectors
+
+
+class WordVectorEncoder:
+    """The mean of a pipeline's word vectors, for a language with no sentence encoder."""
+
+    def __init__(self, language: Language, pipeline: str | None) -> None:
+        from models.parsing.pipelines import load_pipeline
+
+        loaded = load_pipeline(language, pipeline)
+        self._vectors: Any = loaded.vocab.vectors
+        self._stop_words = loaded.Defaults.stop_words
+        if not self._vectors.size:
+            raise FetchError(f"Training {language.code} needs a pipeline with word vectors, and {pipeline} has none.")
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        encoded = np.zeros((len(texts), self._vectors.shape[1]), np.float32)
+        for row, text in zip(encoded, texts, strict=True):
+            words = re.findall(r"[\w-]+", text.lower())
+            found = self._vectors.find(keys=[word for word in words if word not in self._stop_words] or words)
+            row += unit(self._vectors.data[found[found >= 0].astype(int)]).sum(axis=0)
+        return unit(encoded)
+
+
+def encoder_for(lang: str, options: TrainOptions) -> SentenceEncoder | WordVectorEncoder:
+    if LANGUAGES[lang].encoder == "sentences":
+        return SentenceEncoder(options.threads)
+    return WordVectorEncoder(LANGUAGES[lang], options.pipeline)

@@ -65,10 +65,7 @@ def _right_about_stars(snapshot: Snapshot, reviews: Corpus) -> Flags:
 
 
 def _probes(lang: str, pipeline: str | None) -> Corpus:
-    from models.languages import LANGUAGES
-    from models.parsing.parser import Parser
-    from models.parsing.pipelines import load_pipeline
+    from models.parsing.parser import load_parser
 
     lines = (resources.files("trainer") / "probes" / f"{lang}.jsonl").read_bytes()
-    parser = Parser(LANGUAGES[lang], load_pipeline(LANGUAGES[lang], pipeline))
-    return parse_corpus(parser, lang, msgspec.json.Decoder(Review).decode_lines(lines))
+    return parse_corpus(load_parser(lang, pipeline), lang, msgspec.json.Decoder(Review).decode_lines(lines))

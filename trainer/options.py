@@ -1,11 +1,16 @@
 """What a user may ask of a training run, and what each method switches on."""
 
-from typing import Literal
+from pathlib import Path
+from typing import Literal, TypeVar
 
+import msgspec
 from msgspec import Struct
 
 from models.catalog import AspectEdits
 from models.features import Group
+from trainer.errors import OptionError
+
+Content = TypeVar("Content")
 
 PAPER_FEATURES = Group.CATEGORY | Group.SENTENCE | Group.SYNTAX | Group.VECTORS | Group.SPLIT
 
@@ -49,9 +54,17 @@ class TrainOptions(Struct, frozen=True, kw_only=True):
     method: Literal["default", "paper"] | Method = "default"
     seed: int = 0
     threads: int = 1
+    pipeline: str | None = None  # the user's own spaCy pipeline, where its word vectors are the encoder
     seeds: Seeds | None = None
     edits: AspectEdits = AspectEdits()
 
     @property
     def steps(self) -> Method:
         return self.method if isinstance(self.method, Method) else METHODS[self.method]
+
+
+def read_toml(path: Path, kind: type[Content]) -> Content:
+    try:
+        return msgspec.toml.decode(path.read_text("utf-8-sig"), type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise OptionError(f"Cannot use {path}: {error}. docs/models.md shows the format.") from None

@@ -16,7 +16,7 @@ from models.snapshot import Snapshot
 from models.valence import Voice
 from trainer.corpus import Corpus
 from trainer.distillation import distil
-from trainer.encoder import SentenceEncoder
+from trainer.encoder import encoder_for
 from trainer.lineage import Lineage, trace_lineage
 from trainer.naming import adopt_known_names, claim_for_declared, propose_aspects
 from trainer.options import TrainOptions
@@ -46,7 +46,7 @@ def sharpen(
     vocabulary = list(dict.fromkeys([*vocabulary[:_WORDS_TO_ENCODE], *declared_words]))
     sample = np.flatnonzero(np.diff(documents.bounds) > 0)[:_SENTENCES_TO_ENCODE].astype(np.int32)
 
-    encoder = SentenceEncoder(options.threads)
+    encoder = encoder_for(corpus.lang, options)
     with ThreadPoolExecutor(options.threads) as pool:
         topics = pool.submit(fit_lda)
         encoded, words = pool.map(encoder.encode, [corpus.sentence_texts(sample), vocabulary])

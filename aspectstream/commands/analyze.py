@@ -3,8 +3,6 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from models.snapshot import Snapshot, load_starter
-
 from aspectstream.batch.pool import AnalyzerRecipe, available_cores, map_batches
 from aspectstream.batch.study import study_files
 from aspectstream.errors import CommandError
@@ -14,6 +12,7 @@ from aspectstream.files.reviews import ReviewFile, open_reviews
 from aspectstream.files.snapshots import read_snapshot
 from models.cache import FetchError
 from models.review import Deletion, Review
+from models.snapshot import Snapshot, load_starter
 from streams.settings import Settings
 
 if TYPE_CHECKING:
@@ -54,23 +53,25 @@ def _best_model(file: ReviewFile, settings: Settings, cores: int) -> Snapshot:
     if file.records < REVIEWS_TO_LEARN_FROM:
         return starter
     # Imported here, because a small file should not wait for the trainer's libraries to load.
+    from aspectstream.batch.learning import learn
     from trainer.corpus import Corpus, CorpusTooSmallError
     from trainer.gate import judge
     from trainer.options import TrainOptions
 
-    from aspectstream.batch.learning import learn
-
     log.info("Learning from %s first; --model starter skips this", file.path)
     study = study_files([file], settings, cores=cores)
+    options = TrainOptions(
+        version=f"{settings.lang}-file", threads=cores, pipeline=settings.pipelines.get(settings.lang)
+    )
     try:
         corpus = Corpus.from_parsed(settings.lang, study.parsed)
-        learned = learn(study, corpus, TrainOptions(version=f"{settings.lang}-file", threads=cores), previous=starter)
+        learned = learn(study, corpus, options, previous=starter)
     except CorpusTooSmallError as error:
         log.warning("Keeping the starter: %s", error)
         return starter
     except FetchError as error:
         raise CommandError(f"{error}\nWith --model starter, nothing is learned and this is not needed.") from None
-    verdict = judge(learned, starter, corpus, None)
+    verdict = judge(learned, starter, corpus, None, pipeline=options.pipeline)
     if not verdict.accepted:
         log.warning("Keeping the starter: %s", verdict.reason)
     return learned if verdict.accepted else starter

@@ -1,19 +1,20 @@
 import logging
-import sys
 from pathlib import Path
 from typing import Literal
-
-from trainer.corpus import Corpus, CorpusTooSmallError
-from trainer.options import TrainOptions
 
 from aspectstream.batch.learning import learn
 from aspectstream.batch.pool import available_cores
 from aspectstream.batch.study import study_files
 from aspectstream.errors import CommandError
+from aspectstream.files.labels import read_labels
 from aspectstream.files.output import atomic_output, refuse_to_overwrite
-from aspectstream.files.reviews import ReviewFile, live_reviews, open_reviews
+from aspectstream.files.reviews import open_reviews
 from aspectstream.files.snapshots import read_snapshot
+from models.catalog import AspectEdits
+from models.languages.detection import language_of
 from streams.settings import Settings
+from trainer.corpus import Corpus, CorpusTooSmallError, parse_corpus
+from trainer.options import Seeds, TrainOptions, read_toml
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +25,8 @@ def train(
     settings: Settings,
     *,
     labels: Path | None,
+    aspects: Path | None,
+    seeds: Path | None,
     previous: str | None,
     method: Literal["default", "paper"],
     seed: int,
@@ -31,14 +34,22 @@ def train(
 ) -> None:
     lang, cores = settings.lang, jobs or available_cores()
     files = [open_reviews(path) for path in paths]
-    refuse_to_overwrite(out, [*paths, labels] if labels else paths)
+    refuse_to_overwrite(out, [*paths, *filter(None, (labels, aspects, seeds))])
     predecessor = read_snapshot(previous, lang=lang) if previous else None
     if predecessor and predecessor.lang != lang:
         raise CommandError(f"{previous} is a model of {predecessor.lang}, not of {lang}. Set --lang to match.")
+    options = TrainOptions(
+        version=f"{lang}-file",
+        method=method,
+        seed=seed,
+        threads=cores,
+        pipeline=settings.pipelines.get(lang),
+        seeds=read_toml(seeds, Seeds) if seeds else None,
+        edits=read_toml(aspects, AspectEdits) if aspects else AspectEdits(),
+    )
     with atomic_output(out) as stream:
-        labelled = _labelled_corpus(open_reviews(labels), settings, cores) if labels else None
+        labelled = _labelled_corpus(labels, settings) if labels else None
         study = study_files(files, settings, seed=seed, cores=cores)
-        options = TrainOptions(version=f"{lang}-file", method=method, seed=seed, threads=cores)
         try:
             corpus = Corpus.from_parsed(lang, study.parsed)
             snapshot = learn(study, corpus, options, previous=predecessor, labels=labelled)
@@ -48,11 +59,14 @@ def train(
     log.info("Wrote model %s to %s", snapshot.version, out)
 
 
-def _labelled_corpus(file: ReviewFile, settings: Settings, cores: int) -> Corpus:
-    if not any(target.polarity for review in live_reviews([file]) for target in review.targets or ()):
+def _labelled_corpus(path: Path, settings: Settings) -> Corpus:
+    from models.parsing.parser import load_parser
+
+    reviews = read_labels(path)
+    if foreign := [review for review in reviews if review.lang and language_of(review, settings.lang) != settings.lang]:
         raise CommandError(
-            f"{file.path} holds no labels. A labelled review has targets such as "
-            '"targets": [{"start": 4, "end": 8, "polarity": "positive"}].'
+            f"{path}: review {foreign[0].id} is in {foreign[0].lang}, and the model is of {settings.lang}."
         )
-    keeping_all = settings.model_copy(update={"corpus_reviews": sys.maxsize})
-    return Corpus.from_parsed(settings.lang, study_files([file], keeping_all, cores=cores).parsed)
+    if 2 * sum(language_of(review, settings.lang) == settings.lang for review in reviews) < len(reviews):
+        raise CommandError(f"Most of {path} is not in {settings.lang}. Set --lang to match.")
+    return parse_corpus(load_parser(settings.lang, settings.pipelines.get(settings.lang)), settings.lang, reviews)

@@ -4,6 +4,7 @@ ENGLISH = Language(
     code="en",
     pipeline="en_core_web_sm",
     pipeline_version="3.8.0",
+    encoder="sentences",
     alphabet="[a-z]",
     roles=roles(
         subject="nsubj nsubjpass",

@@ -1,6 +1,7 @@
 """What a language must say about itself for the shared rules to read it."""
 
 from enum import IntEnum
+from typing import Literal
 
 from msgspec import Struct
 
@@ -34,6 +35,7 @@ class Language(Struct, frozen=True, kw_only=True):
     pipeline: str
     pipeline_version: str
     lemmatizer: str | None = None  # a spaCy lemmatizer mode that replaces the pipeline's own
+    encoder: Literal["sentences", "word vectors"]  # what the trainer measures nearness of meaning with
     alphabet: str  # a regular expression for one lower-case letter
     spelling: dict[str, str] = {}  # letters that writers use interchangeably
     roles: dict[str, Role]

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from spacy.language import Language as Pipeline
 
 from models.arrays import Ints, compiled
-from models.languages import Language
+from models.languages import LANGUAGES, Language
 from models.parsing.fast import FastParser, is_known_architecture
 from models.parsing.parse import TOKEN, Parse
+from models.parsing.pipelines import load_pipeline
 from models.parsing.stock import StockParser
 from models.parsing.tokenizer import Tokenizer
 from models.parsing.words import Words
@@ -47,6 +48,10 @@ class Parser:
         records["head"], records["label"] = trees.heads, trees.labels
         records["opens_sentence"] = _sentence_openings(trees.heads)
         return Parse(records, lemmas, tokens.review_bounds)
+
+
+def load_parser(lang: str, pipeline: str | None = None) -> Parser:
+    return Parser(LANGUAGES[lang], load_pipeline(LANGUAGES[lang], pipeline))
 
 
 @compiled

@@ -6,12 +6,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from models.aspects import NO_ASPECT
-from models.catalog import AspectChanges
+from models.catalog import AspectChanges, AspectEdits
 from models.snapshot import Sentiment, Snapshot
 from trainer.corpus import Corpus
 from trainer.counts import CoModifications
-from trainer.edits import read_edits
-from trainer.options import Method, TrainOptions
+from trainer.options import Method, TrainOptions, read_toml
 from trainer.training import train_on_knowledge
 
 _REVIEWS_A_SOURCE = 4_000  # for aspects, where no domain should crowd out another
@@ -25,7 +24,7 @@ def build_starter(sources: list[Corpus], knowledge: Sentiment, version: str, thr
     counts = sources[0].split()[0].counts()
     for source in sources[1:]:
         counts.update(source.split()[0].counts())
-    edits = read_edits(Path(__file__).parent / "aspects" / f"{lang}.toml")
+    edits = read_toml(Path(__file__).parent / "aspects" / f"{lang}.toml", AspectEdits)
     method = Method(topics=_TOPICS_A_SOURCE * len(sources), claim=_CLAIM)
     options = TrainOptions(version=version, method=method, threads=threads, edits=edits)
     return _generalised(

@@ -7,9 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from models.languages import LANGUAGES
-from models.parsing.parser import Parser
-from models.parsing.pipelines import load_pipeline
+from models.parsing.parser import load_parser
 from models.review import Review
 from models.snapshot import Snapshot
 from trainer.corpus import parse_corpus
@@ -17,7 +15,10 @@ from trainer.starter.build import build_starter
 from trainer.starter.knowledge import learn_sentiment
 
 # How many reviews of each.
-SOURCES = {"en": {"restaurants": 20_000, "laptops": 14_000, "clothing": 14_000, "businesses": 10_000}}
+SOURCES = {
+    "en": {"restaurants": 20_000, "laptops": 14_000, "clothing": 14_000, "businesses": 10_000},
+    "ru": {"restaurants-ru": 1_000, "apps-ru": 3_000},
+}
 
 
 def read_sample(folder: Path, name: str, size: int) -> list[Review]:
@@ -26,7 +27,7 @@ def read_sample(folder: Path, name: str, size: int) -> list[Review]:
 
 
 def build_from_folder(folder: Path, lang: str, *, threads: int, without: Collection[str] = ()) -> Snapshot:
-    parser = Parser(LANGUAGES[lang], load_pipeline(LANGUAGES[lang]))
+    parser = load_parser(lang)
     sizes = {name: size for name, size in SOURCES[lang].items() if name not in without}
     sources = [parse_corpus(parser, lang, read_sample(folder, name, size)) for name, size in sizes.items()]
     knowledge = learn_sentiment([source.split()[0] for source in sources])

@@ -1,0 +1,37 @@
+import sys
+from pathlib import Path
+
+import msgspec
+
+from aspectstream.errors import CommandError
+from aspectstream.files.labels import read_labels
+from aspectstream.files.snapshots import read_snapshot
+from models.analyzer import Analyzer
+from models.lexicon import POOLED
+from streams.settings import Settings
+from trainer.evaluation.adjectives import read_rated_words, score_adjectives
+from trainer.evaluation.aspects import plot_curves, read_labelled_sentences, score_aspects
+from trainer.evaluation.opinions import score_opinions
+
+
+def evaluate(gold: Path, model: str, settings: Settings, *, plot: Path | None) -> None:
+    snapshot = read_snapshot(model, lang=settings.lang)
+    of_aspects = gold.name.endswith(("sentences.txt", "labels.txt"))
+    if plot and not (of_aspects and plot.suffix in (".png", ".svg")):
+        raise CommandError("--plot draws aspects' curves: it needs NAME-sentences.txt as GOLD, and a .png or .svg.")
+
+    scores: dict[str, object] = {"model": snapshot.version}
+    if of_aspects:
+        stem = gold.name.removesuffix("sentences.txt").removesuffix("labels.txt")
+        lines = read_labelled_sentences(gold.with_name(f"{stem}sentences.txt"), gold.with_name(f"{stem}labels.txt"))
+        scores["aspects"], curves = score_aspects(Analyzer([snapshot], pipelines=settings.pipelines), snapshot, lines)
+        if plot:
+            plot_curves({snapshot.version: curves}, plot)
+    elif gold.suffix in (".txt", ".csv"):
+        ranking = snapshot.sentiment.lexicon.adjectives[POOLED]
+        scores["adjectives"] = score_adjectives(ranking, read_rated_words(gold, snapshot.lang))
+    else:
+        reviews = read_labels(gold)
+        analyzer = Analyzer([snapshot], pipelines=settings.pipelines)
+        scores |= msgspec.structs.asdict(score_opinions(analyzer, reviews, snapshot.lang))
+    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(scores)) + b"\n")

@@ -1,0 +1,72 @@
+from models.languages.table import Language, roles, words
+
+RUSSIAN = Language(
+    code="ru",
+    pipeline="ru_core_news_lg",
+    pipeline_version="3.4.0",
+    lemmatizer="pymorphy3",
+    encoder="word vectors",
+    alphabet="[а-яё]",
+    spelling={"ё": "е"},
+    roles=roles(
+        subject="nsubj nsubj:pass",
+        object="obj",
+        attribute="amod",
+        complement="xcomp csubj",
+        conjunct="conj",
+        compound="compound flat flat:name flat:foreign",
+        adverb="advmod",
+        oblique="obl nmod iobj obl:agent",
+        relative="acl acl:relcl",
+        clause="advcl ccomp parataxis",
+        auxiliary="cop aux aux:pass",
+        subordinator="mark",
+        apposition="appos",
+        determiner="det nummod nummod:gov",
+    ),
+    negators=words("не ни нет без нельзя никакой"),
+    negation_reach=4,
+    not_negated_before=words("только просто"),
+    negation_carriers=words("сказать назвать оказаться мочь"),
+    negative_prefixes=("не", "без", "бес"),
+    false_opposites=words(
+        """невероятный необыкновенный необычный неповторимый незабываемый бесценный бесподобный неимоверный
+        нереальный невообразимый неописуемый недавний бесплатный безумный"""
+    ),
+    hypotheticals=words("бы если ожидать надеяться должный должен"),
+    contrasts=words("но однако зато хотя а несмотря"),
+    additives=words("и поэтому потому"),
+    lukewarm=words("нормальный нормально средний средне средненький обычный сносный приемлемый стандартный терпимый"),
+    speakers=words("я мы ты вы мне нам меня нас"),
+    anaphors=words("он она оно они"),
+    relatives=words("который"),
+    vague_nouns=words(
+        """раз время день вечер утро год месяц неделя час минута момент дело вещь случай друг подруга муж жена мама
+        папа дочь сын семья ребенок человек гость компания впечатление отзыв мнение слово плюс минус целое итог
+        звезда спасибо проблема вопрос образ сторона повод настроение рождение часть конец ожидание"""
+    ),
+    containers=words("кусок кусочек чашка бокал стакан тарелка бутылка пара куча"),
+    plain_adjectives=words(
+        """самый другой сам один первый второй третий последний следующий данный остальной некоторый многий
+        единственный прошлый общий целый должный должен основной разный"""
+    ),
+    stop_words=words(
+        """быть мочь стать сказать говорить хотеть знать делать сделать иметь идти решить оказаться являться
+        раз самый другой сам один"""
+    ),
+    filler=(
+        "Обязательно придем сюда еще раз.",
+        "Больше сюда не вернемся.",
+        "Всем рекомендую!",
+        "Нам очень понравилось.",
+        "В целом остались довольны.",
+        "Впечатления остались самые приятные.",
+        "Ставлю четыре звезды.",
+        "Прочитали отзывы и решили попробовать.",
+        "В субботу были здесь с друзьями.",
+        "Отмечали день рождения мамы.",
+        "Пользуюсь уже два года.",
+        "Спасибо вам большое!",
+        "Даже не знаю, что сказать.",
+    ),
+)

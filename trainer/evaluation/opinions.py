@@ -1,0 +1,46 @@
+"""Scores polarity and target spans against labelled reviews, through the analyzer that serves."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from models.analyzer import Analyzer
+from models.event import Event
+from models.review import Review
+from trainer.evaluation.metrics import PolarityScores, SpanScores, polarity_scores, span_scores
+
+
+class OpinionScores(Struct, frozen=True):
+    polarity: PolarityScores
+    targets: SpanScores | None  # None where the gold has no spans
+
+
+def events_of(analyzer: Analyzer, reviews: Sequence[Review], lang: str) -> list[Event]:
+    stated = [replace(review, lang=lang) for review in reviews]
+    batches = (stated[first : first + 256] for first in range(0, len(stated), 256))
+    return [analysis.event for batch in batches for analysis in analyzer.analyze(batch)]
+
+
+def score_opinions(analyzer: Analyzer, gold: Sequence[Review], lang: str) -> OpinionScores:
+    """SemEval-2016, whose targets have categories, counts `conflict` as a miss. SemEval-2014 leaves it out."""
+    events = events_of(analyzer, gold, lang)
+    rows = [
+        (target.polarity, answer.polarity, answer.confidence, number)
+        for number, (review, event) in enumerate(zip(gold, events, strict=True))
+        for target, answer in zip(review.targets or [], event.targets or [], strict=True)
+        if target.polarity and (target.polarity != "conflict" or target.category)
+    ]
+    named = {
+        (number, target.start, target.end)
+        for number, review in enumerate(gold)
+        for target in review.targets or []
+        if not target.implicit
+    }
+    found = {
+        (number, opinion.target.start, opinion.target.end)
+        for number, event in enumerate(events)
+        for opinion in event.opinions
+        if opinion.target
+    }
+    return OpinionScores(polarity_scores(*zip(*rows, strict=True)), span_scores(named, found) if named else None)
