@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 
 MAX_TEXT_LENGTH = 100_000
 MAX_TARGETS = 1_000
+MAX_NESTING = 32
 
 Polarity = Literal["positive", "negative", "neutral"]
 
@@ -51,26 +52,49 @@ class Deletion(Struct, frozen=True):
 
 
 _OWN_FIELDS = frozenset(Review.__struct_fields__) - {"meta"}
+_TOO_DEEP = f"not a valid review: its objects and lists nest more than {MAX_NESTING} deep"
 
 
-def review_from_fields(fields: Mapping[str, Any], *, fallback_id: str) -> Review | Deletion:
-    """Check one record. `fallback_id` says where it came from, and identifies it if it has no `id`."""
-    own = {name: value for name, value in fields.items() if name in _OWN_FIELDS and value is not None}
+def review_from_fields(
+    fields: Mapping[str, Any], *, fallback_id: str, mapped: Mapping[str, Any] | None = None
+) -> Review | Deletion:
+    """Check one record. `fallback_id` says where it came from, and identifies it if it has no `id`.
+
+    `mapped` holds fields that were found under other names. Their namesakes in `fields` go to `meta`.
+    """
+    given = {**fields, **mapped} if mapped else fields
+    own = {name: value for name, value in given.items() if name in _OWN_FIELDS and value is not None}
     for name in ("id", "item"):
         if type(own.get(name)) is int:
             own[name] = str(own[name])
     try:
-        if fields.get("deleted") is True:
+        if given.get("deleted") is True:
             return msgspec.convert(own, Deletion)
-        meta = {name: value for name, value in fields.items() if name not in _OWN_FIELDS}
+        meta = {name: value for name, value in fields.items() if name not in _OWN_FIELDS or name in (mapped or ())}
+        if meta and _is_too_deep(meta):
+            raise InvalidReviewError(_TOO_DEEP)
         return msgspec.convert({"id": fallback_id, **own, "meta": meta}, Review)
     except msgspec.ValidationError as error:
         raise InvalidReviewError(f"not a valid review: {error}") from None
 
 
-def decode_review(raw: bytes, *, fallback_id: str) -> Review | Deletion:
+def _is_too_deep(meta: dict[str, Any]) -> bool:
+    level: list[Any] = [meta]
+    for _ in range(MAX_NESTING):
+        values = (value for holder in level for value in (holder.values() if isinstance(holder, dict) else holder))
+        if not (level := [value for value in values if isinstance(value, dict | list)]):
+            return False
+    return True
+
+
+def decode_fields(raw: bytes) -> dict[str, Any]:
     try:
-        fields = msgspec.json.decode(raw, type=dict[str, Any])
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        return msgspec.json.decode(raw, type=dict[str, Any])
+    except RecursionError:
+        raise InvalidReviewError(_TOO_DEEP) from None
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise InvalidReviewError(f"not a JSON object in UTF-8: {error}") from None
-    return review_from_fields(fields, fallback_id=fallback_id)
+
+
+def decode_review(raw: bytes, *, fallback_id: str) -> Review | Deletion:
+    return review_from_fields(decode_fields(raw), fallback_id=fallback_id)

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 _POLL_SECONDS = 0.5
 _LOCK_SECONDS = 15
 _ALIVE_SECONDS = 5
-_NICENESS = 10
+_NICENESS = 3
 
 Trigger = Literal["request", "count", "time"]
 
@@ -55,7 +55,8 @@ def why_due(
     covered, since = (last.covers, last.finished) if last else (Progress(), up_since)
     if progress.requests > covered.requests:
         return "request"
-    if progress.changes - covered.changes >= settings.retrain_every:
+    # A young model is retrained each time that its reviews have doubled.
+    if progress.changes - covered.changes >= min(settings.retrain_every, max(settings.retrain_first, covered.changes)):
         return "count"
     unlearned = progress.changes > covered.changes or (last is not None and last.outcome == "failed")
     return "time" if unlearned and now - since >= settings.retrain_interval else None

@@ -4,10 +4,10 @@ import os
 import tomllib
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from platformdirs import user_data_path
-from pydantic import BeforeValidator, Field, PositiveInt, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, FiniteFloat, PositiveInt, ValidationError, model_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
 
@@ -26,6 +26,9 @@ def _comma_separated(value: Any) -> Any:
 
 Duration = Annotated[timedelta, BeforeValidator(_seconds), Field(gt=timedelta(0))]
 TopicName = Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]{1,249}$")]
+ReviewField = Literal["id", "text", "item", "rating", "time", "lang", "targets", "deleted"]
+
+OWN_SCALE = (1.0, 5.0)
 
 
 class Settings(BaseSettings):
@@ -37,8 +40,18 @@ class Settings(BaseSettings):
     redis: Annotated[str, Field(pattern=r"^(redis|rediss|unix)://")] | None = Field(default=None, repr=False)
     redis_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9._:-]+$")] = "aspectstream"
     data_dir: Path = Field(default_factory=lambda: user_data_path("aspectstream"))
+    cache_dir: Path | None = None
     host: str = "127.0.0.1"
     port: Annotated[int, Field(ge=0, le=65535)] = 6066
+    token: Annotated[str, Field(min_length=16, pattern=r"^[!-~]+$")] | None = Field(default=None, repr=False)
+
+    kafka_tls: bool | None = None
+    kafka_ca_file: Path | None = None
+    kafka_cert_file: Path | None = None
+    kafka_key_file: Path | None = None
+    kafka_sasl: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "PLAIN"
+    kafka_username: str | None = None
+    kafka_password: str | None = Field(default=None, repr=False)
 
     lang: str = "en"
     languages: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_comma_separated)] = ()
@@ -55,12 +68,20 @@ class Settings(BaseSettings):
     replication_factor: PositiveInt | None = None
     consumer_group: TopicName = "aspectstream"
     session_timeout: Annotated[Duration, Field(ge=timedelta(seconds=6))] = timedelta(seconds=10)
-    key_is_id: bool = False
     batch_reviews: PositiveInt = 256
 
+    key_is_id: bool = False
+    value_format: Literal["json", "text"] = "json"
+    fields: dict[ReviewField, Annotated[str, Field(min_length=1)]] = {}
+    rating_scale: Annotated[tuple[FiniteFloat, FiniteFloat], NoDecode, BeforeValidator(_comma_separated)] = OWN_SCALE
+
+    method: Literal["default", "paper"] = "default"
+    aspects: Path | None = None
+    retrain_first: PositiveInt = 500
     retrain_every: PositiveInt = 5_000
     retrain_interval: Duration = timedelta(hours=1)
     corpus_reviews: PositiveInt = 15_000
+    rescore_provisional: bool = True
     retention: Duration | None = None
 
     @property
@@ -68,8 +89,18 @@ class Settings(BaseSettings):
         """The default language, then the others that are switched on."""
         return tuple(dict.fromkeys((self.lang, *self.languages)))
 
+    @property
+    def uses_kafka_tls(self) -> bool:
+        """Unless `kafka_tls` says otherwise, a password never travels in the clear."""
+        implied = bool(self.kafka_ca_file or self.kafka_cert_file or self.kafka_password)
+        return implied if self.kafka_tls is None else self.kafka_tls
+
     @model_validator(mode="after")
-    def _topics_differ(self) -> Self:
+    def _agree(self) -> Self:
+        if bool(self.kafka_username) != bool(self.kafka_password):
+            raise ValueError("kafka_username and kafka_password go together")
+        if self.rating_scale[0] >= self.rating_scale[1]:
+            raise ValueError("rating_scale is the lowest rating, then the highest")
         topics = [value for name, value in self if name.endswith("_topic")]
         if len(set(topics)) < len(topics):
             raise ValueError("two topics have the same name; give each its own")
@@ -85,9 +116,13 @@ def load_settings(config: Path | None = None, **overrides: Any) -> Settings:
         raise SettingsError(f"Cannot read the settings file {path}: {error}") from None
     given = {name: value for name, value in overrides.items() if value is not None}
     try:
-        return Settings(**{**from_file, **EnvSettingsSource(Settings)(), **given})
+        settings = Settings(**{**from_file, **EnvSettingsSource(Settings)(), **given})
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, each['loc'])) or 'settings'}: {each['msg']}" for each in error.errors())
         raise SettingsError(f"Invalid settings: {'; '.join(problems)}. docs/stream.md lists them all.") from None
     except ValueError as error:
         raise SettingsError(f"Invalid settings: {error}. A table such as pipelines is written as JSON.") from None
+    if settings.cache_dir:
+        # `models.cache` knows no settings, and every child process must find the same folder.
+        os.environ["ASPECTSTREAM_CACHE_DIR"] = str(settings.cache_dir.expanduser().absolute())
+    return settings

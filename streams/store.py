@@ -73,6 +73,34 @@ class Keys(Struct, frozen=True):
     def attempts(self) -> str:
         return f"{self.prefix}:trainer:attempts"
 
+    def edits(self, lang: str) -> str:
+        return f"{self.prefix}:trainer:edits:{lang}"
+
+    def edit_outcome(self, edit_id: str) -> str:
+        return f"{self.prefix}:trainer:edit:{edit_id}"
+
+    def declared(self, lang: str) -> str:
+        return f"{self.prefix}:trainer:declared:{lang}"
+
+    @property
+    def pinned(self) -> str:
+        return f"{self.prefix}:pinned"
+
+    def provisional(self, lang: str) -> str:
+        return f"{self.prefix}:provisional:{lang}"
+
+    @property
+    def to_rescore(self) -> str:
+        return f"{self.prefix}:rescore"
+
+    @property
+    def rescoring_lock(self) -> str:
+        return f"{self.prefix}:rescore:lock"
+
+    @property
+    def token(self) -> str:
+        return f"{self.prefix}:token"
+
     @property
     def workers(self) -> str:
         return f"{self.prefix}:workers"

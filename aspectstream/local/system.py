@@ -102,6 +102,6 @@ def _environment(settings: Settings) -> Mapping[str, str]:
     env = {name: value for name, value in os.environ.items() if name.upper() not in replaced}
     for name, value in settings.model_dump(mode="json", exclude_none=True).items():
         if isinstance(value, list):
-            value = ",".join(value)
+            value = ",".join(map(str, value))
         env[f"ASPECTSTREAM_{name.upper()}"] = value if isinstance(value, str) else json.dumps(value)
     return env

@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 from importlib.resources import files
 
 import pytest
+from msgspec.structs import replace
 
 from streams.retraining import Attempt, Progress, why_due
 from streams.settings import Settings
@@ -33,6 +34,13 @@ def attempt(outcome="accepted"):
 def test_retrain_is_due_by_count_by_request_or_by_time_if_there_is_something_to_learn(progress, last, minutes, trigger):
     settings = Settings(retrain_every=100, retrain_interval=timedelta(hours=1))
     assert why_due(settings, progress, last, up_since=NOON, now=NOON + timedelta(minutes=minutes)) == trigger
+
+
+@pytest.mark.parametrize(("learned", "due_at"), [(0, 500), (200, 700), (1_500, 3_000), (20_000, 25_000)])
+def test_young_model_is_retrained_whenever_its_reviews_have_doubled(learned, due_at):
+    last = replace(attempt(), covers=Progress(learned))
+    triggers = [why_due(Settings(), Progress(n), last, up_since=NOON, now=NOON) for n in (due_at - 1, due_at)]
+    assert triggers == [None, "count"]
 
 
 def test_trainer_that_lost_its_lock_cannot_publish(deploy):

@@ -1,0 +1,66 @@
+"""Reads reviews from a topic that has a format of its own."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from models.review import Deletion, InvalidReviewError, Review, decode_fields, review_from_fields
+from streams.settings import OWN_SCALE, Settings
+
+# As seconds this is the year 5138, so a larger number counts milliseconds.
+_MOST_SECONDS = 1e11
+
+
+def decode_foreign(raw: bytes, settings: Settings, *, fallback_id: str) -> Review | Deletion:
+    if settings.value_format == "text":
+        try:
+            return review_from_fields({"text": raw.decode()}, fallback_id=fallback_id)
+        except UnicodeDecodeError as error:
+            raise InvalidReviewError(f"not text in UTF-8: {error.reason} at byte {error.start}") from None
+    fields = decode_fields(raw)
+    mapped: dict[str, Any] = {name: _take(fields, path) for name, path in settings.fields.items()}
+    if mapped.get("text", "") is None and not (fields | mapped).get("deleted"):
+        raise InvalidReviewError(f"not a valid review: it has no text at {settings.fields['text']}")
+    if type(mapped.get("time")) in (int, float):
+        mapped["time"] = _iso_time(mapped["time"])
+    if "rating" in mapped or settings.rating_scale != OWN_SCALE:
+        rating = mapped["rating"] if "rating" in mapped else fields.pop("rating", None)
+        mapped["rating"] = None if rating is None else stars(_number(rating), settings.rating_scale)
+    return review_from_fields(fields, fallback_id=fallback_id, mapped=mapped)
+
+
+def stars(rating: float, scale: tuple[float, float]) -> float:
+    """The rating on the scale of 1 to 5."""
+    low, high = scale
+    if not low <= rating <= high:
+        raise InvalidReviewError(f"not a valid review: its rating is outside the rating_scale, {low:g} to {high:g}")
+    scaled = round(1 + 4 * (rating - low) / (high - low), 2)
+    return int(scaled) if scaled == int(scaled) else scaled
+
+
+def _take(holder: Any, path: str) -> Any:
+    """Remove and return what is at a dotted path, or None. A key that itself holds dots is tried first."""
+    if isinstance(holder, dict) and path in holder:
+        return holder.pop(path)
+    step, dot, rest = path.partition(".")
+    if isinstance(holder, dict) and step in holder:
+        return _take(holder[step], rest)
+    if isinstance(holder, list) and step.isdecimal() and int(step) < len(holder):
+        return _take(holder[int(step)], rest) if dot else holder[int(step)]
+    return None
+
+
+def _number(rating: Any) -> float:
+    try:
+        if type(rating) in (int, float, str):
+            return float(rating)
+    except (ValueError, OverflowError):
+        pass
+    raise InvalidReviewError("not a valid review: its rating is not a number")
+
+
+def _iso_time(epoch: float) -> str:
+    try:
+        moment = datetime.fromtimestamp(epoch / 1000 if epoch > _MOST_SECONDS else epoch, UTC)
+    except (ValueError, OverflowError, OSError):
+        raise InvalidReviewError("not a valid review: its time is not seconds or milliseconds since 1970") from None
+    return moment.isoformat().replace("+00:00", "Z")
