@@ -17,7 +17,7 @@ from models.valence import Sparse, Voice
 
 _STRONG_WORD = 0.5  # mostly out of context
 _STRONG_ADJECTIVE = 0.6  # in the lexicon
-_STRONG_CLAUSE = 1.3
+_STRONG_CLAUSE = 1.0
 _LONGEST_NAME = 5
 REACH = 40  # tokens from a mention, past which a sentence is not read: the cost of a mention is bounded
 
@@ -49,7 +49,8 @@ def mark_cues(syntax: Syntax, described: Ints, scores: Floats) -> Flags:
     """Words that judge: by their meaning, by being said of a noun, or as the loudest in a clause that sounds polar."""
     adjectives = adjectives_of(syntax)
     asserted = adjectives & (described >= 0) & (syntax.roles != Role.ATTRIBUTE) & (syntax.roles != Role.COMPOUND)
-    intensifiers = (syntax.pos == Pos.ADV) & np.isin(syntax.pos[syntax.heads], (Pos.ADJ, Pos.ADV))
+    head_pos = syntax.pos[syntax.heads]
+    intensifiers = (syntax.roles == Role.ADVERB) & ((head_pos == Pos.ADJ) | (head_pos == Pos.ADV))
     valence, meaning = scores[:, Voice.TAUGHT] + scores[:, Voice.STARS], scores[:, Voice.WORD]
     force = np.abs(np.where(syntax.moods == Mood.NEGATED, 3 * meaning, meaning) + 0.25 * valence * (meaning != 0))
     cues: Flags = (
@@ -58,12 +59,13 @@ def mark_cues(syntax: Syntax, described: Ints, scores: Floats) -> Flags:
         | (scores[:, Voice.LUKEWARM] > 0)
         | asserted
     ) & ~intensifiers
-    _add_loudest(cues, syntax.clauses, syntax.pos, valence / _STRONG_CLAUSE)
+    eligible = (meaning * valence > 0) | ((syntax.pos == Pos.VERB) & (syntax.moods == Mood.NEGATED))
+    _add_loudest(cues, eligible & ~intensifiers, syntax.clauses, valence / _STRONG_CLAUSE)
     return cues
 
 
 @compiled
-def _add_loudest(cues: Flags, clauses: Ints, pos: Ints, valence: Floats) -> None:
+def _add_loudest(cues: Flags, eligible: Flags, clauses: Ints, valence: Floats) -> None:
     totals, cued = np.zeros(len(cues), np.float32), np.zeros(len(cues), np.bool_)
     for token in range(len(cues)):
         totals[clauses[token]] += valence[token]
@@ -71,8 +73,7 @@ def _add_loudest(cues: Flags, clauses: Ints, pos: Ints, valence: Floats) -> None
     loudest, volume = np.full(len(cues), -1, np.int32), np.zeros(len(cues), np.float32)
     for token in range(len(cues)):
         clause = clauses[token]
-        wordy = Pos.NOUN <= pos[token] <= Pos.ADV or pos[token] == Pos.INTJ
-        if wordy and valence[token] * totals[clause] > volume[clause]:
+        if eligible[token] and valence[token] * totals[clause] > volume[clause]:
             loudest[clause], volume[clause] = token, valence[token] * totals[clause]
     for clause in range(len(cues)):
         if loudest[clause] >= 0 and not cued[clause] and abs(totals[clause]) >= 1:

@@ -12,6 +12,7 @@ from models.review import Polarity
 
 POLARITIES: tuple[Polarity, ...] = get_args(Polarity)
 POSITIVE, NEGATIVE, NEUTRAL = range(3)
+VIEWS = 5  # of the evidence, in `Observations.dense`
 
 
 class Observations(NamedTuple):
@@ -24,7 +25,8 @@ class Observations(NamedTuple):
     def dense(self) -> Floats:
         """Direction tells positive from negative, and strength tells both from neutral."""
         flat = self.evidence.reshape(len(self.whole), self.evidence.shape[1] * self.evidence.shape[2])
-        return np.hstack([flat, np.abs(flat), flat * self.whole[:, None]])
+        leaning = np.tanh(3 * flat) / 2  # which way, almost regardless of how far
+        return np.hstack([flat, np.abs(flat), flat * self.whole[:, None], leaning, np.abs(leaning)])
 
 
 class PolarityModel(Struct, frozen=True):

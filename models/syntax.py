@@ -170,7 +170,8 @@ def _moods(heads: Ints, roles: Ints, pos: Ints, kinds: Ints, sentences: Ints, re
             ):
                 break
             # In "did not finish the cold soup", the soup is still cold.
-            presupposed = said_something and role == Role.ATTRIBUTE and roles[heads[token]] != Role.PREDICATE
+            modifier = role in (Role.ATTRIBUTE.value, Role.COMPOUND.value)
+            presupposed = said_something and modifier and roles[heads[token]] != Role.PREDICATE
             if not presupposed:
                 moods[token] = (
                     Mood.NEGATED.value if negator or moods[token] == Mood.NEGATED else Mood.HYPOTHETICAL.value

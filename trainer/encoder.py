@@ -10,9 +10,11 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
-from models.arrays import Floats
+from models.arrays import Floats, Ints
+from models.aspects import content_words
 from models.cache import FetchError, cached_folder
 from models.languages import LANGUAGES, Language
+from trainer.corpus import Corpus
 from trainer.options import TrainOptions
 
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
@@ -52,6 +54,9 @@ class SentenceEncoder:
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(folder / _WEIGHTS, options, ["CPUExecutionProvider"])
 
+    def texts_of(self, corpus: Corpus, sentences: Ints) -> list[str]:
+        return corpus.sentence_texts(sentences)
+
     def encode(self, texts: Sequence[str]) -> Floats:
         pieces = [self._tokenizer.encode(text).ids for text in texts]
         lengths = np.array([len(ids) for ids in pieces])
@@ -81,15 +86,24 @@ class WordVectorEncoder:
 
         loaded = load_pipeline(language, pipeline)
         self._vectors: Any = loaded.vocab.vectors
-        self._stop_words = loaded.Defaults.stop_words
         if not self._vectors.size:
             raise FetchError(f"Training {language.code} needs a pipeline with word vectors, and {pipeline} has none.")
+
+    def texts_of(self, corpus: Corpus, sentences: Ints) -> list[str]:
+        """A mean cannot attend, so it is given only content words, and nouns thrice."""
+        lemmas, bounds = corpus.parse.lemmas, corpus.parse.sentence_bounds
+        repeats = (content_words(corpus.syntax) + 2 * corpus.syntax.nameable).tolist()
+        return ["".join(f"{lemmas[at]} " * repeats[at] for at in range(*bounds[i : i + 2])) for i in sentences]
+
+    def words(self, pattern: str) -> list[str]:
+        return sorted(
+            filter(re.compile(pattern).fullmatch, map(self._vectors.strings.__getitem__, self._vectors.keys()))
+        )
 
     def encode(self, texts: Sequence[str]) -> Floats:
         encoded = np.zeros((len(texts), self._vectors.shape[1]), np.float32)
         for row, text in zip(encoded, texts, strict=True):
-            words = re.findall(r"[\w-]+", text.lower())
-            found = self._vectors.find(keys=[word for word in words if word not in self._stop_words] or words)
+            found = self._vectors.find(keys=re.findall(r"[\w-]+", text.lower()))
             row += unit(self._vectors.data[found[found >= 0].astype(int)]).sum(axis=0)
         return unit(encoded)
 

@@ -16,7 +16,7 @@ from trainer.corpus import Corpus
 
 # How far each zone and voice is believed. Evidence near the target outranks the sentence and the review.
 ZONE_TRUST = {Zone.OWN: 1.0, Zone.CLAUSE: 0.3, Zone.NEAR: 0.5, Zone.TREE: 0.5, Zone.CONCLUSION: 0.1}
-VOICE_TRUST = {Voice.TAUGHT: 0.35, Voice.STARS: 0.35, Voice.LEXICON: 0.15, Voice.WORD: 0.15}
+VOICE_TRUST = {Voice.TAUGHT: 0.35, Voice.STARS: 0.27, Voice.LEXICON: 0.15, Voice.WORD: 0.28}
 CONTEXT_TRUST = {Zone.PREVIOUS: 0.1, Zone.NEXT: 0.1, Zone.REVIEW: 0.3}
 STAR_TRUST = 0.4
 _LEAST_CONVICTION = 0.1

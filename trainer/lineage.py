@@ -28,6 +28,8 @@ def trace_lineage(proposals: Sequence[Aspect | None], previous: Snapshot | None,
     Other themes join the aspect of the name that they propose. `similarities` is new theme by previous theme.
     """
     old = previous.info.aspects if previous else []
+    if previous and previous.provisional:
+        old = [replace(aspect, words=[]) for aspect in old]  # the starter's words are no user's declaration
     old_map = previous.info.id_map if previous else {}
     old_places = previous.tagger.aspect_of_theme[: similarities.shape[1]] if previous else np.zeros(0, int)
     numbers = count(1 + max((int(id_[1:]) for id_ in [*old_map, *(aspect.id for aspect in old)]), default=0))

@@ -40,11 +40,14 @@ def adopt_known_names(proposals: Proposals, starter: Snapshot, similarities: Flo
 
 
 def claim_for_declared(proposals: Proposals, declared: list[Aspect], themes: Floats, least: float) -> Proposals:
-    """The first themes are the declared aspects' own. Each takes over the discovered themes that are near it."""
+    """The first themes are the declared aspects' own. Each takes over themes near it, or named by its words."""
     claimed = list(proposals)
+    by_word = {word: aspect for aspect in declared for word in aspect.words}
     for theme, similarities in enumerate(themes @ themes[: len(declared)].T):
         if theme < len(declared):
             claimed[theme] = declared[theme]
+        elif (proposal := proposals[theme]) and proposal.name in by_word:
+            claimed[theme] = by_word[proposal.name]
         elif similarities.max(initial=0) >= least:
             claimed[theme] = declared[similarities.argmax()]
     return claimed

@@ -27,6 +27,7 @@ _SENTENCES_TO_ENCODE, _WORDS_TO_ENCODE = 16_000, 8_000
 _SHARPNESS = 20  # turns similarities into probabilities
 _THRESHOLD = 0.12
 _TARGET_SHARE = 0.4
+_OWN_WORD = 0.15
 
 
 def sharpen(
@@ -38,8 +39,8 @@ def sharpen(
     previous: Snapshot | None,
     starter: Snapshot | None,
 ) -> tuple[AspectTagger, Lineage]:
-    declared = {aspect.name: aspect.words for aspect in previous.info.aspects if aspect.words} if previous else {}
-    declared |= options.edits.declare
+    inherited = previous.info.aspects if previous and not previous.provisional else []
+    declared = {aspect.name: aspect.words for aspect in inherited if aspect.words} | options.edits.declare
     # A small corpus borrows the starter's words, so that its tagger knows words that it has not yet met.
     vocabulary = list(dict.fromkeys([*documents.vocabulary, *(starter.tagger.vocabulary if starter else [])]))
     declared_words = [word for words in declared.values() for word in words if " " not in word]
@@ -49,7 +50,7 @@ def sharpen(
     encoder = encoder_for(corpus.lang, options)
     with ThreadPoolExecutor(options.threads) as pool:
         topics = pool.submit(fit_lda)
-        encoded, words = pool.map(encoder.encode, [corpus.sentence_texts(sample), vocabulary])
+        encoded, words = pool.map(encoder.encode, [encoder.texts_of(corpus, sample), vocabulary])
     topic_words, bags = topics.result().table(documents.vocabulary), documents.bags(sample)
     posteriors, _ = topic_posteriors(topic_words, bags)
 
@@ -76,9 +77,9 @@ def sharpen(
 
     keys = keys_of(vocabulary)
     by_word, by_topic, bias = distil(bags, posteriors, space.place(encoded) @ themes.T, keys, word_similarities)
-    for theme, listed in enumerate(declared.values()):
-        rows = np.isin(vocabulary, listed)
-        by_word[rows, theme] = by_word[rows].max(axis=1, initial=0) + 0.1  # a user's own word always counts most
+    listed = {aspect.name: aspect.words for aspect in starter.info.aspects} if starter else {}
+    for own_words in (listed, declared):  # a user's words last, so that they prevail
+        _favour_own_words(by_word, vocabulary, lineage, own_words)
     # The last theme has no words and no aspect. It wins where no other is similar enough.
     tagger = AspectTagger(
         vocabulary=vocabulary,
@@ -92,6 +93,15 @@ def sharpen(
         centroids=centroids,
     )
     return tagger, lineage
+
+
+def _favour_own_words(by_word: Floats, vocabulary: list[str], lineage: Lineage, words: dict[str, list[str]]) -> None:
+    """A word that an aspect was declared with counts for that aspect more than for any other."""
+    for place, aspect in enumerate(lineage.aspects):
+        themes = np.flatnonzero(lineage.aspect_of_theme == place)
+        own = [word for name in (aspect.name, *aspect.former_names) for word in words.get(name, ())]
+        for row in np.flatnonzero(np.isin(vocabulary, own)):
+            by_word[row, themes[by_word[row, themes].argmax()]] = by_word[row].max() + _OWN_WORD
 
 
 def _centroids(snapshot: Snapshot | None, encoded: Floats) -> Floats:

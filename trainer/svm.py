@@ -12,12 +12,12 @@ from models.arrays import Floats, Ints, Keys, owners_of
 from models.evidence import Zone
 from models.features import Group
 from models.keys import KeyIndex, Table, combine_all
-from models.polarity import NEGATIVE, NEUTRAL, POLARITIES, POSITIVE, Observations, PolarityModel
+from models.polarity import NEGATIVE, NEUTRAL, POLARITIES, POSITIVE, VIEWS, Observations, PolarityModel
 from models.valence import Voice
 from trainer.design import common_keys, design_matrix
 from trainer.examples import Examples
 
-_DENSE_WIDTH = 3 * len(Zone) * len(Voice)
+_DENSE_WIDTH = VIEWS * len(Zone) * len(Voice)
 _NEGLIGIBLE = 0.002
 _LEAST_SLOT_USES = 5
 
@@ -83,7 +83,7 @@ def _fold(keys: Keys, by_key: Floats, slots: Keys, by_slot: Floats, vectors: Tab
 
 def lexicon_only() -> PolarityModel:
     """Brody and Elhadad's polarity: the propagated score of the target's own adjectives, else of its sentence's."""
-    weights = np.zeros((3, len(Zone), len(Voice), len(POLARITIES)), np.float32)
+    weights = np.zeros((VIEWS, len(Zone), len(Voice), len(POLARITIES)), np.float32)
     for zone, trust in [(Zone.OWN, 1.0), (Zone.SENTENCE, 0.01)]:
         weights[0, zone, Voice.LEXICON, [POSITIVE, NEGATIVE]] = trust, -trust
     weights[1, :, Voice.LEXICON, NEUTRAL] = -1

@@ -52,11 +52,12 @@ ENGLISH = Language(
     containers=words("piece slice bowl cup glass plate order bottle pair bit couple lot kind sort type side rest"),
     plain_adjectives=words(
         """other same own many much few several such more most less least first second third last next only
-        whole entire able sure due certain various different previous usual main overall"""
+        whole entire able sure due certain various different previous usual main overall - /"""
     ),
     stop_words=words(
         """be have do get go make come take say think know want try give see let put tell seem would could
-        thing one lot bit way other more most many much few same such own sure able"""
+        thing one lot bit way other more most many much few same such own sure able definitely always ever maybe truly
+        exactly however instead finally right away home down off over ahead course yes"""
     ),
     filler=(
         "I will definitely be back.",

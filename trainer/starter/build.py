@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from models.aspects import NO_ASPECT
 from models.catalog import AspectChanges, AspectEdits
+from models.languages import LANGUAGES
 from models.snapshot import Sentiment, Snapshot
 from trainer.corpus import Corpus
 from trainer.counts import CoModifications
@@ -15,7 +16,7 @@ from trainer.training import train_on_knowledge
 
 _REVIEWS_A_SOURCE = 4_000  # for aspects, where no domain should crowd out another
 _TOPICS_A_SOURCE = 13
-_CLAIM = 0.55
+_CLAIM = {"sentences": 0.55, "word vectors": 0.68}  # means of word vectors all resemble one another
 
 
 def build_starter(sources: list[Corpus], knowledge: Sentiment, version: str, threads: int) -> Snapshot:
@@ -25,7 +26,7 @@ def build_starter(sources: list[Corpus], knowledge: Sentiment, version: str, thr
     for source in sources[1:]:
         counts.update(source.split()[0].counts())
     edits = read_toml(Path(__file__).parent / "aspects" / f"{lang}.toml", AspectEdits)
-    method = Method(topics=_TOPICS_A_SOURCE * len(sources), claim=_CLAIM)
+    method = Method(topics=_TOPICS_A_SOURCE * len(sources), claim=_CLAIM[LANGUAGES[lang].encoder])
     options = TrainOptions(version=version, method=method, threads=threads, edits=edits)
     return _generalised(
         train_on_knowledge(*balanced.split(), CoModifications(counts), knowledge, options, None, None, None),
@@ -34,11 +35,8 @@ def build_starter(sources: list[Corpus], knowledge: Sentiment, version: str, thr
 
 
 def _generalised(snapshot: Snapshot, listed: int) -> Snapshot:
-    """Themes that no visible, listed aspect claimed are a city, a brand or the product as a whole, and get no aspect.
-
-    The listed aspects, which come first, lose their words: a user's trainer may drop those that it has no use for.
-    """
-    aspects = [replace(aspect, words=[]) for aspect in snapshot.info.aspects[:listed]]
+    """The listed aspects come first. Other themes are a city, a brand or the whole product, and get no aspect."""
+    aspects = snapshot.info.aspects[:listed]
     changes = AspectChanges(added=[aspect.id for aspect in aspects])
     places = snapshot.tagger.aspect_of_theme
     tagger = replace(

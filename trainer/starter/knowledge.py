@@ -12,6 +12,7 @@ from models.parsing.parse import Pos
 from models.snapshot import Sentiment
 from models.valence import Voice
 from trainer.corpus import Corpus
+from trainer.starter.dictionary import DICTIONARY_FORMS, extend_to_dictionary
 from trainer.starter.teachers import REVIEW_STARS, SST2
 from trainer.valence import ValenceDesign
 
@@ -33,7 +34,8 @@ def learn_sentiment(sources: list[Corpus]) -> Sentiment:
     sentences = np.array([sentence for sentence, text in enumerate(texts) if text in wanted], np.int32)
     answers = _TEACHERS.get(corpus.lang, REVIEW_STARS).score([texts[sentence] for sentence in sentences])
     valence = design.table(design.fit_teacher(stars, sentences, answers), stars)
-    return Sentiment(valence, _word_meanings(corpus, valence), Lexicon())
+    sentiment = Sentiment(valence, _word_meanings(corpus, valence), Lexicon())
+    return extend_to_dictionary(sentiment, corpus) if corpus.lang in DICTIONARY_FORMS else sentiment
 
 
 def _lessons(source: Corpus) -> list[str]:
