@@ -1,18 +1,24 @@
 """What each review has added to Redis, kept so that its next revision can take it back."""
 
+import struct
 from collections.abc import Sequence
 from datetime import timedelta
+from itertools import accumulate
 from typing import Any, Self
 
 import msgspec
 import zstandard
 from msgspec import Struct
+from msgspec.structs import astuple
 
-from models.event import Revision
+from models.event import Event, Revision
 from models.review import Review
+from streams.insight.summary import Summary, summarise
 from streams.store import Keys, lua
 
 _COMPRESSOR = zstandard.ZstdCompressor()
+_LENGTHS = struct.Struct(">II")
+_SUMMARY = msgspec.msgpack.Decoder(Summary | None)
 
 
 class Change(Struct, frozen=True, gc=False):
@@ -24,21 +30,69 @@ class Change(Struct, frozen=True, gc=False):
 
     @classmethod
     def of_review(
-        cls, review: Review, revision: Revision, *, lang: str, counts: dict[str, int], parsed: bytes | None
+        cls,
+        review: Review,
+        revision: Revision,
+        *,
+        lang: str,
+        counts: dict[str, int],
+        parsed: bytes | None,
+        event: Event | None = None,
     ) -> Self:
-        """Without a parse, as in an unsupported language, the review is kept but belongs to no language."""
-        compressed = _COMPRESSOR.compress(msgspec.json.encode(review))
-        return cls(review.id, _head(revision, lang if parsed else "", counts) + compressed, parsed or b"")
+        """Without a parse, as in an unsupported language, the review is kept but belongs to no language.
+
+        Without an event, as for a label, it stays off the dashboard.
+        """
+        head = (astuple(revision), lang if parsed else "", counts)
+        return cls(review.id, _entry(head, review, event), parsed or b"")
+
+    @classmethod
+    def of_rescore(cls, review: Review, revision: Revision, event: Event) -> Self:
+        """New opinions for a stored revision. If that is no longer the stored one, this counts as superseded."""
+        return cls(review.id, _entry((astuple(revision),), review, event))
 
     @classmethod
     def of_deletion(cls, review_id: str, revision: Revision) -> Self:
-        return cls(review_id, _head(revision))
+        return cls(review_id, _entry((astuple(revision),), None, None))
 
 
-def _head(revision: Revision, *effect: object) -> bytes:
-    # The review follows the head rather than sitting in it, because Redis's MessagePack has no binary type.
-    packed = msgspec.msgpack.encode((msgspec.structs.astuple(revision), *effect))
-    return len(packed).to_bytes(4) + packed
+class Stored(Struct, frozen=True):
+    """A live review as Redis holds it."""
+
+    review: Review
+    revision: Revision
+    summary: Summary | None
+
+    @property
+    def model(self) -> str | None:
+        return self.summary.model if self.summary else None
+
+
+def _entry(head: tuple[object, ...], review: Review | None, event: Event | None) -> bytes:
+    # The review follows the other two rather than sitting with them, because Redis's MessagePack has no binary type.
+    packed_head, summary = msgspec.msgpack.encode(head), msgspec.msgpack.encode(event and summarise(event))
+    compressed = _COMPRESSOR.compress(msgspec.json.encode(review)) if review else b""
+    return _LENGTHS.pack(len(packed_head), len(summary)) + packed_head + summary + compressed
+
+
+def revision_of(entry: bytes) -> Revision:
+    """Of the value of any review's key, a deleted one's too."""
+    head_length, _ = _LENGTHS.unpack_from(entry)
+    return Revision(*msgspec.msgpack.decode(entry[_LENGTHS.size : _LENGTHS.size + head_length])[0])
+
+
+def decode_entry(entry: bytes | None) -> Stored | None:
+    """The value of a review's key. None if the review is unknown, deleted or past retention."""
+    if entry is None:
+        return None
+    _, head_end, summary_end = accumulate(_LENGTHS.unpack_from(entry), initial=_LENGTHS.size)
+    if summary_end == len(entry):
+        return None
+    return Stored(
+        msgspec.json.decode(zstandard.decompress(entry[summary_end:]), type=Review),
+        revision_of(entry),
+        _SUMMARY.decode(entry[head_end:summary_end]),
+    )
 
 
 class Ledger:
@@ -50,21 +104,15 @@ class Ledger:
         self._keys = keys
         self._corpus_limit = corpus_reviews or 0
         self._retention_ms = max(1, retention // timedelta(milliseconds=1)) if retention else 0
-        self._apply = redis.register_script(lua("apply_changes"))
-        self._count_dead_letters = redis.register_script(lua("count_dead_letters"))
+        self._apply = redis.register_script(lua("summaries") + lua("apply_changes"))
 
     async def apply(self, changes: Sequence[Change]) -> list[bool]:
         """Apply a batch atomically. True for each change that no higher revision had superseded."""
         if not changes:
             return []
-        fields = (field for change in changes for field in msgspec.structs.astuple(change))
+        fields = (field for change in changes for field in astuple(change))
         orders = await self._apply(args=[self._keys.prefix, self._corpus_limit, self._retention_ms, *fields])
         return [order >= 0 for order in orders]
-
-    async def count_dead_letters(self, positions: Sequence[str]) -> None:
-        if positions:
-            markers = map(self._keys.dead_letter, positions)
-            await self._count_dead_letters(keys=[self._keys.totals, *markers], args=[self._retention_ms])
 
 
 def read_counts(redis: Any, keys: Keys, lang: str) -> dict[str, int]:
@@ -82,6 +130,5 @@ def read_corpus(redis: Any, keys: Keys, lang: str) -> list[bytes]:
 
 def read_review(redis: Any, keys: Keys, review_id: str) -> Review | None:
     """The latest revision of a review, or None if it is unknown, deleted or past retention."""
-    entry = redis.get(keys.review(review_id)) or b""
-    compressed = entry[4 + int.from_bytes(entry[:4]) :]
-    return msgspec.json.decode(zstandard.decompress(compressed), type=Review) if compressed else None
+    stored = decode_entry(redis.get(keys.review(review_id)))
+    return stored.review if stored else None

@@ -111,12 +111,6 @@ def test_review_past_retention_stays_in_the_totals_and_can_still_leave_the_corpu
     assert (book.counts(), book.total(), book.corpus()) == ({"food\tgood": 1}, 1, [])
 
 
-def test_redelivered_dead_letter_is_counted_once(book):
-    book.write(lambda ledger: ledger.count_dead_letters(["t:0:1:5", "t:0:2:5"]))
-    book.write(lambda ledger: ledger.count_dead_letters(["t:0:2:5", "t:0:3:5"]))
-    assert book.total("dead_letters") == 3
-
-
 effects = st.none() | st.dictionaries(st.sampled_from(["n\ta", "n\tb", "n\ta\tb"]), st.integers(1, 3))
 histories = st.lists(st.tuples(st.sampled_from("xyz"), effects), min_size=1, max_size=10)
 

@@ -1,0 +1,46 @@
+// All about the chosen aspect.
+
+import { h } from "./dom.js";
+import { showEditor } from "./editor.js";
+import { percent, plural, whole } from "./format.js";
+import { rankingSections } from "./items.js";
+import { figure, quoteBlock } from "./quotes.js";
+import { OVERALL } from "./state.js";
+import { trendSection } from "./trend.js";
+import { wordsSection } from "./words.js";
+
+/** The newest quote that shows at a glance why it was judged as it was. */
+function telling(quotes) {
+  const clear = ({ target, cues, text }) => target && cues.length && text.length > 40 && text.length < 160;
+  const agrees = ({ rating, polarity }) => !rating || (polarity === "negative" ? rating <= 3 : rating >= 4);
+  return quotes.find((quote) => clear(quote) && agrees(quote)) ?? quotes[0];
+}
+
+export function detailPanel(view) {
+  const { aspect } = view;
+  if (!aspect) return null;
+  const share = (polarity) =>
+    figure(
+      view,
+      { aspect: aspect.id, polarity },
+      `.tile.${polarity}`,
+      plural(aspect[polarity], `${polarity} mention`),
+      h("span.number", percent(aspect[polarity] / aspect.mentions)),
+      h("span.note", `${whole(aspect[polarity])} ${polarity === "neutral" ? "neutral or mixed" : polarity}`),
+    );
+  const examples = [view.quotes.negative, view.quotes.positive].map(telling).filter(Boolean);
+  return h(
+    "section.card.detail",
+    h(
+      "header",
+      h("h2", aspect.name),
+      view.source.live && aspect.id !== OVERALL && h("button", { onclick: () => showEditor(view, aspect) }, "Edit"),
+    ),
+    aspect.id === OVERALL && h("p.note", "Opinions of the thing as a whole."),
+    h("div.tiles", ["negative", "neutral", "positive"].map(share)),
+    examples.map((quote) => quoteBlock(view, quote)),
+    rankingSections(view),
+    trendSection(view),
+    wordsSection(view),
+  );
+}

@@ -1,0 +1,60 @@
+// The answer in two sentences, for a reader who goes no further.
+
+import { byId, h } from "./dom.js";
+import { listed, periodName, plural } from "./format.js";
+import { OVERALL, choose } from "./state.js";
+import { rankItems } from "./statistics.js";
+
+export function selectAspect(aspect) {
+  choose({ aspect });
+  const { top } = byId("detail").getBoundingClientRect();
+  if (top > innerHeight / 2 || top < -innerHeight / 3) byId("detail").scrollIntoView({ behavior: "smooth" });
+}
+
+function leaders(view, polarity, size) {
+  const named = view.aspects.filter((aspect) => aspect.id !== OVERALL && aspect[polarity]);
+  return named.sort((a, b) => b[polarity] - a[polarity]).slice(0, size);
+}
+
+function nothingYet({ source, state, allMonths }) {
+  if (allMonths.length) {
+    const clear = h("button", { onclick: () => choose({ item: null, from: null, to: null }) }, "Show everything");
+    return h("section.empty", h("h1", "No reviews match"), h("p", `${state.item ?? "All items"}, ${periodName(state)}.`), clear);
+  }
+  if (!source.live) return h("section.empty", h("h1", "No reviews"), h("p", "The file holds none in a language that was switched on."));
+  return h(
+    "section.empty",
+    h("h1", "Waiting for the first review"),
+    h("p", "Send some to the reviews topic, and this page fills in as they arrive."),
+    h("code", "aspectstream produce reviews.csv"),
+  );
+}
+
+export function headlinePanel(view) {
+  const { total, state, aspect } = view;
+  if (!total.reviews) return nothingYet(view);
+  const links = (aspects, polarity) =>
+    listed(aspects.map(({ id, name }) => h(`button.link.${polarity}`, { onclick: () => selectAspect(id) }, name)));
+  const [disliked, liked] = [leaders(view, "negative", 3), leaders(view, "positive", 3)];
+  const worst = aspect && !state.item ? rankItems(view.items, "negative").ranked.slice(0, 3) : [];
+  const facts = [
+    state.item ?? (view.items.length > 0 && plural(view.items.length + (view.profile.items_left_out ?? 0), "item")),
+    plural(total.reviews, "review"),
+    total.rated > 0 && `${(total.stars / total.rated).toFixed(2)}★ on average`,
+    periodName(view.period),
+  ];
+  return h(
+    "section.headline",
+    h("p.facts", facts.filter(Boolean).join(" · ")),
+    h("h1", disliked.length ? ["Reviewers complain most about ", links(disliked, "negative")] : "No complaints about any aspect"),
+    h(
+      "p",
+      worst.length > 0 && [
+        aspect.id === OVERALL ? "Worst overall: " : `Worst for ${aspect.name}: `,
+        listed(worst.map(({ item }) => h("button.link", { onclick: () => choose({ item, aspect: aspect.id }) }, item))),
+        ". ",
+      ],
+      liked.length > 0 && ["Most praise goes to ", links(liked, "positive"), "."],
+    ),
+  );
+}

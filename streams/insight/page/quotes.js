@@ -1,0 +1,109 @@
+// Quotes, the drawer that lists those behind a number, and the correction of a polarity.
+
+import { byId, closeButton, h, options } from "./dom.js";
+import { dayName, periodName } from "./format.js";
+
+const POLARITIES = ["negative", "neutral", "positive"];
+const QUOTES_A_PAGE = 20;
+
+/** Offsets count code points, and JavaScript's strings do not. */
+export const slicer = (text) => {
+  const characters = Array.from(text);
+  return (start, end) => characters.slice(start, end).join("");
+};
+
+function markedText({ text, target, cues }) {
+  const slice = slicer(text);
+  const spans = cues.map(([start, end, negated]) => ({ start, end, tag: negated ? "mark.negated" : "mark" }));
+  if (target) spans.unshift({ start: target[0], end: target[1], tag: "b" });
+  const parts = [];
+  let done = 0;
+  for (const { start, end, tag } of spans.sort((a, b) => a.start - b.start)) {
+    if (start < done) continue;
+    parts.push(slice(done, start), h(tag, { title: tag === "mark.negated" && "negated" }, slice(start, end)));
+    done = end;
+  }
+  return [parts, slice(done)];
+}
+
+export function quoteBlock(view, quote, extra = null) {
+  const facts = [quote.item, quote.time && dayName(quote.time), quote.rating && `${Number(quote.rating.toFixed(1))}★`];
+  return h(
+    `figure.quote.${quote.polarity}`,
+    h("blockquote", { lang: view.profile.lang, dir: "auto" }, markedText(quote)),
+    h("figcaption", h("span", { title: `Review ${quote.review}` }, facts.filter(Boolean).join(" · ")), extra),
+  );
+}
+
+function corrector(view, quote) {
+  const outcome = h("span", { role: "status" });
+  const [start, end] = quote.target ?? [0, Array.from(quote.text).length];
+  async function correct({ target: { value: polarity } }) {
+    // The same id each time, so that a second thought replaces the first.
+    const id = `${quote.review.slice(0, 900)}@${quote.start + start}`;
+    const targets = [{ start, end, polarity, implicit: !quote.target }];
+    try {
+      await view.source.label({ id, text: quote.text, lang: view.profile.lang, targets });
+      outcome.textContent = "Saved as a label for the next retrain";
+    } catch (error) {
+      outcome.textContent = `Not saved: ${error.message}`;
+    }
+  }
+  const choices = options(POLARITIES.map((each) => [each, each]), quote.polarity);
+  return h("span.correct", outcome, h("select", { "aria-label": "Correct the polarity", title: "Correct the polarity", onchange: correct }, choices));
+}
+
+/** `question` has an aspect, and may have a polarity or override the reader's item and period. */
+export function showQuotes(view, question) {
+  const asked = { ...view.scope, ...question };
+  const drawer = byId("drawer");
+  const list = h("div.quotes");
+  const foot = h("div.foot");
+
+  async function more(before) {
+    foot.replaceChildren(h("p.note", "Looking…"));
+    try {
+      const { quotes, next } = await view.ask("quotes", { ...asked, limit: QUOTES_A_PAGE, before });
+      list.append(...quotes.map((quote) => quoteBlock(view, quote, view.source.live && corrector(view, quote))));
+      if (next && !quotes.length && list.isConnected && drawer.open) return more(next);
+      foot.replaceChildren(next ? h("button", { onclick: () => more(next) }, "More") : h("p.note", lastWords(view, list)));
+    } catch (error) {
+      foot.replaceChildren(h("p.note", `No quotes: ${error.message}.`));
+    }
+  }
+
+  const tab = (polarity) =>
+    h(
+      "button",
+      { "aria-pressed": String(polarity === asked.polarity), onclick: () => showQuotes(view, { ...asked, polarity }) },
+      polarity ?? "all",
+    );
+  drawer.replaceChildren(
+    h(
+      "header",
+      h("h2", { id: "drawer-title" }, view.names.get(asked.aspect)),
+      closeButton(drawer),
+      h("p.note", `${asked.item ?? "All items"} · ${periodName(asked)} · newest first`),
+      h("div.tabs", [undefined, ...POLARITIES].map(tab)),
+    ),
+    list,
+    foot,
+  );
+  if (!drawer.open) drawer.showModal();
+  drawer.querySelector("[aria-pressed=true]").focus();
+  more();
+}
+
+function lastWords(view, list) {
+  const found = list.children.length ? "That is all." : "No quotes.";
+  return view.profile.quotes_left_out ? `${found} This report holds a sample of the quotes; its numbers count every review.` : found;
+}
+
+/** A number that opens the quotes behind it. */
+export function figure(view, question, selector, label, ...content) {
+  const onclick = (event) => {
+    event.stopPropagation();
+    showQuotes(view, question);
+  };
+  return h(`button.figure${selector}`, { title: label, "aria-label": `${label}. Show quotes`, onclick }, content);
+}

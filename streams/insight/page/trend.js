@@ -1,0 +1,75 @@
+// An aspect's net sentiment and volume by review time, with changes of model marked.
+
+import { h, svg } from "./dom.js";
+import { along, monthName, periodName, signed } from "./format.js";
+import { netWords } from "./marks.js";
+import { figure } from "./quotes.js";
+import { mentionsOf, netOf, trendOf } from "./statistics.js";
+
+const STEP_NAMES = { 1: "month", 3: "quarter", 12: "year" };
+const MOST_LABELS = 5;
+
+const heightOf = (net) => (1 - net) / 2;
+
+function pointName({ from }, step) {
+  if (step === 1) return monthName(from);
+  return step === 3 ? `Q${Math.ceil(from.slice(5) / 3)} ${from.slice(0, 4)}` : from.slice(0, 4);
+}
+
+/** One line and band for each run of points with mentions, so that a gap stays a gap. */
+function curves(points) {
+  const runs = [[]];
+  points.forEach(({ counts }, place) => (mentionsOf(counts) ? runs.at(-1).push({ place, ...netOf(counts) }) : runs.push([])));
+  const trace = (run, edge) => run.map((point) => `${point.place + 0.5},${heightOf(point[edge]).toFixed(4)}`);
+  const shapes = runs
+    .filter((run) => run.length)
+    .map((run) => {
+      const wide = run.length > 1 ? run : [-0.12, 0.12].map((shift) => ({ ...run[0], place: run[0].place + shift }));
+      return [
+        svg("polygon", { points: [...trace(wide, "high"), ...trace(wide, "low").reverse()].join(" ") }),
+        svg("polyline", { points: trace(run, "value").join(" ") }),
+      ];
+    });
+  return svg("svg", { viewBox: `0 0 ${points.length} 1`, preserveAspectRatio: "none", "aria-hidden": "true" }, shapes);
+}
+
+export function trendSection(view) {
+  const { step, points } = trendOf(view.months, view.aspect.id);
+  if (!points.length) return h("section", h("h3", "Trend"), h("p.note", "None of these reviews has a date that starts with its year."));
+  const busiest = Math.max(...points.map(({ counts }) => mentionsOf(counts)));
+  const every = Math.ceil(points.length / MOST_LABELS);
+  let lastNamed = -Infinity;
+
+  function column({ period, counts, models, newModel }, place) {
+    const named = newModel && place - lastNamed >= every;
+    if (named) lastNamed = place;
+    const marks = [
+      newModel && h("span.model-change", named && h("span", newModel)),
+      (points.length - 1 - place) % every === Math.floor((every - 1) / 2) && h("span.tick", pointName(period, step)),
+    ];
+    if (!mentionsOf(counts)) return h("span.point", marks);
+    // A quarter or year at the edge may reach beyond the reader's period.
+    const from = view.period.from > period.from ? view.period.from : period.from;
+    const to = view.period.to < period.to ? view.period.to : period.to;
+    return figure(
+      view,
+      { aspect: view.aspect.id, from, to },
+      ".point",
+      `${periodName({ from, to })}: ${netWords(counts)}, read by ${models.join(", ")}`,
+      h("span.plot", h("span.dot", { style: { top: along(heightOf(netOf(counts).value)) } })),
+      h("span.volume", h("span", { style: { height: along(mentionsOf(counts) / busiest) } })),
+      marks,
+    );
+  }
+
+  const grid = [1, 0.5, 0, -0.5, -1].map((net) =>
+    h(net ? "span.gridline" : "span.gridline.zero", { style: { top: along(heightOf(net)) } }, h("span", signed(net))),
+  );
+  const changed = points.some(({ newModel }) => newModel);
+  return h(
+    "section",
+    h("h3", `Net sentiment by ${STEP_NAMES[step]}`),
+    h("div.trend", h("div.plot", grid, curves(points)), h("div.points", points.map(column))),
+    h("p.note", "The band is the 95% interval; bars count mentions.", changed && " A dashed line is a change of model: a step there may not be the customers'."),
+  );
+}
