@@ -1,5 +1,7 @@
 """Which errors are the user's to fix. The rest are bugs, and keep their traceback."""
 
+from redis.exceptions import RedisError
+
 from aspectstream.display.console import say
 from aspectstream.errors import CommandError
 from models.cache import FetchError
@@ -15,6 +17,8 @@ def explain(error: Exception) -> bool:
         message = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     elif isinstance(error, CommandError | FetchError | InvalidReviewError | OptionError | SettingsError | TopicError):
         message = str(error)
+    elif isinstance(error, RedisError):
+        message = f"Cannot use Redis: {error}"
     else:
         return False
     say(f"Error: {message}", "red")

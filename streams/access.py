@@ -32,6 +32,12 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
+def base_url(host: str, port: int) -> str:
+    """Where this machine reaches a server that listens on `host`."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
 async def required_token(settings: Settings, redis: Any) -> str | None:
     """The token that is set. Failing that, beyond loopback, a random one that the cluster shares."""
     if settings.token or is_loopback(settings.host):

@@ -3,65 +3,107 @@
 import asyncio
 import logging
 from collections.abc import Callable, Sequence
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import partial
 from typing import TypeVar
 
-import msgspec
-
+from models.catalog import ModelInfo
 from models.review import Review
 from streams import reading
 from streams.children import kill_child, spawn_child
-from streams.records import Outcome, Record
+from streams.insight.profile import Profile
+from streams.records import Outcome, Record, Rejected, Source
 from streams.settings import Settings
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
+# The largest batch takes seconds.
+_HUNG_SECONDS = 120
+_STARTS = 3
+
+
+class AnalysisDiedError(RuntimeError):
+    """The process crashed, hung or ran out of memory during a call. The next call starts another."""
+
 
 class AnalysisProcess:
-    """Calls run one at a time in the order made, so a swap always falls between two batches."""
+    """Calls run one at a time, so a swap falls between two batches and a death points at one call."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._child = spawn_child()
-        self._swapped: dict[str, bytes] = {}
-        self._restarting = asyncio.Lock()
-        self.versions: dict[str, str] = {}
+        self._child: ProcessPoolExecutor | None = None
+        self._swapped: dict[str, bytes | None] = {}
+        self._turn = asyncio.Lock()
+        self.models: dict[str, ModelInfo] = {}
 
-    async def start(self) -> dict[str, bytes]:
-        """Load the models. Returns each version's description as JSON."""
-        loaded = await asyncio.wrap_future(self._child.submit(reading.start, self._settings, self._swapped))
-        self.versions = {lang: msgspec.json.decode(info)["version"] for lang, info in loaded.items()}
-        return {self.versions[lang]: info for lang, info in loaded.items()}
+    @property
+    def versions(self) -> dict[str, str]:
+        return {lang: info.version for lang, info in self.models.items()}
+
+    async def start(self) -> None:
+        await self._call(int)
 
     def close(self) -> None:
-        kill_child(self._child)
+        if self._child:
+            kill_child(self._child)
+        self._child = None
 
-    async def swap(self, lang: str, version: str, raw: bytes) -> None:
-        await self._call(partial(reading.swap, raw))
+    async def swap(self, lang: str, raw: bytes | None) -> None:
+        """None is the starter."""
+        self.models[lang] = await self._call_twice(partial(reading.swap, lang, raw))
         self._swapped[lang] = raw
-        self.versions[lang] = version
 
-    async def read(self, records: Sequence[Record], *, as_labels: bool) -> list[Outcome]:
-        key_is_id = self._settings.key_is_id
-        return await self._call(partial(reading.read_batch, records, as_labels=as_labels, key_is_id=key_is_id))
+    async def read(self, records: Sequence[Record], source: Source) -> list[Outcome]:
+        """If the process dies, each record is read alone in a new one, and one that kills that too is rejected."""
+        try:
+            return await self._call(partial(reading.read_batch, records, source))
+        except AnalysisDiedError:
+            return [await self._read_alone(record, source) for record in records]
 
     async def answer(self, reviews: Sequence[Review]) -> list[bytes]:
-        return await self._call(partial(reading.answer, reviews))
+        return await self._call_twice(partial(reading.answer, reviews))
+
+    async def profile(self, lang: str) -> Profile:
+        return await self._call_twice(partial(reading.profile, lang))
+
+    async def _read_alone(self, record: Record, source: Source) -> Outcome:
+        try:
+            return (await self._call(partial(reading.read_batch, [record], source)))[0]
+        except AnalysisDiedError as error:
+            log.error("Record %s: %s", record.position, error)
+            return Rejected(f"analysis failed: {error}")
+
+    async def _call_twice(self, work: Callable[[], T]) -> T:
+        try:
+            return await self._call(work)
+        except AnalysisDiedError:
+            return await self._call(work)
 
     async def _call(self, work: Callable[[], T]) -> T:
-        """If the process has died, the work gets one more try in a new one."""
-        async with self._restarting:
-            child = self._child
-        try:
-            return await asyncio.wrap_future(child.submit(work))
-        except BrokenExecutor:
-            async with self._restarting:
-                if self._child is child:
-                    log.error("The analysis process died; starting another")
-                    self.close()
-                    self._child = spawn_child()
-                    await self.start()
-            return await asyncio.wrap_future(self._child.submit(work))
+        async with self._turn:
+            child = self._child or await self._spawn()
+            try:
+                async with asyncio.timeout(_HUNG_SECONDS):
+                    return await asyncio.wrap_future(child.submit(work))
+            except (BrokenExecutor, MemoryError, TimeoutError) as error:
+                what = {MemoryError: "ran out of memory", TimeoutError: "hung"}.get(type(error), "died")
+                log.error("The analysis process %s; starting another", what)
+                self.close()
+                raise AnalysisDiedError(f"the analysis process {what}") from None
+
+    async def _spawn(self) -> ProcessPoolExecutor:
+        """A process that cannot even start is no record's fault, so that error stops the worker."""
+        for _ in range(_STARTS):
+            child = spawn_child()
+            try:
+                self.models = await asyncio.wrap_future(child.submit(reading.start, self._settings, self._swapped))
+            except BaseException as error:
+                kill_child(child)
+                if not isinstance(error, BrokenExecutor):
+                    raise
+            else:
+                self._child = child
+                return child
+        raise RuntimeError(f"The analysis process died {_STARTS} times while starting. Is there enough memory?")

@@ -1,6 +1,7 @@
 """Everything asked of Kafka besides consuming: topics, acknowledged sends and lag."""
 
 import asyncio
+import ssl
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
@@ -8,13 +9,17 @@ from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition, errors
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka.conn import create_conn
 
-from streams.outages import waiting_out
+from streams.kafka_security import aiokafka_options
+from streams.outages import is_outage, waiting_out
 from streams.records import Outgoing
 from streams.settings import Settings, SettingsError
 
 # An event is several times the size of its review, so topics made here take more than Kafka's default of 1 MB.
 MAX_RECORD_BYTES = 16 * 2**20
+
+_TOO_LARGE = (errors.MessageSizeTooLargeError, errors.RecordListTooLargeError)
 
 
 class TopicError(RuntimeError):
@@ -33,11 +38,13 @@ async def _connected(make: Callable[..., Any], settings: Settings) -> AsyncItera
         await (client.close() if isinstance(client, AIOKafkaAdminClient) else client.stop())
 
     async def start() -> Any:
-        client = make(bootstrap_servers=servers(settings), client_id="aspectstream")
+        client = make(bootstrap_servers=servers(settings), client_id="aspectstream", **aiokafka_options(settings))
         try:
             await client.start()
-        except BaseException:
+        except BaseException as error:
             await close(client)
+            if isinstance(error, errors.KafkaConnectionError):
+                await _raise_cause(settings)
             raise
         return client
 
@@ -46,6 +53,29 @@ async def _connected(make: Callable[..., Any], settings: Settings) -> AsyncItera
         yield client
     finally:
         await close(client)
+
+
+async def _raise_cause(settings: Settings) -> None:
+    """aiokafka reports a refused password or certificate as an outage, so connect once more and see."""
+    host, _, port = servers(settings)[0].rpartition(":")
+    try:
+        (await create_conn(host.strip("[]"), int(port), request_timeout_ms=5_000, **aiokafka_options(settings))).close()
+    except ssl.SSLCertVerificationError as error:
+        raise SettingsError(
+            f"Kafka's certificate is not trusted: {error.verify_message}. Name its authority in kafka_ca_file."
+        ) from None
+    except (
+        errors.SaslAuthenticationFailed,
+        errors.UnsupportedSaslMechanismError,
+        errors.IllegalSaslStateError,
+    ) as error:
+        raise SettingsError(
+            f"Kafka refused the login ({type(error).__name__}). Check kafka_sasl, kafka_username and kafka_password."
+        ) from None
+    except ConnectionRefusedError:
+        raise
+    except (OSError, errors.KafkaError) as error:
+        raise ConnectionError(f"{error!r}. If the broker is up, check kafka_tls and kafka_username") from None
 
 
 async def create_topics(settings: Settings) -> None:
@@ -82,6 +112,11 @@ async def create_topics(settings: Settings) -> None:
         await waiting_out("create the topics", partial(create_missing, admin))
 
 
+def _can_pass(error: BaseException) -> bool:
+    """Besides outages, a broker's refusal, such as a missing permission: an operator can lift it."""
+    return is_outage(error) or (isinstance(error, errors.BrokerResponseError) and not isinstance(error, _TOO_LARGE))
+
+
 class Broker:
     def __init__(self, settings: Settings, producer: Any, offsets: Any) -> None:
         self._settings = settings
@@ -92,8 +127,8 @@ class Broker:
         """Return once Kafka has acknowledged every record, but for those too large for it, whose indexes come back."""
         # A failure repeats the whole batch, so that the last record of each key is still its latest.
         try:
-            await waiting_out("send to Kafka", partial(self._send_once, records))
-        except errors.MessageSizeTooLargeError:
+            await waiting_out("send to Kafka", partial(self._send_once, records), waits_for=_can_pass)
+        except _TOO_LARGE:
             if len(records) == 1:
                 return [0]
             return [index for index, record in enumerate(records) if await self.send([record])]
@@ -116,6 +151,18 @@ class Broker:
         for result in results:
             if isinstance(result, BaseException):
                 raise result
+
+    async def read_to_end(self, topic: str) -> AsyncIterator[list[Any]]:
+        """The records now in a topic, some at a time."""
+        partitions = [TopicPartition(topic, number) for number in await self._producer.partitions_for(topic)]
+        ends = await asyncio.wait_for(self._offsets.end_offsets(partitions), 10)
+        make = partial(AIOKafkaConsumer, enable_auto_commit=False, auto_offset_reset="earliest", fetch_max_wait_ms=50)
+        async with _connected(make, self._settings) as consumer:
+            consumer.assign(partitions)
+            for partition, end in ends.items():
+                while await consumer.position(partition) < end:
+                    fetched = await consumer.getmany(partition, timeout_ms=500, max_records=500)
+                    yield [message for message in fetched.get(partition, ()) if message.offset < end]
 
     async def lag(self) -> int:
         """Reviews and labels that the whole consumer group has yet to finish."""

@@ -5,8 +5,9 @@ import multiprocessing
 import os
 import signal
 import threading
-import traceback
 from concurrent.futures import ProcessPoolExecutor
+
+from streams.logs import service_handler
 
 
 def spawn_child(*, niceness: int = 0) -> ProcessPoolExecutor:
@@ -24,19 +25,14 @@ def kill_child(child: ProcessPoolExecutor) -> None:
     child.shutdown(cancel_futures=True)
 
 
-def describe_failure(error: BaseException) -> str:
-    """An error's type and place. Its message is left out, because it may quote a review."""
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__} in {frame.name} ({frame.filename.rpartition(os.sep)[2]}:{frame.lineno})"
-
-
 def _prepare(niceness: int, log_level: int) -> None:
     # Ctrl-C and service managers signal the whole group, and the parent needs its child while it drains.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     os.nice(niceness)
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logging.basicConfig(level=logging.WARNING, handlers=[service_handler()])
+    logging.captureWarnings(True)
     for package in ("streams", "trainer", "models"):
         logging.getLogger(package).setLevel(log_level)
 

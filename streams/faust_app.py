@@ -1,9 +1,10 @@
 """Faust, set up to hand over raw records and to commit only what has been acked."""
 
 import asyncio
-from collections.abc import Mapping
+import time
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 import faust
 from aiokafka import TopicPartition
@@ -12,15 +13,37 @@ from faust.types import TP
 from mode import CrashingSupervisor
 
 from streams.broker import servers
+from streams.kafka_security import tls_context
 from streams.settings import Settings
 
 
 class _ConsumerThread(driver.AIOKafkaConsumerThread):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self._fetching = asyncio.Lock()
+
     def _create_worker_consumer(self, transport: driver.Transport) -> Any:
         consumer = super()._create_worker_consumer(transport)
         # Faust fixes this at 1.5 s, for which a fetch of idle partitions holds up the busy ones on the same broker.
         consumer._fetch_max_wait_ms = 200
+        # Faust would read the records of other people's aborted transactions.
+        consumer._isolation_level = "read_committed"
         return consumer
+
+    async def _fetch_records(self, consumer: Any, active_partitions: set[TP], *args: Any, **options: Any) -> Any:
+        # One fetch at a time, or the records that another took would look like an empty stretch.
+        async with self._fetching:
+            before = _positions(consumer)
+            fetched = await super()._fetch_records(consumer, active_partitions, *args, **options)
+        owner = cast(_Consumer, self.consumer)
+        owner.fetched_at = time.monotonic()
+        for partition, position in _positions(consumer).items():
+            records = fetched.get(partition)
+            start = records[-1].offset + 1 if records else before.get(partition, position)
+            if start < position:
+                first, end = owner.empty_stretches.get(partition, (start, start))
+                owner.empty_stretches[partition] = (first if end == start else start, position)
+        return fetched
 
     async def on_thread_stop(self) -> None:
         # While Kafka is away, aiokafka's stop() leaks the cancellation of its own fetch, and Faust would wait forever.
@@ -28,7 +51,19 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
             await super().on_thread_stop()
 
 
+def _positions(consumer: Any) -> dict[TP, int]:
+    assignment = consumer._subscription.subscription.assignment
+    states = {partition: assignment.state_value(partition) for partition in assignment.tps} if assignment else {}
+    return {partition: state.position for partition, state in states.items() if state.has_valid_position}
+
+
 class _Consumer(driver.Consumer):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.fetched_at = time.monotonic()
+        # For each partition, the latest offsets that held no record, such as the markers that end transactions.
+        self.empty_stretches: dict[TP, tuple[int, int]] = {}
+
     def _new_consumer_thread(self) -> _ConsumerThread:
         return _ConsumerThread(self, loop=self.loop, beacon=self.beacon)
 
@@ -37,7 +72,23 @@ class _Consumer(driver.Consumer):
         committed = await super().seek_to_committed()
         if untouched := [TopicPartition(*partition) for partition, offset in committed.items() if not offset]:
             await self._thread.seek_to_beginning(*untouched)
+            # Faust also notes a commit that a rebalance refused, and would not make it again.
+            self._committed_offset.update(dict.fromkeys(untouched))
         return committed
+
+    def _new_offset(self, tp: TP) -> int | None:
+        """Agents ack in order, so all before the last ack is done. Faust's own sums stall at gaps in the offsets."""
+        done = max(self._acked[tp]) + 1 if self._acked[tp] else self._committed_offset[tp]
+        self._acked[tp].clear()
+        self._acked_index[tp].clear()
+        start, end = self.empty_stretches.get(tp, (0, 0))
+        return end if start <= (done or 0) < end else done
+
+    async def _add_gap(self, tp: TP, offset_from: int, offset_to: int) -> None:
+        """`_new_offset` needs no record of gaps."""
+
+    def _filter_tps_with_pending_acks(self, topics: Any = None) -> Iterator[TP]:
+        return iter({*self._acked, *list(self.empty_stretches)})
 
     def verify_event_path(self, now: float, tp: TP) -> None:
         """Faust's stall warnings need the sensors that `_QuietMonitor` turns off. `/readyz` reports stalls."""
@@ -63,11 +114,29 @@ class _App(faust.App):
         """There are no tables, so Faust needs no folder."""
 
 
+def seconds_since_fetch(app: faust.App) -> float:
+    consumer = cast(_Consumer, app.consumer)
+    return time.monotonic() - consumer.fetched_at if consumer.assignment() else 0.0
+
+
+def _credentials(settings: Settings) -> faust.SASLCredentials | faust.SSLCredentials | None:
+    context = tls_context(settings)
+    if settings.kafka_username:
+        return faust.SASLCredentials(
+            username=settings.kafka_username,
+            password=settings.kafka_password,
+            mechanism=settings.kafka_sasl,
+            ssl_context=context,
+        )
+    return faust.SSLCredentials(context) if context else None
+
+
 def create_app(settings: Settings) -> faust.App:
     session_seconds = settings.session_timeout.total_seconds()
     return _App(
         settings.consumer_group,
         broker=[f"kafka://{server}" for server in servers(settings)],
+        broker_credentials=_credentials(settings),
         # Otherwise variables meant for other programs, such as BROKER_URL, override these settings.
         env={},
         monitor=_QuietMonitor(),

@@ -17,7 +17,7 @@ def decode_foreign(raw: bytes, settings: Settings, *, fallback_id: str) -> Revie
         except UnicodeDecodeError as error:
             raise InvalidReviewError(f"not text in UTF-8: {error.reason} at byte {error.start}") from None
     fields = decode_fields(raw)
-    mapped: dict[str, Any] = {name: _take(fields, path) for name, path in settings.fields.items()}
+    mapped: dict[str, Any] = {name: value_at(fields, path, remove=True) for name, path in settings.fields.items()}
     if mapped.get("text", "") is None and not (fields | mapped).get("deleted"):
         raise InvalidReviewError(f"not a valid review: it has no text at {settings.fields['text']}")
     if type(mapped.get("time")) in (int, float):
@@ -37,15 +37,15 @@ def stars(rating: float, scale: tuple[float, float]) -> float:
     return int(scaled) if scaled == int(scaled) else scaled
 
 
-def _take(holder: Any, path: str) -> Any:
-    """Remove and return what is at a dotted path, or None. A key that itself holds dots is tried first."""
+def value_at(holder: Any, path: str, *, remove: bool = False) -> Any:
+    """What is at a dotted path, or None. A key that itself holds dots is tried first."""
     if isinstance(holder, dict) and path in holder:
-        return holder.pop(path)
+        return holder.pop(path) if remove else holder[path]
     step, dot, rest = path.partition(".")
     if isinstance(holder, dict) and step in holder:
-        return _take(holder[step], rest)
+        return value_at(holder[step], rest, remove=remove)
     if isinstance(holder, list) and step.isdecimal() and int(step) < len(holder):
-        return _take(holder[int(step)], rest) if dot else holder[int(step)]
+        return value_at(holder[int(step)], rest, remove=remove) if dot else holder[int(step)]
     return None
 
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 from prometheus_client import Counter, Histogram
 
 _WINDOW_SECONDS = 10.0
+_WINDOW_SENTENCES = 10_000
 
 _RECORDS = Counter("aspectstream_records", "Records acked by this worker", ["agent"])
 _ERRORS = Counter("aspectstream_errors", "Records that this worker sent to the dead-letter topic", ["agent"])
@@ -17,6 +18,7 @@ _BATCH_SECONDS = Histogram("aspectstream_batch_seconds", "Time from taking a bat
 
 class Latency(Struct, frozen=True):
     p50_ms: float
+    p95_ms: float
     p99_ms: float
 
 
@@ -26,6 +28,13 @@ class AgentStats(Struct, frozen=True):
     processed: int
     errors: int
     partitions: list[int]
+
+
+class Coverage(Struct, frozen=True):
+    """The latest sentences, and how many of them had an aspect. Older ones fade as new ones come."""
+
+    sentences: float = 0
+    with_aspect: float = 0
 
 
 class _Done(Struct, frozen=True):
@@ -43,11 +52,12 @@ class Meter:
         self._recent: deque[_Done] = deque()
         self._processed = 0
         self._errors = 0
+        self.coverage = Coverage()
 
     def batch_taken(self) -> None:
         self._in_flight.append(time.monotonic())
 
-    def batch_done(self, *, records: int, errors: int) -> None:
+    def batch_done(self, *, records: int, errors: int, sentences: int, with_aspect: int) -> None:
         """Batches finish in the order taken."""
         now = time.monotonic()
         seconds = now - self._in_flight.popleft()
@@ -58,6 +68,13 @@ class Meter:
         self._records.inc(records)
         self._dead.inc(errors)
         self._batch_seconds.observe(seconds)
+        old = self.coverage
+        kept = min(1, max(0, _WINDOW_SENTENCES - sentences) / max(1, old.sentences))
+        self.coverage = Coverage(kept * old.sentences + sentences, kept * old.with_aspect + with_aspect)
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._in_flight
 
     @property
     def oldest_batch_seconds(self) -> float:
@@ -72,7 +89,7 @@ class Meter:
             return round(1000 * batches[bisect_left(ranks, share * ranks[-1])].seconds, 1)
 
         rate = ranks[-1] / _WINDOW_SECONDS if batches else 0.0
-        latency = Latency(percentile_ms(0.5), percentile_ms(0.99)) if batches else None
+        latency = Latency(*map(percentile_ms, (0.5, 0.95, 0.99))) if batches else None
         return AgentStats(rate, latency, self._processed, self._errors, partitions)
 
     def _forget_old(self, now: float) -> None:

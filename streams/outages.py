@@ -21,6 +21,7 @@ _REDIS_OUTAGES = (
     redis_errors.ReadOnlyError,
     redis_errors.MasterDownError,
 )
+_PASSING_REFUSALS = ("MISCONF", "BUSY", "NOREPLICAS")
 
 
 def is_outage(error: BaseException) -> bool:
@@ -29,12 +30,16 @@ def is_outage(error: BaseException) -> bool:
         return bool(error.retriable) or isinstance(error, kafka_errors.KafkaTimeoutError)
     if isinstance(error, redis_errors.AuthenticationError):
         return False
-    if isinstance(error, redis_errors.ResponseError) and str(error).startswith(("MISCONF", "BUSY", "NOREPLICAS")):
-        return True
+    if isinstance(error, redis_errors.ResponseError):
+        # In a transaction, the server's words follow "... caused error: ".
+        reply = str(error).rpartition("caused error: ")[2].lstrip("('\"")
+        return isinstance(error, _REDIS_OUTAGES) or reply.startswith(_PASSING_REFUSALS)
     return isinstance(error, (*_REDIS_OUTAGES, ConnectionError, TimeoutError))
 
 
-async def waiting_out(purpose: str, request: Callable[[], Awaitable[T]]) -> T:
+async def waiting_out(
+    purpose: str, request: Callable[[], Awaitable[T]], *, waits_for: Callable[[BaseException], bool] = is_outage
+) -> T:
     """Repeat a request until it succeeds or fails for another reason than an outage."""
     clock = asyncio.get_running_loop().time
     pause, warned_at = 0.05, None
@@ -42,7 +47,7 @@ async def waiting_out(purpose: str, request: Callable[[], Awaitable[T]]) -> T:
         try:
             result = await request()
         except Exception as error:
-            if not is_outage(error):
+            if not waits_for(error):
                 raise
             if warned_at is None or clock() - warned_at > _SECONDS_BETWEEN_WARNINGS:
                 log.warning("Waiting to %s: %s", purpose, str(error) or type(error).__name__)

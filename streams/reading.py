@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from models.event import Revision
+from models.catalog import ModelInfo
+from models.event import Event, Revision
 from models.review import Deletion, InvalidReviewError, Review
 from models.threads import use_one_thread
-from streams.children import describe_failure
+from streams.insight.profile import Profile, profile_of
 from streams.ledger import Change
-from streams.records import Accepted, Outcome, Record, Rejected, decode_record
+from streams.logs import describe_failure
+from streams.records import Accepted, Outcome, Record, Rejected, Source, decode_record
 from streams.settings import Settings
 
 # The worker imports this module to name its functions, so the heavy imports wait until they are called.
@@ -21,38 +23,51 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_settings: Settings
 _analyzer: "Analyzer"
+_snapshots: dict[str, "Snapshot"] = {}
 
 
 class UnusableSnapshotError(ValueError):
-    """A published snapshot cannot be read. Unlike `SnapshotError`, catching this imports no NumPy."""
+    """A published snapshot cannot be served. Unlike `SnapshotError`, catching this imports no NumPy."""
 
 
-def start(settings: Settings, swapped: Mapping[str, bytes]) -> dict[str, bytes]:
-    """Load each language's snapshot from `swapped`, or else its starter. Returns their descriptions as JSON."""
+def start(settings: Settings, swapped: Mapping[str, bytes | None]) -> dict[str, ModelInfo]:
+    """Load each language's snapshot from `swapped`, or else its starter."""
     use_one_thread()
     from models.analyzer import Analyzer
-    from models.snapshot import load_starter
 
-    global _analyzer
-    snapshots = [_read(swapped[lang]) if lang in swapped else load_starter(lang) for lang in settings.served_languages]
-    _analyzer = Analyzer(snapshots, default_lang=settings.lang, pipelines=settings.pipelines)
-    # Whatever loads or compiles on first use does so before the worker says that it is ready.
-    _analyzer.analyze([Review(id="warm-up", text="Good food.", lang=each.lang) for each in snapshots], learn=True)
-    return {snapshot.lang: msgspec.json.encode(snapshot.describe()) for snapshot in snapshots}
+    global _settings, _analyzer
+    _settings, _analyzer = settings, Analyzer([], default_lang=settings.lang, pipelines=settings.pipelines)
+    return {lang: _serve(lang, swapped.get(lang)) for lang in settings.served_languages}
 
 
-def swap(raw: bytes) -> None:
-    _analyzer.swap(_read(raw))
-
-
-def _read(raw: bytes) -> "Snapshot":
-    from models.snapshot import Snapshot, SnapshotError
+def swap(lang: str, raw: bytes | None) -> ModelInfo:
+    from models.snapshot import SnapshotError
 
     try:
-        return Snapshot.from_bytes(raw)
-    except SnapshotError as error:
-        raise UnusableSnapshotError(str(error)) from None
+        return _serve(lang, raw)
+    except Exception as error:
+        _analyzer.swap(_snapshots[lang])
+        reason = str(error) if isinstance(error, SnapshotError) else describe_failure(error)
+        raise UnusableSnapshotError(reason) from None
+
+
+def _serve(lang: str, raw: bytes | None) -> ModelInfo:
+    from models.snapshot import Snapshot, SnapshotError, load_starter
+
+    snapshot = load_starter(lang) if raw is None else Snapshot.from_bytes(raw)
+    if snapshot.lang != lang:
+        raise SnapshotError(f"The snapshot's language is {snapshot.lang}.")
+    _analyzer.swap(snapshot)
+    # Whatever compiles on first use does so now, and a snapshot that cannot answer dead-letters no review.
+    _analyzer.analyze([Review(id="warm-up", text="Good food.", lang=lang)], learn=True)
+    _snapshots[lang] = snapshot
+    return snapshot.describe()
+
+
+def profile(lang: str) -> Profile:
+    return profile_of(_snapshots[lang])
 
 
 def answer(reviews: Sequence[Review]) -> list[bytes]:
@@ -60,48 +75,64 @@ def answer(reviews: Sequence[Review]) -> list[bytes]:
     return [msgspec.json.encode(analysis.event) for analysis in _analyzer.analyze(reviews)]
 
 
-def read_batch(records: Sequence[Record], *, as_labels: bool, key_is_id: bool) -> list[Outcome]:
+def read_batch(records: Sequence[Record], source: Source) -> list[Outcome]:
     """One outcome a record, in order. A record that breaks the analysis is rejected alone."""
     try:
-        return _read_together(records, as_labels, key_is_id)
+        return _read_together(records, source)
     except MemoryError:
         raise
     except Exception as error:
         if len(records) > 1:
-            return [read_batch([record], as_labels=as_labels, key_is_id=key_is_id)[0] for record in records]
+            return [read_batch([record], source)[0] for record in records]
         reason = f"analysis failed: {describe_failure(error)}"
         log.error("Record %s: %s", records[0].position, reason)
         return [Rejected(reason)]
 
 
-def _read_together(records: Sequence[Record], as_labels: bool, key_is_id: bool) -> list[Outcome]:
-    decoded = [_decode(record, key_is_id) for record in records]
-    analyses = iter(_analyzer.analyze([each for each in decoded if isinstance(each, Review)], learn=True))
-    conclude = _label_outcome if as_labels else _review_outcome
+def _read_together(records: Sequence[Record], source: Source) -> list[Outcome]:
+    decoded = [_decode(record, source) for record in records]
+    reviews = [each for each in decoded if isinstance(each, Review)]
+    analyses = iter(_analyzer.analyze(reviews, learn=source != "stored"))
+    conclude = {"reviews": _review_outcome, "labels": _label_outcome, "stored": _rescored_outcome}[source]
     return [
         conclude(each, next(analyses), record.revision) if isinstance(each, Review) else each
         for record, each in zip(records, decoded, strict=True)
     ]
 
 
-def _decode(record: Record, key_is_id: bool) -> Review | Outcome:
+def _decode(record: Record, source: Source) -> Review | Outcome:
     try:
-        decoded = decode_record(record, key_is_id=key_is_id)
+        decoded = decode_record(record, source, _settings)
     except InvalidReviewError as error:
         return Rejected(str(error))
     return Accepted(Change.of_deletion(decoded.id, record.revision)) if isinstance(decoded, Deletion) else decoded
 
 
 def _review_outcome(review: Review, analysis: "Analysis", revision: Revision) -> Outcome:
+    event = analysis.event
     change = Change.of_review(
-        review, revision, lang=analysis.event.lang, counts=analysis.counts, parsed=analysis.parsed
+        review, revision, lang=event.lang, counts=analysis.counts, parsed=analysis.parsed, event=event
     )
-    return Accepted(change, msgspec.json.encode(msgspec.structs.replace(analysis.event, revision=revision)))
+    return _with_event(change, event, revision)
+
+
+def _rescored_outcome(review: Review, analysis: "Analysis", revision: Revision) -> Outcome:
+    if analysis.event.status != "ok":
+        return Rejected("its language is not switched on")
+    return _with_event(Change.of_rescore(review, revision, analysis.event), analysis.event, revision)
+
+
+def _with_event(change: Change, event: Event, revision: Revision) -> Accepted:
+    return Accepted(
+        change,
+        msgspec.json.encode(msgspec.structs.replace(event, revision=revision)),
+        provisional_lang=event.lang if event.provisional else None,
+        sentences=len(event.sentences),
+        with_aspect=sum(1 for sentence in event.sentences if sentence.aspects),
+    )
 
 
 def _label_outcome(review: Review, analysis: "Analysis", revision: Revision) -> Outcome:
-    if not any(target.polarity for target in review.targets or ()):
-        return Rejected("a labelled review needs at least one target with a polarity")
     if analysis.parsed is None:
         return Rejected("the labelled review's language is not switched on; add it to the languages setting")
     return Accepted(Change.of_review(review, revision, lang=analysis.event.lang, counts={}, parsed=analysis.parsed))

@@ -1,11 +1,23 @@
 """Kafka records on their way in and out, and what each incoming one turns into."""
 
+from collections.abc import Sequence
+from typing import Literal
+
 import msgspec
 from msgspec import Struct
 
 from models.event import Revision
 from models.review import Deletion, InvalidReviewError, Review, decode_review, review_from_fields
 from streams.ledger import Change
+from streams.mapping import decode_foreign
+from streams.settings import Settings
+
+Header = tuple[str, bytes | None]
+# The two topics, and reviews read back from Redis to be scored again.
+Source = Literal["reviews", "labels", "stored"]
+
+# Marks a record in our own format, to which the field mapping does not apply.
+OWN_FORMAT = ("aspectstream-format", b"1")
 
 
 class Record(Struct, frozen=True, gc=False):
@@ -13,6 +25,7 @@ class Record(Struct, frozen=True, gc=False):
     revision: Revision
     key: bytes | None
     value: bytes | None
+    headers: Sequence[Header] = ()
 
     @property
     def position(self) -> str:
@@ -24,7 +37,7 @@ class Outgoing(Struct, frozen=True, gc=False):
     topic: str
     key: bytes | None
     value: bytes | None
-    headers: list[tuple[str, bytes]] = []
+    headers: list[Header] = []
 
 
 class Accepted(Struct, frozen=True, gc=False):
@@ -32,6 +45,9 @@ class Accepted(Struct, frozen=True, gc=False):
 
     change: Change
     event: bytes | None = None
+    provisional_lang: str | None = None
+    sentences: int = 0
+    with_aspect: int = 0
 
 
 class Rejected(Struct, frozen=True, gc=False):
@@ -41,13 +57,26 @@ class Rejected(Struct, frozen=True, gc=False):
 Outcome = Accepted | Rejected
 
 
-def decode_record(record: Record, *, key_is_id: bool) -> Review | Deletion:
+def decode_record(record: Record, source: Source, settings: Settings) -> Review | Deletion:
     if record.value is None:
         if not record.key:
             raise InvalidReviewError("a tombstone needs a key: the id of the review to delete")
         return review_from_fields({"id": _key_text(record.key), "deleted": True}, fallback_id=record.position)
-    fallback_id = _key_text(record.key) if key_is_id and record.key else record.position
-    return decode_review(record.value, fallback_id=fallback_id)
+    if source == "stored":
+        return msgspec.json.decode(record.value, type=Review)
+    fallback_id = _key_text(record.key) if settings.key_is_id and record.key else record.position
+    if source == "labels":
+        return decode_label(record.value, fallback_id=fallback_id)
+    if OWN_FORMAT in record.headers:
+        return decode_review(record.value, fallback_id=fallback_id)
+    return decode_foreign(record.value, settings, fallback_id=fallback_id)
+
+
+def decode_label(raw: bytes, *, fallback_id: str) -> Review | Deletion:
+    label = decode_review(raw, fallback_id=fallback_id)
+    if isinstance(label, Review) and not any(target.polarity for target in label.targets or ()):
+        raise InvalidReviewError("a labelled review needs at least one target with a polarity")
+    return label
 
 
 def _key_text(key: bytes) -> str:
@@ -59,16 +88,7 @@ def _key_text(key: bytes) -> str:
 
 def event_of(record: Record, accepted: Accepted, topic: str) -> Outgoing:
     """The review's event, or a deletion's tombstone, whose revision can only travel as a header."""
-    headers = [] if accepted.event else [("revision", msgspec.json.encode(record.revision))]
+    headers = [header for header in record.headers if header != OWN_FORMAT]
+    if not accepted.event:
+        headers.append(("revision", msgspec.json.encode(record.revision)))
     return Outgoing(topic, accepted.change.id.encode(), accepted.event, headers)
-
-
-def dead_letter_of(record: Record, reason: str, topic: str, *, with_original: bool = True) -> Outgoing:
-    """The record's own key and value, so that it can be sent again as it is, with the rest in headers."""
-    facts = {"reason": reason[:1_000], "topic": record.topic, **msgspec.structs.asdict(record.revision)}
-    headers = [(name, str(fact).encode(errors="replace")) for name, fact in facts.items()]
-    if with_original:
-        # aiokafka refuses a record with neither key nor value.
-        key = b"" if record.key is None and record.value is None else record.key
-        return Outgoing(topic, key, record.value, headers)
-    return Outgoing(topic, None, b"", [*headers, ("omitted", b"true")])

@@ -1,7 +1,17 @@
-"""HTTP answers as JSON."""
+"""HTTP requests and answers as JSON."""
+
+from collections.abc import Callable
+from typing import TypeVar
 
 import msgspec
 from aiohttp import web
+
+from models.review import InvalidReviewError
+
+T = TypeVar("T")
+
+MAX_REQUEST_BYTES = 2**20
+MAX_REQUEST_REVIEWS = 1_000
 
 
 class RequestError(Exception):
@@ -10,6 +20,28 @@ class RequestError(Exception):
     def __init__(self, status: int, reason: str) -> None:
         super().__init__(reason)
         self.status = status
+
+
+def is_list(body: bytes) -> bool:
+    return body.lstrip().startswith(b"[")
+
+
+def decode_each(body: bytes, decode: Callable[[bytes, int], T]) -> list[T]:
+    """A body is one review or a list of them. `decode` takes each with its index."""
+    many = is_list(body)
+    try:
+        parts = [bytes(part) for part in msgspec.json.decode(body, type=list[msgspec.Raw])] if many else [body]
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise RequestError(400, f"not a JSON list: {error}") from None
+    if len(parts) > MAX_REQUEST_REVIEWS:
+        raise RequestError(400, f"{len(parts)} reviews are too many; send at most {MAX_REQUEST_REVIEWS} a request")
+    decoded = []
+    for index, part in enumerate(parts):
+        try:
+            decoded.append(decode(part, index))
+        except InvalidReviewError as error:
+            raise RequestError(400, f"at index {index}: {error}" if many else str(error)) from None
+    return decoded
 
 
 def json_reply(content: object, *, status: int = 200) -> web.Response:

@@ -4,21 +4,25 @@ import logging
 import signal
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, wait
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 from redis.exceptions import LockError, RedisError
 
+from models.catalog import AspectEdits
+from streams.aspect_edits import EditOutcome, QueuedEdits, conclude_edits, oldest_edits
 from streams.children import kill_child, spawn_child
 from streams.outages import is_outage
 from streams.settings import Settings
 from streams.store import Keys, connect
-from streams.training_job import Conclusion, Result, train_candidate
-from streams.versions import next_number, publish, version_name
+from streams.training_job import Conclusion, Result, configured_edits, edit_candidate, run_job, train_candidate
+from streams.versions import Candidate, next_number, publish, version_name
 
 log = logging.getLogger(__name__)
 
@@ -64,6 +68,7 @@ def why_due(
 
 def run_trainer(settings: Settings) -> None:
     """Retrain whenever it is due, until SIGTERM or SIGINT. Any number may run; one trains at a time."""
+    configured_edits(settings)  # A broken file is reported now, not at the first training.
     stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())
@@ -72,7 +77,7 @@ def run_trainer(settings: Settings) -> None:
         waiting = False
         while not stopping.is_set():
             try:
-                scheduler.retrain_what_is_due()
+                scheduler.do_what_is_due()
                 waiting = False
             except RedisError as error:
                 if not is_outage(error):
@@ -93,20 +98,28 @@ class _Scheduler:
         self._up_since = datetime.now(UTC)
         self._lock = redis.lock(self._keys.trainer_lock, timeout=_LOCK_SECONDS, blocking=False)
 
-    def retrain_what_is_due(self) -> None:
+    def do_what_is_due(self) -> None:
         self._redis.set(self._keys.trainer_alive, "", ex=_ALIVE_SECONDS)
         for lang in self._settings.served_languages:
-            if self._stopping.is_set() or not self._due(lang) or not self._lock.acquire():
+            if self._stopping.is_set() or not (self._edits(lang) or self._due(lang)) or not self._lock.acquire():
                 continue
             try:
                 # Another trainer may have finished between the first look and the lock.
-                if due := self._due(lang):
+                if queued := self._edits(lang):
+                    self._edit(lang, queued)
+                elif due := self._due(lang):
                     self._retrain(lang, *due)
             except LockError:
-                log.warning("The trainer's lock expired, so this training of %s is dropped", lang)
+                log.warning("The trainer's lock expired, so its work on %s is dropped", lang)
             finally:
                 with suppress(LockError):
                     self._lock.release()
+
+    def _is_pinned(self, lang: str) -> bool:
+        return bool(self._redis.hexists(self._keys.pinned, lang))
+
+    def _edits(self, lang: str) -> QueuedEdits | None:
+        return None if self._is_pinned(lang) else oldest_edits(self._redis, self._keys, lang)
 
     def _due(self, lang: str) -> tuple[Trigger, Progress] | None:
         keys = self._keys
@@ -121,19 +134,21 @@ class _Scheduler:
         progress = Progress(int(reviews or 0) + int(labels or 0), int(requests or 0))
         last = msgspec.json.decode(raw, type=Attempt) if raw else None
         trigger = why_due(self._settings, progress, last, up_since=self._up_since, now=datetime.now(UTC))
-        return (trigger, progress) if trigger else None
+        return (trigger, progress) if trigger and not self._is_pinned(lang) else None
 
     def _retrain(self, lang: str, trigger: Trigger, progress: Progress) -> None:
         number = next_number(self._redis, self._keys, lang)
         version = version_name(lang, number)
         log.info("Training %s (trigger: %s)", version, trigger)
         started = time.monotonic()
-        result = self._train_in_child(lang, version)
-        if result is None:
+
+        # A user is waiting for an edit, and the next training must build on it. This one stays due.
+        def gives_way() -> bool:
+            return self._is_pinned(lang) or any(map(self._edits, self._settings.served_languages))
+
+        if not (result := self._in_child(partial(train_candidate, self._settings, lang, version), gives_way)):
+            log.info("The training of %s was cut short, and stays due", version)
             return
-        token = self._lock.local.token
-        if result.candidate and not publish(self._redis, self._keys, lang, number, result.candidate, lock_token=token):
-            raise LockError("The lock expired before publishing")
         attempt = Attempt(
             trigger=trigger,
             outcome=result.outcome,
@@ -143,30 +158,61 @@ class _Scheduler:
             seconds=round(time.monotonic() - started, 1),
             covers=progress,
         )
-        self._redis.hset(self._keys.attempts, lang, msgspec.json.encode(attempt))
-        level = logging.ERROR if result.outcome == "failed" else logging.INFO
-        log.log(level, "Candidate %s after %.0f s: %s (%s)", version, attempt.seconds, result.outcome, result.reason)
 
-    def _train_in_child(self, lang: str, version: str) -> Result | None:
-        """A new process each time, so that its memory is returned. None if the trainer is told to stop."""
+        def record(transaction: Any) -> None:
+            transaction.hset(self._keys.attempts, lang, msgspec.json.encode(attempt))
+            if result.candidate:
+                transaction.delete(self._keys.declared(lang))
+
+        if self._publish(lang, number, result.candidate, record):
+            level = logging.ERROR if result.outcome == "failed" else logging.INFO
+            log.log(
+                level, "Candidate %s after %.0f s: %s (%s)", version, attempt.seconds, result.outcome, result.reason
+            )
+
+    def _edit(self, lang: str, queued: QueuedEdits) -> None:
+        number = next_number(self._redis, self._keys, lang)
+        version, candidate, outcome = version_name(lang, number), None, EditOutcome()
+        # Declarations alone make no version: they take a training.
+        if queued.edits != AspectEdits(declare=queued.edits.declare):
+            job = partial(edit_candidate, self._settings, lang, version, queued.edits)
+            if not (result := self._in_child(job, lambda: False)):
+                return
+            candidate = result.candidate
+            outcome = EditOutcome(version) if candidate else EditOutcome(error=result.reason)
+        record = partial(conclude_edits, keys=self._keys, lang=lang, queued=queued, outcome=outcome)
+        if self._publish(lang, number, candidate, record):
+            log.info("Edits to the aspects of %s: %s", lang, outcome.error or outcome.version or "declared")
+
+    def _publish(self, lang: str, number: int, candidate: Candidate | None, record: Callable[[Any], None]) -> bool:
+        token = self._lock.local.token
+        if not (
+            done := publish(self._redis, self._keys, lang, number, candidate, lock_token=token, bookkeeping=record)
+        ):
+            log.warning("Work on %s is dropped: the lock expired, or an operator chose a model meanwhile", lang)
+        return done
+
+    def _in_child(self, job: Callable[[], Result], gives_way: Callable[[], bool]) -> Result | None:
+        """A new process each time, so that its memory is returned. None if the job is cut short."""
         child = spawn_child(niceness=_NICENESS)
         try:
-            job = child.submit(train_candidate, self._settings, lang, version)
-            while not wait([job], timeout=_POLL_SECONDS).done:
-                if self._stopping.is_set():
+            future = child.submit(run_job, job)
+            while not wait([future], timeout=_POLL_SECONDS).done:
+                if self._stopping.is_set() or not self._carry_on(gives_way):
                     return None
-                self._renew()
-            return job.result()
+            return future.result()
         except BrokenExecutor:
             return Result("failed", "the training process died; if memory ran out, lower corpus_reviews")
         finally:
             kill_child(child)
 
-    def _renew(self) -> None:
+    def _carry_on(self, gives_way: Callable[[], bool]) -> bool:
         try:
             self._lock.reacquire()
             self._redis.set(self._keys.trainer_alive, "", ex=_ALIVE_SECONDS)
+            return not gives_way()
         except RedisError as error:
             # An outage shorter than the lock's life need not cost the training.
             if not is_outage(error):
                 raise
+            return True

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from streams.meters import AgentStats, Latency
+from streams.meters import AgentStats, Coverage, Latency
 from streams.retraining import Attempt
 from streams.store import Keys
 from streams.versions import version_order
@@ -18,6 +18,7 @@ class WorkerStats(Struct, frozen=True):
     id: str
     models: dict[str, str]
     agents: dict[str, AgentStats]
+    coverage: Coverage = Coverage()
 
 
 class TrainerStats(Struct, frozen=True):
@@ -30,7 +31,10 @@ class Stats(Struct, frozen=True, kw_only=True):
     dead_letters: int
     labels: int
     lag: int | None
+    rescoring: int
+    aspect_share: float | None
     models: dict[str, str]
+    pinned: dict[str, str]
     agents: dict[str, AgentStats]
     trainer: TrainerStats
     workers: list[WorkerStats]
@@ -58,23 +62,29 @@ async def _reports(redis: Any, keys: Keys) -> tuple[int, list[_Report]]:
 async def cluster_stats(redis: Any, keys: Keys, own: WorkerStats, lag: int | None) -> Stats:
     _, reports = await _reports(redis, keys)
     workers = [own, *(each.worker for each in reports if each.worker.id != own.id)]
-    (reviews, dead_letters), labels, training, alive, attempts = await (
+    (reviews, dead_letters), labels, training, alive, attempts, pinned, rescoring = await (
         redis.pipeline()
         .hmget(keys.totals, ["reviews", "dead_letters"])
         .hget(keys.labels.totals, "reviews")
         .exists(keys.trainer_lock)
         .exists(keys.trainer_alive)
         .hgetall(keys.attempts)
+        .hgetall(keys.pinned)
+        .scard(keys.to_rescore)
         .execute()
     )
     # During a swap, the oldest version still answering is the one reported.
     versions = sorted((pair for each in workers for pair in each.models.items()), key=lambda p: version_order(p[1]))
+    sentences = sum(each.coverage.sentences for each in workers)
     return Stats(
         reviews=int(reviews or 0),
         dead_letters=int(dead_letters or 0),
         labels=int(labels or 0),
         lag=lag,
+        rescoring=rescoring,
+        aspect_share=round(sum(each.coverage.with_aspect for each in workers) / sentences, 3) if sentences else None,
         models=dict(reversed(versions)),
+        pinned={lang.decode(): version.decode() for lang, version in pinned.items()},
         agents={name: _combined([each.agents[name] for each in workers if name in each.agents]) for name in own.agents},
         trainer=TrainerStats(
             "absent" if not alive else "training" if training else "idle",
@@ -85,8 +95,8 @@ async def cluster_stats(redis: Any, keys: Keys, own: WorkerStats, lag: int | Non
 
 
 def _combined(agents: Sequence[AgentStats]) -> AgentStats:
-    latencies = [each.latency for each in agents if each.latency]
-    slowest = Latency(max(x.p50_ms for x in latencies), max(x.p99_ms for x in latencies)) if latencies else None
+    latencies = [msgspec.structs.astuple(each.latency) for each in agents if each.latency]
+    slowest = Latency(*map(max, zip(*latencies, strict=True))) if latencies else None
     return AgentStats(
         rate=round(sum(each.rate for each in agents), 1),
         latency=slowest,

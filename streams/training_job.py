@@ -1,21 +1,25 @@
-"""Runs in the training process: reads Redis, trains a candidate and asks the gate. It writes nothing."""
+"""Runs in the training process: reads Redis and makes a candidate, by training or by editing. It writes nothing."""
 
 import logging
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from models.cache import FetchError
+from models.catalog import AspectChanges, AspectEdits, ModelInfo
 from models.threads import use_one_thread
-from streams.children import describe_failure
 from streams.ledger import read_corpus, read_counts
+from streams.logs import describe_failure
 from streams.outages import is_outage
 from streams.settings import Settings
 from streams.store import Keys, connect
-from streams.versions import Candidate
+from streams.versions import Candidate, is_starter, predecessor
+from trainer.errors import OptionError
 
-# The scheduler imports this module to name its function, so the heavy imports wait until it is called.
+# The scheduler imports this module to name its functions, so the heavy imports wait until they are called.
 if TYPE_CHECKING:
     from models.snapshot import Snapshot
 
@@ -25,17 +29,19 @@ Conclusion = Literal["accepted", "rejected", "too_few_reviews", "failed"]
 
 
 class Result(Struct, frozen=True):
+    """Only an accepted result has a candidate."""
+
     outcome: Conclusion
     reason: str
     candidate: Candidate | None = None
 
 
-def train_candidate(settings: Settings, lang: str, version: str) -> Result:
-    """Only an accepted result has a candidate. Raises only for an outage of Redis."""
+def run_job(job: Callable[[], Result]) -> Result:
+    """Raises only for an outage of Redis."""
     use_one_thread()
     try:
-        return _train(settings, lang, version)
-    except FetchError as error:
+        return job()
+    except (FetchError, OptionError) as error:
         return Result("failed", str(error))
     except Exception as error:
         if is_outage(error):
@@ -43,42 +49,81 @@ def train_candidate(settings: Settings, lang: str, version: str) -> Result:
         return Result("failed", describe_failure(error))
 
 
-def _train(settings: Settings, lang: str, version: str) -> Result:
+def configured_edits(settings: Settings) -> AspectEdits:
+    """Read for each training, so that a change to the file needs no restart."""
+    if settings.aspects is None:
+        return AspectEdits()
+    from trainer.options import read_toml
+
+    try:
+        return read_toml(settings.aspects, AspectEdits)
+    except OSError as error:
+        raise OptionError(f"Cannot read {settings.aspects}, named by the setting aspects: {error.strerror}.") from None
+
+
+def train_candidate(settings: Settings, lang: str, version: str) -> Result:
     from trainer.corpus import Corpus, CorpusTooSmallError
     from trainer.counts import CoModifications
     from trainer.gate import judge
     from trainer.options import TrainOptions
     from trainer.training import train
 
-    keys = Keys(settings.redis_prefix)
+    keys, pipeline, edits = Keys(settings.redis_prefix), settings.pipelines.get(lang), configured_edits(settings)
     try:
         with connect(settings) as redis:
             corpus = Corpus.from_parsed(lang, read_corpus(redis, keys, lang))
             counts = CoModifications(read_counts(redis, keys, lang))
             labelled = read_corpus(redis, keys.labels, lang)
-            serving = _serving(redis, keys, lang)
-        labels = Corpus.from_parsed(lang, labelled) if labelled else None
-        snapshot = train(
-            corpus,
-            counts,
-            TrainOptions(version=version, pipeline=settings.pipelines.get(lang)),
-            previous=serving,
-            labels=labels,
+            declared = redis.hgetall(keys.declared(lang))
+            base, serving = _serving(redis, keys, lang)
+        declare = edits.declare | {name.decode(): msgspec.json.decode(words) for name, words in declared.items()}
+        options = TrainOptions(
+            version=version, method=settings.method, pipeline=pipeline, edits=replace(edits, declare=declare)
         )
+        labels = Corpus.from_parsed(lang, labelled) if labelled else None
+        snapshot = train(corpus, counts, options, previous=serving, labels=labels)
     except CorpusTooSmallError as error:
         return Result("too_few_reviews", str(error))
-    verdict = judge(snapshot, serving, corpus, labels, pipeline=settings.pipelines.get(lang))
+    verdict = judge(snapshot, serving, corpus, labels, pipeline=pipeline)
     if not verdict.accepted:
         return Result("rejected", verdict.reason)
-    return Result("accepted", verdict.reason, Candidate(snapshot.to_bytes(), msgspec.json.encode(snapshot.describe())))
+    return Result("accepted", verdict.reason, _candidate(snapshot, base))
 
 
-def _serving(redis: Any, keys: Keys, lang: str) -> "Snapshot":
+def edit_candidate(settings: Settings, lang: str, version: str, edits: AspectEdits) -> Result:
+    """The serving model with other aspects. No polarity changes, so the gate is not asked."""
+    from trainer.edits import apply_edits
+
+    with connect(settings) as redis:
+        base, serving = _serving(redis, Keys(settings.redis_prefix), lang)
+    unchanged = AspectChanges(kept=[aspect.id for aspect in serving.info.aspects])
+    info = replace(serving.info, version=version, previous=serving.version, changes=unchanged)
+    return Result("accepted", "edited", _candidate(apply_edits(replace(serving, info=info), edits), base))
+
+
+def _candidate(snapshot: "Snapshot", base: str) -> Candidate:
+    return Candidate(snapshot.to_bytes(), msgspec.json.encode(snapshot.describe()), base)
+
+
+def _serving(redis: Any, keys: Keys, lang: str) -> tuple[str, "Snapshot"]:
+    """The version that Redis names, and the snapshot that workers serve for it."""
+    base = (redis.hget(keys.serving, lang) or b"").decode()
+    snapshot = _nearest_readable(redis, keys, lang, base)
+    # After a rollback, the ids that the abandoned versions gave out count as retired, so that none is reused.
+    known = {aspect.id for aspect in snapshot.info.aspects}
+    infos = (raw for name, raw in redis.hscan_iter(keys.catalog) if name.decode().startswith(f"{lang}-"))
+    used = {aspect.id for raw in infos for aspect in msgspec.json.decode(raw, type=ModelInfo).aspects}
+    id_map = dict.fromkeys(sorted(used - known)) | snapshot.info.id_map
+    return base, replace(snapshot, info=replace(snapshot.info, id_map=id_map))
+
+
+def _nearest_readable(redis: Any, keys: Keys, lang: str, version: str | None) -> "Snapshot":
     from models.snapshot import Snapshot, SnapshotError, load_starter
 
-    if version := redis.hget(keys.serving, lang):
+    while version and not is_starter(version):
         try:
-            return Snapshot.from_bytes(redis.get(keys.snapshot(version.decode())) or b"")
+            return Snapshot.from_bytes(redis.get(keys.snapshot(version)) or b"")
         except SnapshotError as error:
-            log.error("Cannot load model %s, so training starts from the starter: %s", version.decode(), error)
+            log.error("Cannot load model %s, so its predecessor is built on: %s", version, error)
+        version = predecessor(redis.hget(keys.catalog, version))
     return load_starter(lang)

@@ -1,7 +1,7 @@
-"""A worker's HTTP endpoints."""
+"""A worker's HTTP server, and the endpoints that change nothing."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -12,22 +12,21 @@ from aiohttp.typedefs import Handler
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 
 from models.review import InvalidReviewError, Review, decode_review
-from streams.analysis import AnalysisProcess
+from streams.access import add_protective_headers, base_url, guard
+from streams.analysis import AnalysisDiedError, AnalysisProcess
 from streams.broker import Broker
 from streams.outages import is_outage
+from streams.replies import MAX_REQUEST_BYTES, RequestError, decode_each, error_reply, is_list, json_reply
 from streams.settings import Settings, SettingsError
 from streams.stats import Stats, WorkerStats, cluster_stats
 from streams.store import Keys
 from streams.versions import read_catalog
 
-MAX_REQUEST_BYTES = 2**20
-MAX_REQUEST_REVIEWS = 1_000
 _PROBE_SECONDS = 2.0
 
 
 @dataclass(frozen=True, kw_only=True)
 class Endpoints:
-    settings: Settings
     redis: Any
     keys: Keys
     broker: Broker
@@ -35,19 +34,30 @@ class Endpoints:
     own_stats: Callable[[], WorkerStats]
     not_ready_because: Callable[[], str | None]
 
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.get("/healthz", self.healthz),
+            web.get("/readyz", self.readyz),
+            web.get("/stats", self.stats),
+            web.get("/metrics", self.metrics),
+            web.get("/models", self.models),
+            web.get("/models/{version}", self.model),
+            web.post("/analyze", self.analyze),
+        ]
+
     async def healthz(self, _: web.Request) -> web.Response:
-        return _json({"status": "ok"})
+        return json_reply({"status": "ok"})
 
     async def readyz(self, _: web.Request) -> web.Response:
         if reason := self.not_ready_because():
-            return _error(503, reason)
+            return error_reply(503, reason)
         await asyncio.wait_for(self.redis.ping(), _PROBE_SECONDS)
         if await self._lag() is None:
-            return _error(503, "Kafka does not answer")
-        return _json({"status": "ready"})
+            return error_reply(503, "Kafka does not answer")
+        return json_reply({"status": "ready"})
 
     async def stats(self, _: web.Request) -> web.Response:
-        return _json(await self._stats())
+        return json_reply(await self._stats())
 
     async def metrics(self, _: web.Request) -> web.Response:
         body = generate_latest()
@@ -60,26 +70,17 @@ class Endpoints:
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     async def models(self, _: web.Request) -> web.Response:
-        return _json(await read_catalog(self.redis, self.keys))
+        return json_reply(await read_catalog(self.redis, self.keys))
+
+    async def model(self, request: web.Request) -> web.Response:
+        if info := await self.redis.hget(self.keys.catalog, request.match_info["version"]):
+            return json_reply(msgspec.Raw(info))
+        return error_reply(404, "there is no such model; `aspectstream models list` shows them")
 
     async def analyze(self, request: web.Request) -> web.Response:
         body = await request.read()
-        many = body.lstrip().startswith(b"[")
-        try:
-            reviews = list(_reviews(body, many=many))
-        except InvalidReviewError as error:
-            return _error(400, str(error))
-        events = [msgspec.Raw(event) for event in await self.analysis.answer(reviews)]
-        return _json(events if many else events[0])
-
-    async def retrain(self, request: web.Request) -> web.Response:
-        served = self.settings.served_languages
-        languages = request.query.getall("lang", served)
-        if not set(languages) <= set(served):
-            return _error(400, f"lang must be one of the languages switched on: {', '.join(served)}")
-        for lang in languages:
-            await self.redis.hincrby(self.keys.retrain_requests, lang)
-        return _json({"requested": languages}, status=202)
+        events = [msgspec.Raw(event) for event in await self.analysis.answer(decode_each(body, _review))]
+        return json_reply(events if is_list(body) else events[0])
 
     async def _stats(self) -> Stats:
         # Lag is read first, so that when it is zero the totals hold every review.
@@ -95,21 +96,11 @@ class Endpoints:
             return None
 
 
-def _reviews(body: bytes, *, many: bool) -> Iterator[Review]:
-    try:
-        parts = [bytes(part) for part in msgspec.json.decode(body, type=list[msgspec.Raw])] if many else [body]
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise InvalidReviewError(f"not a JSON list: {error}") from None
-    if len(parts) > MAX_REQUEST_REVIEWS:
-        raise InvalidReviewError(f"{len(parts)} reviews are too many; send at most {MAX_REQUEST_REVIEWS} a request")
-    for index, part in enumerate(parts):
-        try:
-            review = decode_review(part, fallback_id=f"request:{index}")
-            if not isinstance(review, Review):
-                raise InvalidReviewError("a deletion cannot be analysed; send it to the reviews topic")
-        except InvalidReviewError as error:
-            raise InvalidReviewError(f"at index {index}: {error}" if many else str(error)) from None
-        yield review
+def _review(raw: bytes, index: int) -> Review:
+    review = decode_review(raw, fallback_id=f"request:{index}")
+    if not isinstance(review, Review):
+        raise InvalidReviewError("a deletion cannot be analysed; send it to the reviews topic")
+    return review
 
 
 def _gauges(stats: Stats) -> CollectorRegistry:
@@ -118,6 +109,8 @@ def _gauges(stats: Stats) -> CollectorRegistry:
         "reviews": ("Distinct live reviews", stats.reviews),
         "dead_letters": ("Distinct records sent to the dead-letter topic", stats.dead_letters),
         "lag": ("Records not yet finished", stats.lag),
+        "rescoring": ("Reviews waiting to be scored again", stats.rescoring),
+        "aspect_share": ("Share of recent sentences that have an aspect", stats.aspect_share),
         "workers": ("Workers running", len(stats.workers)),
         "trainer_up": ("1 while a trainer is running", stats.trainer.state != "absent"),
     }
@@ -130,42 +123,32 @@ def _gauges(stats: Stats) -> CollectorRegistry:
     return registry
 
 
-def _json(content: object, *, status: int = 200) -> web.Response:
-    return web.Response(body=msgspec.json.encode(content), status=status, content_type="application/json")
-
-
-def _error(status: int, reason: str) -> web.Response:
-    return _json({"error": reason}, status=status)
-
-
 @web.middleware
 async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
         return await handler(request)
+    except RequestError as error:
+        return error_reply(error.status, str(error))
+    except AnalysisDiedError as error:
+        return error_reply(500, str(error))
     except web.HTTPRequestEntityTooLarge:
-        return _error(413, f"the request is larger than {MAX_REQUEST_BYTES} bytes; send fewer reviews at once")
+        return error_reply(413, f"the request is larger than {MAX_REQUEST_BYTES} bytes; send fewer reviews at once")
     except Exception as error:
-        if not is_outage(error):
+        # Once an answer has begun, only a broken connection can tell the client that it is incomplete.
+        if not is_outage(error) or request.writer.output_size:
             raise
-        return _error(503, "Redis does not answer")
+        return error_reply(503, "Redis or Kafka does not answer")
 
 
 @asynccontextmanager
-async def serve_http(endpoints: Endpoints) -> AsyncIterator[str]:
+async def serve_http(
+    settings: Settings, routes: Iterable[web.AbstractRouteDef], token: str | None
+) -> AsyncIterator[str]:
     """Yields the base URL."""
-    app = web.Application(client_max_size=MAX_REQUEST_BYTES, middlewares=[_errors_as_json])
-    app.add_routes(
-        [
-            web.get("/healthz", endpoints.healthz),
-            web.get("/readyz", endpoints.readyz),
-            web.get("/stats", endpoints.stats),
-            web.get("/metrics", endpoints.metrics),
-            web.get("/models", endpoints.models),
-            web.post("/analyze", endpoints.analyze),
-            web.post("/retrain", endpoints.retrain),
-        ]
-    )
-    host, port = endpoints.settings.host, endpoints.settings.port
+    app = web.Application(client_max_size=MAX_REQUEST_BYTES, middlewares=[guard(token), _errors_as_json])
+    app.on_response_prepare.append(add_protective_headers)
+    app.add_routes(routes)
+    host, port = settings.host, settings.port
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=2.0)
     await runner.setup()
     try:
@@ -175,8 +158,6 @@ async def serve_http(endpoints: Endpoints) -> AsyncIterator[str]:
             raise SettingsError(
                 f"Cannot serve HTTP on {host}:{port}: {error.strerror}. Choose another with --port; 0 takes a free one."
             ) from None
-        host, port = runner.addresses[0][:2]
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-        yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        yield base_url(*runner.addresses[0][:2])
     finally:
         await runner.cleanup()

@@ -12,19 +12,25 @@ from contextlib import AsyncExitStack, closing, suppress
 from functools import partial
 from typing import Any, cast
 
+from aiohttp import web
 from faust import Stream, StreamT
 
+from streams.access import required_token
 from streams.agents import Agent
 from streams.analysis import AnalysisProcess
 from streams.broker import Broker, open_broker, servers
-from streams.faust_app import create_app
-from streams.ledger import Ledger
+from streams.controls import Controls
+from streams.dead_letters import DeadLetters
+from streams.delivery import Delivery
+from streams.faust_app import create_app, seconds_since_fetch
+from streams.following import Follower
+from streams.insight.live import Insight
 from streams.meters import Meter
 from streams.outages import waiting_out
+from streams.rescoring import Rescorer
 from streams.settings import Settings
 from streams.stats import WorkerStats, report
 from streams.store import Keys, connect_async
-from streams.versions import Follower
 from streams.web import Endpoints, serve_http
 
 log = logging.getLogger(__name__)
@@ -33,6 +39,7 @@ _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 _DRAIN_SECONDS = 20
 _STALL_SECONDS = 30
 _REPORT_SECONDS = 1
+_POLL_SECONDS = 0.5
 
 
 def run_worker(settings: Settings, *, on_ready: Callable[[str], None] | None = None) -> None:
@@ -86,10 +93,13 @@ async def _work(settings: Settings, resources: AsyncExitStack, on_ready: Callabl
     resources.callback(loading.cancel)
     broker = await resources.enter_async_context(open_broker(settings))
     follower = Follower(settings, redis, broker, analysis)
-    await follower.start(await loading)
+    await loading
+    await follower.start()
 
     worker = _Worker(settings, redis, broker, analysis)
-    url = await resources.enter_async_context(serve_http(worker.endpoints()))
+    insight = Insight(settings, redis, broker, analysis)
+    token = await waiting_out("reach Redis", partial(required_token, settings, redis))
+    url = await resources.enter_async_context(serve_http(settings, [*worker.routes(), *insight.routes()], token))
     resources.push_async_callback(worker.stop)
 
     async def start_and_report() -> None:
@@ -102,7 +112,8 @@ async def _work(settings: Settings, resources: AsyncExitStack, on_ready: Callabl
     try:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(start_and_report())
-            tasks.create_task(follower.follow())
+            tasks.create_task(worker.keep_up(follower))
+            tasks.create_task(insight.watch())
             tasks.create_task(worker.raise_on_crash())
     except ExceptionGroup as failures:
         raise _first(failures) from None
@@ -121,12 +132,18 @@ class _Worker:
         self._keys = Keys(settings.redis_prefix)
         self._app = create_app(settings)
         self._started = False
-        reviews = Ledger(redis, self._keys, corpus_reviews=settings.corpus_reviews, retention=settings.retention)
-        labels = Ledger(redis, self._keys.labels)
-        agent = partial(Agent, dead_letter_ledger=reviews, analysis=analysis, broker=broker, settings=settings)
+        self._delivery = Delivery(settings, redis, broker)
+        self._dead_letters = DeadLetters(settings, redis, broker)
+        agent = partial(
+            Agent,
+            batch_reviews=settings.batch_reviews,
+            analysis=analysis,
+            delivery=self._delivery,
+            dead_letters=self._dead_letters,
+        )
         self._agents = {
-            "reviews": agent(topic=settings.reviews_topic, as_labels=False, ledger=reviews, meter=Meter("reviews")),
-            "labels": agent(topic=settings.labels_topic, as_labels=True, ledger=labels, meter=Meter("labels")),
+            "reviews": agent(topic=settings.reviews_topic, source="reviews", meter=Meter("reviews")),
+            "labels": agent(topic=settings.labels_topic, source="labels", meter=Meter("labels")),
         }
         for name, each in self._agents.items():
             self._register(name, each)
@@ -140,16 +157,11 @@ class _Worker:
 
         self._app.agent(self._app.topic(agent.topic, allow_empty=True), name=name)(consume)
 
-    def endpoints(self) -> Endpoints:
-        return Endpoints(
-            settings=self._settings,
-            redis=self._redis,
-            keys=self._keys,
-            broker=self._broker,
-            analysis=self._analysis,
-            own_stats=self._stats,
-            not_ready_because=self._not_ready_because,
-        )
+    def routes(self) -> list[web.RouteDef]:
+        shared = {"redis": self._redis, "keys": self._keys, "broker": self._broker, "analysis": self._analysis}
+        endpoints = Endpoints(own_stats=self._stats, not_ready_because=self._not_ready_because, **shared)
+        controls = Controls(settings=self._settings, delivery=self._delivery, dead_letters=self._dead_letters, **shared)
+        return [*endpoints.routes(), *controls.routes()]
 
     async def start(self) -> None:
         await self._app.start()
@@ -166,6 +178,17 @@ class _Worker:
             await waiting_out("report to Redis", lambda: report(self._redis, self._keys, self._stats()))
             await asyncio.sleep(_REPORT_SECONDS)
 
+    async def keep_up(self, follower: Follower) -> None:
+        """Swap models in, and score history again whenever no new review is waiting."""
+        rescorer = Rescorer(self._settings, self._redis, self._analysis, self._delivery)
+        while True:
+            await follower.catch_up()
+            if not (self._is_idle() and await waiting_out("score reviews again", rescorer.step)):
+                await asyncio.sleep(_POLL_SECONDS)
+
+    def _is_idle(self) -> bool:
+        return all(agent.meter.is_idle for agent in self._agents.values())
+
     async def stop(self) -> None:
         """Faust stops fetching, waits for the batches in hand to be acked, commits, and leaves the group."""
         if self._app.crashed:
@@ -181,7 +204,7 @@ class _Worker:
             name: agent.meter.stats(sorted(each.partition for each in assigned if each.topic == agent.topic))
             for name, agent in self._agents.items()
         }
-        return WorkerStats(self._id, dict(self._analysis.versions), agents)
+        return WorkerStats(self._id, self._analysis.versions, agents, self._agents["reviews"].meter.coverage)
 
     def _not_ready_because(self) -> str | None:
         if self._app.should_stop:
@@ -191,4 +214,7 @@ class _Worker:
         for name, agent in self._agents.items():
             if agent.meter.oldest_batch_seconds > _STALL_SECONDS:
                 return f"the {name} agent has been on one batch for more than {_STALL_SECONDS} s"
+        # An agent that is behind holds the fetching up, and that is no stall.
+        if self._is_idle() and seconds_since_fetch(self._app) > _STALL_SECONDS:
+            return f"the consumer has not asked Kafka for records for more than {_STALL_SECONDS} s"
         return None

@@ -1,26 +1,84 @@
 """Requests to a worker."""
 
 import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from http.client import HTTPException
+from typing import Any, Self, TypeVar
+from urllib.error import HTTPError
 
 import msgspec
 
+from aspectstream.client.endpoints import find_endpoints
 from aspectstream.errors import CommandError
+from streams.settings import Settings
 from streams.stats import Stats
+
+T = TypeVar("T")
+
+_QUICK_SECONDS = 10
+# Going through every stored review or dead letter can take minutes.
+_PATIENT_SECONDS = 3600
 
 # A worker is on this machine or its network, where the proxy for the internet would not find it.
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
-def request(base_url: str, path: str, *, method: str = "GET") -> bytes:
-    if not base_url.startswith(("http://", "https://")):
-        raise CommandError(f"{base_url} is not a worker's address, which looks like http://127.0.0.1:6066.")
-    url = base_url.rstrip("/") + path
-    try:
-        with _DIRECT.open(urllib.request.Request(url, method=method), timeout=10) as reply:
-            return bytes(reply.read())
-    except (OSError, HTTPException, ValueError) as error:
-        raise CommandError(f"No answer from {url}: {getattr(error, 'reason', error)}. Is a worker running?") from None
+@dataclass(frozen=True)
+class Worker:
+    url: str
+    token: str | None = field(default=None, repr=False)
+
+    @classmethod
+    def find(cls, settings: Settings, http: str | None) -> Self:
+        return cls(http or find_endpoints(settings.data_dir, flag="--http").http, settings.token)
+
+    def get(self, path: str, kind: type[T]) -> T:
+        with self._open(path, "GET", _QUICK_SECONDS) as reply:
+            return msgspec.json.decode(reply.read(), type=kind)
+
+    def post(self, path: str) -> dict[str, Any]:
+        with self._open(path, "POST", _PATIENT_SECONDS) as reply:
+            return msgspec.json.decode(reply.read(), type=dict[str, Any])
+
+    def lines(self, path: str, kind: type[T], *, method: str = "GET") -> Iterator[T]:
+        with self._open(path, method, _PATIENT_SECONDS) as reply:
+            for line in reply:
+                yield msgspec.json.decode(line, type=kind)
+
+    @contextmanager
+    def _open(self, path: str, method: str, seconds: float) -> Iterator[Any]:
+        if not self.url.startswith(("http://", "https://")):
+            raise CommandError(f"{self.url} is not a worker's address, which looks like http://127.0.0.1:6066.")
+        url = self.url.rstrip("/") + path
+        try:
+            asked = urllib.request.Request(url, method=method)
+            if self.token:
+                asked.add_unredirected_header("Authorization", f"Bearer {self.token}")
+            with _DIRECT.open(asked, timeout=seconds) as reply:
+                yield reply
+        except HTTPError as error:
+            raise CommandError(_refusal(error)) from None
+        except msgspec.DecodeError as error:
+            raise CommandError(f"{self.url} does not answer like a worker of this version: {error}.") from None
+        except (OSError, HTTPException, ValueError) as error:
+            reason = getattr(error, "reason", error)
+            raise CommandError(f"No answer from {url}: {reason}. Is a worker running?") from None
+
+
+def _refusal(error: HTTPError) -> str:
+    if error.code == 401:
+        return "The worker needs its token. Set ASPECTSTREAM_TOKEN; `aspectstream token` prints it."
+    reason = error.reason
+    with error, suppress(msgspec.DecodeError, KeyError):
+        reason = msgspec.json.decode(error.read(), type=dict[str, str])["error"]
+    return f"The worker answered {error.code}: {reason}."
+
+
+def request(base_url: str, path: str, *, method: str = "GET") -> object:
+    worker = Worker(base_url)
+    return worker.post(path) if method == "POST" else worker.get(path, object)
 
 
 def is_ready(base_url: str) -> bool:
@@ -32,7 +90,4 @@ def is_ready(base_url: str) -> bool:
 
 
 def read_stats(base_url: str) -> Stats:
-    try:
-        return msgspec.json.decode(request(base_url, "/stats"), type=Stats)
-    except msgspec.DecodeError as error:
-        raise CommandError(f"{base_url} does not answer like a worker of this version: {error}.") from None
+    return Worker(base_url).get("/stats", Stats)

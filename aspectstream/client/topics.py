@@ -13,6 +13,8 @@ from aspectstream.errors import CommandError
 from aspectstream.files.records import encode_record
 from models.event import Event
 from models.review import Deletion, Review
+from streams.kafka_security import librdkafka_options
+from streams.records import OWN_FORMAT
 from streams.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -52,7 +54,13 @@ def send_reviews(
         for record in records:
             while True:
                 try:
-                    producer.produce(settings.reviews_topic, encode_record(record), record.id, on_delivery=delivered)
+                    producer.produce(
+                        settings.reviews_topic,
+                        encode_record(record),
+                        record.id,
+                        on_delivery=delivered,
+                        headers=[OWN_FORMAT],
+                    )
                     break
                 except BufferError:
                     producer.poll(0.1)
@@ -106,7 +114,7 @@ def _key(message: Message) -> str:
 
 def _client_options(settings: Settings) -> dict[str, Any]:
     address = settings.kafka or find_endpoints(settings.data_dir, flag="--kafka").kafka
-    return {"bootstrap.servers": address, "client.id": "aspectstream", "log_level": 0}
+    return {"bootstrap.servers": address, "client.id": "aspectstream", "log_level": 0} | librdkafka_options(settings)
 
 
 @contextmanager
@@ -115,5 +123,6 @@ def _reaching(client: dict[str, Any]) -> Iterator[None]:
         yield
     except KafkaException as error:
         raise CommandError(
-            f"Cannot use Kafka at {client['bootstrap.servers']}: {error.args[0].str()}. Is it running?"
+            f"Cannot use Kafka at {client['bootstrap.servers']}: {error.args[0].str()}. "
+            "Is it running, and are the TLS and SASL settings right?"
         ) from None

@@ -3,8 +3,7 @@ import sys
 import msgspec
 from rich.table import Table
 
-from aspectstream.client.endpoints import find_endpoints
-from aspectstream.client.http import read_stats
+from aspectstream.client.http import Worker
 from aspectstream.display.console import PlainConsole, printable
 from streams.meters import AgentStats
 from streams.retraining import Attempt
@@ -13,7 +12,7 @@ from streams.stats import Stats
 
 
 def status(settings: Settings, *, http: str | None, as_json: bool) -> None:
-    stats = read_stats(http or find_endpoints(settings.data_dir, flag="--http").http)
+    stats = Worker.find(settings, http).get("/stats", Stats)
     if as_json:
         sys.stdout.buffer.write(msgspec.json.encode(stats) + b"\n")
     else:
@@ -26,7 +25,11 @@ def _table(stats: Stats) -> Table:
         "labels": f"{stats.labels:,}",
         "dead letters": f"{stats.dead_letters:,}",
         "lag": "unknown: Kafka does not answer" if stats.lag is None else f"{stats.lag:,}",
-        "models": ", ".join(stats.models.values()),
+        "models": ", ".join(
+            f"{each} (pinned)" if each in stats.pinned.values() else each for each in stats.models.values()
+        ),
+        "sentences with an aspect": "none seen yet" if stats.aspect_share is None else f"{stats.aspect_share:.0%}",
+        "waiting to be re-scored": f"{stats.rescoring:,}",
         "workers": str(len(stats.workers)),
         **{f"{name} agent": _agent(agent) for name, agent in stats.agents.items()},
         "trainer": stats.trainer.state,

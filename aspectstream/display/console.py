@@ -9,6 +9,8 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.text import Text
 
+from streams.logs import service_handler
+
 # C0 and C1 controls, line separators, and the marks that reorder the text around them.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _OWN_LOGGERS = ("aspectstream", "streams", "trainer", "models")
@@ -42,15 +44,15 @@ class _ConsoleHandler(logging.Handler):
 
 def set_up_logging(*, service: bool) -> None:
     """A service's lines carry their time and source; a short command's are plain sentences."""
-    handler = logging.StreamHandler() if service else _ConsoleHandler()
-    layout = "%(asctime)s %(levelname)s %(name)s: %(message)s" if service else "%(message)s"
-    logging.basicConfig(level=logging.WARNING, format=layout, handlers=[handler], force=True)
+    handler = service_handler() if service else _ConsoleHandler()
+    logging.basicConfig(level=logging.WARNING, format="%(message)s", handlers=[handler], force=True)
+    logging.captureWarnings(service)
     for name in _OWN_LOGGERS:
         logging.getLogger(name).setLevel(logging.INFO)
 
 
 @contextmanager
-def progress(description: str, total: int) -> Iterator[Callable[[int], None]]:
+def progress(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
     """Yield a function that advances a bar. The bar is drawn only on a terminal."""
     columns = (TextColumn(description, markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     with Progress(

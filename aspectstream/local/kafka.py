@@ -4,7 +4,7 @@ import base64
 import logging
 import os
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -34,15 +34,20 @@ _JVM_OPTIONS = (
 )
 
 
+def kafka_jvm() -> list[str]:
+    """The command that runs one of Kafka's classes. Raises FetchError without Maven."""
+    return [str(java()), *_JVM_OPTIONS, "-cp", str(maven_jars(f"kafka-{KAFKA_VERSION}", _ARTIFACTS) / "*")]
+
+
 @contextmanager
-def local_kafka(folder: Path) -> Iterator[str]:
-    """Run a broker that keeps its data in `folder`, and yield its host:port. Raises FetchError without Maven."""
-    jvm = [str(java()), *_JVM_OPTIONS, "-cp", str(maven_jars(f"kafka-{KAFKA_VERSION}", _ARTIFACTS) / "*")]
+def local_kafka(folder: Path, *, amend: Callable[[str], str] = str) -> Iterator[str]:
+    """Run a broker that keeps its data in `folder`, and yield its host:port. `amend` rewrites its properties."""
+    jvm = kafka_jvm()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     address = f"{LOOPBACK}:{remembered_port(folder / 'port')}"
     controller = f"{LOOPBACK}:{remembered_port(folder / 'controller-port')}"
     properties = folder / "server.properties"
-    properties.write_text(_properties(address, controller))
+    properties.write_text(amend(_properties(address, controller)))
     log.info("Starting Apache Kafka %s on %s", KAFKA_VERSION, address)
     if not (folder / "data" / "meta.properties").exists():
         _format_storage(jvm, properties)

@@ -15,10 +15,11 @@ from aspectstream.client.endpoints import Endpoints, published, withdraw
 from aspectstream.client.http import is_ready
 from aspectstream.errors import CommandError
 from aspectstream.local.kafka import local_kafka
-from aspectstream.local.ports import LOOPBACK, remembered_port
+from aspectstream.local.ports import remembered_port
 from aspectstream.local.process import Program, supervised
 from aspectstream.local.valkey import local_valkey
 from models.cache import FetchError
+from streams.access import base_url
 from streams.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -37,8 +38,7 @@ def running_system(settings: Settings, *, quiet: bool = False) -> Iterator[Endpo
         port = _claim_port(settings)
         kafka = settings.kafka or _start_kafka(stack, folder / "kafka")
         redis = settings.redis or stack.enter_context(local_valkey(folder / "valkey"))
-        host = LOOPBACK if settings.host == "0.0.0.0" else settings.host
-        endpoints = Endpoints(kafka, f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}")
+        endpoints = Endpoints(kafka, base_url(settings.host, port))
         env = _environment(settings.model_copy(update={"kafka": kafka, "redis": redis, "port": port}))
 
         def role(name: str, *, serves_http: bool) -> Program:

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from redis import Redis, RedisError
 
@@ -15,19 +16,31 @@ from aspectstream.local.process import Program, supervised
 log = logging.getLogger(__name__)
 
 
+def valkey_server() -> Path:
+    return conda_prefix("valkey-9", "valkey-server 9.*") / "bin" / "valkey-server"
+
+
+def saved_url(folder: Path) -> str | None:
+    """The URL, with its password, of the server that last kept its data in `folder`."""
+    return (folder / "url").read_text() if (folder / "url").exists() else None
+
+
 @contextmanager
 def local_valkey(folder: Path) -> Iterator[str]:
     """Run a server that keeps its data in `folder`, and yield its Redis URL."""
-    server = conda_prefix("valkey-9", "valkey-server 9.*") / "bin" / "valkey-server"
+    server = valkey_server()
     folder.mkdir(parents=True, exist_ok=True)
     folder.chmod(0o700)
     port = remembered_port(folder / "port")
-    password = secrets.token_hex(24)
+    password = urlsplit(saved_url(folder) or "").password or secrets.token_hex(24)
     # Kafka offsets are committed on the strength of Valkey's reply, so each reply waits for the disk.
+    for secret in ("valkey.conf", "url"):
+        (folder / secret).touch(mode=0o600)
     (folder / "valkey.conf").write_text(
         f'bind {LOOPBACK}\nport {port}\nrequirepass {password}\nappendonly yes\nappendfsync always\nsave ""\n'
     )
     url = f"redis://:{password}@{LOOPBACK}:{port}/0"
+    (folder / "url").write_text(url)
     log.info("Starting Valkey on %s:%d", LOOPBACK, port)
     program = Program(
         name="Valkey",

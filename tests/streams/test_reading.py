@@ -17,7 +17,7 @@ def test_review_that_breaks_the_analysis_is_rejected_alone_and_never_quoted(monk
     reading.start(Settings(), {})
     values = [b'{"text": "Good soup."}', b'{"text": "poison"}', b'{"text": "Bad soup."}']
     records = [Record("reviews", Revision(1, 0, offset), None, value) for offset, value in enumerate(values)]
-    outcomes = reading.read_batch(records, as_labels=False, key_is_id=False)
+    outcomes = reading.read_batch(records, "reviews")
     assert [type(outcome) for outcome in outcomes] == [Accepted, Rejected, Accepted]
     assert "KeyError in fragile" in outcomes[1].reason
     assert "poison" not in outcomes[1].reason + caplog.text

@@ -1,0 +1,141 @@
+"""The operator's commands. Like the others, each imports its code when it is called."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option, Typer
+
+if TYPE_CHECKING:
+    from aspectstream.client.http import Worker
+    from streams.settings import Settings
+
+Config = Annotated[
+    Path | None, Option(metavar="FILE.toml", help="Settings. Flags and ASPECTSTREAM_* variables override it.")
+]
+DataDir = Annotated[Path | None, Option(metavar="DIR", help="Where `run` keeps its data and endpoints.json.")]
+Http = Annotated[str | None, Option(metavar="URL", envvar="ASPECTSTREAM_HTTP", help="A worker's address.")]
+Lang = Annotated[str | None, Option(metavar="L", help="The main language unless set.")]
+Version = Annotated[str, Argument(metavar="VERSION", help="Such as en-3 or en-starter.")]
+Positions = Annotated[list[str] | None, Argument(metavar="[POSITION]...", help="As listed. All unless given.")]
+
+_models = Typer(help="List, inspect, pin and roll back models.", no_args_is_help=True, rich_markup_mode=None)
+_dead_letters = Typer(help="List and resend dead letters.", no_args_is_help=True, rich_markup_mode=None)
+
+
+def register(app: Typer) -> None:
+    app.add_typer(_models, name="models")
+    app.add_typer(_dead_letters, name="dead-letters")
+    for command in (retrain, rescore, prefetch, token, schema):
+        app.command()(command)
+
+
+@_models.command("list")
+def list_models(http: Http = None, data_dir: DataDir = None, config: Config = None) -> None:
+    """Show every version, oldest first."""
+    from aspectstream.commands import steering
+
+    steering.list_models(_worker(http, data_dir, config))
+
+
+@_models.command()
+def show(version: Version, http: Http = None, data_dir: DataDir = None, config: Config = None) -> None:
+    """Print a version's aspects, their nouns and what changed, as JSON."""
+    from aspectstream.commands import steering
+
+    steering.show_model(_worker(http, data_dir, config), version)
+
+
+@_models.command()
+def pin(version: Version, http: Http = None, data_dir: DataDir = None, config: Config = None) -> None:
+    """Serve this version, and stop retraining its language until `unpin`."""
+    from aspectstream.commands import steering
+
+    steering.pin(_worker(http, data_dir, config), version)
+
+
+@_models.command()
+def rollback(lang: Lang = None, http: Http = None, data_dir: DataDir = None, config: Config = None) -> None:
+    """Pin the version before the serving one."""
+    from aspectstream.commands import steering
+
+    steering.roll_back(_worker(http, data_dir, config), lang)
+
+
+@_models.command()
+def unpin(lang: Lang = None, http: Http = None, data_dir: DataDir = None, config: Config = None) -> None:
+    """Let retraining go on from the serving version."""
+    from aspectstream.commands import steering
+
+    steering.unpin(_worker(http, data_dir, config), lang)
+
+
+@_dead_letters.command("list")
+def list_dead_letters(
+    positions: Positions = None, http: Http = None, data_dir: DataDir = None, config: Config = None
+) -> None:
+    """Print each unresolved dead letter's position, reason and value, as JSON Lines."""
+    from aspectstream.commands import steering
+
+    steering.list_dead_letters(_worker(http, data_dir, config), positions or [])
+
+
+@_dead_letters.command()
+def resend(positions: Positions = None, http: Http = None, data_dir: DataDir = None, config: Config = None) -> None:
+    """Give dead letters to the analysis again, under their first revision. Exits 1 if any still fails."""
+    from aspectstream.commands import steering
+
+    steering.resend_dead_letters(_worker(http, data_dir, config), positions or [])
+
+
+def retrain(
+    lang: Annotated[str | None, Option(metavar="L", help="Every language unless set.")] = None,
+    http: Http = None,
+    data_dir: DataDir = None,
+    config: Config = None,
+) -> None:
+    """Ask the trainer to retrain now."""
+    from aspectstream.commands import steering
+
+    steering.retrain(_worker(http, data_dir, config), lang)
+
+
+def rescore(http: Http = None, data_dir: DataDir = None, config: Config = None) -> None:
+    """Score stored reviews again under the serving model, and send their events."""
+    from aspectstream.commands import steering
+
+    steering.rescore(_worker(http, data_dir, config))
+
+
+def prefetch(
+    servers: Annotated[bool, Option(help="Include the local Kafka and Valkey.")] = True, config: Config = None
+) -> None:
+    """Download and compile everything that first use would, for a host with no network."""
+    from aspectstream.commands.prefetch import prefetch
+
+    prefetch(_settings(config, None), servers=servers)
+
+
+def token(data_dir: DataDir = None, config: Config = None) -> None:
+    """Print the token that HTTP needs."""
+    from aspectstream.commands import steering
+
+    steering.print_token(_settings(config, data_dir))
+
+
+def schema(of: Annotated[Literal["review", "event"], Argument()]) -> None:
+    """Print the JSON Schema of a review or an event."""
+    from streams.schemas import schema_text
+
+    print(schema_text(of), end="")
+
+
+def _worker(http: str | None, data_dir: Path | None, config: Path | None) -> "Worker":
+    from aspectstream.client.http import Worker
+
+    return Worker.find(_settings(config, data_dir), http)
+
+
+def _settings(config: Path | None, data_dir: Path | None) -> "Settings":
+    from aspectstream import cli
+
+    return cli._settings(config, data_dir=data_dir)

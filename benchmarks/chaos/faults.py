@@ -1,0 +1,168 @@
+"""Each fault takes the system, and a function that sends more reviews and by default waits until they are flowing."""
+
+import random
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Protocol
+
+import msgspec
+from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource
+
+from aspectstream.client.http import read_stats
+from benchmarks.chaos.system import System
+from models.catalog import ModelInfo
+from streams.versions import version_name
+
+# Long enough for two rounds of commits.
+_HOLD_SECONDS = 2.5
+
+
+class Load(Protocol):
+    def __call__(self, *, flowing: bool = True) -> None: ...
+
+
+Fault = Callable[[System, Load], None]
+
+
+def kill_worker(system: System, load: Load) -> None:
+    load()
+    system.child("worker").kill()
+
+
+def kill_analysis_process(system: System, load: Load) -> None:
+    load()
+    system.analysis_process().kill()
+
+
+def kill_trainer(system: System, load: Load) -> None:
+    load()
+    system.child("trainer").kill()
+
+
+def kill_broker(system: System, load: Load) -> None:
+    load()
+    system.child("kafka.Kafka").kill()
+
+
+def kill_valkey(system: System, load: Load) -> None:
+    load()
+    system.child("valkey").kill()
+
+
+def kill_everything(system: System, load: Load) -> None:
+    load()
+    system.run.kill()
+    system.run.wait()
+    system.start()
+
+
+def terminate_worker(system: System, load: Load) -> None:
+    load()
+    system.child("worker").terminate()
+
+
+def second_worker_joins_and_leaves(system: System, load: Load) -> None:
+    with _second_worker(system):
+        load()
+
+
+def freeze_worker_past_its_session(system: System, load: Load) -> None:
+    """It wakes with batches in hand that another worker has since taken over."""
+    with _second_worker(system):
+        load()
+        (worker := system.child("worker")).suspend()
+        time.sleep(system.given["session_timeout"] + 3)
+        worker.resume()
+
+
+def fill_redis(system: System, load: Load) -> None:
+    with _redis_full(system):
+        load(flowing=False)
+        time.sleep(_HOLD_SECONDS)
+
+
+def kill_worker_while_redis_is_full(system: System, load: Load) -> None:
+    with _redis_full(system):
+        load(flowing=False)
+        time.sleep(_HOLD_SECONDS)
+        system.child("worker").kill()
+
+
+def refuse_sends(system: System, load: Load) -> None:
+    with refusing(system.settings.kafka, system.settings.events_topic):
+        load(flowing=False)
+        time.sleep(_HOLD_SECONDS)
+
+
+def kill_worker_while_sends_are_refused(system: System, load: Load) -> None:
+    """Redis has counted a batch whose events were never sent."""
+    with refusing(system.settings.kafka, system.settings.events_topic):
+        load(flowing=False)
+        time.sleep(_HOLD_SECONDS)
+        system.child("worker").kill()
+
+
+def publish_corrupt_snapshot(system: System, load: Load) -> None:
+    load()
+    redis, keys = system.redis, system.keys
+    version = version_name("en", redis.hincrby(keys.last_numbers, "en"))
+    previous = (redis.hget(keys.serving, "en") or b"en-starter").decode()
+    info = ModelInfo(version=version, lang="en", method="default", provisional=False, previous=previous)
+    writes = redis.pipeline().set(keys.snapshot(version), b"corrupt").hset(keys.serving, "en", version)
+    writes.hset(keys.catalog, version, msgspec.json.encode(info)).execute()
+
+
+FAULTS: list[Fault] = [
+    kill_worker,
+    kill_analysis_process,
+    kill_trainer,
+    kill_broker,
+    kill_valkey,
+    kill_everything,
+    terminate_worker,
+    second_worker_joins_and_leaves,
+    freeze_worker_past_its_session,
+    fill_redis,
+    kill_worker_while_redis_is_full,
+    refuse_sends,
+    kill_worker_while_sends_are_refused,
+    publish_corrupt_snapshot,
+]
+
+
+def schedule(count: int, seed: int) -> list[Fault]:
+    """In random order. No fault comes twice before every other has come once."""
+    rng = random.Random(seed)
+    return [fault for _ in range(0, count, len(FAULTS)) for fault in rng.sample(FAULTS, len(FAULTS))][:count]
+
+
+@contextmanager
+def refusing(kafka: str | None, topic: str) -> Iterator[None]:
+    """The broker refuses each record for being older than it accepts."""
+    admin = AdminClient({"bootstrap.servers": kafka, "log_level": 0})
+
+    def alter(value: str | None, operation: AlterConfigOpType) -> None:
+        entry = ConfigEntry("message.timestamp.before.max.ms", value, incremental_operation=operation)
+        resource = ConfigResource("topic", topic, incremental_configs=[entry])
+        admin.incremental_alter_configs([resource])[resource].result()
+
+    alter("0", AlterConfigOpType.SET)
+    yield
+    alter(None, AlterConfigOpType.DELETE)
+
+
+@contextmanager
+def _redis_full(system: System) -> Iterator[None]:
+    system.redis.config_set("maxmemory", 1)
+    yield
+    system.redis.config_set("maxmemory", 0)
+
+
+@contextmanager
+def _second_worker(system: System) -> Iterator[None]:
+    worker = system.start_worker()
+    system.wait_until("a second worker has joined", lambda: len(read_stats(system.http).workers) == 2)
+    yield
+    worker.terminate()
+    worker.wait()

@@ -1,0 +1,163 @@
+"""The HTTP endpoints with which an operator steers the cluster."""
+
+import asyncio
+import hashlib
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from aiohttp import web
+
+from models.catalog import AspectEdits
+from models.review import Review, decode_fields
+from streams.analysis import AnalysisProcess
+from streams.aspect_edits import submit_edits
+from streams.broker import Broker
+from streams.dead_letters import DeadLetter, DeadLetters, LetterReport
+from streams.delivery import Delivery
+from streams.records import Outgoing, Source, decode_label
+from streams.replies import RequestError, decode_each, json_reply
+from streams.rescoring import queue_history
+from streams.settings import Settings
+from streams.store import Keys
+from streams.versions import VersionError, pin, roll_back, version_order
+
+_SEND_SECONDS = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Controls:
+    settings: Settings
+    redis: Any
+    keys: Keys
+    broker: Broker
+    analysis: AnalysisProcess
+    delivery: Delivery
+    dead_letters: DeadLetters
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.post("/retrain", self.retrain),
+            web.post("/rescore", self.rescore),
+            web.post("/aspects", self.aspects),
+            web.post("/labels", self.labels),
+            web.post("/models/{version}/pin", self.pin),
+            web.post("/models/rollback", self.roll_back),
+            web.post("/models/unpin", self.unpin),
+            web.get("/dead-letters", self.list_dead_letters),
+            web.post("/dead-letters/resend", self.resend_dead_letters),
+        ]
+
+    async def retrain(self, request: web.Request) -> web.Response:
+        languages = [self._served(each) for each in request.query.getall("lang", self.settings.served_languages)]
+        await self._refuse_if_pinned(*languages)
+        for lang in languages:
+            await self.redis.hincrby(self.keys.retrain_requests, lang)
+        return json_reply({"requested": languages}, status=202)
+
+    async def rescore(self, _: web.Request) -> web.Response:
+        # Redis may name a version that this worker has yet to load.
+        named = {lang.decode(): each.decode() for lang, each in (await self.redis.hgetall(self.keys.serving)).items()}
+        serving = set((self.analysis.versions | named).values())
+        return json_reply({"queued": await queue_history(self.redis, self.keys, serving)}, status=202)
+
+    async def aspects(self, request: web.Request) -> web.Response:
+        lang = self._lang(request)
+        try:
+            edits = msgspec.convert(decode_fields(await request.read()), AspectEdits)
+        except ValueError as error:
+            raise RequestError(400, f"not edits to aspects: {error}") from None
+        if edits == AspectEdits():
+            raise RequestError(400, "give at least one of rename, merge, hide, show and declare")
+        await self._refuse_if_pinned(lang)
+        outcome = await submit_edits(self.redis, self.keys, lang, edits)
+        if outcome and outcome.error:
+            raise RequestError(400, outcome.error)
+        version = outcome.version if outcome else None
+        return json_reply({"version": version}, status=200 if version else 202)
+
+    async def labels(self, request: web.Request) -> web.Response:
+        records = decode_each(await request.read(), self._label_record)
+        if await asyncio.wait_for(self.broker.send(records), _SEND_SECONDS):
+            raise RequestError(413, f"a label is larger than the topic {self.settings.labels_topic} takes")
+        return json_reply({"ids": [(record.key or b"").decode() for record in records]}, status=202)
+
+    def _label_record(self, raw: bytes, _: int) -> Outgoing:
+        # Without an id, the same request sent twice is one label.
+        label = decode_label(raw, fallback_id=f"label:{hashlib.sha256(raw).hexdigest()[:16]}")
+        value = msgspec.json.encode(decode_fields(raw) | {"id": label.id}) if isinstance(label, Review) else None
+        return Outgoing(self.settings.labels_topic, label.id.encode(), value)
+
+    async def pin(self, request: web.Request) -> web.Response:
+        version = request.match_info["version"]
+        try:
+            await pin(self.redis, self.keys, version)
+        except VersionError as error:
+            raise RequestError(404, str(error)) from None
+        return json_reply({"lang": version_order(version)[0], "pinned": version})
+
+    async def roll_back(self, request: web.Request) -> web.Response:
+        lang = self._lang(request)
+        try:
+            return json_reply({"lang": lang, "pinned": await roll_back(self.redis, self.keys, lang)})
+        except VersionError as error:
+            raise RequestError(409, str(error)) from None
+
+    async def unpin(self, request: web.Request) -> web.Response:
+        lang = self._lang(request)
+        await self.redis.hdel(self.keys.pinned, lang)
+        return json_reply({"lang": lang, "pinned": None})
+
+    async def list_dead_letters(self, request: web.Request) -> web.StreamResponse:
+        return await _lines(request, (_report(letter) async for letter in self._chosen(request)))
+
+    async def resend_dead_letters(self, request: web.Request) -> web.StreamResponse:
+        return await _lines(request, (await self._resend(letter) async for letter in self._chosen(request)))
+
+    async def _chosen(self, request: web.Request) -> AsyncIterator[DeadLetter]:
+        positions = set(request.query.getall("position", ()))
+        async with aclosing(self.dead_letters.unresolved()) as letters:
+            async for letter in letters:
+                if not positions or letter.record.position in positions:
+                    yield letter
+
+    async def _resend(self, letter: DeadLetter) -> LetterReport:
+        """Straight to the analysis: the input topic may be someone else's, and would give it a new revision."""
+        records = [letter.record]
+        if letter.omitted:
+            return LetterReport(letter.record.position, "it was too large to keep; send it again from its source")
+        source: Source = "labels" if letter.record.topic == self.settings.labels_topic else "reviews"
+        if failed := await self.delivery.deliver(records, await self.analysis.read(records, source), source):
+            return LetterReport(letter.record.position, failed[0].reason)
+        await self.dead_letters.resolve(letter)
+        return LetterReport(letter.record.position, letter.reason, resolved=True)
+
+    def _lang(self, request: web.Request) -> str:
+        return self._served(request.query.get("lang", self.settings.lang))
+
+    def _served(self, lang: str) -> str:
+        if lang not in (served := self.settings.served_languages):
+            raise RequestError(400, f"lang must be one of the languages switched on: {', '.join(served)}")
+        return lang
+
+    async def _refuse_if_pinned(self, *languages: str) -> None:
+        if pinned := [each.decode() for each in await self.redis.hmget(self.keys.pinned, languages) if each]:
+            raise RequestError(409, f"{pinned[0]} is pinned; `aspectstream models unpin` lets new models in again")
+
+
+def _report(letter: DeadLetter) -> LetterReport:
+    value = letter.record.value
+    return LetterReport(letter.record.position, letter.reason, value.decode(errors="replace") if value else None)
+
+
+async def _lines(request: web.Request, reports: AsyncIterator[LetterReport]) -> web.StreamResponse:
+    """JSON Lines. The first is awaited before the status goes out, so that an outage is still a 503."""
+    report = await anext(reports, None)
+    response = web.StreamResponse(headers={"Content-Type": "application/x-ndjson"})
+    await response.prepare(request)
+    while report:
+        await response.write(msgspec.json.encode(report) + b"\n")
+        report = await anext(reports, None)
+    return response

@@ -1,0 +1,68 @@
+"""Keeps a worker on the serving versions. Each is on the models topic before any event names it."""
+
+import logging
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from streams.analysis import AnalysisDiedError, AnalysisProcess
+from streams.broker import Broker
+from streams.outages import waiting_out
+from streams.reading import UnusableSnapshotError
+from streams.records import Outgoing
+from streams.settings import Settings
+from streams.store import Keys
+from streams.versions import is_starter, predecessor, version_order
+
+log = logging.getLogger(__name__)
+
+
+class Follower:
+    def __init__(self, settings: Settings, redis: Any, broker: Broker, analysis: AnalysisProcess) -> None:
+        self._settings = settings
+        self._redis = redis
+        self._keys = Keys(settings.redis_prefix)
+        self._broker = broker
+        self._analysis = analysis
+        self._refused: set[str] = set()
+
+    async def start(self) -> None:
+        starters = {info.version: msgspec.json.encode(info) for info in self._analysis.models.values()}
+        await waiting_out("reach Redis", partial(self._redis.hset, self._keys.catalog, mapping=starters))
+        await self._announce(starters)
+        await self.catch_up()
+
+    async def catch_up(self) -> None:
+        await waiting_out("look for new models in Redis", self._catch_up)
+
+    async def _catch_up(self) -> None:
+        redis, keys = self._redis, self._keys
+        serving, unannounced = await redis.pipeline().hgetall(keys.serving).smembers(keys.unannounced).execute()
+        # Versions that came and went while no worker ran are announced too: their id maps are links in a chain.
+        if versions := sorted((each.decode() for each in unannounced), key=version_order):
+            await self._announce(dict(zip(versions, await redis.hmget(keys.catalog, versions), strict=True)))
+            await redis.srem(keys.unannounced, *versions)
+        for lang, loaded in self._analysis.versions.items():
+            # In place of a version that cannot be read, its nearest readable ancestor serves.
+            version: str | None = serving.get(lang.encode(), b"").decode()
+            while version and version != loaded and not await self._swap(lang, version):
+                version = predecessor(await redis.hget(keys.catalog, version))
+
+    async def _swap(self, lang: str, version: str) -> bool:
+        if version in self._refused:
+            return False
+        raw = None if is_starter(version) else await self._redis.get(self._keys.snapshot(version)) or b""
+        try:
+            await self._analysis.swap(lang, raw)
+        except (UnusableSnapshotError, AnalysisDiedError) as error:
+            self._refused.add(version)
+            log.error("Cannot load model %s, so an earlier one serves: %s", version, error)
+            return False
+        log.info("Now serving model %s", version)
+        return True
+
+    async def _announce(self, infos: Mapping[str, bytes]) -> None:
+        topic = self._settings.models_topic
+        await self._broker.send_all([Outgoing(topic, name.encode(), info) for name, info in infos.items() if info])
