@@ -20,7 +20,7 @@ def cache_dir() -> Path:
     return Path(os.environ.get("ASPECTSTREAM_CACHE_DIR") or user_cache_path("aspectstream"))
 
 
-def cached_folder(name: str, fill: Callable[[Path], None]) -> Path:
+def cached_folder(name: str, fill: Callable[[Path], None], *, doing: str = "Fetching") -> Path:
     """The cache's folder `name`, filled on first use by one process while the others wait."""
     folder = cache_dir() / name
     if folder.exists():
@@ -28,7 +28,7 @@ def cached_folder(name: str, fill: Callable[[Path], None]) -> Path:
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         if not folder.exists():
-            log.info("Fetching %s into %s (first use only)", name, folder.parent)
+            log.info("%s %s into %s (first use only)", doing, name, folder.parent)
             staged = Path(scratch, name)
             staged.mkdir()
             fill(staged)

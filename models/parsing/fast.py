@@ -11,13 +11,14 @@ from spacy.language import Language as Pipeline
 
 from models.arrays import Ints, owners_of
 from models.keys import keys_of
-from models.parsing.network import compile_network, layers, weights
+from models.parsing.layers import layers, weights
+from models.parsing.network import load_network
 from models.parsing.stock import doc_of
 from models.parsing.tokenizer import Form, Tokens
 from models.parsing.transitions import MOVES, Scorer, attach, lower_lifted_arcs
 from models.parsing.words import Trees, Words, with_room
 
-_BLOCK = 400  # tokens a run: few enough for the intermediate results to stay in the processor's cache
+_BLOCK = 300  # tokens a run: few enough for the intermediate results to stay in the processor's cache
 _TAGGERS = ("tagger", "morphologizer")
 _SEPARATOR = Form("|", "|", True)
 
@@ -44,7 +45,7 @@ class FastParser:
         encoder = tok2vec.model.get_ref("encode")
         self._pipeline = pipeline
         self._embed = tok2vec.model.get_ref("embed")
-        self._network = compile_network(encoder, self._tagger.model, parser.model)
+        self._network = load_network(encoder, self._tagger.model, parser.model)
         self._width = weights(layers(encoder, "layernorm")[0], "G").size
         self._gap = len(layers(encoder, "maxout"))  # empty rows that keep paragraphs out of each other's windows
         self._scorer = _scorer(parser)

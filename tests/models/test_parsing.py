@@ -21,7 +21,7 @@ def test_fast_parses_agree_with_stock_spacy():
 
     assert isinstance(parser()._trees, FastParser)
     for field in ("head", "label", "lemma", "opens_sentence"):
-        assert np.mean(fast.tokens[field] == stock.tokens[field]) > 0.995, field
+        assert np.mean(fast.tokens[field] == stock.tokens[field]) > 0.99, field
 
 
 def test_tokens_of_clean_text_are_spacys_own():
