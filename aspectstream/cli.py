@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option, Typer
 
+from aspectstream import operations
+from aspectstream.files.options import RECOGNISE, ReadOptions, with_read_flags
+
 if TYPE_CHECKING:
     from streams.settings import Settings
 
@@ -19,7 +22,9 @@ app = Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 
-ReviewsFile = Annotated[Path, Argument(metavar="FILE", help="Reviews as JSON Lines, plain or gzipped.")]
+_FORMATS = "Reviews as CSV, TSV, JSON, JSON Lines, xlsx, Parquet or plain text, gzipped or not; - is standard input."
+
+ReviewsFile = Annotated[Path, Argument(metavar="FILE", help=_FORMATS)]
 Config = Annotated[
     Path | None, Option(metavar="FILE.toml", help="Settings. Flags and ASPECTSTREAM_* variables override it.")
 ]
@@ -33,14 +38,17 @@ Jobs = Annotated[int | None, Option(metavar="N", min=1, help="Cores to use. All 
 
 
 @app.command()
+@with_read_flags
 def demo(
     file: Annotated[Path | None, Argument(metavar="FILE", help="Reviews to use instead of the sample.")] = None,
+    lang: Lang = None,
     config: Config = None,
+    reading: ReadOptions = RECOGNISE,
 ) -> None:
     """Watch the whole system work, in a temporary folder."""
     from aspectstream.commands.demo import demo
 
-    demo(file, _settings(config))
+    demo(file, _settings(config, lang=lang), reading)
 
 
 @app.command()
@@ -84,11 +92,18 @@ def trainer(
 
 
 @app.command()
-def produce(file: ReviewsFile, kafka: Kafka = None, data_dir: DataDir = None, config: Config = None) -> None:
+@with_read_flags
+def produce(
+    file: ReviewsFile,
+    kafka: Kafka = None,
+    data_dir: DataDir = None,
+    config: Config = None,
+    reading: ReadOptions = RECOGNISE,
+) -> None:
     """Send a file of reviews to a running system."""
     from aspectstream.commands.produce import produce
 
-    produce(file, _settings(config, kafka=kafka, data_dir=data_dir))
+    produce(file, _settings(config, kafka=kafka, data_dir=data_dir), reading)
 
 
 @app.command()
@@ -128,8 +143,9 @@ def status(
 
 
 @app.command()
+@with_read_flags
 def train(
-    files: Annotated[list[Path], Argument(metavar="FILE", help="Reviews as JSON Lines, plain or gzipped.")],
+    files: Annotated[list[Path], Argument(metavar="FILE", help=_FORMATS)],
     out: Annotated[Path, Option(metavar="MODEL", help="The snapshot to write.")],
     lang: Lang = None,
     labels: Annotated[Path | None, Option(metavar="FILE", help="SemEval XML, or labelled reviews.")] = None,
@@ -144,6 +160,7 @@ def train(
     seed: Annotated[int, Option(metavar="N", min=0, max=2**31 - 1, help="Seeds the sample and the training.")] = 0,
     jobs: Jobs = None,
     config: Config = None,
+    reading: ReadOptions = RECOGNISE,
 ) -> None:
     """Learn a model from files, with no servers."""
     from aspectstream.commands.train import train
@@ -152,6 +169,7 @@ def train(
         files,
         out,
         _settings(config, lang=lang),
+        reading,
         labels=labels,
         aspects=aspects,
         seeds=seeds,
@@ -163,13 +181,22 @@ def train(
 
 
 @app.command()
+@with_read_flags
 def analyze(
     file: ReviewsFile,
-    model: Annotated[str | None, Option(metavar="MODEL|starter", help="A snapshot from `train`.")] = None,
+    model: Annotated[
+        list[str] | None, Option(metavar="MODEL|starter", help="A snapshot from `train`; one for each language.")
+    ] = None,
     lang: Lang = None,
-    out: Annotated[Path | None, Option(metavar="FILE", help="Write here, not to standard output.")] = None,
+    languages: Annotated[str | None, Option(metavar="L,L", help="Other languages to switch on.")] = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Events as .jsonl, or a row for each opinion as .csv, .tsv, .xlsx or .parquet."),
+    ] = None,
+    report: Annotated[Path | None, Option(metavar="FILE.html", help="Also write the dashboard as one page.")] = None,
     jobs: Jobs = None,
     config: Config = None,
+    reading: ReadOptions = RECOGNISE,
 ) -> None:
     """Turn a file of reviews into events, with no servers.
 
@@ -178,7 +205,8 @@ def analyze(
     """
     from aspectstream.commands.analyze import analyze
 
-    analyze(file, _settings(config, lang=lang), model=model, out=out, jobs=jobs)
+    settings = _settings(config, lang=lang, languages=languages)
+    analyze(file, settings, reading, models=model or [], out=out, report=report, jobs=jobs)
 
 
 @app.command()
@@ -193,6 +221,9 @@ def evaluate(
     from aspectstream.commands.evaluate import evaluate
 
     evaluate(gold, model, _settings(config, lang=lang), plot=plot)
+
+
+operations.register(app)
 
 
 def _settings(config: Path | None, *, service: bool = False, **flags: Any) -> "Settings":

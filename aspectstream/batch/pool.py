@@ -1,13 +1,13 @@
-"""Runs a job over batches of records, on several cores when there are enough of them to repay starting processes."""
+"""Runs jobs over batches of records, on several cores when there are enough of them to repay starting processes."""
 
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from dataclasses import dataclass
 from itertools import cycle, islice
-from typing import TYPE_CHECKING, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from aspectstream.display.console import progress
 from aspectstream.errors import CommandError
@@ -15,13 +15,16 @@ from streams.children import kill_child, spawn_child
 
 if TYPE_CHECKING:
     from models.analyzer import Analyzer
+    from models.snapshot import Snapshot
 
 Record = TypeVar("Record")
 Result = TypeVar("Result")
+Job = Callable[["Analyzer", list[Record]], Result]
 
 BATCH_RECORDS = 128
 RECORDS_PER_PROCESS = 500
-BATCHES_AHEAD = 4
+BYTES_PER_PROCESS = 250_000
+BATCHES_AHEAD = 8
 
 _child_analyzer: "Analyzer"
 
@@ -30,69 +33,93 @@ _child_analyzer: "Analyzer"
 class AnalyzerRecipe:
     """All that another process needs to build the same analyzer."""
 
-    snapshots: Sequence[bytes]
     default_lang: str
     pipelines: dict[str, str]
+    starters: Sequence[str]
+    snapshots: Sequence["Snapshot"] = ()
+
+    def all_snapshots(self) -> list["Snapshot"]:
+        from models.snapshot import load_starter
+
+        return [*self.snapshots, *map(load_starter, self.starters)]
 
     def build(self) -> "Analyzer":
         from models.analyzer import Analyzer
-        from models.snapshot import Snapshot
 
-        snapshots = [Snapshot.from_bytes(raw) for raw in self.snapshots]
-        return Analyzer(snapshots, default_lang=self.default_lang, pipelines=self.pipelines)
+        return Analyzer(self.all_snapshots(), default_lang=self.default_lang, pipelines=self.pipelines)
 
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def map_batches(
-    job: Callable[["Analyzer", list[Record]], Result],
-    records: Iterable[Record],
-    recipe: AnalyzerRecipe,
-    *,
-    total: int,
-    cores: int,
-    doing: str,
-) -> Generator[Result, None, None]:
-    """Each batch's result, in input order. `job` is a module-level function, so that other processes can import it."""
-    source = iter(records)
-    batches = iter(lambda: list(islice(source, BATCH_RECORDS)), [])
-    processes = min(cores, total // RECORDS_PER_PROCESS)
-    results = _in_children(job, batches, recipe, processes) if processes > 1 else _here(job, batches, recipe)
-    with closing(results), progress(doing, total) as advance:
-        for result in results:
-            yield result
-            advance(BATCH_RECORDS)
+class Pool:
+    """Analyzers in child processes, or one in this process. They are built once, and serve every job."""
 
+    def __init__(self, recipe: AnalyzerRecipe, cores: int) -> None:
+        self.cores = cores
+        self._recipe = recipe
+        self._children: list[ProcessPoolExecutor] = []
+        self._preparations: list[Future[None]] = []
+        self._swapped: list[Snapshot] = []
+        self._here: Analyzer | None = None
 
-def _here(
-    job: Callable[["Analyzer", list[Record]], Result], batches: Iterator[list[Record]], recipe: AnalyzerRecipe
-) -> Generator[Result, None, None]:
-    analyzer = recipe.build()
-    return (job(analyzer, batch) for batch in batches)
+    def __enter__(self) -> Self:
+        return self
 
+    def __exit__(self, *_: object) -> None:
+        for child in self._children:
+            kill_child(child)
 
-def _in_children(
-    job: Callable[["Analyzer", list[Record]], Result],
-    batches: Iterator[list[Record]],
-    recipe: AnalyzerRecipe,
-    processes: int,
-) -> Generator[Result, None, None]:
-    with ExitStack() as stack:
-        children = [spawn_child() for _ in range(processes)]
-        for child in children:
-            stack.callback(kill_child, child)
+    def expect(self, paths: Iterable[Path]) -> None:
+        """If these files are large, start the children now, so that they load while the files are checked."""
+        self._grow(sum(path.stat().st_size for path in paths if path.is_file()) // BYTES_PER_PROCESS)
+
+    def swap(self, snapshot: "Snapshot") -> None:
+        self._swapped.append(snapshot)
+        self._preparations += [child.submit(_swap_in_child, snapshot) for child in self._children]
+        if self._here:
+            self._here.swap(snapshot)
+
+    def map(self, job: Job[Record, Result], records: Iterable[Record], *, total: int, doing: str) -> Iterator[Result]:
+        """Each batch's result, in input order. Other processes must be able to import `job`."""
+        source = iter(records)
+        batches = iter(lambda: list(islice(source, BATCH_RECORDS)), [])
+        self._grow(total // RECORDS_PER_PROCESS)
+        with progress(doing, total) as advance:
+            for result in self._in_children(job, batches) if self._children else self._in_this_process(job, batches):
+                yield result
+                advance(BATCH_RECORDS)
+
+    def _grow(self, wanted: int) -> None:
+        wanted = min(wanted, self.cores)
+        while wanted > 1 and len(self._children) < wanted:
+            self._children.append(child := spawn_child())
+            self._preparations.append(child.submit(_start_child, self._recipe))
+            self._preparations += [child.submit(_swap_in_child, snapshot) for snapshot in self._swapped]
+
+    def _in_this_process(self, job: Job[Record, Result], batches: Iterator[list[Record]]) -> Iterator[Result]:
+        if self._here is None:
+            self._here = self._recipe.build()
+            for snapshot in self._swapped:
+                self._here.swap(snapshot)
+        return (job(self._here, batch) for batch in batches)
+
+    def _in_children(self, job: Job[Record, Result], batches: Iterator[list[Record]]) -> Iterator[Result]:
+        pending: deque[Future[Result]] = deque()
+
+        def oldest() -> Result:
+            while self._preparations:  # A failure to start explains the failures that follow it.
+                self._preparations.pop(0).result()
+            return pending.popleft().result()
+
         try:
-            for started in [child.submit(_start_child, recipe) for child in children]:
-                started.result()
-            pending: deque[Future[Result]] = deque()
-            for child, batch in zip(cycle(children), batches):
+            for child, batch in zip(cycle(self._children), batches):
                 pending.append(child.submit(_run_in_child, job, batch))
-                if len(pending) >= BATCHES_AHEAD * processes:
-                    yield pending.popleft().result()
+                if len(pending) >= BATCHES_AHEAD * len(self._children):
+                    yield oldest()
             while pending:
-                yield pending.popleft().result()
+                yield oldest()
         except BrokenExecutor:
             raise CommandError("An analysis process died. If memory ran out, use fewer with --jobs.") from None
 
@@ -102,5 +129,9 @@ def _start_child(recipe: AnalyzerRecipe) -> None:
     _child_analyzer = recipe.build()
 
 
-def _run_in_child(job: Callable[["Analyzer", list[Record]], Result], batch: list[Record]) -> Result:
+def _swap_in_child(snapshot: "Snapshot") -> None:
+    _child_analyzer.swap(snapshot)
+
+
+def _run_in_child(job: Job[Record, Result], batch: list[Record]) -> Result:
     return job(_child_analyzer, batch)

@@ -1,20 +1,18 @@
-"""What the stream would keep in Redis after reading some files: counts over all of them, and a parsed sample."""
+"""What the stream would keep in Redis after reading some reviews: counts over all of them, and a parsed sample."""
 
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Generic, TypeVar
 
-from models.snapshot import load_starter
-
-from aspectstream.batch.pool import AnalyzerRecipe, map_batches
-from aspectstream.files.reviews import ReviewFile, live_reviews
+from aspectstream.batch.pool import Pool
 from models.review import Review
-from streams.settings import Settings
 
 if TYPE_CHECKING:
     from models.analyzer import Analyzer
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -24,24 +22,31 @@ class Study:
     parsed: list[bytes]
 
 
-def study_files(files: Sequence[ReviewFile], settings: Settings, *, seed: int = 0, cores: int = 1) -> Study:
-    """Study the live reviews in `settings.lang`, keeping the parses of at most `settings.corpus_reviews`."""
-    starter = load_starter(settings.lang).to_bytes()
-    recipe = AnalyzerRecipe(snapshots=[starter], default_lang=settings.lang, pipelines=settings.pipelines)
-    total = sum(file.records for file in files)
+class Reservoir(Generic[Item]):
+    """A sample of bounded size, in which each item offered is equally likely to stay."""
+
+    def __init__(self, size: int, seed: int = 0) -> None:
+        self.kept: list[Item] = []
+        self.offered = 0
+        self._size, self._dice = size, random.Random(seed)
+
+    def offer(self, item: Item) -> None:
+        self.offered += 1
+        if len(self.kept) < self._size:
+            self.kept.append(item)
+        elif (slot := self._dice.randrange(self.offered)) < self._size:
+            self.kept[slot] = item
+
+
+def study_reviews(pool: Pool, reviews: Iterable[Review], *, total: int, keep: int, seed: int = 0) -> Study:
+    """Study the reviews whose language the pool serves, keeping the parses of at most `keep`."""
     counts: Counter[str] = Counter()
-    sample: list[bytes] = []
-    reviews, dice = 0, random.Random(seed)
-    batches = map_batches(_study, live_reviews(files), recipe, total=total, cores=cores, doing="Parsing")
-    for batch in batches:
+    sample = Reservoir[bytes](keep, seed)
+    for batch in pool.map(_study, reviews, total=total, doing="Parsing"):
         counts.update(batch.counts)
-        for parsed in batch.parsed:  # Reservoir sampling: each review is equally likely to stay.
-            reviews += 1
-            if len(sample) < settings.corpus_reviews:
-                sample.append(parsed)
-            elif (slot := dice.randrange(reviews)) < len(sample):
-                sample[slot] = parsed
-    return Study(reviews, dict(counts), sample)
+        for parsed in batch.parsed:
+            sample.offer(parsed)
+    return Study(sample.offered, dict(counts), sample.kept)
 
 
 def _study(analyzer: "Analyzer", reviews: list[Review]) -> Study:

@@ -1,77 +1,118 @@
 import logging
-from contextlib import closing
+import sys
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aspectstream.batch.pool import AnalyzerRecipe, available_cores, map_batches
-from aspectstream.batch.study import study_files
+from aspectstream.batch.adaptation import models_learned_from
+from aspectstream.batch.answers import answer
+from aspectstream.batch.pool import AnalyzerRecipe, Pool, available_cores
 from aspectstream.errors import CommandError
-from aspectstream.files.output import lines_output, refuse_to_overwrite
-from aspectstream.files.records import encode_record
-from aspectstream.files.reviews import ReviewFile, open_reviews
+from aspectstream.files.opinions import opinions_output
+from aspectstream.files.options import ReadOptions
+from aspectstream.files.output import atomic_output, lines_output, refuse_to_overwrite
+from aspectstream.files.reviews import live_reviews, open_reviews
 from aspectstream.files.snapshots import read_snapshot
-from models.cache import FetchError
+from models.languages import LANGUAGES
 from models.review import Deletion, Review
-from models.snapshot import Snapshot, load_starter
 from streams.settings import Settings
 
 if TYPE_CHECKING:
-    from models.analyzer import Analyzer
+    from models.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
 
-REVIEWS_TO_LEARN_FROM = 2_000
+_LANGUAGES_NAMED = 5
 
 
-def analyze(path: Path, settings: Settings, *, model: str | None, out: Path | None, jobs: int | None) -> None:
-    cores = jobs or available_cores()
-    file = open_reviews(path)
-    refuse_to_overwrite(out, [path])
-    with lines_output(out) as stream:
-        snapshot = read_snapshot(model, lang=settings.lang) if model else _best_model(file, settings, cores)
-        # A model's own language is the default one, unless the user has named another.
-        lang = settings.lang if "lang" in settings.model_fields_set else snapshot.lang
-        starters = [load_starter(each) for each in {lang, *settings.languages} - {snapshot.lang}]
-        recipe = AnalyzerRecipe(
-            snapshots=[each.to_bytes() for each in (snapshot, *starters)],
-            default_lang=lang,
-            pipelines=settings.pipelines,
-        )
-        with closing(map_batches(_lines, file, recipe, total=file.records, cores=cores, doing="Analysing")) as chunks:
-            stream.writelines(chunks)
-    log.info("Records analysed with %s: %s", snapshot.version, f"{file.records:,}")
+def analyze(
+    path: Path,
+    settings: Settings,
+    reading: ReadOptions,
+    *,
+    models: Sequence[str],
+    out: Path | None,
+    report: Path | None,
+    jobs: int | None,
+) -> None:
+    refuse_to_overwrite([out, report], [path, *map(Path, models)])
+    recipe = _recipe(models, settings)
+    with ExitStack() as stack:
+        table = opinions_output(out) if out else None
+        write_rows = stack.enter_context(table) if table else None
+        # Someone who asks for a page at a terminal does not want it flooded with events as well.
+        quiet = table or (report and not out and sys.stdout.isatty())
+        stream = None if quiet else stack.enter_context(lines_output(out))
+        page = stack.enter_context(atomic_output(report)) if report else None
+
+        pool = stack.enter_context(Pool(recipe, jobs or available_cores()))
+        pool.expect([path])
+        file = open_reviews(path, reading)
+        learned = [] if models else list(models_learned_from(file, pool, settings))
+        for snapshot in learned:
+            pool.swap(snapshot)
+
+        if page:
+            from streams.insight.report import Report
+
+            summary = stack.enter_context(Report())
+        # A table cannot take back an earlier row, so it gets each review's last version alone.
+        records: Iterable[Review | Deletion] = live_reviews([file]) if table else file
+        job = partial(answer, lines=bool(stream or page), rows=bool(table))
+        answered, unsupported, without_opinions = Counter[str](), Counter[str](), 0
+        for answers in pool.map(job, records, total=file.records, doing="Analysing"):
+            if stream:
+                stream.write(answers.lines)
+            if write_rows:
+                write_rows(answers.rows)
+            if page:
+                summary.add(answers.lines)
+            answered += answers.models
+            unsupported += answers.unsupported
+            without_opinions += answers.without_opinions
+        if page:
+            serving = {each.lang: each for each in (*recipe.all_snapshots(), *learned)}
+            page.write(summary.render(serving.values(), title=Path(file.name).name).encode(errors="replace"))
+
+    for version, count in answered.most_common():
+        log.info("Reviews analysed with %s: %s", version, f"{count:,}")
+    if unsupported:
+        _explain_unsupported(unsupported)
+    if table and without_opinions:
+        log.info("Reviews with no opinion, and so no row in %s: %s", out, f"{without_opinions:,}")
+    for written in filter(None, (out, report)):
+        log.info("Wrote %s", written)
 
 
-def _lines(analyzer: "Analyzer", records: list[Review | Deletion]) -> bytes:
-    analyses = iter(analyzer.analyze([record for record in records if isinstance(record, Review)]))
-    answers = (next(analyses).event if isinstance(record, Review) else record for record in records)
-    return b"".join(encode_record(answer) + b"\n" for answer in answers)
-
-
-def _best_model(file: ReviewFile, settings: Settings, cores: int) -> Snapshot:
-    starter = load_starter(settings.lang)
-    if file.records < REVIEWS_TO_LEARN_FROM:
-        return starter
-    # Imported here, because a small file should not wait for the trainer's libraries to load.
-    from aspectstream.batch.learning import learn
-    from trainer.corpus import Corpus, CorpusTooSmallError
-    from trainer.gate import judge
-    from trainer.options import TrainOptions
-
-    log.info("Learning from %s first; --model starter skips this", file.path)
-    study = study_files([file], settings, cores=cores)
-    options = TrainOptions(
-        version=f"{settings.lang}-file", threads=cores, pipeline=settings.pipelines.get(settings.lang)
+def _recipe(models: Sequence[str], settings: Settings) -> AnalyzerRecipe:
+    """Each language that is switched on gets the model given for it, or else its starter."""
+    given: dict[str, Snapshot] = {}
+    for name in (name for name in models if name != "starter"):
+        snapshot = read_snapshot(name, lang=settings.lang)
+        if given.setdefault(snapshot.lang, snapshot) is not snapshot:
+            raise CommandError(f"{name} is a second model of {snapshot.lang}. Give one --model for each language.")
+    # A model's own language is the default one, unless the user has named another.
+    lang = settings.lang if "lang" in settings.model_fields_set else next(iter(given), settings.lang)
+    return AnalyzerRecipe(
+        default_lang=lang,
+        pipelines=settings.pipelines,
+        starters=[each for each in dict.fromkeys((lang, *settings.languages)) if each not in given],
+        snapshots=list(given.values()),
     )
-    try:
-        corpus = Corpus.from_parsed(settings.lang, study.parsed)
-        learned = learn(study, corpus, options, previous=starter)
-    except CorpusTooSmallError as error:
-        log.warning("Keeping the starter: %s", error)
-        return starter
-    except FetchError as error:
-        raise CommandError(f"{error}\nWith --model starter, nothing is learned and this is not needed.") from None
-    verdict = judge(learned, starter, corpus, None, pipeline=options.pipeline)
-    if not verdict.accepted:
-        log.warning("Keeping the starter: %s", verdict.reason)
-    return learned if verdict.accepted else starter
+
+
+def _explain_unsupported(reviews: Counter[str]) -> None:
+    named = ", ".join(f"{lang} {count:,}" for lang, count in reviews.most_common(_LANGUAGES_NAMED))
+    available = ",".join(lang for lang in LANGUAGES if lang in reviews)
+    log.warning(
+        "Reviews with the status unsupported_language: %s (%s%s). %s",
+        f"{reviews.total():,}",
+        named,
+        ", ..." if len(reviews) > _LANGUAGES_NAMED else "",
+        f"To analyse those in {available} too, give --languages {available}."
+        if available
+        else f"--languages switches a language on, but there are models only of {', '.join(LANGUAGES)}.",
+    )

@@ -20,6 +20,7 @@ from aspectstream.display.aspects import aspect_table
 from aspectstream.display.console import PlainConsole, printable, progress, stderr
 from aspectstream.display.events import render_event
 from aspectstream.errors import CommandError
+from aspectstream.files.options import ReadOptions
 from aspectstream.files.reviews import ReviewFile, live_reviews, open_reviews
 from aspectstream.local.kafka import local_kafka, mock_kafka
 from aspectstream.local.process import log_ending
@@ -40,13 +41,13 @@ READING_SECONDS = 1.0
 SILENCE_SECONDS = 120
 
 
-def demo(path: Path | None, settings: Settings) -> None:
-    file = open_reviews(path or SAMPLE)
+def demo(path: Path | None, settings: Settings, reading: ReadOptions) -> None:
+    file = open_reviews(path or SAMPLE, reading)
     reviews = list(islice(live_reviews([file]), TABLE_REVIEWS))
     if not reviews:
-        raise CommandError(f"{file.path} holds no reviews to show.")
+        raise CommandError(f"{file.name} holds no reviews to show.")
     shown = sorted(reviews, key=lambda review: len(review.text) not in SHOWN_LENGTHS)[: 2 * SHOWN_PER_STEP]
-    source = f"{file.records:,} reviews from {path.name}" if path else f"{file.records} model-written sample reviews"
+    source = f"{file.records:,} reviews from {file.name}" if path else f"{file.records} model-written sample reviews"
     with _throwaway_system(settings) as (settings, endpoints), event_reader(settings, last=None) as poll:
         tour = _Tour(settings, endpoints, poll, PlainConsole())
         tour.step(
@@ -82,7 +83,9 @@ def _throwaway_system(settings: Settings) -> Iterator[tuple[Settings, Endpoints]
             create_topics=not is_mock,
             data_dir=folder,
             port=0,
+            retrain_first=sys.maxsize,
             retrain_every=sys.maxsize,
+            rescore_provisional=False,
         )
         yield own, stack.enter_context(running_system(own, quiet=True))
 
@@ -145,6 +148,7 @@ class _Tour:
     def stay_up(self) -> None:
         self.step("Your turn", "Reviews that you send appear below. Ctrl-C stops everything and removes its data.")
         http, kafka = self.endpoints.http, self.endpoints.kafka
+        self.console.print(f"  The dashboard: {http}/\n", style="bold", soft_wrap=True)
         for command in (
             f"{sys.argv[0]} produce FILE --kafka {kafka}",
             f"{sys.argv[0]} status --http {http}",

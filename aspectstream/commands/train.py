@@ -3,12 +3,13 @@ from pathlib import Path
 from typing import Literal
 
 from aspectstream.batch.learning import learn
-from aspectstream.batch.pool import available_cores
-from aspectstream.batch.study import study_files
+from aspectstream.batch.pool import AnalyzerRecipe, Pool, available_cores
+from aspectstream.batch.study import study_reviews
 from aspectstream.errors import CommandError
 from aspectstream.files.labels import read_labels
+from aspectstream.files.options import ReadOptions
 from aspectstream.files.output import atomic_output, refuse_to_overwrite
-from aspectstream.files.reviews import open_reviews
+from aspectstream.files.reviews import live_reviews, open_reviews
 from aspectstream.files.snapshots import read_snapshot
 from models.catalog import AspectEdits
 from models.languages.detection import language_of
@@ -23,6 +24,7 @@ def train(
     paths: list[Path],
     out: Path,
     settings: Settings,
+    reading: ReadOptions,
     *,
     labels: Path | None,
     aspects: Path | None,
@@ -33,8 +35,7 @@ def train(
     jobs: int | None,
 ) -> None:
     lang, cores = settings.lang, jobs or available_cores()
-    files = [open_reviews(path) for path in paths]
-    refuse_to_overwrite(out, [*paths, *filter(None, (labels, aspects, seeds))])
+    refuse_to_overwrite([out], [*paths, *filter(None, (labels, aspects, seeds))])
     predecessor = read_snapshot(previous, lang=lang) if previous else None
     if predecessor and predecessor.lang != lang:
         raise CommandError(f"{previous} is a model of {predecessor.lang}, not of {lang}. Set --lang to match.")
@@ -48,8 +49,14 @@ def train(
         edits=read_toml(aspects, AspectEdits) if aspects else AspectEdits(),
     )
     with atomic_output(out) as stream:
-        labelled = _labelled_corpus(labels, settings) if labels else None
-        study = study_files(files, settings, seed=seed, cores=cores)
+        with Pool(AnalyzerRecipe(default_lang=lang, pipelines=settings.pipelines, starters=[lang]), cores) as pool:
+            pool.expect(paths)
+            files = [open_reviews(path, reading) for path in paths]
+            labelled = _labelled_corpus(labels, settings) if labels else None
+            total = sum(file.records for file in files)
+            study = study_reviews(pool, live_reviews(files), total=total, keep=settings.corpus_reviews, seed=seed)
+        if study.reviews < total:
+            log.info("Rows left out, as replaced, deleted or not in %s: %s", lang, f"{total - study.reviews:,}")
         try:
             corpus = Corpus.from_parsed(lang, study.parsed)
             snapshot = learn(study, corpus, options, previous=predecessor, labels=labelled)

@@ -46,8 +46,12 @@ def _marked_text(event: Event) -> Text:
     return text
 
 
+def describe_cues(opinion: Opinion) -> str:
+    return ", ".join(f"not {cue.text}" if cue.negated else cue.text for cue in opinion.cues)
+
+
 def _evidence(event: Event, opinion: Opinion) -> str:
-    cues = ", ".join(f"not {cue.text}" if cue.negated else cue.text for cue in opinion.cues)
+    cues = describe_cues(opinion)
     if opinion.target:
         return f"{opinion.target.text}: {cues}" if cues else opinion.target.text
     sentence = event.sentences[opinion.sentence]

@@ -3,7 +3,7 @@
 import gzip
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import BufferedIOBase
 from pathlib import Path
@@ -36,10 +36,10 @@ def atomic_output(path: Path) -> Iterator[BinaryIO]:
 @contextmanager
 def lines_output(path: Path | None) -> Iterator[BinaryIO | BufferedIOBase]:
     """Where JSON Lines go: standard output, or a file, gzipped if its name ends in .gz."""
-    if path is None:
+    if path is None or path == Path("-"):
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
-    elif path.suffix == ".gz":
+    elif path.suffix.lower() == ".gz":
         with atomic_output(path) as stream, gzip.GzipFile(path.name, "wb", 6, stream, mtime=0) as zipped:
             yield zipped
     else:
@@ -47,6 +47,10 @@ def lines_output(path: Path | None) -> Iterator[BinaryIO | BufferedIOBase]:
             yield stream
 
 
-def refuse_to_overwrite(out: Path | None, inputs: list[Path]) -> None:
-    if out and out.exists() and any(out.samefile(path) for path in inputs):
-        raise CommandError(f"{out} is also an input. Give --out another name.")
+def refuse_to_overwrite(outputs: Iterable[Path | None], inputs: list[Path]) -> None:
+    named = [out for out in outputs if out]
+    if len({out.resolve() for out in named}) < len(named):
+        raise CommandError(f"{named[0]} is named for two outputs. Give each its own name.")
+    for out in named:
+        if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
+            raise CommandError(f"{out} is also an input. Give the output another name.")

@@ -12,6 +12,8 @@ import psutil
 import pytest
 
 from aspectstream.commands.demo import SAMPLE
+from aspectstream.files.options import ReadOptions
+from aspectstream.files.reviews import open_reviews
 
 
 class Shell:
@@ -28,11 +30,12 @@ class Shell:
         self.env["ASPECTSTREAM_DATA_DIR"] = str(folder / "data")
         (folder / "models.py").write_text("raise SystemExit('imported the models.py of the user')\n")
 
-    def run(self, *arguments, env=None):
+    def run(self, *arguments, env=None, stdin=None):
         return subprocess.run(
             [self.command, *map(str, arguments)],
             cwd=self.folder,
             env=self.env | (env or {}),
+            input=stdin,
             capture_output=True,
             text=True,
             timeout=300,
@@ -74,6 +77,15 @@ class Shell:
 @pytest.fixture
 def shell(tmp_path):
     return Shell(tmp_path)
+
+
+@pytest.fixture
+def file_of(tmp_path):
+    def make(content, name="reviews.jsonl", **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return open_reviews(tmp_path / name, ReadOptions(**options))
+
+    return make
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,18 @@
+import csv
 import gzip
 import json
 import subprocess
 
 import psutil
 import pytest
+
+from aspectstream.batch.adaptation import models_learned_from
+from aspectstream.commands.analyze import _recipe, analyze
+from aspectstream.errors import CommandError
+from aspectstream.files.options import RECOGNISE
+from aspectstream.files.reviews import open_reviews
+from models.snapshot import load_starter
+from streams.settings import load_settings
 
 REVIEW = {"id": "r-1", "text": "The food was tasty, but our waiter was not friendly.", "table": 7}
 
@@ -16,10 +25,12 @@ def many(shell, sample):
 
 def test_small_file_is_answered_by_the_starter_with_a_line_for_each_valid_row(shell):
     rows = [REVIEW, {"rating": 5}, {"id": "r-0", "deleted": True}, {"text": "Bon.", "lang": "fr"}]
-    result = shell.run("analyze", shell.write("in.jsonl", rows))
-    event, deletion, french = map(json.loads, result.stdout.splitlines())
+    rows.append({"text": "Очень вкусный суп, но официант был грубым."})
+    piped = "".join(json.dumps(row) + "\n" for row in rows)
+    result = shell.run("analyze", "-", stdin=piped, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    event, deletion, french, _ = map(json.loads, result.stdout.splitlines())
     assert result.returncode == 0
-    assert "in.jsonl, line 2: not a valid review" in result.stderr
+    assert "standard input, line 2: not a valid review" in result.stderr
     assert [(each["target"]["text"], each["polarity"]) for each in event["opinions"]] == [
         ("food", "positive"),
         ("waiter", "negative"),
@@ -27,14 +38,59 @@ def test_small_file_is_answered_by_the_starter_with_a_line_for_each_valid_row(sh
     assert (event["provisional"], event["meta"]) == (True, {"table": 7})
     assert deletion == rows[2]
     assert french["status"] == "unsupported_language"
-    assert shell.files() == {"in.jsonl"}
+    assert "unsupported_language: 2 (fr 1, ru 1). To analyse those in ru too, give --languages ru" in result.stderr
+    imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert "spacy" in imported
+    assert not imported & {"pyarrow", "python_calamine", "xlsxwriter", "trainer.training"}
+    assert not shell.files()
+
+
+def test_table_and_report_hold_each_reviews_last_version(shell, caplog):
+    caplog.set_level("INFO")
+    edited = REVIEW | {"text": "The soup was bland."}
+    rows = [REVIEW, {"id": "r-2", "text": "Lovely wine."}, edited, {"id": "r-2", "deleted": True}, {"text": ""}]
+    path, out, report = (shell.folder / name for name in (shell.write("in.jsonl", rows), "out.csv", "report.html"))
+    analyze(path, load_settings(), RECOGNISE, models=[], out=out, report=report, jobs=1)
+    (row,) = csv.DictReader(out.read_text("utf-8-sig").splitlines())
+    assert (row["id"], row["target"], row["cues"], row["polarity"]) == ("r-1", "soup", "bland", "negative")
+    assert f"Reviews with no opinion, and so no row in {out}: 1" in caplog.messages
+    assert report.read_text().lower().startswith("<!doctype html>")
+
+
+def test_each_language_that_is_switched_on_gets_its_model_or_its_starter(tmp_path):
+    def served(models, **settings):
+        recipe = _recipe(models, load_settings(**settings))
+        return recipe.default_lang, [each.lang for each in recipe.snapshots], recipe.starters
+
+    (russian := tmp_path / "ru.model").write_bytes(load_starter("ru").to_bytes())
+    assert served([], languages="ru") == served(["starter"], languages="ru") == ("en", [], ["en", "ru"])
+    assert served([], lang="ru") == ("ru", [], ["ru"])
+    assert served([str(russian)]) == ("ru", ["ru"], [])
+    assert served([str(russian)], lang="en") == ("en", ["ru"], ["en"])
+    with pytest.raises(CommandError, match="second model of ru"):
+        served([str(russian)] * 2)
+
+
+def test_learning_parses_only_a_sample_of_each_language_that_has_enough_reviews(shell, monkeypatch):
+    sampled = {}
+    monkeypatch.setattr(
+        "aspectstream.batch.adaptation._learn", lambda lang, reviews, *_: sampled.update({lang: reviews})
+    )
+    rows = [{"id": n, "text": "Ok", "lang": "ru" if n % 3 else "en"} for n in range(3_300)]
+    file = open_reviews(shell.folder / shell.write("mixed.jsonl", rows))
+    list(models_learned_from(file, None, load_settings(languages="ru", corpus_reviews=100)))
+    assert list(sampled) == ["ru"]
+    assert [review.lang for review in sampled["ru"]] == ["ru"] * 100
+    assert max(int(review.id) for review in sampled["ru"]) > 3_000
 
 
 def test_two_processes_write_the_same_events_in_the_same_order_as_one(shell, many):
-    alone = shell.output("analyze", many(1_200), "--jobs", 1)
+    path, out = shell.folder / many(1_000), shell.folder / "alone.jsonl"
+    analyze(path, load_settings(), RECOGNISE, models=[], out=out, report=None, jobs=1)
+    alone = out.read_text()
     assert shell.output("analyze", "many.jsonl", "--jobs", 2, "--out", "out.jsonl.gz") == ""
     assert gzip.decompress((shell.folder / "out.jsonl.gz").read_bytes()).decode() == alone
-    assert [json.loads(line)["id"] for line in alone.splitlines()] == [str(n) for n in range(1_200)]
+    assert [json.loads(line)["id"] for line in alone.splitlines()] == [str(n) for n in range(1_000)]
 
 
 def test_large_file_is_learned_from(shell, many):
@@ -49,6 +105,6 @@ def test_closed_pipe_ends_it_quietly_and_leaves_no_process(shell, many, eventual
         assert json.loads(process.stdout.readline())["id"] == "0"
         children = psutil.Process(process.pid).children()
         process.stdout.close()
-        assert process.stderr.read() == b""
+        assert process.stderr.read().count(b"\n") == 1  # how the file is read
     assert len(children) >= 2
     eventually(lambda: all_dead(children), 5)

@@ -5,30 +5,21 @@ import pytest
 from aspectstream.errors import CommandError
 from aspectstream.files.output import atomic_output
 from aspectstream.files.records import encode_record
-from aspectstream.files.reviews import live_reviews, open_reviews
+from aspectstream.files.reviews import live_reviews
 from models.review import decode_review
-
-
-@pytest.fixture
-def file_of(tmp_path):
-    def make(content, name="reviews.jsonl"):
-        (tmp_path / name).write_bytes(content)
-        return open_reviews(tmp_path / name)
-
-    return make
 
 
 def test_bad_rows_are_named_by_line_and_cause_and_the_rest_are_read(file_of, caplog):
     file = file_of(b'{"text": "a"}\n\n{"text": 5}\n{"text": "\xff"}\n{"text": "b"}')
     assert [review.text for review in file] == ["a", "b"]
     assert "line 3: not a valid review: Expected `str`, got `int` - at `$.text`" in caplog.messages[0]
-    assert "line 4: not a JSON object in UTF-8" in caplog.messages[1]
+    assert "line 4: not text in UTF-8" in caplog.messages[1]
     assert "skipping 2 of 4 rows" in caplog.messages[2]
 
 
-def test_file_in_another_format_gets_one_message(file_of, caplog):
-    with pytest.raises(CommandError, match=r"no valid review\. Line 1 is not a JSON object"):
-        file_of(b"id,text\n1,Good\n2,Bad\n", "reviews.csv")
+def test_file_with_only_bad_rows_gets_one_message(file_of, caplog):
+    with pytest.raises(CommandError, match=r"no valid review\. Read as JSON Lines, line 1: not a JSON object"):
+        file_of(b"Good\nBad\n")
     assert not caplog.messages
 
 
@@ -51,10 +42,11 @@ def test_default_ids_depend_on_the_file_and_the_row_and_not_on_the_name(file_of)
     assert not {review.id for review in file_of(twice * 2)} & set(ids)
 
 
-def test_live_reviews_are_the_last_versions_across_files(file_of):
+def test_live_reviews_are_the_last_versions_across_files(file_of, caplog):
     first = file_of(b'{"id": 1, "text": "old"}\n{"id": 2, "text": "gone"}\n{"id": 3, "deleted": true}', "1.jsonl")
     second = file_of(b'{"id": 1, "text": "new"}\n{"id": 2, "deleted": true}\n{"id": 3, "text": "back"}', "2.jsonl")
     assert [review.text for review in live_reviews([first, second])] == ["new", "back"]
+    assert "same id: 3" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,30 @@
-from aspectstream.batch.study import study_files
-from aspectstream.files.reviews import open_reviews
-from streams.settings import load_settings
+import json
+
+import pytest
+
+from aspectstream.batch.pool import AnalyzerRecipe, Pool
+from aspectstream.batch.study import study_reviews
+from aspectstream.files.reviews import live_reviews, open_reviews
+from models.snapshot import Snapshot
+from tests.reviews import sample_model
+
+GOLD = """<sentences><sentence id="1"><text>The soup was awful.</text>
+<aspectTerms><aspectTerm term="soup" polarity="negative" from="4" to="8"/></aspectTerms></sentence>
+<sentence id="2"><text>The wine was lovely.</text>
+<aspectTerms><aspectTerm term="wine" polarity="negative" from="4" to="8"/></aspectTerms></sentence></sentences>"""
 
 
-def study(shell, records, *, seed=0, **settings):
+@pytest.fixture(scope="module")
+def pool():
+    return Pool(AnalyzerRecipe(default_lang="en", pipelines={}, starters=["en"]), cores=1)
+
+
+def study(shell, pool, records, *, seed=0, keep=1_000):
     file = open_reviews(shell.folder / shell.write("study.jsonl", records))
-    return study_files([file], load_settings(**settings), seed=seed)
+    return study_reviews(pool, live_reviews([file]), total=file.records, keep=keep, seed=seed)
 
 
-def test_counts_take_each_ids_last_version_and_leave_out_deletions_and_other_languages(shell):
+def test_counts_take_each_ids_last_version_and_leave_out_deletions_and_other_languages(shell, pool):
     kept = {"id": "1", "text": "The soup was hot and tasty."}
     history = [
         {"id": "1", "text": "The soup was cold."},
@@ -18,29 +34,38 @@ def test_counts_take_each_ids_last_version_and_leave_out_deletions_and_other_lan
         kept,
         {"id": "2", "deleted": True},
     ]
-    assert study(shell, history).counts == {"soup\thot": 1, "soup\ttasty": 1, "soup\thot\ttasty": 1}
+    assert study(shell, pool, history).counts == {"soup\thot": 1, "soup\ttasty": 1, "soup\thot\ttasty": 1}
 
 
-def test_sample_is_bounded_and_seeded_while_counts_cover_the_whole_file(shell, sample):
-    whole = study(shell, sample)
-    first, again, other = (study(shell, sample, seed=seed, corpus_reviews=50) for seed in (1, 1, 2))
+def test_sample_is_bounded_and_seeded_while_counts_cover_the_whole_file(shell, pool, sample):
+    whole = study(shell, pool, sample)
+    first, again, other = (study(shell, pool, sample, seed=seed, keep=50) for seed in (1, 1, 2))
     assert len(first.parsed) == 50
     assert first.parsed == again.parsed != other.parsed
     assert set(first.parsed) & set(whole.parsed[-100:])
     assert first.counts == whole.counts
 
 
-def test_trained_model_serves_analyze_and_its_version_follows_its_content(shell, sample):
-    def version(model):
-        (event,) = shell.json_lines("analyze", "one.jsonl", "--model", model)
-        assert not event["provisional"]
-        return event["model"]
-
-    shell.write("one.jsonl", [{"text": "Good food."}])
-    target = {"start": 4, "end": 8, "polarity": "negative"}
-    shell.write("labels.jsonl", [{"text": "The soup was lukewarm.", "targets": [target]}])
+def test_trained_model_follows_its_flags_and_serves_analyze(shell, sample):
+    (shell.folder / "labels.xml").write_text(GOLD)
+    (shell.folder / "aspects.toml").write_text('[declare]\nsweets = ["dessert", "cake", "pie"]')
+    (shell.folder / "seeds.toml").write_text('positive = ["good", "fresh"]\nnegative = ["bad", "cold"]')
+    flags = ("--labels", "labels.xml", "--aspects", "aspects.toml", "--seeds", "seeds.toml", "--previous", "first")
     halves = shell.write("a.jsonl", sample[:150]), shell.write("b.jsonl", sample[150:])
-    shell.output("train", *halves, "--out", "first")
-    shell.output("train", *halves, "--out", "second", "--previous", "first", "--labels", "labels.jsonl", "--seed", 1)
-    assert version("first") != version("second")
-    assert shell.files() == {"one.jsonl", "labels.jsonl", *halves, "first", "second"}
+    (shell.folder / "first").write_bytes(sample_model().to_bytes())
+    shell.output("train", *halves, "--out", "second", *flags, "--seed", 1)
+    first, second = (Snapshot.from_bytes((shell.folder / name).read_bytes()) for name in ("first", "second"))
+    assert second.info.previous == first.version
+    assert second.version.startswith("en-file-")
+    assert (first.info.labels, second.info.labels > 0) == (0, True)
+    assert "sweets" in {aspect.name for aspect in second.info.aspects}
+
+    (event,) = shell.json_lines("analyze", shell.write("one.jsonl", [{"text": "Good food."}]), "--model", "second")
+    assert (event["model"], event["provisional"]) == (second.version, False)
+    assert shell.files() == {"one.jsonl", "labels.xml", "aspects.toml", "seeds.toml", *halves, "first", "second"}
+
+
+def test_evaluate_prints_the_share_of_labels_that_the_model_agrees_with(shell):
+    (shell.folder / "gold.xml").write_text(GOLD)
+    scores = json.loads(shell.output("evaluate", "gold.xml", "--model", "starter"))
+    assert (scores["model"], scores["polarity"]["accuracy"]) == ("en-starter", 0.5)

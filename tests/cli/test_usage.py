@@ -22,6 +22,7 @@ def test_help_lists_every_command_and_loads_no_heavy_library(shell):
         ("analyze one.jsonl --model one.jsonl", "one.jsonl is not a usable model"),
         ("analyze one.jsonl --out nowhere/out.jsonl", "Cannot write nowhere/out.jsonl"),
         ("analyze one.jsonl --out one.jsonl", "is also an input"),
+        ("analyze one.jsonl --text-column body", "no column 'body' for --text-column"),
         ("train one.jsonl --out model", "Cannot train"),
         ("train one.jsonl --out model --labels one.jsonl", "holds no labels"),
         ("produce one.jsonl", "No system is running"),

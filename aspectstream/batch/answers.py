@@ -1,0 +1,34 @@
+"""Runs where the analyzer is: a batch of records in, and out comes whatever is ready to be written."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from aspectstream.files.opinions import OpinionRow, opinion_rows
+from aspectstream.files.records import encode_record
+from models.review import Deletion, Review
+
+if TYPE_CHECKING:
+    from models.analyzer import Analyzer
+
+
+class Answers(Struct, frozen=True):
+    lines: bytes
+    rows: list[OpinionRow]
+    models: Counter[str]  # reviews by the version that answered
+    unsupported: Counter[str]  # reviews by language
+    without_opinions: int
+
+
+def answer(analyzer: "Analyzer", records: list[Review | Deletion], *, lines: bool, rows: bool) -> Answers:
+    events = [each.event for each in analyzer.analyze([record for record in records if isinstance(record, Review)])]
+    in_order = iter(events)
+    answers = (next(in_order) if isinstance(record, Review) else record for record in records)
+    return Answers(
+        lines=b"".join(encode_record(each) + b"\n" for each in answers) if lines else b"",
+        rows=list(opinion_rows(events)) if rows else [],
+        models=Counter(event.model for event in events if event.model),
+        unsupported=Counter(event.lang for event in events if event.status != "ok"),
+        without_opinions=sum(not event.opinions for event in events),
+    )

@@ -1,0 +1,57 @@
+"""What a user may say about a file of reviews: one set of flags for every command that reads one."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Annotated, Any, Literal
+
+from typer import Option
+
+Format = Literal["csv", "json", "text"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
+Role = Literal["text", "rating", "time", "item", "id", "lang"]
+
+NO_COLUMN = "none"
+
+
+def _column(holding: str) -> Any:
+    return Option(metavar="NAME", help=f"The column of {holding}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """None leaves the choice to the reader."""
+
+    text_column: Annotated[str | None, _column("review text. Columns are recognised unless named")] = None
+    rating_column: Annotated[str | None, _column("ratings, or `none`")] = None
+    time_column: Annotated[str | None, _column("dates, or `none`")] = None
+    item_column: Annotated[str | None, _column("products or places, or `none`")] = None
+    id_column: Annotated[str | None, _column("review ids, or `none`")] = None
+    lang_column: Annotated[str | None, _column("language codes, or `none`")] = None
+    rating_scale: Annotated[str | None, Option(metavar="LOW-HIGH", help="The worst and best rating: 1-10.")] = None
+    date_order: Annotated[DateOrder | None, Option(help="How to read 01/02/03.")] = None
+    sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None
+    format: Annotated[Format | None, Option(help="What a text file holds, if that is misjudged.")] = None
+    encoding: Annotated[str, Option(metavar="NAME", help="Such as cp1252, cp1251 or utf-16.")] = "utf-8"
+
+    def column(self, role: Role) -> str | None:
+        name: str | None = getattr(self, f"{role}_column")
+        return name
+
+
+RECOGNISE = ReadOptions()
+
+
+def with_read_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's `reading` parameter by a flag for each option. Typer has no groups of options."""
+    flags = inspect.signature(ReadOptions).parameters
+    own = [each for each in inspect.signature(command).parameters.values() if each.name != "reading"]
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        command(reading=ReadOptions(**{name: arguments.pop(name) for name in flags}), **arguments)
+
+    run.__signature__ = inspect.Signature([*own, *flags.values()])  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in (*own, *flags.values())}
+    return run

@@ -1,0 +1,197 @@
+import csv
+import gzip
+import io
+import json
+import os
+import threading
+from datetime import date, datetime
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from xlsxwriter import Workbook
+
+from aspectstream.errors import CommandError
+from aspectstream.files.reviews import open_reviews
+from aspectstream.files.source import MAX_ROW_LENGTH
+
+HEADER = ["id", "product", "rating", "date", "review"]
+ROWS = [
+    [1, "Café Zoë", 5, date(2024, 3, 14), "Great soup, lovely staff."],
+    [2, "Deli", 4.5, date(2024, 1, 2), 'The "best" crust; thin.\nRude waiter.'],
+]
+RECORDS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
+EXPECTED = [(str(id_), item, rating, str(day), text) for id_, item, rating, day, text in ROWS]
+
+
+def read(file):
+    return [(review.id, review.item, review.rating, review.time, review.text) for review in file]
+
+
+def texts(file):
+    return [review.text for review in file]
+
+
+def as_csv(rows=(HEADER, *ROWS), **dialect):
+    csv.writer(text := io.StringIO(), **dialect).writerows(rows)
+    return text.getvalue()
+
+
+def as_json(value, **layout):
+    return json.dumps(value, default=str, **layout)
+
+
+def as_workbook(*, corner=0, **sheets):
+    with Workbook(stream := io.BytesIO(), {"default_date_format": "dd/mm/yy", "in_memory": True}) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(corner + number, corner, row)
+    return stream.getvalue()
+
+
+def as_parquet(table):
+    pq.write_table(table, stream := io.BytesIO())
+    return stream.getvalue()
+
+
+SAVED = {
+    "clean.csv": as_csv(),
+    "semicolons.csv": as_csv(delimiter=";").replace("4.5", "4,5"),
+    "tabs.tsv": as_csv(delimiter="\t"),
+    "excel.CSV": "\ufeffsep=;\r\n" + as_csv(delimiter=";", quoting=csv.QUOTE_ALL) + ";;;;\r\n",
+    "old-mac.csv": as_csv().replace("\r\n", "\r"),
+    "title.csv": "Reviews\n\nExported:,2024-04-01\n" + as_csv(),
+    "reordered.csv": as_csv([[f" {name.upper()} " for name in HEADER[::-1]], *(row[::-1] for row in ROWS)]),
+    "macos.csv": as_csv().replace("é", "e\u0301"),
+    "table.txt": as_csv(delimiter="\t"),
+    "no-extension": as_csv(),
+    "lines.json": "\n".join(map(as_json, RECORDS)),
+    "array.json": as_json(RECORDS),
+    "indented.json": as_json(RECORDS, indent=2),
+    "wrapped.json": as_json({"message": "ok", "tags": ["a"], "data": {"reviews": RECORDS}}),
+    "jq.jsonl": "\n".join(as_json(record, indent=2) for record in RECORDS),
+    "book.xlsx": as_workbook(Reviews=[HEADER, *ROWS]),
+    "notes-first.xlsx": as_workbook(corner=2, Notes=[["Ask Ann"]], Empty=[], Data=[["March"], [], HEADER, *ROWS]),
+    "table.parquet": as_parquet(pa.Table.from_pylist(RECORDS)),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_every_way_of_saving_gives_the_same_reviews_gzipped_or_not(file_of, name):
+    content = SAVED[name].encode() if isinstance(SAVED[name], str) else SAVED[name]
+    assert read(file_of(content, name)) == EXPECTED
+    assert read(file_of(gzip.compress(content), f"{name}.gz")) == EXPECTED
+
+
+@settings(max_examples=60, derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.lists(st.text("a ,;|\t\n\"'", max_size=12).map("So {} good".format), min_size=1, max_size=5),
+    st.sampled_from(",;\t|"),
+)
+def test_any_text_survives_any_separator(file_of, written, separator):
+    content = as_csv([["comment", "stars"], *([text, 3] for text in written)], delimiter=separator)
+    assert texts(file_of(content, "any.csv")) == written
+
+
+def test_pipe_can_be_read_more_than_once(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    threading.Thread(target=pipe.write_bytes, args=[gzip.compress(as_csv().encode())]).start()
+    file = open_reviews(pipe)
+    assert read(file) == read(file) == EXPECTED
+
+
+@pytest.mark.parametrize("name", ["reviews.txt", "reviews.csv"])
+def test_lines_of_prose_are_a_review_each_commas_and_all(file_of, name):
+    lines = ["Good food, bad wine", "[Edit] Fine", "Slow, dear, and cold"]
+    assert texts(file_of("\n\n".join(lines), name)) == lines
+
+
+def test_one_column_keeps_its_text_whether_quoted_or_not(file_of):
+    assert texts(file_of('Review\n"Good, hot"\nSlow, dear\n"Wow" is all\n', "one.csv")) == [
+        "Good, hot",
+        "Slow, dear",
+        '"Wow" is all',
+    ]
+
+
+def test_first_row_of_a_file_without_a_header_is_a_review(file_of):
+    file = file_of("5,The soup was very good\n1,The wine was far too warm\n", "bare.csv", rating_column="column 1")
+    assert [review.rating for review in file] == [5, 1]
+
+
+def test_stray_quote_swallows_no_row(file_of):
+    content = 'stars,text\n5,"Best ever\n4,Fine\n3,"Two\nlines"\n2,"Fresh" it was not\n'
+    assert texts(file_of(content, "typed.csv")) == ['"Best ever', "Fine", "Two\nlines", '"Fresh" it was not']
+
+
+def test_rows_that_do_not_fit_the_header_are_named(file_of, caplog):
+    file = file_of("text,stars\nGood, hot,5\nFine,4\ntext,stars\n,12\n", "typed.csv")
+    assert texts(file) == ["Fine"]
+    assert "line 2: 3 cells under a header of 2" in caplog.text
+    assert "line 4: the header again" in caplog.text
+    assert "line 5: not a valid review: it has no 'text'" in caplog.text
+
+
+def test_rows_of_a_sheet_are_named_as_the_spreadsheet_numbers_them(file_of, caplog):
+    file_of(as_workbook(corner=3, Data=[["text", "stars"], ["Fine", 4], [None, 5]]), "book.xlsx")
+    assert "row 6: not a valid review" in caplog.text
+
+
+def test_two_sheets_of_reviews_need_the_flag(file_of):
+    book = as_workbook(May=[HEADER, ROWS[0]], June=[HEADER, ROWS[1]])
+    with pytest.raises(CommandError, match=r"May, June\. Give --sheet"):
+        file_of(book, "book.xlsx")
+    assert read(file_of(book, "book.xlsx", sheet="june")) == EXPECTED[1:]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_other_encoding_needs_the_flag(file_of, encoding):
+    with pytest.raises(CommandError, match=r"not text in UTF-8.*--encoding"):
+        file_of(as_csv().encode(encoding), "old.csv")
+    assert read(file_of(as_csv().encode(encoding), "old.csv", encoding=encoding)) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("book.xlsx", "as a workbook"), ("table.parquet", "as Parquet"), ("array.json", "not valid JSON after record 1")],
+)
+def test_file_cut_short_is_refused(file_of, name, message):
+    with pytest.raises(CommandError, match=message):
+        file_of(SAVED[name][:-30], name)
+
+
+def test_workbook_that_unpacks_past_the_limit_is_refused(file_of, monkeypatch):
+    monkeypatch.setattr("aspectstream.files.formats.workbook.MAX_UNPACKED_BYTES", 1_000)
+    with pytest.raises(CommandError, match="the limit is 1,000"):
+        file_of(SAVED["book.xlsx"], "book.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("name", "row"), [("long.jsonl", '{{"text": "{}"}}'), ("long.csv", "{},5"), ("long.txt", "{}")]
+)
+def test_row_past_the_limit_is_skipped_alone(file_of, caplog, name, row):
+    rows = [row.format(text) for text in ("Good", "a" * 2 * MAX_ROW_LENGTH, "Bad")]
+    assert texts(file_of("text,stars\n" * (name == "long.csv") + "\n".join(rows), name)) == ["Good", "Bad"]
+    assert "longer than 2,000,000 characters" in caplog.text
+
+
+def test_what_pandas_writes_is_read(file_of):
+    moment = pa.array([1_710_410_400_000_000_001], pa.timestamp("ns"))
+    table = pa.table({"text": [b"Good"], "rating": [float("nan")], "time": moment, "seen": [datetime(2024, 1, 1)]})
+    (review,) = file_of(as_parquet(table), "frame.parquet")
+    assert (review.text, review.rating, review.time) == ("Good", None, "2024-03-14T10:00:00")
+    assert review.meta == {"seen": "2024-01-01T00:00:00"}
+    assert read(file_of('{"id": 7.0, "text": "NaN", "rating": NaN}')) == [("7", None, None, None, "NaN")]
+
+
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [('"' + "a" * 2 * MAX_ROW_LENGTH + '"', "a value longer than"), ("[" * 10_000, "more than 100 deep")],
+    ids=["long", "deep"],
+)
+def test_json_array_past_a_limit_is_refused(file_of, value, message):
+    with pytest.raises(CommandError, match=message):
+        file_of(f'[{{"text": {value}}}]', "array.json")
