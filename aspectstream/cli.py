@@ -1,5 +1,6 @@
 """The command line. Each command imports its code when it is called, so that `--help` is instant."""
 
+import gc
 import signal
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ from typer import Argument, Option, Typer
 
 from aspectstream import operations
 from aspectstream.files.options import RECOGNISE, ReadOptions, with_read_flags
+from aspectstream.operations import Config, DataDir, Http
 
 if TYPE_CHECKING:
     from streams.settings import Settings
@@ -25,12 +27,8 @@ app = Typer(
 _FORMATS = "Reviews as CSV, TSV, JSON, JSON Lines, xlsx, Parquet or plain text, gzipped or not; - is standard input."
 
 ReviewsFile = Annotated[Path, Argument(metavar="FILE", help=_FORMATS)]
-Config = Annotated[
-    Path | None, Option(metavar="FILE.toml", help="Settings. Flags and ASPECTSTREAM_* variables override it.")
-]
 Kafka = Annotated[str | None, Option(metavar="HOST:PORT", help="Kafka's bootstrap servers.")]
 Redis = Annotated[str | None, Option(metavar="URL", help="Redis or Valkey, such as redis://localhost:6379/0.")]
-DataDir = Annotated[Path | None, Option(metavar="DIR", help="Where `run` keeps its data and endpoints.json.")]
 Port = Annotated[int | None, Option(metavar="N", help="HTTP port: 6066 unless set; 0 takes a free one.")]
 RetrainEvery = Annotated[int | None, Option(metavar="REVIEWS", help="Retrain after this many new reviews.")]
 Lang = Annotated[str | None, Option(metavar="L", help="The language of reviews that name none.")]
@@ -131,7 +129,7 @@ def tail(
 
 @app.command()
 def status(
-    http: Annotated[str | None, Option(metavar="URL", envvar="ASPECTSTREAM_HTTP", help="A worker's address.")] = None,
+    http: Http = None,
     as_json: Annotated[bool, Option("--json", help="Print /stats as it is.")] = False,
     data_dir: DataDir = None,
     config: Config = None,
@@ -254,3 +252,5 @@ def main() -> None:
         if not explain(error):
             raise
         sys.exit(1)
+    finally:
+        gc.freeze()  # Else Python spends a fifth of a second collecting the libraries' objects on its way out.

@@ -70,6 +70,7 @@ SAVED = {
     "no-extension": as_csv(),
     "lines.json": "\n".join(map(as_json, RECORDS)),
     "array.json": as_json(RECORDS),
+    "a-record-a-line.json": "[\n" + ",\n".join(map(as_json, RECORDS)) + "\n]",
     "indented.json": as_json(RECORDS, indent=2),
     "wrapped.json": as_json({"message": "ok", "tags": ["a"], "data": {"reviews": RECORDS}}),
     "jq.jsonl": "\n".join(as_json(record, indent=2) for record in RECORDS),
@@ -105,7 +106,7 @@ def test_pipe_can_be_read_more_than_once(tmp_path):
 
 @pytest.mark.parametrize("name", ["reviews.txt", "reviews.csv"])
 def test_lines_of_prose_are_a_review_each_commas_and_all(file_of, name):
-    lines = ["Good food, bad wine", "[Edit] Fine", "Slow, dear, and cold"]
+    lines = ["Good food, bad wine", "[Edit] Fine", "Bad rating, time, place"]
     assert texts(file_of("\n\n".join(lines), name)) == lines
 
 
@@ -195,3 +196,13 @@ def test_what_pandas_writes_is_read(file_of):
 def test_json_array_past_a_limit_is_refused(file_of, value, message):
     with pytest.raises(CommandError, match=message):
         file_of(f'[{{"text": {value}}}]', "array.json")
+
+
+@pytest.mark.parametrize("first", ["[1, 2]", "{", '{"text": "cut sh', "// exported today"])
+def test_bad_first_line_costs_that_line_alone(file_of, first):
+    assert texts(file_of(first + '\n{"text": "a"}\n{"text": "b"}\n')) == ["a", "b"]
+
+
+def test_json_of_columns_is_refused_with_the_remedy(file_of):
+    with pytest.raises(CommandError, match="orient='records'"):
+        file_of('{"text": {"0": "The soup was very good", "1": "Bad"}}', "frame.json")

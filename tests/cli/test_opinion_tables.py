@@ -36,10 +36,11 @@ def test_ordinary_text_is_unchanged_in_csv(tmp_path):
     assert (row["id"], row["item"], row["rating"], row["sentence"]) == ("007", "", "4.5", sentence)
 
 
-def test_workbook_holds_text_as_text_and_numbers_as_numbers(tmp_path):
-    book = CalamineWorkbook.from_path(written(tmp_path / "out.xlsx", [ROW._replace(sentence="=1+1")]))
+@pytest.mark.parametrize("sentence", ["=1+1", "{=1+1}", "<r>A & B</r>", "a\x01b"])
+def test_workbook_holds_text_as_text_and_numbers_as_numbers(tmp_path, sentence):
+    book = CalamineWorkbook.from_path(written(tmp_path / "out.xlsx", [ROW._replace(sentence=sentence)]))
     _, row = book.get_sheet_by_name("opinions", load_merged_cells=False).to_python()
-    assert row == list(ROW._replace(item="", sentence="=1+1"))
+    assert row == list(ROW._replace(item="", sentence=sentence))
 
 
 @pytest.mark.parametrize("rows", [[], [ROW, ROW._replace(rating=5, target=None, target_start=None, sentence="=1")]])

@@ -32,9 +32,9 @@ def read_delimited(source: Source, options: ReadOptions) -> Table:
 def looks_delimited(source: Source, options: ReadOptions) -> bool:
     """For a file whose name says nothing. Commas alone are no evidence: prose is full of them."""
     separator, header = _dialect(source, options)
-    if options.text_column or header.names_text or header.known > 1:
+    if options.text_column or header.names_text:
         return True
-    return separator == "\t" and _regular_width(_head(source, separator)) > 1
+    return (separator == "\t" or header.known > 1) and _regular_width(_head(source, separator)) > 1
 
 
 def _dialect(source: Source, options: ReadOptions) -> tuple[str, Header]:

@@ -42,9 +42,9 @@ def find_header(head: list[Cells], options: ReadOptions, *, unit: str) -> Header
 
     def known(row: Cells) -> int:
         roles = roles_named(row.values, options)
-        # One known word is no header where it is a title, or a value further down.
-        alone = len(roles) == 1 and not (2 * len(row.filled) >= typical and row.number <= first_full.number)
-        return 0 if alone else len(roles)
+        # A known word or two may also be a title, or values further down.
+        in_place = 2 * len(row.filled) >= typical and row.number <= first_full.number
+        return len(roles) if in_place or len(roles) > 2 or (len(roles) == 2 and "text" in roles) else 0
 
     best = max(rows, key=lambda row: (known(row), len(row.filled) if known(row) else row is first_full))
     if not known(best) and (typical == 1 or any(map(_NUMBER_OR_DATE.fullmatch, best.values))):

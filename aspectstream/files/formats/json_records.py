@@ -18,6 +18,7 @@ from aspectstream.files.source import MAX_ROW_LENGTH, Source, is_decoded
 _WRAPPERS = {"reviews", "data", "results", "items", "records", "rows", "entry"}
 _EVENTS_TO_FIND_ARRAY = 10_000
 _MAX_DEPTH = 100
+_HEAD_LINES = 10
 _CHUNK = 1 << 13
 _NOT_FINITE = re.compile(r"NaN|Infinity")
 
@@ -26,30 +27,41 @@ _EXACT = msgspec.json.Encoder(decimal_format="number")
 
 
 def read_json(source: Source) -> Table:
+    head = list(islice(filter(None, map(str.strip, source.lines())), _HEAD_LINES))
     prefix = _array_prefix(source)
-    if prefix is None and not _is_indented(source):
+    if _has_bad_first_line(head) or (prefix is None and head[:1] != ["{"]):
         return Table(kind="JSON Lines", unit="line", rows=lambda: _lines(source))
     kind = f"JSON, under {prefix.removesuffix('.item')!r}" if prefix and prefix != "item" else "JSON"
     return Table(kind=kind, unit="record", rows=lambda: _items(source, prefix or ""))
 
 
-def _is_indented(source: Source) -> bool:
-    return next(filter(None, map(str.strip, source.lines())), "") == "{"
+def _has_bad_first_line(head: list[str]) -> bool:
+    """It may look like the start of an array, but there a comma or a bracket would follow each later object."""
+    whole = [line.startswith("{") and line.endswith("}") for line in head]
+    following = [*head[1:], "{" if len(head) < _HEAD_LINES else ""]
+    return whole[:1] == [False] and any(
+        is_whole and line[:1] == "{" for is_whole, line in zip(whole, following, strict=True)
+    )
 
 
 def _array_prefix(source: Source) -> str | None:
     """Where the first value keeps its reviews, in ijson's notation. None if it is a review itself."""
-    found = None
+    found, by_column = None, False
     with suppress(ijson.JSONError, CommandError):  # Reading the rows will say what is wrong.
         for prefix, event, _ in islice(_events(source), _EVENTS_TO_FIND_ARRAY):
             if not prefix and event == "start_array":
                 return "item"
+            if event == "string" and prefix.endswith(".0") and plain_name(prefix[:-2]) in RANKS["text"]:
+                by_column = True
+                break
             if event == "string" and plain_name(prefix) in RANKS["text"]:
                 return None
             if not found and event == "start_array" and plain_name(prefix.rpartition(".")[2]) in _WRAPPERS:
                 found = f"{prefix}.item"
             if not prefix and event == "end_map":
                 break
+    if by_column:
+        raise CommandError(f"{source.name} holds columns, not records. In pandas, save it with orient='records'.")
     return found
 
 
