@@ -9,7 +9,8 @@ RUN useradd --uid 10001 --create-home aspectstream \
     && install -d -o aspectstream -g aspectstream /var/cache/aspectstream
 COPY --from=build /opt/aspectstream /opt/aspectstream
 ENV PATH=/opt/aspectstream/bin:$PATH \
-    ASPECTSTREAM_CACHE_DIR=/var/cache/aspectstream
+    ASPECTSTREAM_CACHE_DIR=/var/cache/aspectstream \
+    NUMBA_CACHE_DIR=/var/cache/aspectstream/numba
 USER 10001
 WORKDIR /home/aspectstream
 EXPOSE 6066

@@ -14,6 +14,8 @@ def spawn_child(*, niceness: int = 0) -> ProcessPoolExecutor:
     """One fresh process that runs calls in the order given and dies with its parent."""
     # The child starts as `python -c`, which would otherwise import from the user's working folder.
     os.environ["PYTHONSAFEPATH"] = "1"
+    # After kill -9, multiprocessing's helper cleans up, and would say so in lines that are no log records.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     level = logging.getLogger("streams").getEffectiveLevel()
     return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _prepare, (niceness, level))
 

@@ -31,8 +31,17 @@ class Follower:
     async def start(self) -> None:
         starters = {info.version: msgspec.json.encode(info) for info in self._analysis.models.values()}
         await waiting_out("reach Redis", partial(self._redis.hset, self._keys.catalog, mapping=starters))
+        await waiting_out("read the models topic", self._recall_versions)
         await self._announce(starters)
         await self.catch_up()
+
+    async def _recall_versions(self) -> None:
+        """A Redis that was emptied or restored from a backup must not give out a version a second time."""
+        known = set(await self._redis.hkeys(self._keys.catalog))
+        async for records in self._broker.read_to_end(self._settings.models_topic):
+            for record in records:
+                if record.key and record.value and record.key not in known:
+                    await self._redis.hset(self._keys.catalog, record.key, record.value)
 
     async def catch_up(self) -> None:
         await waiting_out("look for new models in Redis", self._catch_up)

@@ -36,7 +36,7 @@ def librdkafka_options(settings: Settings) -> dict[str, str]:
         "security.protocol": _protocol(settings),
         "ssl.ca.location": settings.kafka_ca_file,
         "ssl.certificate.location": settings.kafka_cert_file,
-        "ssl.key.location": settings.kafka_key_file,
+        "ssl.key.location": settings.kafka_key_file or settings.kafka_cert_file,
         "sasl.mechanism": settings.kafka_username and settings.kafka_sasl,
         "sasl.username": settings.kafka_username,
         "sasl.password": settings.kafka_password,

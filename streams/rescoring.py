@@ -8,10 +8,9 @@ from typing import Any
 import msgspec
 from redis.exceptions import LockError
 
-from streams import ledger
 from streams.analysis import AnalysisProcess
 from streams.delivery import Delivery
-from streams.ledger import Change, decode_entry
+from streams.ledger import Change, decode_entry, revision_of
 from streams.records import Accepted, Record
 from streams.settings import Settings
 from streams.store import Keys
@@ -67,11 +66,11 @@ class Rescorer:
         while overtaken := {
             id_: entry
             for id_, entry in (await self._entries(list(sent))).items()
-            if ledger.revision_of(entry) != sent[id_].revision
+            if revision_of(entry) != sent[id_].revision
         }:
             sent = await self._send_events(overtaken)
             for id_ in overtaken.keys() - sent.keys():
-                record = Record("", ledger.revision_of(overtaken[id_]), None, None)
+                record = Record("", revision_of(overtaken[id_]), None, None)
                 await self._delivery.deliver([record], [Accepted(Change.of_deletion(id_, record.revision))], "stored")
 
     async def _entries(self, ids: Sequence[str]) -> dict[str, bytes]:

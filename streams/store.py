@@ -1,5 +1,6 @@
 """The connection to Redis and the name of every key in it. docs/stream.md describes the layout."""
 
+import logging
 from importlib.resources import files
 from typing import Any
 
@@ -8,6 +9,8 @@ import redis.asyncio
 from msgspec import Struct
 
 from streams.settings import Settings, SettingsError
+
+log = logging.getLogger(__name__)
 
 _CONNECTION: dict[str, Any] = {"socket_timeout": 30, "socket_connect_timeout": 3, "protocol": 2}
 
@@ -44,10 +47,6 @@ class Keys(Struct, frozen=True):
     @property
     def serving(self) -> str:
         return f"{self.prefix}:serving"
-
-    @property
-    def last_numbers(self) -> str:
-        return f"{self.prefix}:last-numbers"
 
     @property
     def catalog(self) -> str:
@@ -115,6 +114,18 @@ def connect(settings: Settings) -> Any:
 
 def connect_async(settings: Settings) -> Any:
     return redis.asyncio.Redis.from_url(_url(settings), **_CONNECTION)
+
+
+async def check_keeps_its_keys(client: Any) -> None:
+    """An evicted entry would be counted twice, so a server that evicts is refused."""
+    try:
+        info = await client.info()
+    except redis.ResponseError:  # This user may not ask.
+        return
+    if info.get("maxmemory") and (policy := str(info.get("maxmemory_policy"))).startswith("allkeys"):
+        raise SettingsError(f"Redis would drop reviews when full: its maxmemory-policy is {policy}. Set noeviction.")
+    if info.get("aof_enabled") == 0:
+        log.warning("Redis has appendonly off, so if it crashes it forgets reviews that Kafka will not deliver again")
 
 
 def lua(name: str) -> str:

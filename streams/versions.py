@@ -49,7 +49,8 @@ def predecessor(info: bytes | None) -> str | None:
 
 def next_number(redis: Any, keys: Keys, lang: str) -> int:
     """Only publishing uses a number up, and only the lock's holder publishes."""
-    return int(redis.hget(keys.last_numbers, lang) or 0) + 1
+    orders = (version_order(version.decode()) for version in redis.hkeys(keys.catalog))
+    return 1 + max((number for each, number in orders if each == lang), default=0)
 
 
 def publish(
@@ -77,7 +78,7 @@ def publish(
             version = version_name(lang, number)
             transaction.set(keys.snapshot(version), candidate.raw)
             transaction.delete(keys.snapshot(version_name(lang, number - SNAPSHOTS_KEPT)))
-            transaction.hset(keys.serving, lang, version).hset(keys.last_numbers, lang, number)
+            transaction.hset(keys.serving, lang, version)
             transaction.hset(keys.catalog, version, candidate.info).sadd(keys.unannounced, version)
         bookkeeping(transaction)
         try:

@@ -30,7 +30,7 @@ from streams.outages import waiting_out
 from streams.rescoring import Rescorer
 from streams.settings import Settings
 from streams.stats import WorkerStats, report
-from streams.store import Keys, connect_async
+from streams.store import Keys, check_keeps_its_keys, connect_async
 from streams.web import Endpoints, serve_http
 
 log = logging.getLogger(__name__)
@@ -91,6 +91,7 @@ async def _work(settings: Settings, resources: AsyncExitStack, on_ready: Callabl
     analysis = resources.enter_context(closing(AnalysisProcess(settings)))
     loading = asyncio.create_task(analysis.start())
     resources.callback(loading.cancel)
+    await waiting_out("reach Redis", partial(check_keeps_its_keys, redis))
     broker = await resources.enter_async_context(open_broker(settings))
     follower = Follower(settings, redis, broker, analysis)
     await loading

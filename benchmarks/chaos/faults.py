@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from typing import Protocol
 
 import msgspec
-from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource
+from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource, ConfigSource
 
 from aspectstream.client.http import read_stats
 from benchmarks.chaos.system import System
 from models.catalog import ModelInfo
-from streams.versions import version_name
+from streams.versions import next_number, version_name
 
 # Long enough for two rounds of commits.
 _HOLD_SECONDS = 2.5
@@ -106,7 +106,7 @@ def kill_worker_while_sends_are_refused(system: System, load: Load) -> None:
 def publish_corrupt_snapshot(system: System, load: Load) -> None:
     load()
     redis, keys = system.redis, system.keys
-    version = version_name("en", redis.hincrby(keys.last_numbers, "en"))
+    version = version_name("en", next_number(redis, keys, "en"))
     previous = (redis.hget(keys.serving, "en") or b"en-starter").decode()
     info = ModelInfo(version=version, lang="en", method="default", provisional=False, previous=previous)
     writes = redis.pipeline().set(keys.snapshot(version), b"corrupt").hset(keys.serving, "en", version)
@@ -137,19 +137,25 @@ def schedule(count: int, seed: int) -> list[Fault]:
     return [fault for _ in range(0, count, len(FAULTS)) for fault in rng.sample(FAULTS, len(FAULTS))][:count]
 
 
+def configure_topic(kafka: str | None, topic: str, name: str, value: str | None) -> None:
+    """None restores the broker's default. Returns once the broker reports the change."""
+    admin = AdminClient({"bootstrap.servers": kafka, "log_level": 0})
+    operation = AlterConfigOpType.DELETE if value is None else AlterConfigOpType.SET
+    change = ConfigResource(
+        "topic", topic, incremental_configs=[ConfigEntry(name, value, incremental_operation=operation)]
+    )
+    admin.incremental_alter_configs([change])[change].result()
+    source = ConfigSource.DYNAMIC_TOPIC_CONFIG.value
+    while (admin.describe_configs([change])[change].result()[name].source == source) == (value is None):
+        time.sleep(0.05)
+
+
 @contextmanager
 def refusing(kafka: str | None, topic: str) -> Iterator[None]:
     """The broker refuses each record for being older than it accepts."""
-    admin = AdminClient({"bootstrap.servers": kafka, "log_level": 0})
-
-    def alter(value: str | None, operation: AlterConfigOpType) -> None:
-        entry = ConfigEntry("message.timestamp.before.max.ms", value, incremental_operation=operation)
-        resource = ConfigResource("topic", topic, incremental_configs=[entry])
-        admin.incremental_alter_configs([resource])[resource].result()
-
-    alter("0", AlterConfigOpType.SET)
+    configure_topic(kafka, topic, "message.timestamp.before.max.ms", "0")
     yield
-    alter(None, AlterConfigOpType.DELETE)
+    configure_topic(kafka, topic, "message.timestamp.before.max.ms", None)
 
 
 @contextmanager

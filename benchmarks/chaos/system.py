@@ -74,9 +74,16 @@ class System:
         if producer.flush(_PATIENCE_SECONDS) or failures:
             raise RuntimeError(f"Kafka did not store the reviews: {failures[:1]}")
 
-    def is_settled(self) -> bool:
-        stats = read_stats(self.http)
-        return stats.lag == 0 and stats.rescoring == 0
+    def drain(self, http: str) -> None:
+        """Wait until a worker has nothing left to do, for as long as it makes progress."""
+        left = None
+
+        def changed() -> list[Any] | None:
+            stats = read_stats(http)
+            return now if (now := [stats.lag, stats.rescoring]) != left else None
+
+        while left != [0, 0]:
+            left = self.wait_until("the backlog shrinks", changed)
 
     def wait_until(self, what: str, condition: Callable[[], Any]) -> Any:
         deadline = time.monotonic() + _PATIENCE_SECONDS

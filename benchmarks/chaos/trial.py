@@ -11,7 +11,7 @@ from typing import Any
 
 from confluent_kafka import OFFSET_BEGINNING, Consumer, Message, TopicPartition
 
-from aspectstream.client.http import is_ready, read_stats
+from aspectstream.client.http import is_ready
 from aspectstream.local.ports import LOOPBACK, remembered_port
 from benchmarks.chaos.faults import Fault
 from benchmarks.chaos.system import System
@@ -38,7 +38,7 @@ def _run_without_faults(system: System, work: Workload) -> Settings:
     worker, http = system.start_worker(port=port, **names), f"http://{LOOPBACK}:{port}"
     system.wait_until("the fault-free worker is ready", lambda: is_ready(http))
     system.send(work.records, names["reviews_topic"])
-    system.wait_until("the fault-free run is done", lambda: read_stats(http).lag == 0)
+    system.drain(http)
     worker.terminate()
     worker.wait()
     return system.settings.model_copy(update=names)
@@ -61,7 +61,7 @@ def _run_with_faults(system: System, work: Workload, faults: Sequence[Fault], rn
         fault(system, partial(load, work.records[number * size : (number + 1) * size]))
         time.sleep(0.2)  # What was killed must be gone before the system is asked whether it is well.
         system.wait_until("the system has recovered", lambda: is_ready(system.http))
-    system.wait_until("everything is finished", system.is_settled)
+    system.drain(system.http)
     print(f"{time.monotonic() - started:4.0f} s  finished")
 
 

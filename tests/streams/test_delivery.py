@@ -1,12 +1,22 @@
 """Nothing is lost and nothing is counted twice when processes and servers come and go."""
 
+import asyncio
+import json
 import time
 
 import psutil
+import pytest
 from confluent_kafka.admin import AdminClient, NewTopic
 
-from aspectstream.local.kafka import local_kafka, mock_kafka
+from aspectstream.commands.demo import SAMPLE
+from aspectstream.errors import CommandError
+from aspectstream.local.kafka import mock_kafka
 from aspectstream.local.valkey import local_valkey
+from benchmarks.chaos import faults
+from benchmarks.chaos.trial import trial
+from benchmarks.chaos.workload import workload
+from streams.settings import Settings, SettingsError
+from streams.store import check_keeps_its_keys, connect_async
 
 
 def reviews(start, stop):
@@ -53,10 +63,10 @@ def test_second_worker_shares_the_partitions_and_takes_over_from_a_killed_one(de
     assert cluster.committed() == cluster.counts()["soup\thot"] == 2000 + sent
 
 
-def test_redis_that_is_full_or_frozen_is_waited_out_and_a_fatal_error_acks_nothing(deploy, tmp_path):
+def test_full_or_frozen_redis_and_refused_sends_are_waited_out_and_a_fatal_error_acks_nothing(deploy, kafka, tmp_path):
     with local_valkey(tmp_path / "valkey") as url:
         deployment = deploy(redis_url=url)
-        worker = deployment.start_worker()
+        worker = deployment.when_ready(deployment.start("worker", "import streams.worker as w; w._STALL_SECONDS = 2"))
         redis = deployment.redis
 
         redis.config_set("maxmemory", 1)
@@ -74,33 +84,31 @@ def test_redis_that_is_full_or_frozen_is_waited_out_and_a_fatal_error_acks_nothi
         assert deployment.http("/readyz")[0] == 503
         assert_each_delivered_and_counted_once(deployment, 100)
 
-        redis.hset(deployment.keys.review("100"), "of the wrong", "type")
-        deployment.send(*reviews(100, 101))
+        with faults.refusing(kafka, deployment.settings.events_topic):
+            deployment.send(*reviews(100, 400))
+            deployment.wait_for(lambda: "on one batch" in deployment.http("/readyz")[1].get("error", ""))
+            assert "Waiting to send to Kafka" in deployment.log.read_text()
+        assert_each_delivered_and_counted_once(deployment, 400)
+        assert deployment.http("/readyz")[0] == 200
+
+        redis.hset(deployment.keys.review("400"), "of the wrong", "type")
+        deployment.send(*reviews(400, 401))
         assert worker.wait(15) != 0
-        assert deployment.committed() == 100
+        assert deployment.committed() == 400
         assert deployment.read(deployment.settings.dead_letter_topic) == []
 
 
-def test_restart_of_both_servers_under_load_is_waited_out(deploy, kafka, tmp_path, monkeypatch):
-    # The local Valkey would otherwise come back with a new password.
-    monkeypatch.setattr("secrets.token_hex", lambda _: "same")
-    with local_kafka(tmp_path / "kafka") as address, local_valkey(tmp_path / "valkey") as url:
-        deployment = deploy(kafka=address, redis_url=url)
-        worker = deployment.start_worker()
-        deployment.send(*reviews(0, 3000))
-        deployment.wait_for(lambda: deployment.stats()["reviews"] > 0)
-    assert (deployment.http("/healthz")[0], deployment.http("/readyz")[0]) == (200, 503)
-    with local_valkey(tmp_path / "valkey"):
-        deployment.wait_for(lambda: deployment.http("/readyz")[1] == {"error": "Kafka does not answer"})
-        assert deployment.stats()["lag"] is None
-        with local_kafka(tmp_path / "kafka"):
-            deployment.send(*reviews(3000, 3100))
-            assert_each_delivered_and_counted_once(deployment, 3100)
-            worker.terminate()
-            assert worker.wait(30) == 0
+def test_redis_that_evicts_keys_is_refused(tmp_path):
+    async def check(url):
+        async with connect_async(Settings(redis=url)) as redis:
+            await redis.config_set("maxmemory", "1gb", "maxmemory-policy", "allkeys-lru")
+            await check_keeps_its_keys(redis)
+
+    with local_valkey(tmp_path) as url, pytest.raises(SettingsError, match="noeviction"):
+        asyncio.run(check(url))
 
 
-def test_records_too_large_for_existing_topics_do_not_block_the_partition(deploy, kafka):
+def test_record_too_large_blocks_nothing_is_not_counted_and_can_be_resent_under_its_revision(deploy, kafka):
     deployment = deploy(key_is_id=True)
     small = (deployment.settings.events_topic, deployment.settings.dead_letter_topic)
     admin = AdminClient({"bootstrap.servers": kafka})
@@ -109,13 +117,36 @@ def test_records_too_large_for_existing_topics_do_not_block_the_partition(deploy
     ).values():
         made.result()
     deployment.start_worker()
-    large = {"text": "Good food. " * 100}
-    deployment.send(large, b"x" * 10_000, *[{"text": "Good food."}] * 50, key="from-key", partition=0)
-    assert deployment.settle()["dead_letters"] == 2
-    assert [event["id"] for event in deployment.events()] == ["from-key"] * 50
-    letters = {bool(each.value()): dict(each.headers()) for each in deployment.read(small[1])}
-    assert b"max.message.bytes" in letters[True]["reason"]
-    assert letters[False]["omitted"] == b"true"
+    large = {"text": "Good soup. " * 100}
+    deployment.send(large, key="large", partition=0, headers={"topic": "theirs"})
+    deployment.send(large, b"x" * 10_000, *[{"text": "Good food."}] * 50, key="edited", partition=0)
+    assert (deployment.settle()["dead_letters"], deployment.counts()) == (3, {"food\tgood": 1})
+    assert [event["id"] for event in deployment.events()] == ["edited"] * 50
+    letters = [json.loads(line) for line in deployment.command("dead-letters", "list").splitlines()]
+    assert sorted(("max.message.bytes" in each["reason"], "value" in each) for each in letters) == [
+        (False, False),
+        *2 * [(True, True)],
+    ]
+
+    faults.configure_topic(kafka, small[0], "max.message.bytes", None)
+    with pytest.raises(CommandError, match="still fail: 1"):
+        deployment.command("dead-letters", "resend")
+    # The review that has since been edited is resolved without an event.
+    [resent] = deployment.read(small[0])[50:]
+    assert (resent.key(), resent.headers()) == (b"large", [("topic", b"theirs")])
+    assert json.loads(resent.value())["revision"]["offset"] == 0
+    assert (deployment.stats()["dead_letters"], deployment.counts()["soup\tgood"]) == (1, 100)
+    assert len(deployment.command("dead-letters", "list").splitlines()) == 1
+
+
+def test_short_chaos_trial_loses_nothing_and_counts_nothing_twice(tmp_path, kafka):
+    chosen = [
+        faults.kill_analysis_process,
+        faults.kill_valkey,
+        faults.kill_worker_while_sends_are_refused,
+        faults.kill_broker,
+    ]
+    assert trial(tmp_path, workload(SAMPLE, 2_000, seed=0), chosen, seed=0) == []
 
 
 def test_worker_runs_on_a_cluster_that_cannot_create_topics(deploy):

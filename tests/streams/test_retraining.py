@@ -1,13 +1,16 @@
 import json
 from datetime import UTC, datetime, timedelta
-from importlib.resources import files
 
+import msgspec
 import pytest
 from msgspec.structs import replace
 
-from streams.retraining import Attempt, Progress, why_due
+from models.catalog import Aspect, AspectEdits, ModelInfo
+from streams.retraining import Attempt, Progress, run_trainer, why_due
 from streams.settings import Settings
+from streams.training_job import edit_candidate, train_candidate
 from streams.versions import Candidate, next_number, publish
+from trainer.errors import OptionError
 
 NOON = datetime(2026, 5, 1, 12, tzinfo=UTC)
 
@@ -47,7 +50,7 @@ def test_trainer_that_lost_its_lock_cannot_publish(deploy):
     deployment = deploy()
     redis, keys = deployment.redis, deployment.keys
     redis.set(keys.trainer_lock, "successor")
-    assert not publish(redis, keys, "en", 1, Candidate(b"raw", b"{}"), lock_token="expired")
+    assert not publish(redis, keys, "en", 1, Candidate(b"raw", b"{}"), lock_token=b"expired")
     assert redis.keys(f"{keys.prefix}:*") == [keys.trainer_lock.encode()]
 
 
@@ -55,43 +58,34 @@ def test_old_snapshots_are_dropped_but_their_numbers_and_descriptions_stay(deplo
     deployment = deploy()
     redis, keys = deployment.redis, deployment.keys
     redis.set(keys.trainer_lock, "mine")
-    for _ in range(7):
-        assert publish(redis, keys, "en", next_number(redis, keys, "en"), Candidate(b"raw", b"{}"), lock_token="mine")
-    assert sorted(redis.keys(keys.snapshot("*"))) == [keys.snapshot(f"en-{n}").encode() for n in range(3, 8)]
-    assert (redis.hget(keys.serving, "en"), redis.hlen(keys.catalog)) == (b"en-7", 7)
+    for _ in range(12):
+        assert publish(redis, keys, "en", next_number(redis, keys, "en"), Candidate(b"raw", b"{}"), lock_token=b"mine")
+    assert set(redis.keys(keys.snapshot("*"))) == {keys.snapshot(f"en-{n}").encode() for n in range(3, 13)}
+    assert (redis.hget(keys.serving, "en"), redis.hlen(keys.catalog)) == (b"en-12", 12)
 
 
-def test_one_of_two_trainers_retrains_and_the_worker_swaps_without_a_restart(deploy):
-    sample = (files("aspectstream") / "sample/reviews.jsonl").read_bytes().splitlines()
-    deployment = deploy(retrain_every=len(sample))
-    trainers = [deployment.start("trainer"), deployment.start("trainer")]
-    deployment.start_worker()
+def test_model_trained_before_a_pin_or_a_rollback_is_not_published(deploy):
+    deployment = deploy()
+    redis, keys = deployment.redis, deployment.keys
+    redis.set(keys.trainer_lock, "mine")
+    redis.hset(keys.serving, "en", "en-1")
+    assert not publish(redis, keys, "en", 3, Candidate(b"raw", b"{}", base="en-2"), lock_token=b"mine")
+    redis.hset(keys.pinned, "en", "en-1")
+    assert not publish(redis, keys, "en", 3, Candidate(b"raw", b"{}", base="en-1"), lock_token=b"mine")
+    assert redis.hget(keys.serving, "en") == b"en-1"
 
-    def last_attempt(trigger):
-        last = deployment.stats()["trainer"]["last"].get("en")
-        return last if last and last["trigger"] == trigger else None
 
-    assert deployment.http("/retrain", b"") == (202, {"requested": ["en"]})
-    assert deployment.wait_for(lambda: last_attempt("request"))["outcome"] == "too_few_reviews"
+def test_aspect_ids_of_versions_rolled_back_are_never_given_out_again(deploy):
+    deployment = deploy()
+    abandoned = ModelInfo(
+        version="en-1", lang="en", method="", provisional=False, aspects=[Aspect(id="a900", name="x")]
+    )
+    deployment.redis.hset(deployment.keys.catalog, "en-1", msgspec.json.encode(abandoned))
+    edited = edit_candidate(deployment.settings, "en", "en-2", AspectEdits())
+    assert json.loads(edited.candidate.info)["id_map"]["a900"] is None
 
-    deployment.send(*sample)
-    last = deployment.wait_for(lambda: last_attempt("count"), seconds=300)
-    assert (last["outcome"], last["version"]) == ("accepted", "en-1"), last["reason"]
-    deployment.wait_for(lambda: deployment.stats()["models"] == {"en": "en-1"})
-    assert deployment.log.read_text().count("(trigger: count)") == 1
-    announced = [json.loads(each.value()) for each in deployment.read(deployment.settings.models_topic)]
-    assert [each["version"] for each in announced] == ["en-starter", "en-1"]
-    assert deployment.http("/models")[1] == announced
-    for trainer in trainers:
-        trainer.terminate()
-        assert trainer.wait(10) == 0
 
-    # A corrupt successor is refused, and the trained model goes on answering.
-    deployment.redis.set(deployment.keys.trainer_lock, "mine")
-    publish(deployment.redis, deployment.keys, "en", 2, Candidate(b"corrupt", b"{}"), lock_token="mine")
-    deployment.wait_for(lambda: "Cannot load model en-2" in deployment.log.read_text())
-    deployment.send({"id": "later", "text": "The pizza was tasty."})
-    deployment.settle()
-    [event] = deployment.events("later")
-    assert (event["model"], event["provisional"]) == ("en-1", False)
-    assert [path.name for path in deployment.cwd.iterdir()] == ["models.py"]
+def test_too_few_reviews_is_an_outcome_and_a_missing_aspects_file_is_named(deploy, tmp_path):
+    assert train_candidate(deploy().settings, "en", "en-1").outcome == "too_few_reviews"
+    with pytest.raises(OptionError, match=r"absent\.toml"):
+        run_trainer(Settings(aspects=tmp_path / "absent.toml"))

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 
+from models.cache import cache_dir
 from streams.settings import SettingsError, load_settings
 
 
@@ -24,10 +25,19 @@ def test_variables_hold_lists_tables_and_durations(monkeypatch):
     monkeypatch.setenv("ASPECTSTREAM_PIPELINES", '{"en": "my_pipeline"}')
     monkeypatch.setenv("ASPECTSTREAM_RETRAIN_INTERVAL", "90")
     monkeypatch.setenv("ASPECTSTREAM_RETENTION", "P30D")
+    monkeypatch.setenv("ASPECTSTREAM_RATING_SCALE", "0,10")
     settings = load_settings()
     assert settings.served_languages == ("en", "ru")
+    assert settings.rating_scale == (0, 10)
     assert settings.pipelines == {"en": "my_pipeline"}
     assert (settings.retrain_interval, settings.retention) == (timedelta(seconds=90), timedelta(days=30))
+
+
+def test_cache_folder_in_the_file_moves_the_downloads(config, monkeypatch):
+    monkeypatch.setenv("ASPECTSTREAM_CACHE_DIR", "")
+    config.write_text(f'cache_dir = "{config.parent}"')
+    load_settings(config)
+    assert cache_dir() == config.parent
 
 
 def test_misspelt_key_in_the_file_is_named(config):

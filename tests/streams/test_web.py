@@ -34,7 +34,8 @@ def test_stats_and_metrics_describe_the_work_done(running):
     stats = running.settle()
     agent = stats["agents"]["reviews"]
     assert agent["rate"] > 0
-    assert 0 < agent["latency"]["p50_ms"] <= agent["latency"]["p99_ms"]
+    assert 0 < agent["latency"]["p50_ms"] <= agent["latency"]["p95_ms"] <= agent["latency"]["p99_ms"]
+    assert 0 < stats["aspect_share"] <= 1
     assert agent["partitions"][:2] == [0, 1]
     assert (stats["models"], stats["trainer"]) == ({"en": "en-starter"}, {"state": "absent", "last": {}})
     metrics = running.http("/metrics")[1]
@@ -47,5 +48,23 @@ def test_ready_worker_says_so_on_loopback(running):
     assert (running.http("/healthz")[0], running.http("/readyz")[0]) == (200, 200)
 
 
-def test_retrain_refuses_a_language_that_is_not_switched_on(running):
-    assert running.http("/retrain?lang=xx", b"")[0] == 400
+@pytest.mark.parametrize(
+    ("path", "body", "reason"),
+    [
+        ("/retrain?lang=xx", b"", "switched on"),
+        ("/aspects", {"rename": {"a1": ""}}, "1 to 60 characters"),
+        ("/aspects", {"remane": {}}, "remane"),
+        ("/aspects", {}, "at least one"),
+        ("/labels", {"text": "Fine."}, "polarity"),
+    ],
+)
+def test_bad_request_to_change_something_is_refused_with_the_reason(running, path, body, reason):
+    status, answer = running.http(path, body)
+    assert (status, reason in answer["error"]) == (400, True)
+
+
+def test_label_posted_twice_is_one_label(running):
+    before = running.settle()["labels"]
+    label = {"text": "The view was grim.", "targets": [{"start": 4, "end": 8, "polarity": "negative"}]}
+    assert [running.http("/labels", label)[0] for _ in range(2)] == [202, 202]
+    assert running.settle()["labels"] == before + 1

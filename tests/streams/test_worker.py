@@ -5,6 +5,7 @@ import psutil
 from confluent_kafka.admin import AdminClient, ConfigResource
 
 from streams.ledger import read_corpus
+from tests.streams import poison
 
 TEXT = "The food was tasty, but our waiter was not friendly."
 
@@ -75,9 +76,9 @@ def test_label_is_kept_for_training_without_an_event_or_counts(running):
     label = {"id": "label", "text": "The view was grim.", "targets": [{"start": 4, "end": 8, "polarity": "negative"}]}
     running.send(label, {"id": "no-label", "text": TEXT}, topic=running.settings.labels_topic)
     after = running.settle()
-    assert (after["labels"], after["reviews"]) == (1, before["reviews"])
+    assert (after["labels"], after["reviews"]) == (before["labels"] + 1, before["reviews"])
     assert after["dead_letters"] == before["dead_letters"] + 1
-    assert len(read_corpus(running.redis, running.keys.labels, "en")) == 1
+    assert len(read_corpus(running.redis, running.keys.labels, "en")) == after["labels"]
     assert (running.events("label"), running.counts()) == ([], counts)
 
 
@@ -89,13 +90,13 @@ def test_starter_is_described_on_the_compacted_topic_and_over_http(running, kafk
     assert admin.describe_configs([topic])[topic].result()["cleanup.policy"].value == "compact"
 
 
-def test_dead_analysis_process_is_replaced(running):
-    children = psutil.Process(running.processes[0].pid).children()
-    [child] = [each for each in children if "--multiprocessing-fork" in each.cmdline()]
-    child.kill()
-    running.send({"id": "after-kill", "text": TEXT})
-    running.settle()
-    assert len(running.events("after-kill")) == 1
+def test_review_that_kills_the_analysis_process_is_dead_lettered_alone(running):
+    before = running.settle()["dead_letters"]
+    batch = [{"id": f"beside-{n}", "text": TEXT} for n in range(6)]
+    running.send(*batch[:3], {"text": poison.WORD}, *batch[3:], partition=0)
+    assert running.settle()["dead_letters"] == before + 1
+    assert [len(running.events(each["id"])) for each in batch] == 6 * [1]
+    assert b"process died" in dict(running.read(running.settings.dead_letter_topic)[-1].headers())["reason"]
 
 
 def test_faust_process_loads_no_numpy_and_leaves_the_working_folder_alone(running):
