@@ -10,7 +10,9 @@ from streams.insight.rises import RECENT_REVIEWS, Rise, find_rises
 from streams.insight.summary import Listing
 from streams.insight.tables import Quote
 
-_ITEMS_A_TURN = 40
+# These bound a turn's CPU, whether it meets many small items or a few large ones.
+_ITEMS_A_TURN = 60
+_LISTINGS_A_TURN = 6_000
 _QUOTES = 3
 
 
@@ -25,6 +27,7 @@ class Alert(Rise, frozen=True, kw_only=True):
 async def check_items(queries: Queries, send: Callable[[Sequence[Alert]], Awaitable[None]]) -> None:
     """One turn. An item leaves the queue only after its alerts are sent, so a crash repeats them and loses none."""
     redis, keys, profile = queries.redis, queries.keys, queries.profile
+    listings_read = 0
     for raw_item, changes in await redis.zrevrange(keys.unchecked, 0, _ITEMS_A_TURN - 1, withscores=True):
         item = raw_item.decode()
         tally, members, before = await (
@@ -47,6 +50,8 @@ async def check_items(queries: Queries, send: Callable[[Sequence[Alert]], Awaita
             writes.hdel(keys.alerts, item)
         # Changes that came during the check keep the item in the queue.
         await writes.zincrby(keys.unchecked, -changes, item).zremrangebyscore(keys.unchecked, "-inf", 0).execute()
+        if (listings_read := listings_read + len(latest)) >= _LISTINGS_A_TURN:
+            return
 
 
 async def open_rises(queries: Queries) -> list[Rise]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import heapq
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -9,6 +10,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from models.review import Polarity
 from streams.insight.keys import InsightKeys
@@ -61,10 +63,11 @@ class Queries:
         names = [REVIEWS, *(each + mark for each in self.profile.ancestors(aspect) for mark in MARKS.values())]
         fields = [(f"field{place}", int, msgspec.field(default=0, name=name)) for place, name in enumerate(names)]
         decode = msgspec.msgpack.Decoder(msgspec.defstruct("Counters", fields, gc=False)).decode
-        found: dict[bytes, list[tuple[int, ...]]] = {}
+        found: defaultdict[bytes, list[tuple[int, ...]]] = defaultdict(list)
         for span in _spans(await self._months(), period):
-            for item, raw in (await self._scan(self.keys.items(span))).items():
-                found.setdefault(item, []).append(msgspec.structs.astuple(decode(raw)))
+            table = await self._scan(self.keys.items(span))
+            for item, counts in zip(table, map(astuple, map(decode, table.values())), strict=True):
+                found[item].append(counts)
         rows = []
         for item, counters in found.items():
             sums = list(map(sum, zip(*counters, strict=True)))

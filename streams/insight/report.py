@@ -1,9 +1,7 @@
 """The dashboard of a file's events, as one HTML page that works offline."""
 
-import heapq
 import sqlite3
-import zlib
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING, Self
@@ -15,15 +13,17 @@ from models.event import Event
 from models.review import Review
 from streams.insight.document import render_page
 from streams.insight.profile import Profile, profile_of
+from streams.insight.quote_sample import QuoteSample
 from streams.insight.rises import RECENT_REVIEWS, Rise, find_rises
 from streams.insight.summary import Listing, Summary, summarise
-from streams.insight.tables import MonthRow, Quote, month_row, quote_of
+from streams.insight.tables import MonthRow, Quote, month_row
 
 if TYPE_CHECKING:
     from models.snapshot import Snapshot
 
-# Together these keep a page under 10 MB. Languages share them by their numbers of reviews.
-MAX_QUOTES = 50_000
+MAX_PAGE_BYTES = 9_000_000
+# Languages share these by their numbers of reviews.
+MAX_QUOTES = 80_000
 MAX_ITEM_MONTHS = 60_000
 
 
@@ -37,8 +37,8 @@ class _Language(Struct, frozen=True, kw_only=True):
     months: list[MonthRow]
     items: list[tuple[str, list[MonthRow]]]
     items_left_out: int
-    quotes: list[Quote]
-    quotes_left_out: int
+    quotes: list[Quote]  # the most wanted first
+    mentions: int
     alerts: list[Rise]
 
 
@@ -73,21 +73,26 @@ class Report:
             self._language(profile, reviews[profile.lang] / max(1, reviews.total()))
             for profile in [each for each in profiles if reviews[each.lang]] or profiles[:1]
         ]
-        return render_page(msgspec.json.encode({"title": title, "languages": languages})).html
+        while True:
+            html = render_page(msgspec.json.encode({"title": title, "languages": languages})).html
+            if len(html) <= MAX_PAGE_BYTES or not any(each.quotes for each in languages):
+                return html
+            for each in languages:
+                del each.quotes[len(each.quotes) * 2 // 3 :]
 
     def _language(self, profile: Profile, share: float) -> _Language:
         chosen, left_out = self._largest_items(profile.lang, share * MAX_ITEM_MONTHS)
-        sample = _QuoteSample(profile, round(share * MAX_QUOTES))
+        sample = QuoteSample(profile, round(share * MAX_QUOTES))
         months: defaultdict[str, Counter[str]] = defaultdict(Counter)
         items, alerts = [], []
         for item, entries in groupby(self._entries(profile.lang), key=lambda entry: entry[1].item):
             own: defaultdict[str, Counter[str]] = defaultdict(Counter)
-            latest: deque[Listing] = deque(maxlen=RECENT_REVIEWS)
+            latest: list[Listing] = []
             for review, summary in entries:
                 own[summary.when[:7]].update(summary.tally)
-                if summary.verdicts:
-                    latest.appendleft(Listing(summary.when, review.id, summary.verdicts))
-                sample.offer(review, summary, by_item=item in chosen)
+                if summary.verdicts and len(latest) < RECENT_REVIEWS:
+                    latest.append(Listing(summary.when, review.id, summary.verdicts))
+                sample.offer(review, summary, item_reviews=chosen.get(item, 0))
             total: Counter[str] = Counter()
             for month, tally in own.items():
                 months[month].update(tally)
@@ -101,58 +106,23 @@ class Report:
             items=items,
             items_left_out=left_out,
             quotes=sample.quotes(),
-            quotes_left_out=max(0, sample.offered - sample.size),
+            mentions=sample.offered,
             alerts=sorted(alerts, key=lambda rise: -rise.evidence),
         )
 
-    def _largest_items(self, lang: str, rows: float) -> tuple[set[str], int]:
-        """The items whose months fit in the page, and the number of the others."""
+    def _largest_items(self, lang: str, rows: float) -> tuple[dict[str, int], int]:
+        """The items whose months fit in the page, each with its number of reviews, and the number of the others."""
         sizes = self._db.execute(
-            "SELECT item, count(DISTINCT substr(time, 1, 7)) FROM reviews WHERE lang = ? AND item != '' "
+            "SELECT item, count(*), count(DISTINCT substr(time, 1, 7)) FROM reviews WHERE lang = ? AND item != '' "
             "GROUP BY item ORDER BY count(*) DESC, item",
             [lang],
         ).fetchall()
-        chosen = {item for item, months in sizes if (rows := rows - months) >= 0}
+        chosen = {item: reviews for item, reviews, months in sizes if (rows := rows - months) >= 0}
         return chosen, len(sizes) - len(chosen)
 
     def _entries(self, lang: str) -> Iterator[tuple[Review, Summary]]:
+        """Item by item, newest first."""
         decode = msgspec.msgpack.Decoder(tuple[Review, Summary]).decode
-        for (entry,) in self._db.execute("SELECT entry FROM reviews WHERE lang = ? ORDER BY item, time, rowid", [lang]):
+        query = "SELECT entry FROM reviews WHERE lang = ? ORDER BY item, time DESC, rowid DESC"
+        for (entry,) in self._db.execute(query, [lang]):
             yield decode(entry)
-
-
-class _QuoteSample:
-    """Keeps the first quote behind every item's and every month's number before it keeps any number's second."""
-
-    def __init__(self, profile: Profile, size: int) -> None:
-        self.size, self.offered = size, 0
-        self._profile, self._shown = profile, set(profile.shown)
-        self._seen: Counter[tuple[str, ...]] = Counter()
-        self._kept: list[tuple[int, int, int, Quote]] = []
-
-    def offer(self, review: Review, summary: Summary, *, by_item: bool) -> None:
-        lot = zlib.crc32(review.id.encode())
-        for mention in summary.mentions:
-            aspect = self._profile.heir(mention.aspect)
-            if aspect is None or aspect not in self._shown:
-                continue
-            self.offered += 1
-            verdict = (aspect, mention.mark)
-            rank = self._place("month", summary.when[:7], *verdict)
-            if by_item:
-                # Points of an item's trend are asked about less often than its totals, so they rank lower.
-                in_month = self._place("both", summary.item, summary.when[:7], *verdict)
-                rank = min(rank, self._place("item", summary.item, *verdict), 8 * in_month)
-            priority = (-rank, lot, self.offered)
-            if len(self._kept) < self.size:
-                heapq.heappush(self._kept, (*priority, quote_of(review, summary, mention, aspect)))
-            elif self._kept and priority > self._kept[0][:3]:
-                heapq.heapreplace(self._kept, (*priority, quote_of(review, summary, mention, aspect)))
-
-    def quotes(self) -> list[Quote]:
-        """Newest first."""
-        return [each[3] for each in sorted(self._kept, key=lambda each: (each[3].time or "", each[2]), reverse=True)]
-
-    def _place(self, *number: str) -> int:
-        self._seen[number] += 1
-        return self._seen[number]

@@ -1,8 +1,7 @@
 """Finds the aspects on which an item's negative share has really risen."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import accumulate
 from math import log
 
 from msgspec import Struct
@@ -10,12 +9,12 @@ from msgspec import Struct
 from streams.insight.profile import Profile
 from streams.insight.summary import MARKS, Listing, Tally
 
-RECENT_REVIEWS = 400  # how far back in an item's listings a rise can begin
+RECENT_REVIEWS = 300  # how far back in an item's listings a rise can begin
 
-_WINDOWS = (10, 15, 20, 30, 45, 60, 90)
+_WINDOWS = (20, 30, 45, 60)
 _FEWEST_EARLIER = 20
 # An alert opens at the first pair and stays open down to the second, so that a share near the line alerts once.
-_OPENS = (6.0, 0.15)  # log-likelihood ratio, rise in the share
+_OPENS = (6.5, 0.15)  # log-likelihood ratio, rise in the share
 _STAYS = (2.0, 0.10)
 
 
@@ -51,43 +50,44 @@ def find_rises(
         if name[-1] in MARKS.values():
             mentions[aspect := profile.heir(name[:-1])] += count
             negative[aspect] += count * (name[-1] == MARKS["negative"])
-    for aspect in profile.shown:
-        if mentions[aspect] < _WINDOWS[0] + _FEWEST_EARLIER:
-            continue
-        history = _history(latest, profile.ancestors(aspect))
-        complaints = list(accumulate((is_negative for _, is_negative in history), initial=0))
+    histories = _histories(latest, profile)
+    for aspect in filter(histories.__contains__, profile.shown):
+        history = histories[aspect]
         least_evidence, least_rise = _STAYS if aspect in already else _OPENS
         splits = []
         for size in _WINDOWS:
             if size <= min(len(history), mentions[aspect] - _FEWEST_EARLIER):
-                recent = Share(size, complaints[size])
+                recent = Share(size, history.count(MARKS["negative"], 0, size))
                 earlier = Share(mentions[aspect] - size, negative[aspect] - recent.negative)
                 if recent.rate - earlier.rate >= least_rise:
                     splits.append((_evidence(earlier, recent), earlier, recent))
         if splits:
             evidence, earlier, recent = max(splits, key=lambda split: split[0])
             if evidence >= least_evidence:
+                times = [
+                    listing.when
+                    for listing in latest
+                    for verdict in listing.verdicts.split()
+                    if profile.heir(verdict[:-1]) == aspect
+                ]
                 yield Rise(
                     item=item,
                     aspect=aspect,
-                    since=history[recent.mentions - 1][0] or None,
-                    until=history[0][0] or None,
+                    since=times[recent.mentions - 1] or None,
+                    until=times[0] or None,
                     earlier=earlier,
                     recent=recent,
                     evidence=round(evidence, 1),
                 )
 
 
-def _history(latest: Sequence[Listing], ids: Sequence[str]) -> list[tuple[str, bool]]:
-    """The time of each of the last mentions, and whether it was negative."""
-    history = []
-    for listing in latest:
-        for verdict in listing.verdicts.split():
-            if verdict[:-1] in ids:
-                history.append((listing.when, verdict[-1] == MARKS["negative"]))
-        if len(history) >= _WINDOWS[-1]:
-            break
-    return history
+def _histories(latest: Sequence[Listing], profile: Profile) -> dict[str | None, str]:
+    """Each aspect's marks, newest first, such as "--+=+"."""
+    marks: defaultdict[str | None, str] = defaultdict(str)
+    heir = profile.id_map.get
+    for verdict in "".join(listing.verdicts for listing in latest).split():
+        marks[heir(aspect := verdict[:-1], aspect)] += verdict[-1]
+    return marks
 
 
 def _evidence(earlier: Share, recent: Share) -> float:

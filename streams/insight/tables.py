@@ -1,6 +1,6 @@
 """The rows that the page reads. The JSON endpoints send them, and the report embeds them."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection
 
 from msgspec import Struct
@@ -21,6 +21,7 @@ from streams.insight.summary import (
 )
 
 _POLARITIES = {mark: polarity for polarity, mark in MARKS.items()}
+_COLUMNS = {mark: place for place, mark in enumerate([*MARKS.values(), LOST])}
 
 
 class AspectCounts(Struct, frozen=True, gc=False):
@@ -65,19 +66,16 @@ class Quote(Struct, frozen=True, kw_only=True, gc=False):
 def month_row(month: str, tally: Tally, profile: Profile) -> MonthRow:
     """Counts from earlier models appear under today's aspects. Retired and hidden aspects are left out."""
     models: dict[str, int] = {}
-    by_aspect: dict[str | None, Counter[str]] = {}
+    sums: defaultdict[str | None, list[int]] = defaultdict(lambda: [0] * len(_COLUMNS))
     for name, count in tally.items():
-        if name.startswith(MODEL_PREFIX):
-            models[name.removeprefix(MODEL_PREFIX)] = count
-        elif name not in (REVIEWS, RATED, STARS):
-            if (aspect := profile.heir(name[:-1])) not in by_aspect:
-                by_aspect[aspect] = Counter()
-            by_aspect[aspect][name[-1]] += count
-    aspects = {
-        aspect: AspectCounts(*(sums[mark] for mark in MARKS.values()), stars_lost=_stars(sums[LOST]))  # type: ignore[misc]
-        for aspect in profile.shown
-        if (sums := by_aspect.get(aspect))
-    }
+        if name[0] == MODEL_PREFIX:
+            models[name[1:]] = count
+        elif name[-1] in _COLUMNS:
+            sums[profile.heir(name[:-1])][_COLUMNS[name[-1]]] += count
+    aspects = {}
+    for aspect in filter(sums.__contains__, profile.shown):
+        positive, neutral, negative, lost = sums[aspect]
+        aspects[aspect] = AspectCounts(positive, neutral, negative, _stars(lost))
     return MonthRow(month or None, tally[REVIEWS], tally.get(RATED, 0), _stars(tally.get(STARS, 0)), models, aspects)
 
 

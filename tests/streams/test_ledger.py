@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 from models.event import Revision
 from models.review import Review
-from streams.ledger import Change, Ledger, read_corpus, read_counts, read_review
+from streams.ledger import Change, Ledger, decode_entry, read_corpus, read_counts, read_review
 from streams.settings import Settings
 from streams.store import Keys, connect, connect_async
+from tests.insight.events import event, review_of
 
 
 class Book:
@@ -109,6 +110,42 @@ def test_review_past_retention_stays_in_the_totals_and_can_still_leave_the_corpu
     assert read_review(book.redis, book.keys, "a") is None
     book.apply(deletion("a", 2))
     assert (book.counts(), book.total(), book.corpus()) == ({"food\tgood": 1}, 1, [])
+
+
+def scored(model, counts, at=1):
+    given = event("a", "a1-", model=model)
+    return Change.of_review(review_of(given), Revision(at, 0, 0), lang="en", counts=counts, parsed=b"-", event=given)
+
+
+def rescored(model, at=1):
+    given = event("a", "a1-", model=model)
+    return Change.of_rescore(review_of(given), Revision(at, 0, 0), given)
+
+
+@pytest.mark.parametrize("again", [scored("en-2", {"food\tother": 5}), rescored("en-2")])
+def test_equal_revision_from_another_model_replaces_opinions_and_changes_no_count(redis_url, again):
+    book = Book(redis_url, retention=timedelta(days=1))
+    book.apply(scored("en-1", {"food\tbad": 1}))
+    book.redis.expire(book.keys.review("a"), 100)
+    assert book.apply(again) == [True]
+    assert decode_entry(book.redis.get(book.keys.review("a"))).model == "en-2"
+    assert (book.counts(), book.total(), book.total("changes:en")) == ({"food\tbad": 1}, 1, 1)
+    assert 0 < book.redis.ttl(book.keys.review("a")) <= 100
+    book.apply(deletion("a", 2))
+    assert book.counts() == {}
+
+
+def test_rescoring_a_review_that_has_gone_or_changed_is_superseded(book):
+    assert book.apply(rescored("en-2"), scored("en-1", {}, at=2), rescored("en-2")) == [False, True, False]
+    assert book.apply(deletion("a", 2), rescored("en-2", at=2)) == [True, False]
+    assert book.total() == 0
+
+
+def test_revision_can_be_withdrawn_and_come_back(book):
+    book.apply(review("a", 1, {"food\tgood": 1}), deletion("a", 1))
+    assert (book.counts(), book.total()) == ({}, 0)
+    book.apply(review("a", 1, {"food\tgood": 1}))
+    assert (book.counts(), book.total()) == ({"food\tgood": 1}, 1)
 
 
 effects = st.none() | st.dictionaries(st.sampled_from(["n\ta", "n\tb", "n\ta\tb"]), st.integers(1, 3))

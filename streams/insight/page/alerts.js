@@ -29,6 +29,8 @@ export async function alertsPanel(view) {
   const { item, alerts: expanded } = view.state;
   const alerts = view.alerts.filter((alert) => (!item || alert.item === item) && within(view.period, alert.until));
   if (!alerts.length) return null;
+  const month = ({ until }) => until?.slice(0, 7) ?? "";
+  alerts.sort((a, b) => month(b).localeCompare(month(a)) || b.evidence - a.evidence);
   const shown = alerts.slice(0, expanded ? ALERTS_AT_MOST : ALERTS_AT_FIRST);
   const toggle = h("button.link", { onclick: () => choose({ alerts: expanded ? null : "1" }) }, expanded ? "Show fewer" : "Show more");
   return h(

@@ -96,7 +96,7 @@ export function showQuotes(view, question) {
 
 function lastWords(view, list) {
   const found = list.children.length ? "That is all." : "No quotes.";
-  return view.profile.quotes_left_out ? `${found} This report holds a sample of the quotes; its numbers count every review.` : found;
+  return view.profile.sampled ? `${found} This report holds a sample of the quotes; its numbers count every review.` : found;
 }
 
 /** A number that opens the quotes behind it. */

@@ -6,8 +6,10 @@ export async function reportSource(packed) {
   const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
   const report = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
   const languages = report.languages.map(({ profile }) => profile.lang);
+  const byTime = (a, b) => ((a.time ?? "") < (b.time ?? "")) - ((a.time ?? "") > (b.time ?? ""));
+  for (const { quotes } of report.languages) quotes.sort(byTime);
   const tables = {
-    aspects: ({ profile, items_left_out, quotes_left_out }) => ({ ...profile, languages, items_left_out, quotes_left_out }),
+    aspects: ({ profile, items_left_out, quotes, mentions }) => ({ ...profile, languages, items_left_out, sampled: quotes.length < mentions }),
     words: ({ profile }, { aspect }) => profile.words[aspect] ?? { nouns: [], adjectives: [] },
     months: ({ months, items }, { item }) => (item ? (items.find(([name]) => name === item)?.[1] ?? []) : months),
     items: ({ items }, question) =>

@@ -5,7 +5,7 @@ import { monthNumber, monthOf } from "./format.js";
 const Z = 1.96;
 const PRIOR_MENTIONS = 20;
 export const FEWEST_RANKED = 8;
-const MOST_POINTS = 48;
+const MOST_POINTS = 60;
 const MENTIONS_A_POINT = 15;
 const MODEL_TURNOVER = 0.25;
 

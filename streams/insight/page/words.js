@@ -20,7 +20,7 @@ function inUse(adjectives, quotes) {
   }
   // A stable sort, so that where few are in use the extremes fill up.
   const commonest = (side) => side.sort(([a], [b]) => (uses.get(b) ?? 0) - (uses.get(a) ?? 0)).slice(0, ADJECTIVES_A_SIDE);
-  const [good, bad] = [adjectives.filter(([, score]) => score >= 0.5), adjectives.filter(([, score]) => score < 0.5)];
+  const [good, bad] = [adjectives.filter(([, score]) => score > 0.5 + CLEAR), adjectives.filter(([, score]) => score < 0.5 - CLEAR)];
   const chosen = new Set([...commonest(good), ...commonest(bad.reverse())]);
   return adjectives.filter((adjective) => chosen.has(adjective));
 }

@@ -1,0 +1,67 @@
+import pytest
+
+from models.event import Revision
+from streams.insight.alerts import check_items, open_rises
+from streams.ledger import Change
+from tests.insight.events import change, event, with_redis
+
+USUAL = ["a1-" if number % 7 == 0 else "a1+" for number in range(140)]
+WORSE = ["a1-", "a1+"] * 30
+
+
+def reviews(verdicts, first=0, **facts):
+    return [change(event(f"r{at}", each, **facts), at) for at, each in enumerate(verdicts, first)]
+
+
+async def turn(queries):
+    sent = []
+
+    async def send(alerts):
+        sent.extend(alerts)
+
+    await check_items(queries, send)
+    return sent
+
+
+@pytest.mark.parametrize("time", ["2026-05-01", None])
+def test_rise_alerts_once_with_quotes_and_closes_when_its_reviews_are_deleted(redis_url, time):
+    async def scenario(ledger, queries):
+        await ledger.apply(reviews(USUAL, time=time))
+        sent = await turn(queries)
+        assert sent == []
+        for each in reviews(WORSE, len(USUAL), time=time):
+            await ledger.apply([each])
+            sent += await turn(queries)
+        (alert,) = sent
+        assert (alert.item, alert.aspect_name, alert.until) == ("cafe", "food", time)
+        assert alert.earlier.rate < 0.16 < 0.45 < alert.recent.rate
+        assert [quote.text for quote in alert.quotes] == ["The food was bad."] * 3
+        assert [rise.recent.mentions for rise in await open_rises(queries)] == [60]
+
+        await ledger.apply([Change.of_deletion(f"r{at}", Revision(999, 0, 0)) for at in range(140, 200)])
+        assert await turn(queries) == []
+        assert await open_rises(queries) == []
+        assert not await queries.redis.exists(queries.keys.unchecked)
+
+    with_redis(redis_url, scenario)
+
+
+def test_old_complaints_that_arrive_late_are_no_rise(redis_url):
+    async def scenario(ledger, queries):
+        await ledger.apply(reviews(USUAL) + reviews(WORSE, len(USUAL), time="2020-01-01"))
+        return await turn(queries)
+
+    assert with_redis(redis_url, scenario) == []
+
+
+def test_alert_that_could_not_be_sent_is_sent_in_the_next_turn(redis_url):
+    async def fail(_):
+        raise ConnectionError
+
+    async def scenario(ledger, queries):
+        await ledger.apply(reviews(USUAL + WORSE))
+        with pytest.raises(ConnectionError):
+            await check_items(queries, fail)
+        return await turn(queries)
+
+    assert len(with_redis(redis_url, scenario)) == 1

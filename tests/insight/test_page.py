@@ -1,0 +1,114 @@
+import re
+from itertools import count
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.insight.events import event, report_of, snapshot
+
+HOSTILE = '😀</script><script>window.hacked = 1</script><img src=x onerror="window.hacked = 1">$data'
+_ids = count()
+
+
+def many(size, verdicts, **facts):
+    return [event(f"r{next(_ids)}", verdicts, **facts) for _ in range(size)]
+
+
+@pytest.fixture(scope="module")
+def town():
+    return report_of(
+        [
+            *many(5, "a1-", item="unlucky", rating=1),
+            *many(20, "a1+ a2+", item="poor", rating=5, time="2025-03-02"),
+            *many(40, "a1- a2-", item="poor", rating=2, model="en-2"),
+            *many(100, "a1+ a2+", item="fine", rating=5, time="2025-11-20"),
+            *many(9, "a1-", item="fine", time="yesterday"),
+        ]
+    )
+
+
+def test_markup_in_reviews_names_and_titles_stays_text(page, show):
+    events = many(1, "a1-", item=HOSTILE, lead=HOSTILE) + many(1, "a1+", item="__proto__")
+    show(report_of(events, [snapshot(food=HOSTILE)], title=HOSTILE))
+    page.click(".tile.negative")
+    expect(page.locator("#drawer blockquote")).to_have_text(f"{HOSTILE}The food was bad.")
+    expect(page.locator("#drawer blockquote b")).to_have_text("food")
+    expect(page.locator("#drawer mark")).to_have_text("bad")
+    expect(page.locator("#title")).to_have_text(HOSTILE)
+    assert page.evaluate("[window.hacked, document.images.length]") == [None, 0]
+
+
+def test_policy_refuses_markup_even_from_the_pages_own_script(page, show, town):
+    show(town)
+    assert page.evaluate("() => { try { document.body.innerHTML = '<b>' } catch (e) { return e.name } }") == "TypeError"
+    page.reload()
+    page.errors.clear()
+
+
+def test_headline_names_the_complaints_and_five_reviews_cannot_top_the_worst_items(page, show, town):
+    show(town)
+    expect(page.locator("h1")).to_have_text("Reviewers complain most about food and service")
+    expect(page.locator(".ranking.of-negative li")).to_have_text(["poor67%of 60"])
+    expect(page.locator(".ranking.of-positive li .name")).to_have_text(["fine"])
+
+
+def test_figures_are_those_worked_out_by_hand(page, show, town):
+    show(town)
+    # Food has 120 positive and 54 negative mentions. Of 165 ratings, 5 lack 4 stars and 40 lack 3, for two aspects.
+    expect(page.locator(".aspects .net").first).to_have_attribute("title", "Net +38 (+24 to +51) from 174 mentions")
+    expect(page.locator(".cost")).to_have_text(["food−0.48★", "service−0.36★"])
+    expect(page.locator(".ranking .share").first).to_have_attribute("title", re.compile(r"\(54% to 77%\)"))
+    expect(page.locator("ol.chips li")).to_have_text(["good", "not good", "bad"])
+    expect(page.locator(".compare tbody td:nth-child(2) .lead")).to_have_text(["better", "better"])
+    expect(page.locator(".compare tbody td:nth-child(3) .lead")).to_have_text(["", ""])
+
+
+def test_filters_work_offline_and_reach_the_quotes(page, show, town):
+    show(town)
+    page.get_by_label("Item", exact=True).fill("poor")
+    page.keyboard.press("Enter")
+    expect(page.locator(".facts")).to_contain_text("poor · 60 reviews")
+    expect(page.locator(".alert .rise")).to_have_count(2)
+    page.get_by_label("Period").select_option(label="2025")
+    expect(page.locator(".facts")).to_have_text("poor · 20 reviews · 5.00★ on average · 2025")
+    page.click(".tile.positive")
+    expect(page.locator("#drawer figcaption")).to_have_text(["poor · 2 Mar 2025 · 5★"] * 20)
+    page.keyboard.press("Escape")
+    page.go_back()
+    expect(page.locator(".facts")).to_contain_text("60 reviews")
+
+
+def test_trend_marks_where_another_model_took_over(page, show, town):
+    show(town)
+    expect(page.locator(".model-change")).to_have_text(["en-2"])
+    page.click(".point:has(.model-change)")
+    expect(page.locator("#drawer figcaption").first).to_contain_text("1 May 2026")
+
+
+def test_languages_keep_their_own_aspects(page, show):
+    show(report_of(many(2, "a1-") + many(1, "a1-", model="ru-1"), [snapshot("ru", food="еда"), snapshot()]))
+    expect(page.locator("h1")).to_contain_text("food")
+    page.get_by_label("Language").select_option("ru")
+    expect(page.locator("h1")).to_contain_text("еда")
+
+
+@pytest.mark.parametrize(
+    ("events", "choices", "heading"),
+    [
+        ([], "", "No reviews"),
+        (many(1, ""), "", "No complaints about any aspect"),
+        (many(1, "a1-", item=None, time=None), "aspect=gone&from=x&order=x", "Reviewers complain most about food"),
+        (many(1, "a1-"), "item=unknown", "No reviews match"),
+    ],
+)
+def test_page_copes_with_little_to_show(page, show, events, choices, heading):
+    show(report_of(events), choices)
+    expect(page.locator("h1")).to_have_text(heading)
+    assert not re.search("NaN|undefined|null|false|Infinity", page.inner_text("body"))
+
+
+def test_nothing_scrolls_sideways_on_a_phone(page, show):
+    page.set_viewport_size({"width": 360, "height": 700})
+    events = many(30, "a1- a2+", item="W" * 300, lead="w" * 200, rating=1) + many(30, "a1+", time="2026-09-01")
+    show(report_of(events, title="t" * 200))
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
