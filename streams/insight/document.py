@@ -10,7 +10,7 @@ from string import Template
 from msgspec import Struct
 
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
-_STYLES = ("theme.css", "layout.css", "charts.css", "quotes.css")
+_STYLES = ("theme.css", "layout.css", "panels.css", "marks.css", "tables.css", "trend.css", "quotes.css")
 
 
 class Page(Struct, frozen=True):

@@ -17,10 +17,18 @@ async function alertBlock(view, { item, aspect, since, until, earlier, recent })
     "li.alert",
     h(
       "div",
-      h("button.plain.name", { title: item, onclick: () => choose({ item, aspect }) }, h("b", view.names.get(aspect)), ` · ${item}`),
+      h(
+        "button.plain.name",
+        { title: item, onclick: () => choose({ item, aspect }) },
+        h("b", view.names.get(aspect)),
+        ` · ${item}`,
+      ),
       figure(view, question, ".rise.negative", `From ${before} to ${after} negative`, `${before} → ${after}`),
     ),
-    h("p.note", `${recent.negative} of the last ${recent.mentions} mentions${until ? `, to ${dayName(until)},` : ""} against ${whole(earlier.mentions)} before`),
+    h(
+      "p.note",
+      `${recent.negative} of the last ${recent.mentions} mentions${until ? `, to ${dayName(until)},` : ""} against ${whole(earlier.mentions)} before`,
+    ),
     quotes.map((quote) => quoteBlock(view, { ...quote, item: null })),
   );
 }
@@ -32,7 +40,11 @@ export async function alertsPanel(view) {
   const month = ({ until }) => until?.slice(0, 7) ?? "";
   alerts.sort((a, b) => month(b).localeCompare(month(a)) || b.evidence - a.evidence);
   const shown = alerts.slice(0, expanded ? ALERTS_AT_MOST : ALERTS_AT_FIRST);
-  const toggle = h("button.link", { onclick: () => choose({ alerts: expanded ? null : "1" }) }, expanded ? "Show fewer" : "Show more");
+  const toggle = h(
+    "button.link",
+    { onclick: () => choose({ alerts: expanded ? null : "1" }) },
+    expanded ? "Show fewer" : "Show more",
+  );
   return h(
     "section.alerts",
     h("h2", "Complaints on the rise", h("span.count", whole(alerts.length)), alerts.length > ALERTS_AT_FIRST && toggle),

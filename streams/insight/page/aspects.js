@@ -39,25 +39,38 @@ export function aspectsPanel(view) {
       { aspect: aspect.id, polarity },
       `.side.${polarity}`,
       plural(aspect[polarity], `${polarity} mention`),
-      h("span.lane", aspect.id !== OVERALL && bar(aspect[polarity] / longest), h("span.number", whole(aspect[polarity]))),
+      h(
+        "span.lane",
+        aspect.id !== OVERALL && bar(aspect[polarity] / longest),
+        h("span.number", whole(aspect[polarity])),
+      ),
     );
   const row = (aspect) =>
     h(
       aspect.id === OVERALL ? "tr.overall" : "tr",
       { "aria-current": aspect === view.aspect && "true", onclick: () => selectAspect(aspect.id) },
       h("th", { scope: "row" }, h("button.plain.name", { title: aspect.name }, aspect.name)),
-      h("td.of-mentions", figure(view, { aspect: aspect.id }, "", plural(aspect.mentions, "mention"), whole(aspect.mentions))),
+      h(
+        "td.of-mentions",
+        figure(view, { aspect: aspect.id }, "", plural(aspect.mentions, "mention"), whole(aspect.mentions)),
+      ),
       h("td.of-negative", side(aspect, "negative")),
       h("td.of-positive", side(aspect, "positive")),
       h("td.of-net", netFigure(view, { aspect: aspect.id }, aspect)),
     );
-  const headings = [heading("mentions", "Mentions"), heading("negative", "Negative"), heading("positive", "Positive"), heading("net", "Net")];
+  const headings = [
+    heading("mentions", "Mentions"),
+    heading("negative", "Negative"),
+    heading("positive", "Positive"),
+    heading("net", "Net"),
+  ];
   const toggle = () => choose({ all: view.state.all ? null : "1" });
   return card(
     "Aspects",
     "Choose a name for its details, or any number for the quotes behind it.",
     h("table.aspects", h("thead", h("tr", h("th", "Aspect"), headings)), h("tbody", rows.map(row))),
-    named.length > ASPECTS_AT_FIRST && h("button.link.more", { onclick: toggle }, view.state.all ? "Show fewer" : `Show all ${named.length}`),
+    named.length > ASPECTS_AT_FIRST &&
+      h("button.link.more", { onclick: toggle }, view.state.all ? "Show fewer" : `Show all ${named.length}`),
   );
 }
 

@@ -7,7 +7,6 @@ import { rankingSections } from "./items.js";
 import { figure, quoteBlock } from "./quotes.js";
 import { OVERALL } from "./state.js";
 import { trendSection } from "./trend.js";
-import { wordsSection } from "./words.js";
 
 /** The newest quote that shows at a glance why it was judged as it was. */
 function telling(quotes) {
@@ -41,6 +40,5 @@ export function detailPanel(view) {
     examples.map((quote) => quoteBlock(view, quote)),
     rankingSections(view),
     trendSection(view),
-    wordsSection(view),
   );
 }

@@ -20,7 +20,11 @@ export function showEditor(view, { id, name }) {
   const outcome = h("p.note", { role: "status" });
   const others = view.profile.aspects.filter((other) => other.id !== id && !other.hidden);
   const newName = h("input", { value: name, required: true, maxlength: 60 });
-  const heir = h("select", { required: true }, options([["", "Choose an aspect"], ...others.map((other) => [other.id, other.name])]));
+  const heir = h(
+    "select",
+    { required: true },
+    options([["", "Choose an aspect"], ...others.map((other) => [other.id, other.name])]),
+  );
 
   function form(label, action, edits) {
     async function onsubmit(event) {
@@ -38,6 +42,10 @@ export function showEditor(view, { id, name }) {
     form(h("label", "Merge into (cannot be undone here)", heir), "Merge", () => ({ merge: { [id]: heir.value } })),
     form(h("p.note", "Hidden aspects can be shown again from the foot of the page."), "Hide", () => ({ hide: [id] })),
   );
-  editor.replaceChildren(h("header", h("h2", { id: "editor-title" }, `Edit “${name}”`), closeButton(editor)), fields, outcome);
+  editor.replaceChildren(
+    h("header", h("h2", { id: "editor-title" }, `Edit “${name}”`), closeButton(editor)),
+    fields,
+    outcome,
+  );
   editor.showModal();
 }

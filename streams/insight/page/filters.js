@@ -13,7 +13,10 @@ export function itemInput(label, choice, value, placeholder) {
 }
 
 function periodSelect({ allMonths, period }) {
-  const months = allMonths.map((row) => row.month).filter(Boolean).reverse();
+  const months = allMonths
+    .map((row) => row.month)
+    .filter(Boolean)
+    .reverse();
   if (!months.length) return null;
   const choice = (from, to, label) => [`${from ?? ""}/${to ?? ""}`, label ?? periodName({ from, to })];
   const latest = (size) => choice(monthOf(monthNumber(months[0]) - size + 1), null, `Latest ${size} months`);
@@ -23,12 +26,19 @@ function periodSelect({ allMonths, period }) {
     Months: months.map((month) => choice(month, month)),
   };
   const chosen = choice(period.from, period.to);
-  if (!Object.values(groups).flat().some(([value]) => value === chosen[0])) groups.Period.push(chosen);
+  if (
+    !Object.values(groups)
+      .flat()
+      .some(([value]) => value === chosen[0])
+  )
+    groups.Period.push(chosen);
   const onchange = ({ target }) => {
     const [from, to] = target.value.split("/");
     choose({ from, to });
   };
-  const grouped = Object.entries(groups).map(([label, choices]) => h("optgroup", { label }, options(choices, chosen[0])));
+  const grouped = Object.entries(groups).map(([label, choices]) =>
+    h("optgroup", { label }, options(choices, chosen[0])),
+  );
   return h("select", { "aria-label": "Period", onchange }, grouped);
 }
 
@@ -37,7 +47,15 @@ export function filtersPanel(view) {
   const onchange = ({ target }) => choose({ lang: target.value, aspect: null });
   return h(
     "div.filters",
-    languages.length > 1 && h("select", { "aria-label": "Language", onchange }, options(languages.map((each) => [each, each]), lang)),
+    languages.length > 1 &&
+      h(
+        "select",
+        { "aria-label": "Language", onchange },
+        options(
+          languages.map((each) => [each, each]),
+          lang,
+        ),
+      ),
     (view.items.length > 0 || Boolean(view.state.item)) && itemInput("Item", "item", view.state.item, "All items"),
     periodSelect(view),
   );

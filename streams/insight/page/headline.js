@@ -4,6 +4,7 @@ import { byId, h } from "./dom.js";
 import { listed, periodName, plural } from "./format.js";
 import { OVERALL, choose } from "./state.js";
 import { rankItems } from "./statistics.js";
+import { MOST_ITEMS } from "./view.js";
 
 export function selectAspect(aspect) {
   choose({ aspect });
@@ -16,12 +17,23 @@ function leaders(view, polarity, size) {
   return named.sort((a, b) => b[polarity] - a[polarity]).slice(0, size);
 }
 
+function itemCount({ items, source, profile }) {
+  const partial = source.live ? items.length === MOST_ITEMS : profile.items_left_out > 0;
+  return items.length > 0 && `${partial ? "at least " : ""}${plural(items.length, "item")}`;
+}
+
 function nothingYet({ source, state, allMonths }) {
   if (allMonths.length) {
     const clear = h("button", { onclick: () => choose({ item: null, from: null, to: null }) }, "Show everything");
-    return h("section.empty", h("h1", "No reviews match"), h("p", `${state.item ?? "All items"}, ${periodName(state)}.`), clear);
+    return h(
+      "section.empty",
+      h("h1", "No reviews match"),
+      h("p", `${state.item ?? "All items"}, ${periodName(state)}.`),
+      clear,
+    );
   }
-  if (!source.live) return h("section.empty", h("h1", "No reviews"), h("p", "The file holds none in a language that was switched on."));
+  if (!source.live)
+    return h("section.empty", h("h1", "No reviews"), h("p", "The file holds none in a language that was switched on."));
   return h(
     "section.empty",
     h("h1", "Waiting for the first review"),
@@ -38,7 +50,7 @@ export function headlinePanel(view) {
   const [disliked, liked] = [leaders(view, "negative", 3), leaders(view, "positive", 3)];
   const worst = aspect && !state.item ? rankItems(view.items, "negative").ranked.slice(0, 3) : [];
   const facts = [
-    state.item ?? (view.items.length > 0 && plural(view.items.length + (view.profile.items_left_out ?? 0), "item")),
+    state.item ?? itemCount(view),
     plural(total.reviews, "review"),
     total.rated > 0 && `${(total.stars / total.rated).toFixed(2)}★ on average`,
     periodName(view.period),
@@ -46,7 +58,12 @@ export function headlinePanel(view) {
   return h(
     "section.headline",
     h("p.facts", facts.filter(Boolean).join(" · ")),
-    h("h1", disliked.length ? ["Reviewers complain most about ", links(disliked, "negative")] : "No complaints about any aspect"),
+    h(
+      "h1",
+      disliked.length
+        ? ["Reviewers complain most about ", links(disliked, "negative")]
+        : "No complaints about any aspect",
+    ),
     h(
       "p",
       worst.length > 0 && [

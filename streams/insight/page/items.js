@@ -65,18 +65,24 @@ export function comparePanel(view) {
 
   function row(aspect) {
     const both = countsOf(aspect);
-    const lead = both.every(mentionsOf) ? leadOf(...both.map(netOf)) : 0;
+    const lead = both.every((counts) => mentionsOf(counts) >= FEWEST_RANKED) ? leadOf(...both.map(netOf)) : 0;
     const cell = (counts, place) =>
       h(
         "td",
         h(
           "div",
-          mentionsOf(counts) ? netFigure(view, { aspect, item: view.pair[place].item }, counts) : h("span.note", "no mentions"),
+          mentionsOf(counts)
+            ? netFigure(view, { aspect, item: view.pair[place].item }, counts)
+            : h("span.note", "no mentions"),
           h("span.of", mentionsOf(counts) > 0 && `of ${whole(mentionsOf(counts))}`),
           h("span.lead", lead === (place ? -1 : 1) && h("span", "better")),
         ),
       );
-    return h(aspect === OVERALL ? "tr.overall" : "tr", h("th.name", { scope: "row" }, view.names.get(aspect)), both.map(cell));
+    return h(
+      aspect === OVERALL ? "tr.overall" : "tr",
+      h("th.name", { scope: "row" }, view.names.get(aspect)),
+      both.map(cell),
+    );
   }
 
   const heading = ({ item, total }, place) =>
@@ -87,7 +93,9 @@ export function comparePanel(view) {
     );
   return card(
     "Two items side by side",
-    aspects.length ? "Net sentiment. “Better” marks a difference too large for chance." : "These two have too few mentions to compare.",
+    aspects.length
+      ? "Net sentiment. “Better” marks a difference too large for chance."
+      : "These two have too few mentions to compare.",
     h("table.compare", h("thead", h("tr", h("td"), view.pair.map(heading))), h("tbody", aspects.map(row))),
   );
 }

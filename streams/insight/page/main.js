@@ -13,6 +13,7 @@ import { serverSource } from "./server-source.js";
 import { readState } from "./state.js";
 import { statusPanel } from "./status.js";
 import { loadView } from "./view.js";
+import { wordsPanel } from "./words.js";
 
 const REFRESH_MS = 3000;
 
@@ -34,6 +35,7 @@ async function draw() {
       aspects: aspectsPanel(view),
       stars: starsPanel(view),
       detail: detailPanel(view),
+      words: wordsPanel(view),
       compare: comparePanel(view),
       notes: notesPanel(view),
     };
@@ -53,8 +55,10 @@ async function draw() {
 }
 
 async function keepDrawing() {
+  const start = performance.now();
   if (!document.hidden || painted === null) await draw();
-  if (source.live) setTimeout(keepDrawing, REFRESH_MS);
+  // An open page takes at most a tenth of a busy worker's time.
+  if (source.live) setTimeout(keepDrawing, Math.max(REFRESH_MS, 10 * (performance.now() - start)));
 }
 
 byId("title").textContent = source.live ? "live" : source.title;

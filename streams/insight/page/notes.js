@@ -19,5 +19,8 @@ export function notesPanel(view) {
     profile.items_left_out && `${plural(profile.items_left_out, "smaller item")}: counted in the totals only.`,
     hidden.length && ["Hidden aspects: ", listed(hidden.map(restore)), ". ", outcome],
   ];
-  return h("footer", notes.filter(Boolean).map((note) => h("p.note", note)));
+  return h(
+    "footer",
+    notes.filter(Boolean).map((note) => h("p.note", note)),
+  );
 }

@@ -5,6 +5,7 @@ import { dayName, periodName } from "./format.js";
 
 const POLARITIES = ["negative", "neutral", "positive"];
 const QUOTES_A_PAGE = 20;
+const LONGEST_QUOTE = 280;
 
 /** Offsets count code points, and JavaScript's strings do not. */
 export const slicer = (text) => {
@@ -12,7 +13,7 @@ export const slicer = (text) => {
   return (start, end) => characters.slice(start, end).join("");
 };
 
-function markedText({ text, target, cues }) {
+function markedText({ text, start: offset, target, cues }) {
   const slice = slicer(text);
   const spans = cues.map(([start, end, negated]) => ({ start, end, tag: negated ? "mark.negated" : "mark" }));
   if (target) spans.unshift({ start: target[0], end: target[1], tag: "b" });
@@ -23,7 +24,8 @@ function markedText({ text, target, cues }) {
     parts.push(slice(done, start), h(tag, { title: tag === "mark.negated" && "negated" }, slice(start, end)));
     done = end;
   }
-  return [parts, slice(done)];
+  const cut = Array.from(text).length === LONGEST_QUOTE;
+  return [cut && offset > 0 && "… ", parts, slice(done), cut && !/[.!?]$/.test(text) && " …"];
 }
 
 export function quoteBlock(view, quote, extra = null) {
@@ -49,8 +51,15 @@ function corrector(view, quote) {
       outcome.textContent = `Not saved: ${error.message}`;
     }
   }
-  const choices = options(POLARITIES.map((each) => [each, each]), quote.polarity);
-  return h("span.correct", outcome, h("select", { "aria-label": "Correct the polarity", title: "Correct the polarity", onchange: correct }, choices));
+  const choices = options(
+    POLARITIES.map((each) => [each, each]),
+    quote.polarity,
+  );
+  return h(
+    "span.correct",
+    outcome,
+    h("select", { "aria-label": "Correct the polarity", title: "Correct the polarity", onchange: correct }, choices),
+  );
 }
 
 /** `question` has an aspect, and may have a polarity or override the reader's item and period. */
@@ -66,7 +75,9 @@ export function showQuotes(view, question) {
       const { quotes, next } = await view.ask("quotes", { ...asked, limit: QUOTES_A_PAGE, before });
       list.append(...quotes.map((quote) => quoteBlock(view, quote, view.source.live && corrector(view, quote))));
       if (next && !quotes.length && list.isConnected && drawer.open) return more(next);
-      foot.replaceChildren(next ? h("button", { onclick: () => more(next) }, "More") : h("p.note", lastWords(view, list)));
+      foot.replaceChildren(
+        next ? h("button", { onclick: () => more(next) }, "More") : h("p.note", lastWords(view, list)),
+      );
     } catch (error) {
       foot.replaceChildren(h("p.note", `No quotes: ${error.message}.`));
     }
@@ -96,7 +107,9 @@ export function showQuotes(view, question) {
 
 function lastWords(view, list) {
   const found = list.children.length ? "That is all." : "No quotes.";
-  return view.profile.sampled ? `${found} This report holds a sample of the quotes; its numbers count every review.` : found;
+  return view.profile.sampled
+    ? `${found} This report holds a sample of the quotes; its numbers count every review.`
+    : found;
 }
 
 /** A number that opens the quotes behind it. */

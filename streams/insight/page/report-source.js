@@ -9,7 +9,12 @@ export async function reportSource(packed) {
   const byTime = (a, b) => ((a.time ?? "") < (b.time ?? "")) - ((a.time ?? "") > (b.time ?? ""));
   for (const { quotes } of report.languages) quotes.sort(byTime);
   const tables = {
-    aspects: ({ profile, items_left_out, quotes, mentions }) => ({ ...profile, languages, items_left_out, sampled: quotes.length < mentions }),
+    aspects: ({ profile, items_left_out, quotes, mentions }) => ({
+      ...profile,
+      languages,
+      items_left_out,
+      sampled: quotes.length < mentions,
+    }),
     words: ({ profile }, { aspect }) => profile.words[aspect] ?? { nouns: [], adjectives: [] },
     months: ({ months, items }, { item }) => (item ? (items.find(([name]) => name === item)?.[1] ?? []) : months),
     items: ({ items }, question) =>
@@ -23,7 +28,8 @@ export async function reportSource(packed) {
     quotes: ({ quotes }, question) => {
       const fits = (quote, name) => !question[name] || quote[name] === question[name];
       const found = quotes.filter(
-        (quote) => fits(quote, "aspect") && fits(quote, "polarity") && fits(quote, "item") && within(question, quote.time),
+        (quote) =>
+          fits(quote, "aspect") && fits(quote, "polarity") && fits(quote, "item") && within(question, quote.time),
       );
       const [start, end] = [question.before ?? 0, (question.before ?? 0) + question.limit];
       return { quotes: found.slice(start, end), next: end < found.length ? end : null };

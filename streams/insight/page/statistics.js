@@ -65,7 +65,8 @@ export function leadOf(first, second) {
 export function rankItems(rows, polarity) {
   const usual = sumOf(rows, (row) => row[polarity]) / sumOf(rows, mentionsOf);
   const floor = (row) => shareOf(row[polarity] + PRIOR_MENTIONS * usual, mentionsOf(row) + PRIOR_MENTIONS).low;
-  const standsOut = (row) => row[polarity] / mentionsOf(row) - usual > Math.sqrt((usual * (1 - usual)) / mentionsOf(row));
+  const standsOut = (row) =>
+    row[polarity] / mentionsOf(row) - usual > Math.sqrt((usual * (1 - usual)) / mentionsOf(row));
   const ranked = rows
     .filter((row) => mentionsOf(row) >= FEWEST_RANKED && standsOut(row))
     .map((row) => ({ ...row, floor: floor(row), share: shareOf(row[polarity], mentionsOf(row)) }))
@@ -82,7 +83,8 @@ export function trendOf(rows, aspect) {
   const [first, last] = [Math.min(...numbers), Math.max(...numbers)];
   const mentions = sumOf(mentioning, (row) => mentionsOf(row.aspects[aspect]));
   const size = (step) => Math.floor(last / step) - Math.floor(first / step) + 1;
-  const suits = (step, next) => size(step) <= MOST_POINTS && (mentions / size(step) >= MENTIONS_A_POINT || size(next) < 4);
+  const suits = (step, next) =>
+    size(step) <= MOST_POINTS && (mentions / size(step) >= MENTIONS_A_POINT || size(next) < 4);
   const step = suits(1, 3) ? 1 : suits(3, 12) ? 3 : 12;
   let before = null;
   const points = Array.from({ length: size(step) }, (_, place) => {

@@ -4,7 +4,7 @@ import { h, svg } from "./dom.js";
 import { along, monthName, periodName, signed } from "./format.js";
 import { netWords } from "./marks.js";
 import { figure } from "./quotes.js";
-import { mentionsOf, netOf, trendOf } from "./statistics.js";
+import { FEWEST_RANKED, mentionsOf, netOf, trendOf } from "./statistics.js";
 
 const STEP_NAMES = { 1: "month", 3: "quarter", 12: "year" };
 const MOST_LABELS = 5;
@@ -16,10 +16,12 @@ function pointName({ from }, step) {
   return step === 3 ? `Q${Math.ceil(from.slice(5) / 3)} ${from.slice(0, 4)}` : from.slice(0, 4);
 }
 
-/** One line and band for each run of points with mentions, so that a gap stays a gap. */
-function curves(points) {
+/** One line and band for each run of solid points, so that a gap stays a gap. */
+function curves(points, solid) {
   const runs = [[]];
-  points.forEach(({ counts }, place) => (mentionsOf(counts) ? runs.at(-1).push({ place, ...netOf(counts) }) : runs.push([])));
+  points.forEach(({ counts }, place) =>
+    solid(counts) ? runs.at(-1).push({ place, ...netOf(counts) }) : runs.push([]),
+  );
   const trace = (run, edge) => run.map((point) => `${point.place + 0.5},${heightOf(point[edge]).toFixed(4)}`);
   const shapes = runs
     .filter((run) => run.length)
@@ -35,8 +37,11 @@ function curves(points) {
 
 export function trendSection(view) {
   const { step, points } = trendOf(view.months, view.aspect.id);
-  if (!points.length) return h("section", h("h3", "Trend"), h("p.note", "None of these reviews has a date that starts with its year."));
+  if (!points.length)
+    return h("section", h("h3", "Trend"), h("p.note", "None of these reviews has a date that starts with its year."));
   const busiest = Math.max(...points.map(({ counts }) => mentionsOf(counts)));
+  // A handful of mentions beside far busier points would only make the line thrash.
+  const solid = (counts) => mentionsOf(counts) >= Math.min(FEWEST_RANKED, busiest / 10);
   const every = Math.ceil(points.length / MOST_LABELS);
   let lastNamed = -Infinity;
 
@@ -54,7 +59,7 @@ export function trendSection(view) {
     return figure(
       view,
       { aspect: view.aspect.id, from, to },
-      ".point",
+      solid(counts) ? ".point" : ".point.thin",
       `${periodName({ from, to })}: ${netWords(counts)}, read by ${models.join(", ")}`,
       h("span.plot", h("span.dot", { style: { top: along(heightOf(netOf(counts).value)) } })),
       h("span.volume", h("span", { style: { height: along(mentionsOf(counts) / busiest) } })),
@@ -69,7 +74,11 @@ export function trendSection(view) {
   return h(
     "section",
     h("h3", `Net sentiment by ${STEP_NAMES[step]}`),
-    h("div.trend", h("div.plot", grid, curves(points)), h("div.points", points.map(column))),
-    h("p.note", "The band is the 95% interval; bars count mentions.", changed && " A dashed line is a change of model: a step there may not be the customers'."),
+    h("div.trend", h("div.plot", grid, curves(points, solid)), h("div.points", points.map(column))),
+    h(
+      "p.note",
+      "The band is the 95% interval; bars count mentions.",
+      changed && " A dashed line is a change of model: a step there may not be the customers'.",
+    ),
   );
 }

@@ -4,6 +4,7 @@ import { OVERALL } from "./state.js";
 import { mentionsOf, netOf, totalOf, within } from "./statistics.js";
 
 const WORD_QUOTES = 100;
+export const MOST_ITEMS = 5000;
 
 export async function loadView(source, state) {
   const profile = await source.ask("aspects", { lang: state.lang });
@@ -11,20 +12,29 @@ export async function loadView(source, state) {
   const period = { from: state.from, to: state.to };
   const scope = { item: state.item, ...period };
   const [allMonths, alerts] = await Promise.all([ask("months"), ask("alerts")]);
-  const months = (state.item ? await ask("months", { item: state.item }) : allMonths).filter((row) => within(period, row.month));
+  const months = (state.item ? await ask("months", { item: state.item }) : allMonths).filter((row) =>
+    within(period, row.month),
+  );
   const total = totalOf(months);
 
   const names = new Map([[OVERALL, "overall"], ...profile.aspects.map(({ id, name }) => [id, name])]);
   const aspects = Object.entries(total.aspects)
-    .map(([id, counts]) => ({ id, name: names.get(id) ?? id, ...counts, mentions: mentionsOf(counts), net: netOf(counts) }))
+    .map(([id, counts]) => ({
+      id,
+      name: names.get(id) ?? id,
+      ...counts,
+      mentions: mentionsOf(counts),
+      net: netOf(counts),
+    }))
     .sort((a, b) => (a.id === OVERALL) - (b.id === OVERALL) || b.negative - a.negative || b.mentions - a.mentions);
   const aspect = aspects.find(({ id }) => id === state.aspect) ?? aspects[0];
   const view = { source, ask, state, profile, period, scope, allMonths, months, total, names, aspects, aspect, alerts };
-  if (!aspect) return { ...view, items: await ask("items", period) };
+  if (!aspect) return { ...view, items: await ask("items", { ...period, limit: MOST_ITEMS }) };
 
-  const quotes = async (polarity) => (await ask("quotes", { ...scope, aspect: aspect.id, polarity, limit: WORD_QUOTES })).quotes;
+  const quotes = async (polarity) =>
+    (await ask("quotes", { ...scope, aspect: aspect.id, polarity, limit: WORD_QUOTES })).quotes;
   const [items, words, negative, positive] = await Promise.all([
-    ask("items", { aspect: aspect.id, ...period }),
+    ask("items", { aspect: aspect.id, ...period, limit: MOST_ITEMS }),
     ask("words", { aspect: aspect.id }),
     quotes("negative"),
     quotes("positive"),
