@@ -34,3 +34,19 @@ lock:
 .PHONY: chaos
 chaos: install
 	$(BIN)/python -m benchmarks.chaos $(FILE) --seed $(or $(SEED),0)
+
+# DATA is a folder of public data, laid out as docs/quality.md says. PARTS limits a run to some of its tables.
+.PHONY: evaluate benchmark starters teachers
+DATA ?= data
+
+evaluate: teachers
+	$(BIN)/python -m benchmarks.quality $(DATA) $(PARTS)
+
+benchmark: install
+	$(BIN)/python -m benchmarks.speed $(DATA) $(PARTS)
+
+starters: teachers
+	for lang in en ru; do $(BIN)/python -m trainer.starter $(DATA)/corpora $$lang models/starters/$$lang.snapshot; done
+
+teachers: install
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[teachers]'

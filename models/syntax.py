@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.arrays import Flags, Ints, Keys, compiled
-from models.keys import KeyIndex, keys_of
+from models.keys import KeyIndex, key_of, keys_of
 from models.languages import LANGUAGES, Role
 from models.parsing.parse import Parse, Pos
 
@@ -64,6 +64,9 @@ def read_syntax(parse: Parse, lang: str) -> Syntax:
     label_index, label_roles, lemma_index, lemma_kinds = _tables(lang)
     roles, kinds = label_roles[label_index.find(labels)], lemma_kinds[lemma_index.find(lemmas)]
     pos, heads = parse.tokens["pos"].astype(np.int32), parse.heads
+    # A hyphen with a space before it is a dash.
+    spaced = parse.tokens["start"] > np.roll(parse.tokens["end"], 1)
+    kinds[(lemmas == key_of("-")) & spaced] |= Kind.PAUSES
     noun = (pos == Pos.NOUN) | (pos == Pos.PROPN)
     subjects, objects, obliques, complements, conjuncts = _dependents(heads, roles, pos, noun)
     # "Life" says nothing, but "battery life" does.

@@ -14,6 +14,7 @@ from models.keys import key_of
 from models.modifications import count_modifications
 from models.parsed import ParsedReview, parsed_review
 from models.parsing.parse import Parse
+from models.polarity import POLARITIES
 from models.reading import Reading
 from models.review import Review
 from models.snapshot import Sentiment
@@ -21,6 +22,8 @@ from models.syntax import Syntax, read_syntax
 
 if TYPE_CHECKING:  # the trainer seldom parses, and spaCy is slow to import
     from models.parsing.parser import Parser
+
+_LEAST_LABELS_TO_JUDGE = 50
 
 
 class CorpusTooSmallError(ValueError):
@@ -56,6 +59,15 @@ class Corpus:
         """The reviews that may teach, and those held out."""
         held_out: Flags = np.array([is_held_out(review.id) for review in self.reviews], bool)
         return self.where(~held_out), self.where(held_out)
+
+    def split_labels(self) -> tuple["Corpus", "Corpus"]:
+        """Labels are scarce, so none is held out until there are enough to judge by."""
+        teaching, held_out = self.split()
+        return (teaching, held_out) if held_out.label_count >= _LEAST_LABELS_TO_JUDGE else (self, self.sample(0))
+
+    @property
+    def label_count(self) -> int:
+        return sum(target.polarity in POLARITIES for review in self.reviews for target in review.targets)
 
     @cached_property
     def parse(self) -> Parse:

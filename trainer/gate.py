@@ -14,7 +14,7 @@ from trainer.corpus import Corpus, parse_corpus
 from trainer.examples import gold_examples
 
 _SIGNIFICANCE = 0.01
-_LEAST_LABELS, _LEAST_ON_EACH_SIDE = 50, 15
+_LEAST_ON_EACH_SIDE = 15
 
 
 class Verdict(Struct, frozen=True):
@@ -28,8 +28,8 @@ def judge(
     """On held-out gold labels, else held-out stars, else the fixed probes. Never on a model's own answers."""
     from scipy.stats import binomtest
 
-    gold, rated = labels.split()[1] if labels else None, corpus.split()[1]
-    if gold and sum(len(review.targets) for review in gold.reviews) >= _LEAST_LABELS:
+    gold, rated = labels.split_labels()[1] if labels else None, corpus.split()[1]
+    if gold:
         basis, reviews, score = "held-out labels", gold, _right_about_labels
     elif min(np.sum(rated.stars <= 2), np.sum(rated.stars >= 4)) >= _LEAST_ON_EACH_SIDE:
         basis, reviews, score = (

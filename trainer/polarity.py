@@ -17,41 +17,46 @@ from trainer.vectors import lemma_vectors
 
 _REVIEWS_FOR_EXAMPLES = 5_000
 _PSEUDO_EXAMPLES, _PSEUDO_COST = 20_000, 0.01
-# Beside gold labels, all pseudo-labels together count as `_PSEUDO_WORTH` gold ones.
-_PSEUDO_BESIDE_GOLD, _PSEUDO_WORTH, _GOLD_COST = 4_000, 400, 0.02
-_PAPER_COST = 0.02
+_PSEUDO_BESIDE_GOLD, _GOLD_COST = 4_000, 0.03
+_PAPER_COST = 0.03
 _LEAST_TO_CALIBRATE = 100
+_VECTOR_GROUPS = Group.VECTORS | Group.ZONE_VECTORS
 
 
 def fit_polarity(
     corpus: Corpus, held_out: Corpus, stars: Floats, labels: Corpus | None, sentiment: Sentiment, options: TrainOptions
 ) -> PolarityModel:
     steps, seed = options.steps, options.seed
-    gold = gold_examples(labels, sentiment) if labels else None
-    if labels is None or gold is None or not len(gold.polarities):
+
+    def pseudo(size: int) -> Examples:
+        return pseudo_examples(corpus.sample(_REVIEWS_FOR_EXAMPLES).read(sentiment), stars, size, seed)
+
+    if labels is None or not labels.label_count:
         if not steps.features:
             return lexicon_only()
-        pseudo = pseudo_examples(corpus.sample(_REVIEWS_FOR_EXAMPLES).read(sentiment), stars, _PSEUDO_EXAMPLES, seed)
-        model = fit_svm([(pseudo, 1)], steps.features, Table.empty(1), cost=_PSEUDO_COST, least=5, seed=seed)
+        teachers = [(pseudo(_PSEUDO_EXAMPLES), 1.0)]
+        model = fit_svm(teachers, steps.features, Table.empty(1), cost=_PSEUDO_COST, seed=seed)
         return _calibrated_by_stars(model, held_out, sentiment)
 
-    uses_vectors = steps.features_with_labels & (Group.VECTORS | Group.ZONE_VECTORS)
-    vectors = lemma_vectors([corpus, labels], seed=seed) if uses_vectors else Table.empty(1)
-    others = []
-    if steps.features:
-        pseudo = pseudo_examples(corpus.sample(_REVIEWS_FOR_EXAMPLES).read(sentiment), stars, _PSEUDO_BESIDE_GOLD, seed)
-        others = [(pseudo, min(_PSEUDO_WORTH / max(len(pseudo.polarities), 1), 1))]
+    groups = steps.features_with_labels
+    vectors = lemma_vectors([corpus, labels], seed=seed) if groups & _VECTOR_GROUPS else Table.empty(1)
+    if not steps.features:
+        return fit_as_in_the_paper(gold_examples(labels, sentiment), groups, vectors, seed)
 
-    def fit(examples: Examples) -> PolarityModel:
-        cost = _GOLD_COST if others else _PAPER_COST
-        return fit_svm([(examples, 1), *others], steps.features_with_labels, vectors, cost=cost, least=1, seed=seed)
+    teaching, judging = labels.split_labels()
+    gold, others = gold_examples(teaching, sentiment), pseudo(_PSEUDO_BESIDE_GOLD)
+    # A handful of corrections must be heard, yet not unteach the rest. Thousands of labels need little help.
+    count = max(teaching.label_count, 1)
+    teachers = [(gold, float(np.clip(300 / count, 1, 10))), (others, float(np.clip(200 / count, 0.1, 1)))]
+    model = fit_svm(teachers, groups, vectors, cost=_GOLD_COST, seed=seed)
+    if judging.label_count < _LEAST_TO_CALIBRATE:
+        return _calibrated_by_stars(model, held_out, sentiment)
+    unseen = gold_examples(judging, sentiment)
+    return replace(model, sharpness=calibrated_sharpness(unseen.margins(model), unseen.polarities))
 
-    # Labels are scarce, so all of them teach. A second fit, blind to a fifth of their reviews, calibrates.
-    aside = gold.reviews % 5 == 0
-    if min(aside.sum(), (~aside).sum()) < _LEAST_TO_CALIBRATE:
-        return _calibrated_by_stars(fit(gold), held_out, sentiment)
-    margins = gold.take(aside).margins(fit(gold.take(~aside)))
-    return replace(fit(gold), sharpness=calibrated_sharpness(margins, gold.polarities[aside]))
+
+def fit_as_in_the_paper(gold: Examples, groups: int, vectors: Table, seed: int) -> PolarityModel:
+    return fit_svm([(gold, 1)], groups, vectors, cost=_PAPER_COST, seed=seed)
 
 
 def _calibrated_by_stars(model: PolarityModel, held_out: Corpus, sentiment: Sentiment) -> PolarityModel:

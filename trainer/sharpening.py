@@ -24,7 +24,7 @@ from trainer.themes import FLOOR, Space, assign, declared_themes, find_themes, w
 from trainer.topics import Documents, Topics, tally
 
 _SENTENCES_TO_ENCODE, _WORDS_TO_ENCODE = 16_000, 8_000
-_SHARPNESS = 20  # turns similarities into probabilities
+_SHARPNESS = 16  # turns similarities into probabilities
 _THRESHOLD = 0.12
 _TARGET_SHARE = 0.4
 _OWN_WORD = 0.15

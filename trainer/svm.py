@@ -23,13 +23,13 @@ _LEAST_SLOT_USES = 5
 
 
 def fit_svm(
-    teachers: Sequence[tuple[Examples, float]], groups: int, vectors: Table, *, cost: float, least: int, seed: int
+    teachers: Sequence[tuple[Examples, float]], groups: int, vectors: Table, *, cost: float, seed: int
 ) -> PolarityModel:
-    """Each set of examples comes with the weight of one of them. A feature needs `least` uses."""
+    """Each set of examples comes with the weight of one of them."""
     seen = [examples.reading.observe(examples.mentions, groups) for examples, _ in teachers]
     slots, words = (np.concatenate([getattr(part.features, name) for part in seen]) for name in ("slots", "words"))
     plain = slots % 2 == 0
-    keys = common_keys(combine_all(slots[plain], words[plain]), least)
+    keys = np.unique(combine_all(slots[plain], words[plain]))
     vector_slots = common_keys(slots[~plain], _LEAST_SLOT_USES)
 
     rows = vstack([_design(part, groups, keys, vector_slots, vectors) for part in seen], format="csr")
@@ -39,7 +39,7 @@ def fit_svm(
         _one_against_rest(rows, polarities, weights, cost, seed), [_DENSE_WIDTH, _DENSE_WIDTH + len(keys)]
     )
     keys, by_key = _fold(keys, by_key, vector_slots, by_slot, vectors)
-    return PolarityModel(groups, evidence, Table.of(keys, by_key), sharpness=2.0)
+    return PolarityModel(groups, evidence, Table.of(keys, by_key), sharpness=1.0)
 
 
 def _design(seen: Observations, groups: int, keys: Keys, vector_slots: Keys, vectors: Table) -> csr_array:

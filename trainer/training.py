@@ -67,7 +67,7 @@ def train_on_knowledge(
         provisional=False,
         previous=previous.version if previous else None,
         reviews=len(corpus),
-        labels=sum(len(review.targets) for review in labels.reviews) if labels else 0,
+        labels=labels.label_count if labels else 0,
         aspects=lineage.aspects,
         changes=lineage.changes,
         id_map=lineage.id_map,

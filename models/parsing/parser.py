@@ -1,7 +1,6 @@
 """Texts in, one parse out."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +16,7 @@ from models.parsing.tokenizer import Tokenizer
 from models.parsing.words import Words
 
 # Past this many distinct chunks or forms, everything remembered about words is dropped, so that memory stays level.
-_REMEMBERED = 120_000
+_MOST_CHUNKS, _MOST_FORMS = 160_000, 70_000
 
 
 class Parser:
@@ -28,21 +27,20 @@ class Parser:
         self._forget()
 
     def _forget(self) -> None:
-        pipeline: Any = self._pipeline
-        self._tokenizer = Tokenizer(pipeline.tokenizer)
+        self._tokenizer = Tokenizer(self._pipeline.tokenizer)
         self._words = Words(self._language)
         self._trees.forget()
-        if pipeline.has_pipe("lemmatizer"):
-            getattr(pipeline.get_pipe("lemmatizer"), "cache", {}).clear()
 
     def parse(self, texts: Sequence[str]) -> Parse:
-        if max(len(self._tokenizer), len(self._tokenizer.forms)) > _REMEMBERED:
+        if len(self._tokenizer) > _MOST_CHUNKS or len(self._tokenizer.forms) > _MOST_FORMS:
             self._forget()
         with self._pipeline.memory_zone():
             tokens = self._tokenizer.tokenize(texts)
             if not len(tokens.forms):
                 return Parse(np.zeros(0, TOKEN), [], tokens.review_bounds)
             trees = self._trees.parse(tokens, self._tokenizer.forms, self._words)
+        for _, component in self._pipeline.pipeline:
+            getattr(component, "cache", {}).clear()  # the lemmatizer's would grow for ever
         records, lemmas = self._words.look_up(trees.words)
         records["start"], records["end"] = tokens.starts, tokens.ends
         records["head"], records["label"] = trees.heads, trees.labels

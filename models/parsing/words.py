@@ -11,6 +11,8 @@ from models.keys import key_of
 from models.languages import Language
 from models.parsing.parse import TOKEN, Pos
 
+_FIRST_ROOM = 80_000  # pages that are never written cost nothing, whereas a copy doubles the memory for a moment
+
 
 class Trees(NamedTuple):
     """What either parser says about each token."""
@@ -24,7 +26,7 @@ def with_room(rows: NDArray[np.generic], needed: int) -> NDArray[np.generic]:
     """The array itself if it has `needed` rows, else a copy with room to grow."""
     if needed <= len(rows):
         return rows
-    larger = np.empty((needed + len(rows) // 2, *rows.shape[1:]), rows.dtype)
+    larger = np.empty((max(needed + len(rows) // 2, _FIRST_ROOM), *rows.shape[1:]), rows.dtype)
     larger[: len(rows)] = rows
     return larger
 

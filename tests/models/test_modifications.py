@@ -23,6 +23,7 @@ def counts(text):
         ("I don't think the soup was fresh.", {"soup not-fresh"}),
         ("We had a steak that was tender.", {"steak tender"}),
         ("I ordered the steak and it was tender.", {"steak tender"}),
+        ("The soup was not hot - bland.", {"soup not-hot", "soup bland", "soup bland not-hot"}),
         ("We were hungry.", set()),
     ],
 )

@@ -73,7 +73,7 @@ def test_tokens_are_ordered_slices_without_blanks(texts):
 def test_forgetting_words_changes_no_parse(monkeypatch):
     texts = [review.text for review in sample_reviews()[:20]]
     before = parser().parse(texts)
-    monkeypatch.setattr(parser_module, "_REMEMBERED", 10)
+    monkeypatch.setattr(parser_module, "_MOST_FORMS", 10)
     parser().parse(["Something else entirely."])
 
     assert len(parser()._tokenizer.forms) < 10

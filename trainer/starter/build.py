@@ -15,7 +15,7 @@ from trainer.options import Method, TrainOptions, read_toml
 from trainer.training import train_on_knowledge
 
 _REVIEWS_A_SOURCE = 4_000  # for aspects, where no domain should crowd out another
-_TOPICS_A_SOURCE = 13
+_TOPICS_A_SOURCE = 12
 _CLAIM = {"sentences": 0.55, "word vectors": 0.68}  # means of word vectors all resemble one another
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from models.languages.detection import language_of
 from models.parsing.parser import load_parser
 from models.review import Review
 from models.snapshot import Snapshot
@@ -16,19 +17,26 @@ from trainer.starter.knowledge import learn_sentiment
 
 # How many reviews of each.
 SOURCES = {
-    "en": {"restaurants": 20_000, "laptops": 14_000, "clothing": 14_000, "businesses": 10_000},
+    "en": {
+        "restaurants": 20_000,
+        "laptops": 14_000,
+        "clothing": 14_000,
+        "businesses": 10_000,
+        "apps-mixed-languages": 9_000,
+    },
     "ru": {"restaurants-ru": 1_000, "apps-ru": 3_000},
 }
 
 
-def read_sample(folder: Path, name: str, size: int) -> list[Review]:
+def read_sample(folder: Path, name: str, size: int, lang: str) -> list[Review]:
     reviews = msgspec.json.Decoder(Review).decode_lines(gzip.decompress((folder / f"{name}.jsonl.gz").read_bytes()))
-    return random.Random(0).sample(reviews, min(size, len(reviews)))
+    sample = random.Random(0).sample(reviews, min(size, len(reviews)))
+    return [review for review in sample if language_of(review, lang) == lang]
 
 
 def build_from_folder(folder: Path, lang: str, *, threads: int, without: Collection[str] = ()) -> Snapshot:
     parser = load_parser(lang)
     sizes = {name: size for name, size in SOURCES[lang].items() if name not in without}
-    sources = [parse_corpus(parser, lang, read_sample(folder, name, size)) for name, size in sizes.items()]
+    sources = [parse_corpus(parser, lang, read_sample(folder, name, size, lang)) for name, size in sizes.items()]
     knowledge = learn_sentiment([source.split()[0] for source in sources])
     return build_starter(sources, knowledge, f"{lang}-starter", threads)

@@ -1,0 +1,28 @@
+"""python -m benchmarks.quality DATA [PART...]"""
+
+import sys
+from pathlib import Path
+
+from models.threads import use_one_thread
+
+
+def main() -> None:
+    use_one_thread()
+    from benchmarks.quality import default, paper
+    from benchmarks.quality.data import Data
+
+    parts = {
+        "default": default.headline,
+        "ablation": default.ablation,
+        "drift": default.new_subject,
+        "brody": paper.brody,
+        "mayand": paper.mayand,
+    }
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= parts.keys():
+        sys.exit(f"{__doc__}\nDATA is laid out as docs/quality.md says. Parts: {', '.join(parts)}.")
+    data = Data(Path(sys.argv[1]))
+    for name in sys.argv[2:] or parts:
+        parts[name](data)
+
+
+main()

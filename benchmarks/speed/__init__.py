@@ -1,0 +1,1 @@
+"""Rebuilds the tables of docs/performance.md. Nothing else should run on the machine meanwhile."""

@@ -1,0 +1,29 @@
+"""python -m benchmarks.speed DATA [PART...]"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from models.threads import use_one_thread
+
+
+def main() -> None:
+    use_one_thread()
+    from benchmarks.speed import commands, latency, memory, retraining, throughput
+
+    parts = {
+        "throughput": throughput.measure,
+        "commands": commands.measure,
+        "latency": latency.measure,
+        "retraining": retraining.measure,
+        "memory": memory.measure,
+    }
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= parts.keys():
+        sys.exit(f"{__doc__}\nDATA is laid out as docs/quality.md says. Parts: {', '.join(parts)}.")
+    for name in sys.argv[2:] or parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            parts[name](Path(sys.argv[1]) / "corpora", Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
