@@ -1,6 +1,7 @@
 """The dashboard of a file's events, as one HTML page that works offline."""
 
 import sqlite3
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -25,6 +26,7 @@ MAX_PAGE_BYTES = 9_000_000
 # Languages share these by their numbers of reviews.
 MAX_QUOTES = 80_000
 MAX_ITEM_MONTHS = 60_000
+MAX_ITEM_BYTES = 3_000_000  # compressed
 
 
 class _Line(Struct, frozen=True):
@@ -81,7 +83,7 @@ class Report:
                 del each.quotes[len(each.quotes) * 2 // 3 :]
 
     def _language(self, profile: Profile, share: float) -> _Language:
-        chosen, left_out = self._largest_items(profile.lang, share * MAX_ITEM_MONTHS)
+        chosen, all_items = self._largest_items(profile.lang, share * MAX_ITEM_MONTHS)
         sample = QuoteSample(profile, round(share * MAX_QUOTES))
         months: defaultdict[str, Counter[str]] = defaultdict(Counter)
         items, alerts = [], []
@@ -100,25 +102,29 @@ class Report:
             if item in chosen:
                 items.append((item, [month_row(month, tally, profile) for month, tally in own.items()]))
                 alerts += list(find_rises(item, latest, total, profile))
+        items.sort(key=lambda pair: -chosen[pair[0]])
+        while len(zlib.compress(msgspec.json.encode(items))) > share * MAX_ITEM_BYTES and len(items) > 1:
+            del items[len(items) * 3 // 4 :]
+        listed = dict(items)
         return _Language(
             profile=profile,
             months=[month_row(month, tally, profile) for month, tally in sorted(months.items())],
             items=items,
-            items_left_out=left_out,
+            items_left_out=all_items - len(items),
             quotes=sample.quotes(),
             mentions=sample.offered,
-            alerts=sorted(alerts, key=lambda rise: -rise.evidence),
+            alerts=sorted((rise for rise in alerts if rise.item in listed), key=lambda rise: -rise.evidence),
         )
 
     def _largest_items(self, lang: str, rows: float) -> tuple[dict[str, int], int]:
-        """The items whose months fit in the page, each with its number of reviews, and the number of the others."""
+        """The items whose months fit in the page, each with its number of reviews, and the number of all items."""
         sizes = self._db.execute(
             "SELECT item, count(*), count(DISTINCT substr(time, 1, 7)) FROM reviews WHERE lang = ? AND item != '' "
             "GROUP BY item ORDER BY count(*) DESC, item",
             [lang],
         ).fetchall()
         chosen = {item: reviews for item, reviews, months in sizes if (rows := rows - months) >= 0}
-        return chosen, len(sizes) - len(chosen)
+        return chosen, len(sizes)
 
     def _entries(self, lang: str) -> Iterator[tuple[Review, Summary]]:
         """Item by item, newest first."""

@@ -85,7 +85,7 @@ def _histories(latest: Sequence[Listing], profile: Profile) -> dict[str | None, 
     """Each aspect's marks, newest first, such as "--+=+"."""
     marks: defaultdict[str | None, str] = defaultdict(str)
     heir = profile.id_map.get
-    for verdict in "".join(listing.verdicts for listing in latest).split():
+    for verdict in " ".join(listing.verdicts for listing in latest).split():
         marks[heir(aspect := verdict[:-1], aspect)] += verdict[-1]
     return marks
 

@@ -47,9 +47,15 @@ def test_policy_refuses_markup_even_from_the_pages_own_script(page, show, town):
 
 def test_headline_names_the_complaints_and_five_reviews_cannot_top_the_worst_items(page, show, town):
     show(town)
-    expect(page.locator("h1")).to_have_text("Reviewers complain most about food and service")
+    expect(page.locator("h1")).to_have_text("The main complaints are about food and service")
     expect(page.locator(".ranking.of-negative li")).to_have_text(["poor67%of 60"])
     expect(page.locator(".ranking.of-positive li .name")).to_have_text(["fine"])
+
+
+def test_headline_puts_a_sore_aspect_before_one_that_is_only_mentioned_more(page, show):
+    show(report_of(many(90, "a1+") + many(10, "a1-") + many(8, "a2-")))
+    expect(page.locator("h1")).to_have_text("The main complaints are about service and food")
+    expect(page.locator(".detail h2")).to_have_text("service")
 
 
 def test_figures_are_those_worked_out_by_hand(page, show, town):
@@ -97,7 +103,7 @@ def test_languages_keep_their_own_aspects(page, show):
     [
         ([], "", "No reviews"),
         (many(1, ""), "", "No complaints about any aspect"),
-        (many(1, "a1-", item=None, time=None), "aspect=gone&from=x&order=x", "Reviewers complain most about food"),
+        (many(1, "a1-", item=None, time=None), "aspect=gone&from=x&order=x", "The main complaints are about food"),
         (many(1, "a1-"), "item=unknown", "No reviews match"),
     ],
 )

@@ -2,16 +2,17 @@
 
 import { h } from "./dom.js";
 import { dayName, percent, whole } from "./format.js";
-import { figure, quoteBlock } from "./quotes.js";
+import { figure, quoteBlock, telling } from "./quotes.js";
 import { choose } from "./state.js";
 import { within } from "./statistics.js";
 
 const ALERTS_AT_FIRST = 3;
 const ALERTS_AT_MOST = 60;
+const QUOTES_TO_CHOOSE_FROM = 10;
 
 async function alertBlock(view, { item, aspect, since, until, earlier, recent }) {
   const question = { item, aspect, polarity: "negative", from: since?.slice(0, 7), to: undefined };
-  const { quotes } = await view.ask("quotes", { ...question, limit: 1 });
+  const { quotes } = await view.ask("quotes", { ...question, limit: QUOTES_TO_CHOOSE_FROM });
   const [before, after] = [earlier, recent].map(({ negative, mentions }) => percent(negative / mentions));
   return h(
     "li.alert",
@@ -29,7 +30,7 @@ async function alertBlock(view, { item, aspect, since, until, earlier, recent })
       "p.note",
       `${recent.negative} of the last ${recent.mentions} mentions${until ? `, to ${dayName(until)},` : ""} against ${whole(earlier.mentions)} before`,
     ),
-    quotes.map((quote) => quoteBlock(view, { ...quote, item: null })),
+    quotes.length > 0 && quoteBlock(view, { ...telling(quotes), item: null }),
   );
 }
 

@@ -4,16 +4,9 @@ import { h } from "./dom.js";
 import { showEditor } from "./editor.js";
 import { percent, plural, whole } from "./format.js";
 import { rankingSections } from "./items.js";
-import { figure, quoteBlock } from "./quotes.js";
+import { figure, quoteBlock, telling } from "./quotes.js";
 import { OVERALL } from "./state.js";
 import { trendSection } from "./trend.js";
-
-/** The newest quote that shows at a glance why it was judged as it was. */
-function telling(quotes) {
-  const clear = ({ target, cues, text }) => target && cues.length && text.length > 40 && text.length < 160;
-  const agrees = ({ rating, polarity }) => !rating || (polarity === "negative" ? rating <= 3 : rating >= 4);
-  return quotes.find((quote) => clear(quote) && agrees(quote)) ?? quotes[0];
-}
 
 export function detailPanel(view) {
   const { aspect } = view;

@@ -3,7 +3,7 @@
 import { byId, h } from "./dom.js";
 import { listed, periodName, plural } from "./format.js";
 import { OVERALL, choose } from "./state.js";
-import { rankItems } from "./statistics.js";
+import { rankItems, weightOf } from "./statistics.js";
 import { MOST_ITEMS } from "./view.js";
 
 export function selectAspect(aspect) {
@@ -14,7 +14,7 @@ export function selectAspect(aspect) {
 
 function leaders(view, polarity, size) {
   const named = view.aspects.filter((aspect) => aspect.id !== OVERALL && aspect[polarity]);
-  return named.sort((a, b) => b[polarity] - a[polarity]).slice(0, size);
+  return named.sort((a, b) => weightOf(b, polarity) - weightOf(a, polarity)).slice(0, size);
 }
 
 function itemCount({ items, source, profile }) {
@@ -61,7 +61,7 @@ export function headlinePanel(view) {
     h(
       "h1",
       disliked.length
-        ? ["Reviewers complain most about ", links(disliked, "negative")]
+        ? ["The main complaints are about ", links(disliked, "negative")]
         : "No complaints about any aspect",
     ),
     h(
@@ -71,7 +71,7 @@ export function headlinePanel(view) {
         listed(worst.map(({ item }) => h("button.link", { onclick: () => choose({ item, aspect: aspect.id }) }, item))),
         ". ",
       ],
-      liked.length > 0 && ["Most praise goes to ", links(liked, "positive"), "."],
+      liked.length > 0 && ["The main praise is for ", links(liked, "positive"), "."],
     ),
   );
 }

@@ -11,6 +11,7 @@ import { FEWEST_RANKED, NO_COUNTS, leadOf, mentionsOf, netOf, rankItems } from "
 const ITEMS_AT_FIRST = 5;
 const ITEMS_AT_MOST = 50;
 const ASPECTS_COMPARED = 12;
+const NONE_STANDS_OUT = `No item with ${FEWEST_RANKED} mentions or more stands out.`;
 
 function ranking(view, polarity, title, { usual, ranked }) {
   const aspect = view.aspect.id;
@@ -34,13 +35,14 @@ function ranking(view, polarity, title, { usual, ranked }) {
     h("h3", title, h("span.note", `share ${polarity}; all items ${percent(usual || 0)}`)),
     ranked.length
       ? h("ol", ranked.slice(0, view.state.ranks ? ITEMS_AT_MOST : ITEMS_AT_FIRST).map(row))
-      : h("p.note", `No item with ${FEWEST_RANKED} mentions or more stands out.`),
+      : h("p.note", NONE_STANDS_OUT),
   );
 }
 
 export function rankingSections(view) {
   if (view.items.length < 2) return null;
   const [worst, best] = [rankItems(view.items, "negative"), rankItems(view.items, "positive")];
+  if (!worst.ranked.length && !best.ranked.length) return h("section", h("h3", "Items"), h("p.note", NONE_STANDS_OUT));
   const toggle = () => choose({ ranks: view.state.ranks ? null : "1" });
   return [
     ranking(view, "negative", "Worst items", worst),

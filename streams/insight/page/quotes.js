@@ -37,6 +37,13 @@ export function quoteBlock(view, quote, extra = null) {
   );
 }
 
+/** The newest quote that shows at a glance why it was judged as it was. */
+export function telling(quotes) {
+  const clear = ({ target, cues, text }) => target && cues.length && text.length > 40 && text.length < 160;
+  const agrees = ({ rating, polarity }) => !rating || (polarity === "negative" ? rating <= 3 : rating >= 4);
+  return quotes.find((quote) => clear(quote) && agrees(quote)) ?? quotes[0];
+}
+
 function corrector(view, quote) {
   const outcome = h("span", { role: "status" });
   const [start, end] = quote.target ?? [0, Array.from(quote.text).length];

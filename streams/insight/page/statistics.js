@@ -74,6 +74,9 @@ export function rankItems(rows, polarity) {
   return { usual, ranked };
 }
 
+/** A count times its share, so that an aspect does not lead both polarities merely by being mentioned most. */
+export const weightOf = (counts, polarity) => counts[polarity] ** 2 / mentionsOf(counts);
+
 /** An aspect by month, quarter or year: the finest step that its mentions can fill. */
 export function trendOf(rows, aspect) {
   const dated = rows.filter((row) => row.month);

@@ -1,7 +1,7 @@
 // Gathers all that the page shows for the reader's choices.
 
 import { OVERALL } from "./state.js";
-import { mentionsOf, netOf, totalOf, within } from "./statistics.js";
+import { mentionsOf, netOf, totalOf, weightOf, within } from "./statistics.js";
 
 const WORD_QUOTES = 100;
 export const MOST_ITEMS = 5000;
@@ -26,7 +26,12 @@ export async function loadView(source, state) {
       mentions: mentionsOf(counts),
       net: netOf(counts),
     }))
-    .sort((a, b) => (a.id === OVERALL) - (b.id === OVERALL) || b.negative - a.negative || b.mentions - a.mentions);
+    .sort(
+      (a, b) =>
+        (a.id === OVERALL) - (b.id === OVERALL) ||
+        weightOf(b, "negative") - weightOf(a, "negative") ||
+        b.mentions - a.mentions,
+    );
   const aspect = aspects.find(({ id }) => id === state.aspect) ?? aspects[0];
   const view = { source, ask, state, profile, period, scope, allMonths, months, total, names, aspects, aspect, alerts };
   if (!aspect) return { ...view, items: await ask("items", { ...period, limit: MOST_ITEMS }) };
