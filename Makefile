@@ -30,7 +30,7 @@ lock:
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --extra dev \
 		pyproject.toml --output-file requirements.lock
 
-# Takes about ten minutes. Give it real reviews with FILE=..., and other faults with SEED=...
+# Takes ten to fifteen minutes. Give it real reviews with FILE=..., and other faults with SEED=...
 .PHONY: chaos
 chaos: install
 	$(BIN)/python -m benchmarks.chaos $(FILE) --seed $(or $(SEED),0)

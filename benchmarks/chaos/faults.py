@@ -9,7 +9,7 @@ from typing import Protocol
 import msgspec
 from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource, ConfigSource
 
-from aspectstream.client.http import read_stats
+from aspectstream.client.http import is_ready, read_stats
 from benchmarks.chaos.system import System
 from models.catalog import ModelInfo
 from streams.versions import next_number, version_name
@@ -43,6 +43,7 @@ def kill_trainer(system: System, load: Load) -> None:
 def kill_broker(system: System, load: Load) -> None:
     load()
     system.child("kafka.Kafka").kill()
+    system.wait_until("the worker says that it is not ready", lambda: not is_ready(system.http))
 
 
 def kill_valkey(system: System, load: Load) -> None:
