@@ -1,9 +1,11 @@
 """Reviews, parsers and models that many tests share. Each is made once."""
 
+import os
 from functools import cache
 from importlib import resources
 
 import msgspec
+import pytest
 
 from models.analyzer import Analyzer
 from models.languages import LANGUAGES
@@ -15,6 +17,8 @@ from trainer.corpus import parse_corpus
 from trainer.counts import CoModifications
 from trainer.options import TrainOptions
 from trainer.training import train
+
+russian = pytest.mark.skipif(not os.environ.get("RUSSIAN"), reason="set RUSSIAN=1 to fetch its 640 MB pipeline")
 
 
 @cache

@@ -5,11 +5,13 @@ import numpy as np
 from models.arrays import Floats
 from models.aspects import NO_ASPECT
 from models.catalog import Aspect
+from models.keys import keys_of
 from models.snapshot import Snapshot
+from trainer.themes import SHARPNESS
 
 _FREQUENCY_WEIGHT = 0.09
 _FILLER = 0.4
-_KNOWN_THEME = 0.65
+_KNOWN_THEME, _KNOWN_DESPITE_FILLER, _KNOWN_NAME = 0.7, 0.8, 0.45
 
 Proposals = list[Aspect | None]
 
@@ -31,10 +33,19 @@ def propose_aspects(
 
 
 def adopt_known_names(proposals: Proposals, starter: Snapshot, similarities: Floats) -> Proposals:
-    """A theme that the starter has too goes by the starter's name, so that "oysters" and "ribs" are both food."""
+    """A theme that the starter has too, or whose name it places firmly, goes by the starter's name for it.
+
+    So "oysters" and "ribs" are both food, and "waiter" and "staff" both service.
+    """
     adopted = list(proposals)
-    for theme in np.flatnonzero(similarities.max(axis=1, initial=0) >= _KNOWN_THEME):
-        place = starter.tagger.aspect_of_theme[similarities[theme].argmax()]
+    for theme, (proposal, nearness) in enumerate(zip(proposals, similarities, strict=True)):
+        by_name = starter.tagger.word_weights.look_up(keys_of([proposal.name if proposal else ""]))[0] / SHARPNESS
+        if nearness.max(initial=0) >= (_KNOWN_THEME if proposal else _KNOWN_DESPITE_FILLER):
+            place = starter.tagger.aspect_of_theme[nearness.argmax()]
+        elif by_name.max() >= _KNOWN_NAME:
+            place = starter.tagger.aspect_of_theme[by_name.argmax()]
+        else:
+            continue
         adopted[theme] = None if place == NO_ASPECT else Aspect(id="", name=starter.info.aspects[place].name)
     return adopted
 

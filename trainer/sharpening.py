@@ -20,11 +20,10 @@ from trainer.encoder import encoder_for
 from trainer.lineage import Lineage, trace_lineage
 from trainer.naming import adopt_known_names, claim_for_declared, propose_aspects
 from trainer.options import TrainOptions
-from trainer.themes import FLOOR, Space, assign, declared_themes, find_themes, wanted_themes
+from trainer.themes import FLOOR, SHARPNESS, Space, assign, declared_themes, find_themes, wanted_themes
 from trainer.topics import Documents, Topics, tally
 
 _SENTENCES_TO_ENCODE, _WORDS_TO_ENCODE = 16_000, 8_000
-_SHARPNESS = 16  # turns similarities into probabilities
 _THRESHOLD = 0.12
 _TARGET_SHARE = 0.4
 _OWN_WORD = 0.15
@@ -84,9 +83,9 @@ def sharpen(
     tagger = AspectTagger(
         vocabulary=vocabulary,
         topic_words=topic_words,
-        word_weights=Table.of(keys, np.pad(_SHARPNESS * by_word, [(0, 0), (0, 1)])),
-        topic_weights=np.pad(_SHARPNESS * by_topic, [(0, 0), (0, 1)]).astype(np.float32),
-        bias=_SHARPNESS * np.append(bias, FLOOR).astype(np.float32),
+        word_weights=Table.of(keys, np.pad(SHARPNESS * by_word, [(0, 0), (0, 1)])),
+        topic_weights=np.pad(SHARPNESS * by_topic, [(0, 0), (0, 1)]).astype(np.float32),
+        bias=SHARPNESS * np.append(bias, FLOOR).astype(np.float32),
         aspect_of_theme=np.append(lineage.aspect_of_theme, NO_ASPECT),
         thresholds=np.full(len(lineage.aspects), _THRESHOLD, np.float32),
         target_share=_TARGET_SHARE,

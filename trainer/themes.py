@@ -9,10 +9,12 @@ from models.arrays import Floats, Ints
 from trainer.encoder import unit
 
 FLOOR = 0.15  # a sentence less similar than this to every theme is about none
+SHARPNESS = 16  # turns similarities into probabilities
 _STEPS, _STEPS_FROM_PREVIOUS = 8, 1
 _INERTIA = 0.8
 _DUPLICATE, _GAP, _NOVEL = 0.88, 0.75, 0.6
 _LEAST_SHARE, _LEAST_MEMBERS = 0.003, 8
+_ENOUGH_TO_CLUSTER, _TIGHT, _LEAST_CLEAR = 8_000, 0.55, 4
 _DECLARED_MEMBERS, _ABOUT = 30, 0.4
 
 
@@ -82,12 +84,23 @@ def wanted_themes(encoded: Floats, space: Space, declared: Floats, found: Floats
 
     Clustering overlooks a small subject such as parking. The starter's theme for it stays if sentences choose it.
     """
+    placed = space.place(encoded)
+    if len(known) and len(encoded) < _ENOUGH_TO_CLUSTER:
+        # Clusters of few sentences are mostly accidents, and count only if they are tight and the starter lacks them.
+        clear, members = _support(placed, space.place(found))
+        found = found[(clear >= _TIGHT * members) & (_nearest(space, found, known) < _GAP)]
     ours = np.vstack([declared, found[_nearest(space, found, declared) < _DUPLICATE]])
     gaps = known[_nearest(space, known, ours) < _GAP]
-    similarities = space.place(encoded) @ space.place(np.vstack([ours, gaps])).T
-    chosen = similarities.argmax(axis=1)[similarities.max(axis=1) >= _ABOUT]
-    sizes = np.bincount(chosen, minlength=len(ours) + len(gaps))[len(ours) :]
-    return np.vstack([ours, gaps[sizes >= max(_LEAST_SHARE * len(encoded), 3)]])
+    clear, _ = _support(placed, space.place(np.vstack([ours, gaps])))
+    wanted = np.vstack([ours, gaps[clear[len(ours) :] >= max(_LEAST_SHARE * len(encoded), _LEAST_CLEAR)]])
+    return wanted if len(wanted) else known
+
+
+def _support(placed: Floats, themes: Floats) -> tuple[np.ndarray, np.ndarray]:
+    """For each theme, how many sentences are clearly about it, and how many choose it at all."""
+    similarities = placed @ themes.T
+    chosen, clear = similarities.argmax(axis=1), similarities.max(axis=1) >= _ABOUT
+    return np.bincount(chosen[clear], minlength=len(themes)), np.bincount(chosen, minlength=len(themes))
 
 
 def _nearest(space: Space, centroids: Floats, others: Floats) -> Floats:

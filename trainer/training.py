@@ -11,6 +11,7 @@ from trainer.aspects import discover_aspects
 from trainer.corpus import Corpus, CorpusTooSmallError
 from trainer.counts import CoModifications
 from trainer.edits import apply_edits
+from trainer.errors import OptionError
 from trainer.lexicon import adjective_priors, build_lexicon
 from trainer.options import TrainOptions
 from trainer.polarity import fit_polarity
@@ -33,6 +34,8 @@ def train(
     if len(corpus) < LEAST_REVIEWS:
         raise CorpusTooSmallError(f"Training needs at least {LEAST_REVIEWS} reviews, and there are {len(corpus)}.")
     steps = options.steps
+    if options.edits.declare and not steps.encoder:
+        raise OptionError("The paper's method cannot declare aspects. Use the default method, or remove [declare].")
     starter = starter or load_starter(corpus.lang)
     knowledge = starter.sentiment if steps.starter else NO_KNOWLEDGE
     teaching, held_out = corpus.split()

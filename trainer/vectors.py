@@ -8,7 +8,7 @@ from models.keys import Table, keys_of
 from trainer.corpus import Corpus
 from trainer.encoder import unit
 
-_WORDS_TO_SEE = 6_000_000  # a small corpus is read more often
+_WORDS_TO_SEE = 2_500_000  # a small corpus is read more often
 
 
 def lemma_vectors(corpora: list[Corpus], *, seed: int) -> Table:
@@ -17,8 +17,9 @@ def lemma_vectors(corpora: list[Corpus], *, seed: int) -> Table:
     sentences = [
         corpus.parse.lemmas[first:stop] for corpus in corpora for first, stop in pairwise(corpus.parse.sentence_bounds)
     ]
-    epochs = int(np.clip(_WORDS_TO_SEE / sum(map(len, sentences)), 3, 30))
-    model = Word2Vec(vector_size=100, window=10, min_count=3, max_final_vocab=15_000, seed=seed, workers=1)
+    epochs = int(np.clip(_WORDS_TO_SEE / sum(map(len, sentences)), 1, 20))
+    # Skip-gram, which learns more than CBOW from little text.
+    model = Word2Vec(vector_size=100, window=10, sg=1, min_count=2, max_final_vocab=15_000, seed=seed, workers=1)
     model.build_vocab(sentences)
     if not len(model.wv):
         return Table.empty(100)

@@ -9,7 +9,7 @@ from models.threads import use_one_thread
 def main() -> None:
     use_one_thread()
     from benchmarks.quality import default, paper
-    from benchmarks.quality.data import Data
+    from benchmarks.quality.data import Data, remember_encodings
 
     parts = {
         "default": default.headline,
@@ -20,6 +20,7 @@ def main() -> None:
     }
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= parts.keys():
         sys.exit(f"{__doc__}\nDATA is laid out as docs/quality.md says. Parts: {', '.join(parts)}.")
+    remember_encodings()
     data = Data(Path(sys.argv[1]))
     for name in sys.argv[2:] or parts:
         parts[name](data)

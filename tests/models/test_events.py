@@ -1,15 +1,11 @@
-import json
-from pathlib import Path
-
 import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from models.review import MAX_TEXT_LENGTH
+from tests.models.hard_reviews import HARD_REVIEWS, met_expectations
 from tests.reviews import analyse, sample_reviews, starter_analyzer
-
-HARD_REVIEWS = [json.loads(line) for line in (Path(__file__).parent / "hard-reviews.jsonl").open(encoding="utf-8")]
 
 
 def test_contracts_example_gives_the_contracts_event():
@@ -38,14 +34,7 @@ def test_irrelevant_text_gets_no_aspect(text):
 
 
 def test_starter_meets_nine_in_ten_hard_expectations():
-    met = []
-    for case in HARD_REVIEWS:
-        if case["kind"] != "russian":
-            opinions = [opinion for opinion in analyse(case["text"]).event.opinions if opinion.target]
-            for target, polarity in case["expect"].items():
-                start = case["text"].index(target)
-                overlapping = [o for o in opinions if o.target.start < start + len(target) and start < o.target.end]
-                met.append([opinion.polarity for opinion in overlapping] == [polarity])
+    met = met_expectations([case for case in HARD_REVIEWS if case["kind"] != "russian"])
     assert sum(met) >= 0.9 * len(met)
 
 

@@ -90,7 +90,8 @@ def test_later_pair_takes_the_polarity_of_its_nearest_labelled_adjective():
 def test_consistency_pass_turns_a_pair_that_most_of_its_neighbours_contradict():
     # The strong edge to "good" makes "bad" positive at first. Its two other neighbours then turn out negative.
     words = {"good": 90, "not-good": 9, "bad": 30, "not-bad": 1, "fresh": 9, "not-fresh": 1, "clean": 8, "unclean": 1}
-    edges = "good bad 3; good fresh 9; good clean 9; bad not-fresh 1; bad unclean 1; not-good not-fresh 1; not-good unclean 1"
+    edges = "good bad 3; good fresh 9; good clean 9; bad not-fresh 1; bad unclean 1"
+    edges += "; not-good not-fresh 1; not-good unclean 1"
     assert seeds_of(words, edges)[0] == {"good", "not-bad", "fresh", "clean"}
 
 
