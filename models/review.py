@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 MAX_TEXT_LENGTH = 100_000
-MAX_TARGETS = 1_000
+MAX_TARGETS, MAX_TARGETS_LENGTH = 1_000, 500_000
 MAX_NESTING = 32
 
 Polarity = Literal["positive", "negative", "neutral"]
@@ -45,6 +45,8 @@ class Review(Struct, frozen=True, kw_only=True, omit_defaults=True):
                 raise ValueError(
                     f"target {target.start}-{target.end} is not a span of a text of {len(self.text)} characters"
                 )
+        if (length := sum(target.end - target.start for target in self.targets or ())) > MAX_TARGETS_LENGTH:
+            raise ValueError(f"its targets span {length} characters in all, and the limit is {MAX_TARGETS_LENGTH}")
 
 
 class Deletion(Struct, frozen=True):

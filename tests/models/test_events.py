@@ -59,6 +59,11 @@ def test_named_targets_come_back_judged_in_their_order():
     ]
 
 
+def test_targets_that_would_reread_a_long_text_many_times_are_refused():
+    with pytest.raises(msgspec.ValidationError, match="span 600000 characters"):
+        analyse("x" * 100_000, targets=[{"start": 0, "end": 100_000, "implicit": True}] * 6)
+
+
 def test_analysis_does_not_depend_on_the_batch():
     reviews = sample_reviews()
     alone = [starter_analyzer().analyze([review], learn=True)[0] for review in reversed(reviews)]

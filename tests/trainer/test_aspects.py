@@ -86,12 +86,12 @@ def quick_paper_method():
 
 
 def test_paper_method_uses_nothing_but_the_corpus():
-    model = trained_on(sample_reviews(), method=quick_paper_method(), seeds=Seeds(["good"], ["slow"]))
+    model = trained_on(sample_reviews(), method=quick_paper_method(), seeds=Seeds(["good"], ["cold"]))
 
     assert (model.info.method, len(model.info.aspects)) == ("paper", 6)
     assert len(model.sentiment.valence.keys) == len(model.sentiment.words.keys) == 0
     assert len(set(model.tagger.thresholds)) == 6
-    judged = [analyse(f"It is a {word} car.", Analyzer([model])).event.opinions[0] for word in ("good", "slow")]
+    judged = [analyse(f"It is a {word} car.", Analyzer([model])).event.opinions[0] for word in ("good", "cold")]
     assert [opinion.polarity for opinion in judged] == ["positive", "negative"]
 
 

@@ -27,9 +27,9 @@ def test_sample_yields_the_aspects_that_a_person_would_name():
 
 
 def test_lexicon_ranks_adjectives_within_an_aspect():
-    service = next(aspect.id for aspect in sample_model().info.aspects if aspect.name == "service")
-    scores = sample_model().sentiment.lexicon.adjectives[service]
-    assert scores["friendly"] > 0.5 > scores["slow"]
+    food = next(aspect.id for aspect in sample_model().info.aspects if aspect.name == "food")
+    scores = sample_model().sentiment.lexicon.adjectives[food]
+    assert scores["fresh"] > 0.5 > scores["cold"]
 
 
 def test_same_reviews_and_seed_give_the_same_file_in_any_order():
@@ -60,6 +60,11 @@ def test_labels_teach_a_word_that_the_corpus_never_used():
         return analyse("The bread was sick.", Analyzer([snapshot]), targets=[{"start": 4, "end": 9}]).event.targets[0]
 
     assert (verdict(sample_model()).polarity, verdict(model).polarity) == ("negative", "positive")
+
+
+def test_label_on_blank_text_does_not_stop_training():
+    blank = Review(id="blank", text="  ", targets=[Target(0, 2, polarity="positive")])
+    assert probe_accuracy(trained_on(sample_reviews(), labels=[blank])) >= probe_accuracy(sample_model()) - 0.03
 
 
 def upside_down(snapshot):
