@@ -49,4 +49,4 @@ starters: teachers
 	for lang in en ru; do $(BIN)/python -m trainer.starter $(DATA)/corpora $$lang models/starters/$$lang.snapshot; done
 
 teachers: install
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[teachers]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable '.[teachers]'

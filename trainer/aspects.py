@@ -37,6 +37,8 @@ def discover_aspects(
         probabilities = tagger.probabilities(documents.bags())
         best = np.column_stack([probabilities, 1 - probabilities.sum(axis=1)]).argmax(axis=1)
         counts = tally(documents.words, best[owners_of(documents.bounds)], (len(is_noun), len(lineage.aspects) + 1))
+        # A sentence's aspect labels all its words, so a noun represents only the aspect that has most of its uses.
+        is_noun = is_noun[:, None] & (counts == counts.max(axis=1, keepdims=True))
     else:
         topics = _fit_lda(documents, options)
         tagger, lineage = _as_in_the_paper(documents, topics, is_noun, previous)

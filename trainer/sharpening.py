@@ -24,9 +24,10 @@ from trainer.themes import FLOOR, SHARPNESS, Space, assign, declared_themes, fin
 from trainer.topics import Documents, Topics, tally
 
 _SENTENCES_TO_ENCODE, _WORDS_TO_ENCODE = 16_000, 8_000
-_THRESHOLD = 0.12
+_THRESHOLD = 0.1
 _TARGET_SHARE = 0.4
 _OWN_WORD = 0.15
+_FILLER_HANDICAP = 0.03  # "the best soup in town" is a verdict, but about food all the same
 
 
 def sharpen(
@@ -79,6 +80,7 @@ def sharpen(
     listed = {aspect.name: aspect.words for aspect in starter.info.aspects} if starter else {}
     for own_words in (listed, declared):  # a user's words last, so that they prevail
         _favour_own_words(by_word, vocabulary, lineage, own_words)
+    bias -= _FILLER_HANDICAP * (lineage.aspect_of_theme == NO_ASPECT)
     # The last theme has no words and no aspect. It wins where no other is similar enough.
     tagger = AspectTagger(
         vocabulary=vocabulary,

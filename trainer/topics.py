@@ -95,9 +95,14 @@ def information_scores(counts: np.ndarray) -> np.ndarray:
 
 
 def representative_nouns(counts: np.ndarray, is_noun: np.ndarray) -> list[list[int]]:
-    """For each aspect, its best nouns, until they cover 75% of the noun instances that it labels."""
+    """For each aspect, its best nouns, until they cover 75% of the noun instances that it labels.
+
+    `is_noun` is by word, or by word and aspect.
+    """
     chosen = []
-    for scores, instances in zip(information_scores(counts).T, counts.T * is_noun, strict=True):
+    for scores, instances in zip(
+        information_scores(counts).T, (counts * is_noun.reshape(len(counts), -1)).T, strict=True
+    ):
         ranked = [word for word in np.argsort(-scores, kind="stable") if instances[word] > 0]
         enough = np.searchsorted(np.cumsum(instances[ranked]), _COVERAGE * instances.sum()) + 1
         chosen.append([int(word) for word in ranked[:enough]])

@@ -77,6 +77,7 @@ def _divided(model: Snapshot, counts: CoModifications) -> list[list[str]]:
             uses.setdefault(adjective, []).append(
                 (model.sentiment.lexicon.adjectives[aspect.id][adjective], aspect.name)
             )
+    uses = {word: [use for use in found if use[0] != 0.5] or found for word, found in uses.items()}  # 0.5: unreached
     widest = sorted(uses, key=lambda adjective: min(uses[adjective])[0] - max(uses[adjective])[0])[:4]
     return [[word, *(f"{name} {score:.2f}" for score, name in (max(uses[word]), min(uses[word])))] for word in widest]
 

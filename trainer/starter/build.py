@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from models.aspects import NO_ASPECT
 from models.catalog import AspectChanges, AspectEdits
+from models.keys import Table
 from models.languages import LANGUAGES
 from models.snapshot import Sentiment, Snapshot
 from trainer.corpus import Corpus
@@ -16,7 +17,7 @@ from trainer.training import train_on_knowledge
 
 _REVIEWS_A_SOURCE = 4_000  # for aspects, where no domain should crowd out another
 _TOPICS_A_SOURCE = 12
-_CLAIM = {"sentences": 0.55, "word vectors": 0.68}  # means of word vectors all resemble one another
+_CLAIM = {"sentences": 0.52, "word vectors": 0.68}  # means of word vectors all resemble one another
 
 
 def build_starter(sources: list[Corpus], knowledge: Sentiment, version: str, threads: int) -> Snapshot:
@@ -28,22 +29,28 @@ def build_starter(sources: list[Corpus], knowledge: Sentiment, version: str, thr
     edits = read_toml(Path(__file__).parent / "aspects" / f"{lang}.toml", AspectEdits)
     method = Method(topics=_TOPICS_A_SOURCE * len(sources), claim=_CLAIM[LANGUAGES[lang].encoder])
     options = TrainOptions(version=version, method=method, threads=threads, edits=edits)
-    return _generalised(
-        train_on_knowledge(*balanced.split(), CoModifications(counts), knowledge, options, None, None, None),
-        len(edits.declare) - len(edits.hide),
-    )
+    snapshot = train_on_knowledge(*balanced.split(), CoModifications(counts), knowledge, options, None, None, None)
+    return _generalised(snapshot, len(edits.declare))
 
 
 def _generalised(snapshot: Snapshot, listed: int) -> Snapshot:
-    """The listed aspects come first. Other themes are a city, a brand or the whole product, and get no aspect."""
-    aspects = snapshot.info.aspects[:listed]
-    changes = AspectChanges(added=[aspect.id for aspect in aspects])
-    places = snapshot.tagger.aspect_of_theme
+    """The listed aspects come first, and the hidden ones last among them. Their themes stay, with no aspect.
+
+    A theme that no listed aspect claimed is dropped, so that its sentences go to the nearest that is left.
+    """
+    aspects = [aspect for aspect in snapshot.info.aspects[:listed] if not aspect.hidden]
+    tagger = snapshot.tagger
+    kept = tagger.aspect_of_theme < listed
     tagger = replace(
-        snapshot.tagger,
-        aspect_of_theme=np.where(places < listed, places, NO_ASPECT),
-        thresholds=snapshot.tagger.thresholds[:listed],
+        tagger,
+        word_weights=Table(tagger.word_weights.keys, np.ascontiguousarray(tagger.word_weights.values[:, kept])),
+        topic_weights=np.ascontiguousarray(tagger.topic_weights[:, kept]),
+        bias=tagger.bias[kept],
+        aspect_of_theme=np.where(tagger.aspect_of_theme < len(aspects), tagger.aspect_of_theme, NO_ASPECT)[kept],
+        thresholds=tagger.thresholds[: len(aspects)],
+        centroids=tagger.centroids[kept[:-1]],
     )
+    changes = AspectChanges(added=[aspect.id for aspect in aspects])
     return replace(
         snapshot, info=replace(snapshot.info, provisional=True, aspects=aspects, changes=changes), tagger=tagger
     )
