@@ -1,5 +1,7 @@
 """A user's renames, merges and hidings. They become part of the snapshot, and so of its successors."""
 
+import logging
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -8,6 +10,8 @@ from models.catalog import Aspect, AspectEdits
 from models.snapshot import Snapshot
 from trainer.errors import OptionError
 from trainer.lineage import succession
+
+log = logging.getLogger(__name__)
 
 
 def apply_edits(snapshot: Snapshot, edits: AspectEdits) -> Snapshot:
@@ -62,3 +66,18 @@ def apply_edits(snapshot: Snapshot, edits: AspectEdits) -> Snapshot:
     )
     info = replace(info, aspects=list(aspects.values()), changes=changes, id_map=id_map)
     return replace(snapshot, info=info, tagger=tagger)
+
+
+def apply_standing_edits(snapshot: Snapshot, edits: AspectEdits) -> Snapshot:
+    """Edits given before training. One that names an aspect which these reviews lack must not cost the model."""
+    for single in [
+        *(AspectEdits(rename={reference: name}) for reference, name in edits.rename.items()),
+        *(AspectEdits(merge={reference: into}) for reference, into in edits.merge.items()),
+        *(AspectEdits(hide=[reference]) for reference in edits.hide),
+        *(AspectEdits(show=[reference]) for reference in edits.show),
+    ]:
+        try:
+            snapshot = apply_edits(snapshot, single)
+        except OptionError as error:
+            log.warning("Skipped an edit: %s", error)
+    return snapshot

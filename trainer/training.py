@@ -10,7 +10,7 @@ from models.snapshot import Sentiment, Snapshot, load_starter
 from trainer.aspects import discover_aspects
 from trainer.corpus import Corpus, CorpusTooSmallError
 from trainer.counts import CoModifications
-from trainer.edits import apply_edits
+from trainer.edits import apply_standing_edits
 from trainer.errors import OptionError
 from trainer.lexicon import adjective_priors, build_lexicon
 from trainer.options import TrainOptions
@@ -75,4 +75,4 @@ def train_on_knowledge(
         changes=lineage.changes,
         id_map=lineage.id_map,
     )
-    return apply_edits(Snapshot(info, tagger, sentiment, polarity), options.edits)
+    return apply_standing_edits(Snapshot(info, tagger, sentiment, polarity), options.edits)

@@ -52,7 +52,7 @@ def test_declarations_and_edits_outlive_a_retrain_without_their_file():
         declare={"sweets": ["dessert", "cake", "tiramisu"]},
         rename={"food": "kitchen"},
         merge={"wait": "service"},
-        hide=["price"],
+        hide=["battery", "price"],  # the sample has no battery
     )
     edited = trained_on(sample_reviews(), previous=sample_model(), edits=edits)
     successor = trained_on(sample_reviews(), previous=edited, seed=1)
