@@ -5,7 +5,6 @@ The file is a line "aspectstream-snapshot FORMAT SHA256", then a NumPy .npz of a
 
 import hashlib
 import io
-from functools import cache
 from importlib import resources
 from typing import Any
 
@@ -90,7 +89,6 @@ def _checksum(body: bytes) -> bytes:
     return hashlib.sha256(body).hexdigest().encode()
 
 
-@cache
 def load_starter(lang: str) -> Snapshot:
     starter = resources.files("models") / "starters" / f"{lang}.snapshot"
     if not starter.is_file():

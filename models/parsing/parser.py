@@ -16,7 +16,7 @@ from models.parsing.tokenizer import Tokenizer
 from models.parsing.words import Words
 
 # Past this many distinct chunks or forms, everything remembered about words is dropped, so that memory stays level.
-_MOST_CHUNKS, _MOST_FORMS = 160_000, 70_000
+_MOST_CHUNKS, _MOST_FORMS = 120_000, 50_000
 
 
 class Parser:

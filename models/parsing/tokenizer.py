@@ -50,11 +50,12 @@ class Tokenizer(dict[str, bytes]):
         self.forms: list[Form] = []
         self._form_ids: dict[Form, int] = {}
         self._special_cases = original.rules
-        # A copy with a bare vocabulary, which computes nothing about new words and is dropped with this table.
+        # A copy with a bare vocabulary, which computes nothing about new words.
         self._split = SpacyTokenizer(Vocab()).from_bytes(original.to_bytes(exclude=["vocab"]))
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:
-        packed = [b"".join(map(self.__getitem__, _chunks(text))) for text in texts]
+        with self._split.vocab.memory_zone():
+            packed = [b"".join(map(self.__getitem__, _chunks(text))) for text in texts]
         forms, lengths, advances = np.frombuffer(b"".join(packed), np.int32).reshape(-1, 3).T
         bounds = bounds_of([len(review) // 12 for review in packed])
         offsets = bounds_of(advances)
