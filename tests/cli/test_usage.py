@@ -58,7 +58,7 @@ def test_flag_beats_variable_which_beats_file(shell):
 
 def test_stopped_system_is_reported(shell, own_port):
     shell.write("one.jsonl", [{"text": "Good food."}])
-    assert "Is it running?" in shell.error("produce", "one.jsonl", "--kafka", f"{LOOPBACK}:{own_port}")
+    assert "Is it running" in shell.error("produce", "one.jsonl", "--kafka", f"{LOOPBACK}:{own_port}")
     assert "Is a worker running?" in shell.error("status", "--http", f"http://{LOOPBACK}:{own_port}")
 
 
