@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.arrays import Flags, Ints, Keys, compiled
-from models.keys import KeyIndex, key_of, keys_of
+from models.keys import KeyIndex, combine_all, key_of, keys_of
 from models.languages import LANGUAGES, Role
 from models.parsing.parse import Parse, Pos
 
@@ -67,6 +67,9 @@ def read_syntax(parse: Parse, lang: str) -> Syntax:
     # A hyphen with a space before it is a dash.
     spaced = parse.tokens["start"] > np.roll(parse.tokens["end"], 1)
     kinds[(lemmas == key_of("-")) & spaced] |= Kind.PAUSES
+    named = np.flatnonzero(_set_phrases(lang).find(combine_all(lemmas[:-1], lemmas[1:])) >= 0)
+    named = named[heads[named] > named]
+    pos[named], roles[named] = Pos.PROPN, Role.COMPOUND
     noun = (pos == Pos.NOUN) | (pos == Pos.PROPN)
     subjects, objects, obliques, complements, conjuncts = _dependents(heads, roles, pos, noun)
     # "Life" says nothing, but "battery life" does.
@@ -91,6 +94,12 @@ def read_syntax(parse: Parse, lang: str) -> Syntax:
         conjuncts,
         noun & specific & (kinds & (Kind.SPEAKERS | Kind.LUKEWARM) == 0),
     )
+
+
+@cache
+def _set_phrases(lang: str) -> KeyIndex:
+    lemmas = keys_of(" ".join(LANGUAGES[lang].set_phrases).split())
+    return KeyIndex(combine_all(lemmas[::2].copy(), lemmas[1::2].copy()))
 
 
 @cache

@@ -54,6 +54,24 @@ ENGLISH = Language(
         """other same own many much few several such more most less least first second third last next only
         whole entire able sure due certain various different previous usual main overall - /"""
     ),
+    set_phrases=(
+        "hard drive",
+        "hard disk",
+        "hard disc",
+        "solid state",
+        "smart phone",
+        "safe mode",
+        "hot key",
+        "hot dog",
+        "hot sauce",
+        "happy hour",
+        "sweet potato",
+        "sour cream",
+        "soft drink",
+        "fast food",
+        "short rib",
+        "thin crust",
+    ),
     stop_words=words(
         """be have do get go make come take say think know want try give see let put tell seem would could
         thing one lot bit way other more most many much few same such own sure able definitely always ever maybe truly

@@ -55,6 +55,7 @@ class Language(Struct, frozen=True, kw_only=True):
     vague_nouns: frozenset[str]  # never targets
     containers: frozenset[str]  # a *piece* of cake is about the cake
     plain_adjectives: frozenset[str]  # count or point, and judge nothing
+    set_phrases: tuple[str, ...] = ()  # two lemmas that make a name: a "hard drive" is no complaint
     stop_words: frozenset[str]  # say nothing about a sentence's subject
     filler: tuple[str, ...]  # model-written sentences about no aspect: anecdotes and overall verdicts
     pauses: frozenset[str] = frozenset([*",.;:!?()—–…", "--", "..", "...", "...."])

@@ -23,6 +23,12 @@ def test_opinion_without_a_target_word_is_implicit():
     assert (opinion.target, opinion.polarity, opinion.aspect.name) == (None, "negative", "wait")
 
 
+def test_adjective_in_a_set_phrase_is_part_of_the_name_and_no_cue():
+    assert analyse("It has a hard drive.").event.opinions == []
+    (opinion,) = analyse("The hard drive is great.").event.opinions
+    assert (opinion.target.text, [cue.text for cue in opinion.cues]) == ("hard drive", ["great"])
+
+
 def test_lukewarm_word_is_neutral_and_a_bare_mention_is_nothing():
     assert [opinion.polarity for opinion in analyse("The pasta was okay.").event.opinions] == ["neutral"]
     assert analyse("We ordered the pasta and a salad.").event.opinions == []
