@@ -21,3 +21,9 @@ def write_table(page: str, name: str, header: Sequence[str], rows: Iterable[Sequ
         if not found:
             raise LookupError(f"{path} has no place for the table {name!r}")
         path.write_text(text, "utf-8")
+
+
+def write_columns(page: str, name: str, corner: str, columns: dict[str, dict[str, str]]) -> None:
+    """Each column's title, to its cells by the title of their row."""
+    rows = [[row, *(column[row] for column in columns.values())] for row in next(iter(columns.values()))]
+    write_table(page, name, [corner, *columns], rows)

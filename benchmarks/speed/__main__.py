@@ -9,11 +9,12 @@ from models.threads import use_one_thread
 
 def main() -> None:
     use_one_thread()
-    from benchmarks.speed import commands, latency, memory, retraining, throughput
+    from benchmarks.speed import commands, latency, memory, retraining, serving, throughput
 
     parts = {
         "throughput": throughput.measure,
         "commands": commands.measure,
+        "serving": serving.measure,
         "latency": latency.measure,
         "retraining": retraining.measure,
         "memory": memory.measure,

@@ -8,10 +8,22 @@ from models.review import Review
 from trainer.starter.sources import SOURCES, read_sample
 
 
-def unseen_reviews(corpora: Path, count: int) -> list[Review]:
-    """Restaurant reviews that the starter was not built from."""
-    seen = {review.id for review in read_sample(corpora, "restaurants", SOURCES["en"]["restaurants"], "en")}
-    return [review for review in read_sample(corpora, "restaurants", 10**9, "en") if review.id not in seen][:count]
+def unseen_reviews(corpora: Path, count: int, name: str = "restaurants") -> list[Review]:
+    """English reviews that the starter was not built from."""
+    seen = {review.id for review in read_sample(corpora, name, SOURCES["en"][name], "en")}
+    return [review for review in read_sample(corpora, name, 10**9, "en") if review.id not in seen][:count]
+
+
+def russian_reviews(corpora: Path) -> list[Review]:
+    """All that there are. The parser has seen none of them."""
+    return [review for name in SOURCES["ru"] for review in read_sample(corpora, name, 10**9, "ru")]
+
+
+def small_and_large(corpora: Path) -> dict[str, tuple[str, list[Review]]]:
+    """A column's title, to its language and reviews. Each small input is every tenth review of the large one."""
+    large = {"en": unseen_reviews(corpora, 5_000, "laptops"), "ru": russian_reviews(corpora)[:2_500]}
+    sizes = [(lang, reviews[::step]) for lang, reviews in large.items() for step in (10, 1)]
+    return {f"{lang}, {len(reviews):,}": (lang, reviews) for lang, reviews in sizes}
 
 
 def written(reviews: list[Review], path: Path) -> Path:
