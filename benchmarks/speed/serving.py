@@ -93,6 +93,7 @@ def _columns(lang: str, reviews: list[Review], folder: Path) -> tuple[dict[str, 
         with clock("`dead-letters list`, a tenth as many"):
             run("dead-letters", "list")
 
+        aspect = msgspec.json.decode(request("GET", f"/models/{version}"))["aspects"][0]["id"]
         label = {"text": reviews[0].text, "targets": [{"start": 0, "end": 1, "polarity": "neutral"}]}
         reads = ("/healthz", "/readyz", "/stats", "/metrics", "/models", "/dead-letters")
         calls = {f"`GET {path}`": ("GET", path) for path in reads} | {
@@ -100,7 +101,7 @@ def _columns(lang: str, reviews: list[Review], folder: Path) -> tuple[dict[str, 
             "`POST /analyze`, a fiftieth of them": ("POST", "/analyze", reviews[::50]),
             "`POST /labels`, a fiftieth as many": ("POST", "/labels", [label] * len(reviews[::50])),
             "`POST /dead-letters/resend`": ("POST", "/dead-letters/resend"),
-            "`POST /aspects`, until published": ("POST", "/aspects", {"rename": {"a1": "renamed"}}),
+            "`POST /aspects`, until published": ("POST", "/aspects", {"rename": {aspect: "renamed"}}),
         }
         times = {
             title: median(_milliseconds(partial(request, *call)) for _ in range(3)) for title, call in calls.items()
