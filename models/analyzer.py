@@ -2,26 +2,35 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from msgspec import UNSET, Struct, UnsetType
 
-from models.attachment import described_nouns
 from models.event import Event, JudgedTarget, Opinion, Sentence
+from models.grammar.modifications import count_modifications
+from models.grammar.rules import read_syntax
+from models.grammar.syntax import Syntax
 from models.judgement import find_opinions, judge_targets, score_aspects, tag_sentences
 from models.languages.detection import language_of
-from models.modifications import count_modifications
 from models.parsed import parsed_review
+from models.parsing.parse import Parse
 from models.parsing.parser import Parser, load_parser
-from models.reading import Reading
 from models.review import Review
+from models.sentiment.reading import Reading
 from models.snapshot import Snapshot
-from models.syntax import read_syntax
+
+
+class Lesson(NamedTuple):
+    """What the trainer needs of one review."""
+
+    counts: dict[str, int]  # see `models.grammar.modifications`
+    parsed: bytes  # see `models.parsed`
 
 
 class Analysis(Struct, frozen=True):
     event: Event
-    counts: dict[str, int] = {}  # see `models.modifications`
-    parsed: bytes | None = None  # see `models.parsed`
+    counts: dict[str, int] = {}  # these two are its `Lesson`, if one was asked for
+    parsed: bytes | None = None
 
 
 class Analyzer:
@@ -55,14 +64,19 @@ class Analyzer:
         analyses = {lang: iter(self._analyze(lang, group, learn)) for lang, group in by_lang.items()}
         return [next(analyses[lang]) for lang in langs]
 
+    def study(self, reviews: Sequence[Review], lang: str) -> list[Lesson]:
+        """The lessons of the reviews in one language, without the cost of judging them."""
+        chosen = [review for review in reviews if language_of(review, self._default_lang) == lang]
+        parse = self._parsers[lang].parse([review.text for review in chosen])
+        return _lessons(chosen, parse, read_syntax(parse, lang))
+
     def _analyze(self, lang: str, reviews: Sequence[Review], learn: bool) -> list[Analysis]:
         if (snapshot := self._snapshots.get(lang)) is None:
             return [Analysis(_event(review, lang, None, [], [], UNSET)) for review in reviews]
 
         texts = [review.text for review in reviews]
         parse = self._parsers[lang].parse(texts)
-        syntax = read_syntax(parse, lang)
-        reading = Reading(parse, syntax, described_nouns(syntax), snapshot.sentiment)
+        reading = Reading(parse, read_syntax(parse, lang), snapshot.sentiment)
         aspects = score_aspects(reading, snapshot)
         sentences = tag_sentences(parse, snapshot, aspects.sentences)
         opinions = find_opinions(reading, snapshot, aspects.mentions, texts)
@@ -73,11 +87,13 @@ class Analyzer:
         ]
         if not learn:
             return [Analysis(event) for event in events]
-        counts = count_modifications(parse, syntax, reading.described)
-        return [
-            Analysis(events[i], counts[i], parsed_review(review, parse, i).to_bytes())
-            for i, review in enumerate(reviews)
-        ]
+        lessons = _lessons(reviews, parse, reading.syntax)
+        return [Analysis(event, *lesson) for event, lesson in zip(events, lessons, strict=True)]
+
+
+def _lessons(reviews: Sequence[Review], parse: Parse, syntax: Syntax) -> list[Lesson]:
+    counts = count_modifications(parse, syntax)
+    return [Lesson(counts[i], parsed_review(review, parse, i).to_bytes()) for i, review in enumerate(reviews)]
 
 
 def _event(

@@ -1,22 +1,25 @@
 """Array types, and the few operations on runs and rows that every model shares."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar, cast
+from collections.abc import Sequence
+from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
+
+from models.compilation import compiled
 
 Keys = NDArray[np.uint32]
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float32]
 Flags = NDArray[np.bool_]
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def compiled(function: Function) -> Function:
-    """Compile a loop over arrays on first use, and keep the machine code on disk."""
-    return cast(Function, numba.njit(cache=True, error_model="numpy", fastmath={"contract"})(function))
+class Sparse(NamedTuple):
+    """Weighted keys, in runs."""
+
+    bounds: Ints
+    keys: Keys
+    weights: Floats
 
 
 def bounds_of(lengths: Sequence[int] | NDArray[np.integer]) -> Ints:

@@ -5,11 +5,11 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from models.arrays import Flags, Floats, Ints, compiled, product, softmax, weighted_sums
+from models.arrays import Flags, Floats, Ints, Sparse, product, softmax, weighted_sums
+from models.compilation import compiled
+from models.grammar.syntax import Kind, Syntax
 from models.keys import Table
 from models.parsing.parse import Pos
-from models.syntax import Kind, Syntax
-from models.valence import Sparse
 
 ALPHA = 0.1  # LDA's prior on a sentence's topics
 NO_ASPECT = -1
@@ -59,10 +59,11 @@ def sentence_bags(syntax: Syntax, sentence_bounds: Ints) -> Sparse:
 @compiled
 def unit_weights(bounds: Ints, positions: Ints, weights: Floats) -> Floats:
     """Scale each bag's known words to length one."""
-    scaled = np.where(positions >= 0, weights, np.float32(0))
+    scaled = np.empty(len(weights), np.float32)
     for bag in range(len(bounds) - 1):
         squares = np.float32(1e-9)
         for i in range(bounds[bag], bounds[bag + 1]):
+            scaled[i] = weights[i] if positions[i] >= 0 else 0
             squares += scaled[i] * scaled[i]
         for i in range(bounds[bag], bounds[bag + 1]):
             scaled[i] /= np.sqrt(squares)

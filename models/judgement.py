@@ -8,14 +8,14 @@ import numpy as np
 from models.arrays import Floats, Ints, bounds_of, weighted_sums
 from models.aspects import content_words, sentence_bags
 from models.event import AspectRef, AspectScore, Cue, JudgedTarget, Opinion, Sentence, Span
-from models.mentions import locate_targets, mention_bags
+from models.grammar.syntax import Mood
 from models.parsing.parse import Parse
-from models.polarity import NEUTRAL, POLARITIES
-from models.reading import Reading
 from models.review import Target
+from models.sentiment.mentions import locate_targets, mention_bags
+from models.sentiment.polarity import NEUTRAL, POLARITIES
+from models.sentiment.reading import Reading
+from models.sentiment.valence import Voice
 from models.snapshot import Snapshot
-from models.syntax import Mood
-from models.valence import Voice
 
 _MOST_ASPECTS = 3
 _OPINION_ASPECT = 0.25  # the least probability with which an opinion is given its best aspect
@@ -32,7 +32,7 @@ def score_aspects(reading: Reading, snapshot: Snapshot) -> AspectScores:
     syntax, tagger, mentions = reading.syntax, snapshot.tagger, reading.found.mentions
     visible = np.array([not aspect.hidden for aspect in snapshot.info.aspects], np.float32)
     of_sentences = visible * tagger.probabilities(sentence_bags(syntax, reading.parse.sentence_bounds))
-    bags = mention_bags(syntax, reading.described, content_words(syntax), reading.cues, mentions)
+    bags = mention_bags(syntax, content_words(syntax), reading.cues, mentions)
     of_mentions = visible * tagger.probabilities(bags)
 
     # One bag of words has one winner, so the targets bring out a sentence's second subject.

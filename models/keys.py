@@ -9,7 +9,8 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import ArrayLike
 
-from models.arrays import Floats, Ints, Keys, compiled
+from models.arrays import Floats, Ints, Keys
+from models.compilation import compiled
 
 
 def key_of(word: str) -> int:

@@ -14,9 +14,8 @@ from msgspec import Struct
 
 from models.aspects import AspectTagger
 from models.catalog import ModelInfo
-from models.keys import Table
-from models.lexicon import Lexicon
-from models.polarity import PolarityModel
+from models.sentiment.polarity import PolarityModel
+from models.sentiment.reading import Sentiment
 
 FORMAT = 1
 _MAGIC = b"aspectstream-snapshot"
@@ -24,14 +23,6 @@ _MAGIC = b"aspectstream-snapshot"
 
 class SnapshotError(ValueError):
     """The bytes are not a snapshot that this release can serve."""
-
-
-class Sentiment(Struct, frozen=True):
-    """What words say, before any of it is weighed for a particular target."""
-
-    valence: Table  # a column each for the voices TAUGHT and STARS
-    words: Table  # by lemma and part of speech: the voice WORD
-    lexicon: Lexicon
 
 
 class Snapshot(Struct, frozen=True):
@@ -51,9 +42,6 @@ class Snapshot(Struct, frozen=True):
     @property
     def provisional(self) -> bool:
         return self.info.provisional
-
-    def describe(self) -> ModelInfo:
-        return self.info
 
     def to_bytes(self) -> bytes:
         arrays: dict[str, Any] = {}

@@ -63,7 +63,7 @@ def _serve(lang: str, raw: bytes | None) -> ModelInfo:
     # Whatever compiles on first use does so now, and a snapshot that cannot answer dead-letters no review.
     _analyzer.analyze([Review(id="warm-up", text="Good food.", lang=lang)], learn=True)
     _snapshots[lang] = snapshot
-    return snapshot.describe()
+    return snapshot.info
 
 
 def profile(lang: str) -> Profile:

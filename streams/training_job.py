@@ -102,7 +102,7 @@ def edit_candidate(settings: Settings, lang: str, version: str, edits: AspectEdi
 
 
 def _candidate(snapshot: "Snapshot", base: str) -> Candidate:
-    return Candidate(snapshot.to_bytes(), msgspec.json.encode(snapshot.describe()), base)
+    return Candidate(snapshot.to_bytes(), msgspec.json.encode(snapshot.info), base)
 
 
 def _serving(redis: Any, keys: Keys, lang: str) -> tuple[str, "Snapshot"]:

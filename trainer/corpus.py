@@ -9,16 +9,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from models.arrays import Flags, Floats, Ints
-from models.attachment import described_nouns
+from models.grammar.modifications import count_modifications
+from models.grammar.rules import read_syntax
+from models.grammar.syntax import Syntax
 from models.keys import key_of
-from models.modifications import count_modifications
 from models.parsed import ParsedReview, parsed_review
 from models.parsing.parse import Parse
-from models.polarity import POLARITIES
-from models.reading import Reading
 from models.review import Review
-from models.snapshot import Sentiment
-from models.syntax import Syntax, read_syntax
+from models.sentiment.polarity import POLARITIES
+from models.sentiment.reading import Reading, Sentiment
 
 if TYPE_CHECKING:  # the trainer seldom parses, and spaCy is slow to import
     from models.parsing.parser import Parser
@@ -78,22 +77,18 @@ class Corpus:
         return read_syntax(self.parse, self.lang)
 
     @cached_property
-    def described(self) -> Ints:
-        return described_nouns(self.syntax)
-
-    @cached_property
     def stars(self) -> Floats:
         """NaN where a review has none."""
         return np.array([review.rating or np.nan for review in self.reviews], np.float32)
 
     def counts(self) -> Counter[str]:
         total: Counter[str] = Counter()
-        for counts in count_modifications(self.parse, self.syntax, self.described):
+        for counts in count_modifications(self.parse, self.syntax):
             total.update(counts)
         return total
 
     def read(self, sentiment: Sentiment) -> Reading:
-        return Reading(self.parse, self.syntax, self.described, sentiment)
+        return Reading(self.parse, self.syntax, sentiment)
 
     def texts(self, firsts: Ints, stops: Ints) -> list[str]:
         """The text of each of some runs of tokens."""

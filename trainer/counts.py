@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from models.modifications import SEPARATOR
+from models.grammar.modifications import SEPARATOR
 
 
 class AdjectiveGraph(NamedTuple):

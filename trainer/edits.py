@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from models.aspects import NO_ASPECT
 from models.catalog import Aspect, AspectEdits
 from models.snapshot import Snapshot
+from trainer.aspects.lineage import succession
 from trainer.errors import OptionError
-from trainer.lineage import succession
 
 log = logging.getLogger(__name__)
 

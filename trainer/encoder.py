@@ -15,6 +15,7 @@ from models.aspects import content_words
 from models.cache import FetchError, cached_folder
 from models.languages import LANGUAGES, Language
 from trainer.corpus import Corpus
+from trainer.matrices import unit
 from trainer.options import TrainOptions
 
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
@@ -31,16 +32,12 @@ def fetch_encoder() -> Path:
         try:
             for name in (_WEIGHTS, _TOKENIZER):
                 hf_hub_download(_REPOSITORY, name, revision=_REVISION, local_dir=folder)
-        except OSError as error:
+        except Exception as error:  # a broken transfer raises the errors of whichever HTTP client the hub uses
             raise FetchError(
                 f"Could not fetch the sentence encoder {_REPOSITORY} from Hugging Face: {error}"
             ) from error
 
     return cached_folder(f"all-MiniLM-L6-v2-{_REVISION[:8]}", download)
-
-
-def unit(vectors: np.ndarray) -> Floats:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)
 
 
 class SentenceEncoder:

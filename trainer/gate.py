@@ -7,11 +7,11 @@ import numpy as np
 from msgspec import Struct
 
 from models.arrays import Flags
-from models.polarity import NEGATIVE, POSITIVE
 from models.review import Review
+from models.sentiment.polarity import NEGATIVE, POSITIVE
 from models.snapshot import Snapshot
 from trainer.corpus import Corpus, parse_corpus
-from trainer.examples import gold_examples
+from trainer.polarity.examples import gold_examples
 
 _SIGNIFICANCE = 0.01
 _LEAST_ON_EACH_SIDE = 15

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from models.catalog import AspectEdits
-from models.features import Group
+from models.sentiment.features import Group
 from trainer.errors import OptionError
 
 Content = TypeVar("Content")

@@ -5,17 +5,18 @@ from msgspec.structs import replace
 
 from models.catalog import ModelInfo
 from models.keys import Table
-from models.lexicon import Lexicon
-from models.snapshot import Sentiment, Snapshot, load_starter
-from trainer.aspects import discover_aspects
+from models.sentiment.lexicon import Lexicon
+from models.sentiment.reading import Sentiment
+from models.snapshot import Snapshot, load_starter
+from trainer.aspects.discovery import discover_aspects
 from trainer.corpus import Corpus, CorpusTooSmallError
 from trainer.counts import CoModifications
 from trainer.edits import apply_standing_edits
 from trainer.errors import OptionError
-from trainer.lexicon import adjective_priors, build_lexicon
+from trainer.lexicon.building import adjective_priors, build_lexicon
 from trainer.options import TrainOptions
-from trainer.polarity import fit_polarity
-from trainer.valence import adapt_valence, star_tones
+from trainer.polarity.fitting import fit_polarity
+from trainer.polarity.valence import adapt_valence, star_tones
 
 LEAST_REVIEWS = 100
 NO_KNOWLEDGE = Sentiment(Table.empty(2), Table.empty(1), Lexicon())

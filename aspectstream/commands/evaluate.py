@@ -7,7 +7,7 @@ from aspectstream.errors import CommandError
 from aspectstream.files.labels import read_labels
 from aspectstream.files.snapshots import read_snapshot
 from models.analyzer import Analyzer
-from models.lexicon import POOLED
+from models.sentiment.lexicon import POOLED
 from streams.settings import Settings
 from trainer.evaluation.adjectives import read_rated_words, score_adjectives
 from trainer.evaluation.aspects import plot_curves, read_labelled_sentences, score_aspects

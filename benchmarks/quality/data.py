@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from models.analyzer import Analyzer
 from models.arrays import Floats
-from models.lexicon import POOLED
 from models.parsing.parser import load_parser
 from models.review import Review
+from models.sentiment.lexicon import POOLED
 from models.snapshot import Snapshot, load_starter
 from trainer.corpus import Corpus, parse_corpus
 from trainer.counts import CoModifications

@@ -14,9 +14,9 @@ from trainer.corpus import Corpus
 from trainer.evaluation.metrics import PolarityScores
 from trainer.evaluation.opinions import events_of
 from trainer.options import Method, TrainOptions
-from trainer.polarity import fit_polarity
+from trainer.polarity.fitting import fit_polarity
+from trainer.polarity.valence import star_tones
 from trainer.starter.sources import build_from_folder, read_sample
-from trainer.valence import star_tones
 
 PAGE, SEEDS, THREADS = "quality.md", (0, 1, 2), os.cpu_count() or 1
 RESTAURANTS = "semeval16-restaurants-test"

@@ -8,16 +8,16 @@ from msgspec.structs import replace
 
 from benchmarks.quality.data import Data, trained
 from benchmarks.tables import DOCS, write_table
-from models.features import Group
+from models.sentiment.features import Group
 from models.snapshot import Snapshot
 from trainer.counts import CoModifications
 from trainer.evaluation.aspects import plot_curves
-from trainer.examples import gold_examples
-from trainer.lexicon import build_lexicon
+from trainer.lexicon.building import build_lexicon
 from trainer.options import PAPER_FEATURES, Seeds, TrainOptions, read_toml
-from trainer.polarity import fit_as_in_the_paper
+from trainer.polarity.examples import gold_examples
+from trainer.polarity.fitting import fit_as_in_the_paper
+from trainer.polarity.vectors import lemma_vectors
 from trainer.training import train
-from trainer.vectors import lemma_vectors
 
 PAGE = "quality.md"
 PAPER = TrainOptions(version="paper", method="paper")

@@ -15,11 +15,11 @@ from benchmarks.tables import write_table
 from models.aspects import ALPHA
 from models.parsing.parser import load_parser
 from models.snapshot import load_starter
+from trainer.aspects.topics import BETA, documents_of
 from trainer.corpus import Corpus, parse_corpus
 from trainer.counts import CoModifications
 from trainer.gate import judge
 from trainer.options import TrainOptions
-from trainer.topics import BETA, documents_of
 from trainer.training import train
 
 SENTENCES, THREADS = 135_000, 2

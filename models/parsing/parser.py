@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.language import Language as Pipeline
 
-from models.arrays import Ints, compiled
+from models.arrays import Ints
 from models.languages import LANGUAGES, Language
 from models.parsing.fast import FastParser, is_known_architecture
 from models.parsing.parse import TOKEN, Parse
@@ -52,12 +52,9 @@ def load_parser(lang: str, pipeline: str | None = None) -> Parser:
     return Parser(LANGUAGES[lang], load_pipeline(LANGUAGES[lang], pipeline))
 
 
-@compiled
 def _sentence_openings(heads: Ints) -> NDArray[np.bool_]:
     """A sentence opens wherever no arc joins the two sides."""
-    crossing = np.zeros(len(heads) + 1, np.int32)
-    for token in range(len(heads)):
-        crossing[token + min(heads[token], 0) + 1] += 1
-        crossing[token + max(heads[token], 0) + 1] -= 1
-    openings: NDArray[np.bool_] = np.cumsum(crossing[:-1]) == 0
+    after = np.arange(1, len(heads) + 1)
+    opened, closed = (np.bincount(after + end(heads, 0), minlength=len(heads) + 1) for end in (np.minimum, np.maximum))
+    openings: NDArray[np.bool_] = np.cumsum(opened - closed)[:-1] == 0
     return openings

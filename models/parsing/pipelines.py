@@ -20,7 +20,16 @@ def load_pipeline(language: Language, name_or_path: str | None = None) -> Pipeli
         # W095: the Russian pipeline was trained with an older spaCy, and parses well all the same.
         warnings.filterwarnings("ignore", message=r"\[W095\]")
         unused = ["ner", "senter", *(["lemmatizer"] if language.lemmatizer else [])]
-        pipeline = spacy.load(name_or_path or fetch_pipeline(language), exclude=unused)
+        try:
+            pipeline = spacy.load(name_or_path or fetch_pipeline(language), exclude=unused)
+        except OSError as error:
+            raise FetchError(f"Cannot load the pipeline of {language.code}: {error}") from error
+    # spaCy runs either without complaint, and every review would come back with no opinions.
+    if pipeline.lang != language.code or not pipeline.has_pipe("parser"):
+        raise FetchError(
+            f"{name_or_path} is a pipeline of {pipeline.lang} with {', '.join(pipeline.pipe_names) or 'no component'}. "
+            f"Under {language.code}, the `pipelines` setting needs one of that language with a parser."
+        )
     if language.lemmatizer:
         pipeline.add_pipe("lemmatizer", config={"mode": language.lemmatizer})
     return pipeline

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import Floats, Ints, compiled
+from models.arrays import Floats, Ints
+from models.compilation import compiled
 
 SHIFT, REDUCE, LEFT, RIGHT, BREAK = range(5)
 MOVES = "SDLRB"  # the first letter of each in spaCy's move names

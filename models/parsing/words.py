@@ -40,6 +40,8 @@ class Words:
 
     def add(self, token: Token) -> int:
         word, lemma = (text.lower().translate(self._spelling) for text in (token.text, token.lemma_ or token.text))
+        # A few of spaCy's lemmas are two words, and stored parses separate lemmas by spaces.
+        lemma = "-".join(lemma.split())
         entry = (word, lemma, token.pos_)
         if entry not in self._ids:
             position = self._ids[entry] = len(self._ids)

@@ -11,9 +11,10 @@ import msgspec
 
 from models.catalog import Aspect, ModelInfo
 from models.event import AspectRef, Cue, Event, Opinion, Revision, Sentence, Span
-from models.lexicon import Lexicon
 from models.review import Review
-from models.snapshot import Sentiment, Snapshot
+from models.sentiment.lexicon import Lexicon
+from models.sentiment.reading import Sentiment
+from models.snapshot import Snapshot
 from streams.insight.keys import InsightKeys
 from streams.insight.profile import profile_of
 from streams.insight.queries import Queries

@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from models.languages import LANGUAGES
+from trainer.aspects.topics import Documents, consistency, information_scores, representative_nouns, validate_orders
 from trainer.counts import AdjectiveGraph, CoModifications
+from trainer.lexicon.propagation import propagate, propagate_seeds
+from trainer.lexicon.seeds import given_seeds, negation_seeds
 from trainer.options import Seeds
-from trainer.propagation import propagate, propagate_seeds
-from trainer.seeds import given_seeds, negation_seeds
-from trainer.topics import Documents, consistency, information_scores, representative_nouns, validate_orders
 
 
 def graph_of(frequencies, edges=""):

@@ -9,8 +9,8 @@ from models.review import Review, Target
 from models.snapshot import load_starter
 from tests.reviews import analyse, corpus_of, sample_model, sample_reviews, trained_on
 from trainer.corpus import CorpusTooSmallError, is_held_out
-from trainer.examples import gold_examples
 from trainer.gate import judge
+from trainer.polarity.examples import gold_examples
 
 
 def probe_accuracy(snapshot):

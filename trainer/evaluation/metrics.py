@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 from sklearn.metrics import f1_score
 
-from models.polarity import POLARITIES
+from models.sentiment.polarity import POLARITIES
 
 _RESAMPLES = 2_000
 _CONFIDENCE_BINS = 10

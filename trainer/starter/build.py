@@ -9,7 +9,8 @@ from models.aspects import NO_ASPECT
 from models.catalog import AspectChanges, AspectEdits
 from models.keys import Table
 from models.languages import LANGUAGES
-from models.snapshot import Sentiment, Snapshot
+from models.sentiment.reading import Sentiment
+from models.snapshot import Snapshot
 from trainer.corpus import Corpus
 from trainer.counts import CoModifications
 from trainer.options import Method, TrainOptions, read_toml

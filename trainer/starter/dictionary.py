@@ -13,7 +13,7 @@ from models.arrays import Keys
 from models.keys import Table, combine_all, keys_of
 from models.languages import LANGUAGES
 from models.parsing.parse import Pos
-from models.snapshot import Sentiment
+from models.sentiment.reading import Sentiment
 from trainer.corpus import Corpus
 from trainer.encoder import WordVectorEncoder
 from trainer.options import read_toml

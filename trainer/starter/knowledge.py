@@ -7,14 +7,14 @@ import numpy as np
 from models.arrays import Floats
 from models.keys import Table, combine_all, key_of, keys_of
 from models.languages import LANGUAGES
-from models.lexicon import Lexicon
 from models.parsing.parse import Pos
-from models.snapshot import Sentiment
-from models.valence import Voice
+from models.sentiment.lexicon import Lexicon
+from models.sentiment.reading import Sentiment
+from models.sentiment.valence import Voice
 from trainer.corpus import Corpus
+from trainer.polarity.valence import ValenceDesign
 from trainer.starter.dictionary import DICTIONARY_FORMS, extend_to_dictionary
 from trainer.starter.teachers import REVIEW_STARS, SST2
-from trainer.valence import ValenceDesign
 
 _SENTENCES_A_SOURCE = 20_000
 _LONGEST_SENTENCE = 22  # tokens. Short sentences are cheap, and seldom mix polarities.

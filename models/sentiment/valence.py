@@ -1,14 +1,14 @@
 """How good or bad each token sounds where it stands, from the weights of a few features around it."""
 
 from enum import IntEnum
-from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import Floats, Ints, Keys, compiled
+from models.arrays import Sparse
+from models.compilation import compiled
+from models.grammar.syntax import Mood, Syntax
 from models.keys import combine
 from models.parsing.parse import Pos
-from models.syntax import Mood, Syntax
 
 
 class Voice(IntEnum):
@@ -21,14 +21,6 @@ class Voice(IntEnum):
     LUKEWARM = 4
 
 
-class Sparse(NamedTuple):
-    """Weighted keys, in runs."""
-
-    bounds: Ints
-    keys: Keys
-    weights: Floats
-
-
 # By mood. What is known about a word carries over, weakened or reversed, to moods in which it is rare.
 CARRY_OVER = (1.0, -0.5, 0.3)
 _PAIR = 2.0  # a louder feature is penalised less, so that "long battery life" can overrule "long"
@@ -36,9 +28,10 @@ _BIGRAM, _MODIFIES, _FORM = 11, 12, 13
 
 
 @compiled
-def valence_features(syntax: Syntax, described: Ints) -> Sparse:
+def valence_features(syntax: Syntax) -> Sparse:
     """A run for each token: its lemma, alone, in its mood, after the lemma before, and with the noun it modifies."""
     lemmas, words, moods, sentences, pos = syntax.lemmas, syntax.words, syntax.moods, syntax.sentences, syntax.pos
+    described = syntax.described
     bounds = np.zeros(len(lemmas) + 1, np.int32)
     keys, weights = np.empty(5 * len(lemmas), np.uint32), np.ones(5 * len(lemmas), np.float32)
     at = 0

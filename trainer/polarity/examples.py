@@ -5,13 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from models.arrays import Flags, Floats, Ints
-from models.evidence import Zone
 from models.languages import Role
-from models.mentions import Mentions, locate_targets, name_starts, uncategorised
-from models.polarity import NEGATIVE, NEUTRAL, POLARITIES, POSITIVE, PolarityModel
-from models.reading import Reading
-from models.snapshot import Sentiment
-from models.valence import Voice
+from models.sentiment.evidence import Zone
+from models.sentiment.mentions import Mentions, locate_targets, name_starts, uncategorised
+from models.sentiment.polarity import NEGATIVE, NEUTRAL, POLARITIES, POSITIVE, PolarityModel
+from models.sentiment.reading import Reading, Sentiment
+from models.sentiment.valence import Voice
 from trainer.corpus import Corpus
 
 # How far each zone and voice is believed. Evidence near the target outranks the sentence and the review.

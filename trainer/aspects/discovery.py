@@ -7,14 +7,14 @@ from models.arrays import owners_of
 from models.aspects import AspectTagger
 from models.catalog import Aspect
 from models.keys import Table
-from models.reading import Reading
+from models.sentiment.reading import Reading
 from models.snapshot import Snapshot
+from trainer.aspects.lineage import Lineage, trace_lineage
+from trainer.aspects.sharpening import sharpen
+from trainer.aspects.topics import Documents, Topics, documents_of, fit_topics, representative_nouns, validate_orders
 from trainer.corpus import Corpus, CorpusTooSmallError
-from trainer.encoder import unit
-from trainer.lineage import Lineage, trace_lineage
+from trainer.matrices import tally, unit
 from trainer.options import TrainOptions
-from trainer.sharpening import sharpen
-from trainer.topics import Documents, Topics, documents_of, fit_topics, representative_nouns, tally, validate_orders
 
 _LEAST_VOCABULARY = 30
 _SENTENCES_TO_SHARPEN = 50_000

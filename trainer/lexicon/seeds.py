@@ -5,8 +5,8 @@ from collections import defaultdict
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
+from models.grammar.modifications import NEGATED_PREFIX
 from models.languages import Language
-from models.modifications import NEGATED_PREFIX
 from trainer.counts import AdjectiveGraph
 from trainer.options import Seeds
 

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from models.arrays import Floats, Ints, Keys, compiled
-from models.evidence import Neighbours, Zone
+from models.arrays import Floats, Ints, Keys
+from models.compilation import compiled
+from models.grammar.syntax import Mood, Syntax
 from models.keys import combine
-from models.mentions import Mentions
 from models.parsing.parse import Pos
-from models.syntax import Mood, Syntax
-from models.valence import CARRY_OVER
+from models.sentiment.evidence import Neighbours, Zone
+from models.sentiment.mentions import Mentions
+from models.sentiment.valence import CARRY_OVER
 
 
 class Group(IntEnum):

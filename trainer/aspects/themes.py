@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.arrays import Floats, Ints
-from trainer.encoder import unit
+from trainer.matrices import unit
 
 FLOOR = 0.15  # a sentence less similar than this to every theme is about none
 SHARPNESS = 16  # turns similarities into probabilities

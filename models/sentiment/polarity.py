@@ -6,9 +6,9 @@ import numpy as np
 from msgspec import Struct
 
 from models.arrays import Flags, Floats, product, softmax, weighted_sums
-from models.features import Features
 from models.keys import Table, combine_all
 from models.review import Polarity
+from models.sentiment.features import Features
 
 POLARITIES: tuple[Polarity, ...] = get_args(Polarity)
 POSITIVE, NEGATIVE, NEUTRAL = range(3)

@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from models.arrays import Ints, compiled
+from models.arrays import Ints
+from models.compilation import compiled
+from models.grammar.syntax import Kind, Syntax
 from models.languages import Role
 from models.parsing.parse import Pos
-from models.syntax import Kind, Syntax
 
 _LONGEST_LIST = 6
 _ANTECEDENT_REACH = 25
 
 
 @compiled
-def described_nouns(syntax: Syntax) -> Ints:
-    """For each adjective, verb, adverb and noun, the noun that it speaks of, or -1."""
+def attach_to_nouns(syntax: Syntax) -> None:
+    """Fill in `syntax.described`."""
     pos, roles, heads, kinds, nameable = syntax.pos, syntax.roles, syntax.heads, syntax.kinds, syntax.nameable
-    described = np.full(len(pos), -1, np.int32)
     # The top of each chain of modifiers, remembered so that a long list of adjectives is climbed once.
     leaders = np.arange(len(pos))
     for token in range(len(pos)):
@@ -29,8 +29,7 @@ def described_nouns(syntax: Syntax) -> Ints:
         if noun >= 0 and kinds[noun] & Kind.CONTAINERS and syntax.obliques[noun] >= 0:
             noun = syntax.obliques[noun]
         if noun >= 0 and noun != token and nameable[noun]:
-            described[token] = noun
-    return described
+            syntax.described[token] = noun
 
 
 @compiled
@@ -115,10 +114,16 @@ def _antecedent(syntax: Syntax, pronoun: int) -> int:
     return -1
 
 
+def with_listed_nouns(syntax: Syntax, speakers: Ints) -> tuple[Ints, Ints]:
+    """Pairs of (noun, speaking word) by noun, in which "great food and wine" speaks of the wine as well."""
+    nouns, words = _pairs(syntax, speakers)
+    order = np.argsort(nouns, kind="stable")
+    return nouns[order], words[order]
+
+
 @compiled
-def with_listed_nouns(syntax: Syntax, described: Ints, speakers: Ints) -> tuple[Ints, Ints]:
-    """Pairs of (noun, speaking word), in which "great food and wine" speaks of the wine as well."""
-    conjuncts, nameable, subjects = syntax.conjuncts, syntax.nameable, syntax.subjects
+def _pairs(syntax: Syntax, speakers: Ints) -> tuple[Ints, Ints]:
+    described, conjuncts, nameable, subjects = syntax.described, syntax.conjuncts, syntax.nameable, syntax.subjects
     has_own = np.zeros(len(described), np.bool_)
     for word in speakers:
         if described[word] >= 0:
@@ -134,5 +139,4 @@ def with_listed_nouns(syntax: Syntax, described: Ints, speakers: Ints) -> tuple[
                 break  # "great food and rude staff"
             nouns[found], words[found] = noun, word
             found, noun = found + 1, conjuncts[noun]
-    order = np.argsort(nouns[:found], kind="mergesort")
-    return nouns[order], words[order]
+    return nouns[:found], words[:found]

@@ -6,9 +6,9 @@ from sklearn.linear_model import Ridge
 
 from models.arrays import Floats, Ints, Keys
 from models.keys import KeyIndex, Table
-from models.valence import Voice, valence_features
+from models.sentiment.valence import Voice, valence_features
 from trainer.corpus import Corpus
-from trainer.design import common_keys, design_matrix
+from trainer.matrices import common_keys, design_matrix
 
 _LEAST_USES = 5
 _LEAST_ON_EACH_SIDE = 30
@@ -28,7 +28,7 @@ class ValenceDesign:
 
     def __init__(self, corpus: Corpus, known: Keys) -> None:
         self._corpus = corpus
-        self._features = valence_features(corpus.syntax, corpus.described)
+        self._features = valence_features(corpus.syntax)
         self.keys = np.union1d(common_keys(self._features.keys, _LEAST_USES), known)
         self._columns = KeyIndex(self.keys).find(self._features.keys)
 

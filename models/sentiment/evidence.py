@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import Flags, Floats, Ints, compiled
+from models.arrays import Flags, Floats, Ints
+from models.compilation import compiled
+from models.grammar.syntax import Kind, Syntax
 from models.languages import Role
-from models.mentions import REACH, Mentions, surroundings
 from models.parsing.parse import Parse
-from models.syntax import Kind, Syntax
+from models.sentiment.mentions import REACH, Mentions, surroundings
 
 
 class Zone(IntEnum):
@@ -48,9 +49,9 @@ _PER_WORD, _PER_PAUSE, _PER_CONTRAST, _PER_ARC = 0.87, 0.65, 0.3, 0.65
 
 
 @compiled
-def find_neighbours(syntax: Syntax, described: Ints, cues: Flags, mentions: Mentions) -> Neighbours:
+def find_neighbours(syntax: Syntax, cues: Flags, mentions: Mentions) -> Neighbours:
     kinds, clauses, heads, roles, sentences = syntax.kinds, syntax.clauses, syntax.heads, syntax.roles, syntax.sentences
-    count = len(mentions.firsts)
+    described, count = syntax.described, len(mentions.firsts)
     size = count * 2 * REACH + np.sum(mentions.stops - mentions.firsts)
     bounds, tokens, zones = np.zeros(count + 1, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
     nearness, kinship, concluding = np.empty(size, np.float32), np.empty(size, np.float32), np.empty(size, np.bool_)

@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import Flags, Floats, Ints, Keys, compiled
-from models.attachment import with_listed_nouns
+from models.arrays import Flags, Floats, Ints, Keys, Sparse
+from models.compilation import compiled
+from models.grammar.attachment import with_listed_nouns
+from models.grammar.modifications import adjectives_of
+from models.grammar.syntax import Kind, Mood, Syntax
 from models.keys import key_of
 from models.languages import Role
-from models.modifications import adjectives_of
 from models.parsing.parse import Parse, Pos
 from models.review import Target
-from models.syntax import Kind, Mood, Syntax
-from models.valence import Sparse, Voice
+from models.sentiment.valence import Voice
 
 _STRONG_WORD = 0.5  # mostly out of context
 _STRONG_ADJECTIVE = 0.6  # in the lexicon
@@ -45,10 +46,10 @@ def uncategorised(firsts: Ints, stops: Ints, anchors: Ints, implicit: Flags) -> 
     return Mentions(firsts.astype(np.int32), stops.astype(np.int32), anchors.astype(np.int32), implicit, none, none)
 
 
-def mark_cues(syntax: Syntax, described: Ints, scores: Floats) -> Flags:
+def mark_cues(syntax: Syntax, scores: Floats) -> Flags:
     """Words that judge: by their meaning, by being said of a noun, or as the loudest in a clause that sounds polar."""
     adjectives = adjectives_of(syntax)
-    asserted = adjectives & (described >= 0) & (syntax.roles != Role.ATTRIBUTE) & (syntax.roles != Role.COMPOUND)
+    asserted = adjectives & (syntax.described >= 0) & (syntax.roles != Role.ATTRIBUTE) & (syntax.roles != Role.COMPOUND)
     head_pos = syntax.pos[syntax.heads]
     intensifiers = (syntax.roles == Role.ADVERB) & ((head_pos == Pos.ADJ) | (head_pos == Pos.ADV))
     valence, meaning = scores[:, Voice.TAUGHT] + scores[:, Voice.STARS], scores[:, Voice.WORD]
@@ -80,12 +81,13 @@ def _add_loudest(cues: Flags, eligible: Flags, clauses: Ints, valence: Floats) -
             cues[loudest[clause]] = True
 
 
-def find_mentions(syntax: Syntax, described: Ints, cues: Flags) -> Found:
+def find_mentions(syntax: Syntax, cues: Flags) -> Found:
     """One mention for each noun that cues speak of, and one for each other clause that has cues, in text order."""
     speakers = np.flatnonzero(cues).astype(np.int32)
-    nouns, attached = with_listed_nouns(syntax, described, speakers)
+    nouns, attached = with_listed_nouns(syntax, speakers)
     # A noun that is itself a cue, as in "a total *disaster*", is not what is being judged.
-    attached, nouns = attached[~cues[nouns] | (described[nouns] < 0)], nouns[~cues[nouns] | (described[nouns] < 0)]
+    judged = ~cues[nouns] | (syntax.described[nouns] < 0)
+    attached, nouns = attached[judged], nouns[judged]
 
     spoken_for = np.zeros(len(cues), bool)
     spoken_for[syntax.clauses[attached]] = True
@@ -153,9 +155,9 @@ def surroundings(sentences: Ints, first: int, stop: int) -> tuple[int, int]:
 
 
 @compiled
-def mention_bags(syntax: Syntax, described: Ints, content: Flags, cues: Flags, mentions: Mentions) -> Sparse:
+def mention_bags(syntax: Syntax, content: Flags, cues: Flags, mentions: Mentions) -> Sparse:
     """What each mention is about: its target first, then what is said of it, its clause, and last its sentence."""
-    lemmas, clauses, sentences = syntax.lemmas, syntax.clauses, syntax.sentences
+    lemmas, clauses, sentences, described = syntax.lemmas, syntax.clauses, syntax.sentences, syntax.described
     count = len(mentions.firsts)
     bounds = np.zeros(count + 1, np.int32)
     size = count * (2 * REACH + _LONGEST_NAME)

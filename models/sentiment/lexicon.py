@@ -5,10 +5,10 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from models.arrays import Floats, Ints
+from models.arrays import Floats
+from models.grammar.modifications import NEGATED_PREFIX, adjectives_of
+from models.grammar.syntax import Mood, Syntax
 from models.keys import KeyIndex, Table, combine_all, key_of, keys_of
-from models.modifications import NEGATED_PREFIX, adjectives_of
-from models.syntax import Mood, Syntax
 
 POOLED = "*"  # the graph of all nouns, which answers where an aspect's own graph does not
 
@@ -17,16 +17,16 @@ class Lexicon(Struct, frozen=True, dict=True):
     adjectives: dict[str, dict[str, float]] = {}  # by aspect id: from 0, the worst, to 1
     aspect_of_noun: dict[str, str] = {}
 
-    def token_scores(self, syntax: Syntax, described: Ints) -> Floats:
+    def token_scores(self, syntax: Syntax) -> Floats:
         """From -1 to 1 for each adjective, by the aspect of its noun. Zero for every other token."""
         tokens = np.flatnonzero(adjectives_of(syntax))
-        lemmas, nouns, negated = syntax.lemmas[tokens], described[tokens], syntax.moods[tokens] == Mood.NEGATED
+        lemmas, nouns, negated = syntax.lemmas[tokens], syntax.described[tokens], syntax.moods[tokens] == Mood.NEGATED
         graphs = np.where(nouns < 0, -1, self._nouns.find(syntax.lemmas[nouns]))
         own, pooled = (
             self._scores.index.find(combine_all(self._graph_keys[graph], lemmas))
             for graph in (graphs, np.full_like(graphs, -1))
         )
-        scores = np.zeros(len(described), np.float32)
+        scores = np.zeros(len(syntax.pos), np.float32)
         scores[tokens] = self._scores.rows[np.where(own < 0, pooled, own), negated.astype(int)]
         return scores
 

@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 import tomotopy
-from scipy.sparse import coo_array
 
-from models.arrays import Ints, owners_of
+from models.arrays import Ints, Sparse, owners_of
 from models.aspects import ALPHA, content_words
 from models.keys import Table, keys_of
-from models.valence import Sparse
 from trainer.corpus import Corpus
+from trainer.matrices import tally
 
 BETA = 0.1
 _VOCABULARY = 12_000
@@ -79,11 +78,6 @@ def fit_topics(documents: Documents, sentences: Sequence[int] | Ints, *, k: int,
     best = np.full(len(runs), -1, np.int32)
     best[used] = tally(np.repeat(np.arange(len(used)), lengths), topics, (len(used), k)).argmax(axis=1)
     return Topics(counts, best)
-
-
-def tally(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    table: np.ndarray = coo_array((np.ones(len(rows)), (rows, columns)), shape=shape).toarray()
-    return table
 
 
 def information_scores(counts: np.ndarray) -> np.ndarray:

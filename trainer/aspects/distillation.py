@@ -4,11 +4,10 @@ import numpy as np
 from scipy.sparse import hstack
 from sklearn.linear_model import Ridge
 
-from models.arrays import Floats, Keys
+from models.arrays import Floats, Keys, Sparse
 from models.aspects import unit_weights
 from models.keys import KeyIndex
-from models.valence import Sparse
-from trainer.design import design_matrix
+from trainer.matrices import design_matrix
 
 _PENALTY = 1.0
 _POSTERIOR_SCALE = 0.1

@@ -4,16 +4,16 @@ import numpy as np
 from msgspec.structs import replace
 
 from models.arrays import Floats
-from models.features import Group
 from models.keys import Table
-from models.polarity import NEGATIVE, NEUTRAL, POSITIVE, PolarityModel
-from models.snapshot import Sentiment
-from trainer.calibration import calibrated_sharpness
+from models.sentiment.features import Group
+from models.sentiment.polarity import NEGATIVE, NEUTRAL, POSITIVE, PolarityModel
+from models.sentiment.reading import Sentiment
 from trainer.corpus import Corpus
-from trainer.examples import Examples, gold_examples, pseudo_examples
 from trainer.options import TrainOptions
-from trainer.svm import fit_svm, lexicon_only
-from trainer.vectors import lemma_vectors
+from trainer.polarity.calibration import calibrated_sharpness
+from trainer.polarity.examples import Examples, gold_examples, pseudo_examples
+from trainer.polarity.svm import fit_svm, lexicon_only
+from trainer.polarity.vectors import lemma_vectors
 
 _REVIEWS_FOR_EXAMPLES = 5_000
 _PSEUDO_EXAMPLES, _PSEUDO_COST = 20_000, 0.01

@@ -9,13 +9,13 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
 from models.arrays import Floats, Ints, Keys, owners_of
-from models.evidence import Zone
-from models.features import Group
 from models.keys import KeyIndex, Table, combine_all
-from models.polarity import NEGATIVE, NEUTRAL, POLARITIES, POSITIVE, VIEWS, Observations, PolarityModel
-from models.valence import Voice
-from trainer.design import common_keys, design_matrix
-from trainer.examples import Examples
+from models.sentiment.evidence import Zone
+from models.sentiment.features import Group
+from models.sentiment.polarity import NEGATIVE, NEUTRAL, POLARITIES, POSITIVE, VIEWS, Observations, PolarityModel
+from models.sentiment.valence import Voice
+from trainer.matrices import common_keys, design_matrix
+from trainer.polarity.examples import Examples
 
 _DENSE_WIDTH = VIEWS * len(Zone) * len(Voice)
 _NEGLIGIBLE = 0.002

@@ -7,16 +7,16 @@ import numpy as np
 
 from models.arrays import owners_of
 from models.catalog import Aspect
+from models.grammar.modifications import NEGATED_PREFIX, adjectives_of
+from models.grammar.syntax import Mood
 from models.languages import LANGUAGES, Language
-from models.lexicon import POOLED, Lexicon
-from models.modifications import NEGATED_PREFIX, adjectives_of
-from models.reading import Reading
-from models.syntax import Mood
-from models.valence import Voice
+from models.sentiment.lexicon import POOLED, Lexicon
+from models.sentiment.reading import Reading
+from models.sentiment.valence import Voice
 from trainer.counts import AdjectiveGraph, CoModifications
+from trainer.lexicon.propagation import propagate, propagate_seeds
+from trainer.lexicon.seeds import given_seeds, negation_seeds
 from trainer.options import Seeds
-from trainer.propagation import propagate, propagate_seeds
-from trainer.seeds import given_seeds, negation_seeds
 
 _LEAST_USES = 3
 _SHRINKAGE = 8  # uses, at which an aspect's own evidence counts as much as that from all aspects
@@ -61,7 +61,7 @@ def _scores(
 def adjective_priors(reading: Reading, stars: np.ndarray, aspects: Sequence[Aspect]) -> Priors:
     """How each adjective sounds where it is used, and how the reviews that use it are rated."""
     parse, syntax = reading.parse, reading.syntax
-    tokens = np.flatnonzero(adjectives_of(syntax) & (reading.described >= 0))
+    tokens = np.flatnonzero(adjectives_of(syntax) & (syntax.described >= 0))
     scores = reading.scores[tokens]
     rated = stars[owners_of(parse.review_bounds)[tokens]]
     tones = 0.35 * np.tanh(scores[:, Voice.TAUGHT] + scores[:, Voice.STARS]) + 0.4 * scores[:, Voice.WORD]
@@ -71,7 +71,7 @@ def adjective_priors(reading: Reading, stars: np.ndarray, aspects: Sequence[Aspe
     homes = aspect_of_noun(aspects)
     uses: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     negated = (syntax.moods[tokens] == Mood.NEGATED).tolist()
-    for token, noun, denied, tone in zip(tokens, reading.described[tokens], negated, tones.tolist(), strict=True):
+    for token, noun, denied, tone in zip(tokens, syntax.described[tokens], negated, tones.tolist(), strict=True):
         adjective = NEGATED_PREFIX * denied + parse.lemmas[token]
         uses[POOLED][adjective].append(tone)
         if home := homes.get(parse.lemmas[noun]):

@@ -11,17 +11,18 @@ from models.catalog import Aspect
 from models.keys import KeyIndex, Table, keys_of
 from models.languages import LANGUAGES
 from models.parsing.parse import Pos
-from models.reading import Reading
+from models.sentiment.reading import Reading
+from models.sentiment.valence import Voice
 from models.snapshot import Snapshot
-from models.valence import Voice
+from trainer.aspects.distillation import distil
+from trainer.aspects.lineage import Lineage, trace_lineage
+from trainer.aspects.naming import adopt_known_names, claim_for_declared, propose_aspects
+from trainer.aspects.themes import FLOOR, SHARPNESS, Space, assign, declared_themes, find_themes, wanted_themes
+from trainer.aspects.topics import Documents, Topics
 from trainer.corpus import Corpus
-from trainer.distillation import distil
 from trainer.encoder import encoder_for
-from trainer.lineage import Lineage, trace_lineage
-from trainer.naming import adopt_known_names, claim_for_declared, propose_aspects
+from trainer.matrices import tally
 from trainer.options import TrainOptions
-from trainer.themes import FLOOR, SHARPNESS, Space, assign, declared_themes, find_themes, wanted_themes
-from trainer.topics import Documents, Topics, tally
 
 _SENTENCES_TO_ENCODE, _WORDS_TO_ENCODE = 16_000, 8_000
 _THRESHOLD = 0.1

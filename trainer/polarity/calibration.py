@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from models.arrays import Floats, Ints, softmax
-from models.polarity import POSITIVE
+from models.sentiment.polarity import POSITIVE
 
 
 def calibrated_sharpness(margins: Floats, truth: Ints, *, noisy: bool = False) -> float:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from models.arrays import Flags, Ints
-from models.attachment import with_listed_nouns
+from models.arrays import Flags
+from models.grammar.attachment import with_listed_nouns
+from models.grammar.syntax import Kind, Mood, Syntax
 from models.languages import Role
 from models.parsing.parse import Parse, Pos
-from models.syntax import Kind, Mood, Syntax
 
 NEGATED_PREFIX = "not-"
 SEPARATOR = "\t"
@@ -21,9 +21,9 @@ def adjectives_of(syntax: Syntax) -> Flags:
     return adjectives
 
 
-def count_modifications(parse: Parse, syntax: Syntax, described: Ints) -> list[dict[str, int]]:
+def count_modifications(parse: Parse, syntax: Syntax) -> list[dict[str, int]]:
     """For each review, counts keyed by noun and adjective, and by noun and two adjectives in alphabetical order."""
-    nouns, adjectives = with_listed_nouns(syntax, described, np.flatnonzero(adjectives_of(syntax)).astype(np.int32))
+    nouns, adjectives = with_listed_nouns(syntax, np.flatnonzero(adjectives_of(syntax)).astype(np.int32))
     reviews = parse.review_of_sentence[syntax.sentences[nouns]]
     negated = syntax.moods[adjectives] == Mood.NEGATED
     counts: list[dict[str, int]] = [{} for _ in parse.review_bounds[1:]]

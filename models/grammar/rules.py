@@ -1,62 +1,16 @@
 """Reads a parse through a language's table: roles, clauses, negation, and who governs whom."""
 
-from enum import IntEnum
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import Flags, Ints, Keys, compiled
+from models.arrays import Flags, Ints
+from models.compilation import compiled
+from models.grammar.attachment import attach_to_nouns
+from models.grammar.syntax import Kind, Mood, Syntax
 from models.keys import KeyIndex, combine_all, key_of, keys_of
 from models.languages import LANGUAGES, Role
 from models.parsing.parse import Parse, Pos
-
-
-class Kind(IntEnum):
-    """One bit for each of a language's word lists, under the list's name."""
-
-    NEGATORS = 1 << 0
-    NOT_NEGATED_BEFORE = 1 << 1
-    NEGATION_CARRIERS = 1 << 2
-    HYPOTHETICALS = 1 << 3
-    CONTRASTS = 1 << 4
-    ADDITIVES = 1 << 5
-    LUKEWARM = 1 << 6
-    SPEAKERS = 1 << 7
-    ANAPHORS = 1 << 8
-    RELATIVES = 1 << 9
-    VAGUE_NOUNS = 1 << 10
-    CONTAINERS = 1 << 11
-    PLAIN_ADJECTIVES = 1 << 12
-    STOP_WORDS = 1 << 13
-    PAUSES = 1 << 14
-
-
-class Mood(IntEnum):
-    PLAIN = 0
-    NEGATED = 1
-    HYPOTHETICAL = 2
-
-
-class Syntax(NamedTuple):
-    """One entry a token. Entries that point to a token are -1 where there is none."""
-
-    words: Keys
-    lemmas: Keys
-    labels: Keys
-    pos: Ints
-    roles: Ints
-    kinds: Ints
-    moods: Ints
-    heads: Ints
-    sentences: Ints
-    clauses: Ints  # the head of the token's clause
-    subjects: Ints
-    objects: Ints
-    obliques: Ints  # the first noun after the token that hangs on it by a preposition or a case
-    complements: Ints
-    conjuncts: Ints  # the next one in a list
-    nameable: Flags  # a noun that can be a target
 
 
 def read_syntax(parse: Parse, lang: str) -> Syntax:
@@ -76,7 +30,7 @@ def read_syntax(parse: Parse, lang: str) -> Syntax:
     specific = np.zeros(len(heads), bool)
     specific[heads[(roles == Role.COMPOUND) & (pos == Pos.NOUN) & (kinds & Kind.VAGUE_NOUNS == 0)]] = True
     specific |= kinds & Kind.VAGUE_NOUNS == 0
-    return Syntax(
+    syntax = Syntax(
         words,
         lemmas,
         labels,
@@ -93,7 +47,10 @@ def read_syntax(parse: Parse, lang: str) -> Syntax:
         complements,
         conjuncts,
         noun & specific & (kinds & (Kind.SPEAKERS | Kind.LUKEWARM) == 0),
+        np.full(len(heads), -1, np.int32),
     )
+    attach_to_nouns(syntax)
+    return syntax
 
 
 @cache

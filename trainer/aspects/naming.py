@@ -1,4 +1,4 @@
-"""Proposes an aspect for each theme, or none if it is filler. Ids come later, from `trainer.lineage`."""
+"""Proposes an aspect for each theme, or none if it is filler. Ids come later, from `trainer.aspects.lineage`."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from models.aspects import NO_ASPECT
 from models.catalog import Aspect
 from models.keys import keys_of
 from models.snapshot import Snapshot
-from trainer.themes import SHARPNESS
+from trainer.aspects.themes import SHARPNESS
 
 _FREQUENCY_WEIGHT = 0.09
 _FILLER = 0.4

@@ -6,7 +6,7 @@ import numpy as np
 
 from models.keys import Table, keys_of
 from trainer.corpus import Corpus
-from trainer.encoder import unit
+from trainer.matrices import unit
 
 _WORDS_TO_SEE = 2_500_000  # a small corpus is read more often
 

@@ -1,0 +1,1 @@
+"""Finds opinions and judges their polarity. `reading` puts the steps together."""

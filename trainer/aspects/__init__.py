@@ -1,0 +1,1 @@
+"""From sentences to named aspects and their tagger. `discovery` puts the steps together."""

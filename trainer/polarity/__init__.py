@@ -1,0 +1,1 @@
+"""From stars and labels to the SVM. `fitting` puts the steps together."""
