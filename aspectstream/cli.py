@@ -74,7 +74,7 @@ def run(
 @app.command()
 def worker(kafka: Kafka = None, redis: Redis = None, port: Port = None, config: Config = None) -> None:
     """Run one worker of a cluster: reviews in, events out, HTTP."""
-    from streams.worker import run_worker
+    from streams.worker.role import run_worker
 
     run_worker(_settings(config, service=True, kafka=kafka, redis=redis, port=port))
 
@@ -84,7 +84,7 @@ def trainer(
     kafka: Kafka = None, redis: Redis = None, retrain_every: RetrainEvery = None, config: Config = None
 ) -> None:
     """Run the trainer of a cluster."""
-    from streams.retraining import run_trainer
+    from streams.retraining.role import run_trainer
 
     run_trainer(_settings(config, service=True, kafka=kafka, redis=redis, retrain_every=retrain_every))
 

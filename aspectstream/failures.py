@@ -6,7 +6,7 @@ from aspectstream.display.console import say
 from aspectstream.errors import CommandError
 from models.cache import FetchError
 from models.review import InvalidReviewError
-from streams.broker import TopicError
+from streams.kafka.broker import TopicError
 from streams.settings import SettingsError
 from trainer.errors import OptionError
 

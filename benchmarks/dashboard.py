@@ -32,9 +32,9 @@ from streams.insight.keys import InsightKeys
 from streams.insight.live import Insight
 from streams.insight.profile import profile_of
 from streams.insight.queries import Queries
-from streams.ledger import Change, Ledger
 from streams.settings import Settings
-from streams.store import Keys, connect_async
+from streams.state.ledger import Change, Ledger
+from streams.state.store import Keys, connect_async
 
 REVIEWS, ITEMS, BATCH, REPEATS = 500_000, 2_000, 256, 9
 PROFILE = profile_of(load_starter("en"))

@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from models.event import Revision
 from models.review import Deletion, InvalidReviewError, Review, decode_review, review_from_fields
-from streams.ledger import Change
 from streams.mapping import decode_foreign
 from streams.settings import Settings
+from streams.state.ledger import Change
 
 Header = tuple[str, bytes | None]
 # The two topics, and reviews read back from Redis to be scored again.

@@ -1,17 +1,52 @@
-"""The state of the whole cluster, which any worker can put together from Redis."""
+"""What `/stats` answers. The commands read it too, so this module imports no client."""
 
-from collections.abc import Sequence
-from typing import Any, Literal
+from datetime import datetime
+from typing import Literal
 
-import msgspec
 from msgspec import Struct
 
-from streams.meters import AgentStats, Coverage, Latency
-from streams.retraining import Attempt
-from streams.store import Keys
-from streams.versions import version_order
+Conclusion = Literal["accepted", "rejected", "too_few_reviews", "failed"]
+Trigger = Literal["request", "count", "time"]
 
-_SILENT_SECONDS = 5
+
+class Progress(Struct, frozen=True):
+    """Two counters of a language that only rise: changes to its reviews and labels, and requests to retrain."""
+
+    changes: int = 0
+    requests: int = 0
+
+
+class Attempt(Struct, frozen=True, kw_only=True):
+    """A finished training. One that was cut short leaves no record, so it is still due."""
+
+    trigger: Trigger
+    outcome: Conclusion
+    reason: str
+    version: str | None
+    finished: datetime
+    seconds: float
+    covers: Progress
+
+
+class Latency(Struct, frozen=True):
+    p50_ms: float
+    p95_ms: float
+    p99_ms: float
+
+
+class AgentStats(Struct, frozen=True):
+    rate: float
+    latency: Latency | None
+    processed: int
+    errors: int
+    partitions: list[int]
+
+
+class Coverage(Struct, frozen=True):
+    """The latest sentences, and how many of them had an aspect. Older ones fade as new ones come."""
+
+    sentences: float = 0
+    with_aspect: float = 0
 
 
 class WorkerStats(Struct, frozen=True):
@@ -38,69 +73,3 @@ class Stats(Struct, frozen=True, kw_only=True):
     agents: dict[str, AgentStats]
     trainer: TrainerStats
     workers: list[WorkerStats]
-
-
-class _Report(Struct, frozen=True):
-    at: int
-    worker: WorkerStats
-
-
-async def report(redis: Any, keys: Keys, own: WorkerStats) -> None:
-    """Tell the other workers about this one, and forget those that have gone silent."""
-    # Redis's clock, since the workers' own may disagree.
-    now, reports = await _reports(redis, keys)
-    await redis.hset(keys.workers, own.id, msgspec.json.encode(_Report(now, own)))
-    if silent := [each.worker.id for each in reports if each.at < now - _SILENT_SECONDS and each.worker.id != own.id]:
-        await redis.hdel(keys.workers, *silent)
-
-
-async def _reports(redis: Any, keys: Keys) -> tuple[int, list[_Report]]:
-    (now, _), raw = await redis.pipeline().time().hvals(keys.workers).execute()
-    return now, [msgspec.json.decode(each, type=_Report) for each in raw]
-
-
-async def cluster_stats(redis: Any, keys: Keys, own: WorkerStats, lag: int | None) -> Stats:
-    _, reports = await _reports(redis, keys)
-    workers = [own, *(each.worker for each in reports if each.worker.id != own.id)]
-    (reviews, dead_letters), labels, training, alive, attempts, pinned, rescoring = await (
-        redis.pipeline()
-        .hmget(keys.totals, ["reviews", "dead_letters"])
-        .hget(keys.labels.totals, "reviews")
-        .exists(keys.trainer_lock)
-        .exists(keys.trainer_alive)
-        .hgetall(keys.attempts)
-        .hgetall(keys.pinned)
-        .scard(keys.to_rescore)
-        .execute()
-    )
-    # During a swap, the oldest version still answering is the one reported.
-    versions = sorted((pair for each in workers for pair in each.models.items()), key=lambda p: version_order(p[1]))
-    sentences = sum(each.coverage.sentences for each in workers)
-    return Stats(
-        reviews=int(reviews or 0),
-        dead_letters=int(dead_letters or 0),
-        labels=int(labels or 0),
-        lag=lag,
-        rescoring=rescoring,
-        aspect_share=round(sum(each.coverage.with_aspect for each in workers) / sentences, 3) if sentences else None,
-        models=dict(reversed(versions)),
-        pinned={lang.decode(): version.decode() for lang, version in pinned.items()},
-        agents={name: _combined([each.agents[name] for each in workers if name in each.agents]) for name in own.agents},
-        trainer=TrainerStats(
-            "absent" if not alive else "training" if training else "idle",
-            {lang.decode(): msgspec.json.decode(raw, type=Attempt) for lang, raw in attempts.items()},
-        ),
-        workers=sorted(workers, key=lambda each: each.id),
-    )
-
-
-def _combined(agents: Sequence[AgentStats]) -> AgentStats:
-    latencies = [msgspec.structs.astuple(each.latency) for each in agents if each.latency]
-    slowest = Latency(*map(max, zip(*latencies, strict=True))) if latencies else None
-    return AgentStats(
-        rate=round(sum(each.rate for each in agents), 1),
-        latency=slowest,
-        processed=sum(each.processed for each in agents),
-        errors=sum(each.errors for each in agents),
-        partitions=sorted({partition for each in agents for partition in each.partitions}),
-    )

@@ -13,7 +13,7 @@ from aspectstream.errors import CommandError
 from aspectstream.files.records import encode_record
 from models.event import Event
 from models.review import Deletion, Review
-from streams.kafka_security import librdkafka_options
+from streams.kafka.security import librdkafka_options
 from streams.records import OWN_FORMAT
 from streams.settings import Settings
 

@@ -9,8 +9,8 @@ from models.cache import cache_dir
 from models.parsing.parser import load_parser
 from models.review import Review
 from models.snapshot import load_starter
-from streams import reading
 from streams.settings import Settings
+from streams.worker import reading
 from trainer.corpus import parse_corpus
 from trainer.counts import CoModifications
 from trainer.encoder import fetch_encoder

@@ -5,10 +5,8 @@ from rich.table import Table
 
 from aspectstream.client.http import Worker
 from aspectstream.display.console import PlainConsole, printable
-from streams.meters import AgentStats
-from streams.retraining import Attempt
 from streams.settings import Settings
-from streams.stats import Stats
+from streams.stats import AgentStats, Attempt, Stats
 
 
 def status(settings: Settings, *, http: str | None, as_json: bool) -> None:

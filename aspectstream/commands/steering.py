@@ -13,10 +13,10 @@ from aspectstream.display.console import PlainConsole, printable
 from aspectstream.errors import CommandError
 from aspectstream.local.valkey import saved_url
 from models.catalog import ModelInfo
-from streams.dead_letters import LetterReport
 from streams.settings import Settings
+from streams.state.store import Keys, connect
 from streams.stats import Stats
-from streams.store import Keys, connect
+from streams.worker.dead_letters import LetterReport
 
 log = logging.getLogger(__name__)
 

@@ -19,8 +19,8 @@ from aspectstream.local.ports import remembered_port
 from aspectstream.local.process import Program, supervised
 from aspectstream.local.valkey import local_valkey
 from models.cache import FetchError
-from streams.access import base_url
 from streams.settings import Settings
+from streams.web.access import base_url
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, C
 from aspectstream.client.http import is_ready, read_stats
 from benchmarks.chaos.system import System
 from models.catalog import ModelInfo
-from streams.versions import next_number, version_name
+from streams.state.versions import next_number, version_name
 
 # Long enough for two rounds of commits.
 _HOLD_SECONDS = 2.5

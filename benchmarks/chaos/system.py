@@ -21,7 +21,7 @@ from aspectstream.local.process import log_ending
 from aspectstream.local.valkey import saved_url
 from benchmarks.chaos.workload import Sent
 from streams.settings import Settings
-from streams.store import Keys, connect
+from streams.state.store import Keys, connect
 
 _PATIENCE_SECONDS = 240
 

@@ -16,9 +16,9 @@ from aspectstream.local.ports import LOOPBACK, remembered_port
 from benchmarks.chaos.faults import Fault
 from benchmarks.chaos.system import System
 from benchmarks.chaos.workload import Sent, Workload
-from streams.ledger import read_counts
 from streams.settings import Settings
-from streams.store import Keys
+from streams.state.ledger import read_counts
+from streams.state.store import Keys
 
 _NAMES = [name for name in Settings.model_fields if name.endswith(("_topic", "_group", "_prefix"))]
 

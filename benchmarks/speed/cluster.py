@@ -18,8 +18,8 @@ from aspectstream.local.ports import remembered_port
 from aspectstream.local.valkey import local_valkey
 from models.review import Review
 from streams.settings import Settings
+from streams.state.store import connect
 from streams.stats import Stats
-from streams.store import connect
 
 COMMAND = [sys.executable, "-P", "-m", "aspectstream"]
 NEVER = 10**9

@@ -14,7 +14,7 @@ from benchmarks.speed.reviews import unseen_reviews
 from benchmarks.tables import write_table
 from models.review import Review
 from models.snapshot import load_starter
-from streams.store import Keys
+from streams.state.store import Keys
 
 ROUNDS, STEPS, REVIEWS_A_STEP = 5, 20, 5_000
 _RETENTION_SECONDS = 20

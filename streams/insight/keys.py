@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from streams.store import Keys
+from streams.state.store import Keys
 
 
 class InsightKeys(Struct, frozen=True):

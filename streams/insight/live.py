@@ -11,19 +11,19 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from models.review import Polarity
-from streams.analysis import AnalysisProcess
-from streams.broker import Broker
 from streams.insight.alerts import Alert, check_items, open_rises
 from streams.insight.document import render_page
 from streams.insight.keys import InsightKeys
 from streams.insight.profile import Profile
 from streams.insight.queries import Period, Queries
 from streams.insight.summary import MARKS, OVERALL
+from streams.kafka.broker import Broker
 from streams.outages import waiting_out
 from streams.records import Outgoing
-from streams.replies import error_reply, json_reply
 from streams.settings import Settings
-from streams.store import Keys
+from streams.state.store import Keys
+from streams.web.replies import error_reply, json_reply
+from streams.worker.analysis import AnalysisProcess
 
 _TURN_SECONDS = 2
 

@@ -17,7 +17,7 @@ from streams.insight.keys import InsightKeys
 from streams.insight.profile import Profile
 from streams.insight.summary import MARKS, REVIEWS, Listing, Tally
 from streams.insight.tables import ItemRow, MonthRow, Quote, month_row, quote_of, verdicts_of
-from streams.ledger import decode_entry
+from streams.state.ledger import decode_entry
 
 _PAGE = 1_000
 _PAGES_A_REQUEST = 30  # then the client continues from `next`

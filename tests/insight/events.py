@@ -19,9 +19,9 @@ from streams.insight.keys import InsightKeys
 from streams.insight.profile import profile_of
 from streams.insight.queries import Queries
 from streams.insight.report import Report
-from streams.ledger import Change, Ledger
 from streams.settings import Settings
-from streams.store import Keys, connect_async
+from streams.state.ledger import Change, Ledger
+from streams.state.store import Keys, connect_async
 
 NOUNS = {"a1": "food", "a2": "service", "a3": "price", "a4": "parking", "a5": "decor", "_": "place"}
 CUES = {"+": ("good", "positive"), "-": ("bad", "negative"), "=": ("okay", "neutral")}

@@ -2,7 +2,7 @@ import pytest
 
 from models.event import Revision
 from streams.insight.alerts import check_items, open_rises
-from streams.ledger import Change
+from streams.state.ledger import Change
 from tests.insight.events import change, event, with_redis
 
 USUAL = ["a1-" if number % 7 == 0 else "a1+" for number in range(140)]

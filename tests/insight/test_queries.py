@@ -10,7 +10,7 @@ from streams.insight import queries as queries_module
 from streams.insight.queries import Period
 from streams.insight.summary import MARKS
 from streams.insight.tables import AspectCounts, ItemRow
-from streams.ledger import Change
+from streams.state.ledger import Change
 from tests.insight.events import change, data_in, event, report_of, review_of, with_redis
 
 MONTHS = ["2024-12", "2025-01", "2025-06", "2025-12", "2026-01"]

@@ -17,9 +17,9 @@ from typer.testing import CliRunner
 
 from aspectstream import operations
 from benchmarks.chaos.trial import read_topic
-from streams.ledger import read_counts
 from streams.settings import Settings
-from streams.store import Keys, connect
+from streams.state.ledger import read_counts
+from streams.state.store import Keys, connect
 
 ROLE = """
 import logging, sys
@@ -27,13 +27,13 @@ from streams.settings import load_settings
 from streams.logs import service_handler
 logging.basicConfig(level=logging.INFO, handlers=[service_handler()])
 if sys.argv[1] == "worker":
-    from streams import reading
-    from streams.worker import run_worker
+    from streams.worker import reading
+    from streams.worker.role import run_worker
     from tests.streams.poison import read_batch_or_die
     reading.read_batch = read_batch_or_die
     run_worker(load_settings(), on_ready=lambda url: print(url, flush=True))
 else:
-    from streams.retraining import run_trainer
+    from streams.retraining.role import run_trainer
     run_trainer(load_settings())
 """
 

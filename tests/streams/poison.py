@@ -3,7 +3,7 @@
 import os
 import signal
 
-from streams.reading import read_batch
+from streams.worker.reading import read_batch
 
 WORD = "segfault-now"
 

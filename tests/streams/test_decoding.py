@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 from models.event import Revision
 from models.review import MAX_NESTING, MAX_TEXT_LENGTH, Deletion, InvalidReviewError, Review
-from streams import reading
 from streams.records import OWN_FORMAT, Accepted, Record, decode_record
 from streams.schemas import schema_text
 from streams.settings import Settings
+from streams.worker import reading
 
 SCHEMAS = {name: jsonschema.Draft202012Validator(json.loads(schema_text(name))) for name in ("review", "event")}
 SHOP = Settings(

@@ -16,7 +16,7 @@ from benchmarks.chaos import faults
 from benchmarks.chaos.trial import trial
 from benchmarks.chaos.workload import workload
 from streams.settings import Settings, SettingsError
-from streams.store import check_keeps_its_keys, connect_async
+from streams.state.store import check_keeps_its_keys, connect_async
 
 
 def reviews(start, stop):
@@ -66,7 +66,9 @@ def test_second_worker_shares_the_partitions_and_takes_over_from_a_killed_one(de
 def test_full_or_frozen_redis_and_refused_sends_are_waited_out_and_a_fatal_error_acks_nothing(deploy, kafka, tmp_path):
     with local_valkey(tmp_path / "valkey") as url:
         deployment = deploy(redis_url=url)
-        worker = deployment.when_ready(deployment.start("worker", "import streams.worker as w; w._STALL_SECONDS = 2"))
+        worker = deployment.when_ready(
+            deployment.start("worker", "import streams.worker.role as w; w._STALL_SECONDS = 2")
+        )
         redis = deployment.redis
 
         redis.config_set("maxmemory", 1)

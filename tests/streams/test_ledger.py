@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from models.event import Revision
 from models.review import Review
-from streams.ledger import Change, Ledger, decode_entry, read_corpus, read_counts, read_review
 from streams.settings import Settings
-from streams.store import Keys, connect, connect_async
+from streams.state.ledger import Change, Ledger, decode_entry, read_corpus, read_counts, read_review
+from streams.state.store import Keys, connect, connect_async
 from tests.insight.events import event, review_of
 
 

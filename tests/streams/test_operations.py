@@ -8,7 +8,7 @@ from importlib.resources import files
 import pytest
 
 from aspectstream.errors import CommandError
-from streams.versions import Candidate, next_number, publish
+from streams.state.versions import Candidate, next_number, publish
 from tests.streams.deployment import Deployment
 
 SAMPLE = (files("aspectstream") / "sample/reviews.jsonl").read_bytes().splitlines()

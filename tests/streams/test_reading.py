@@ -1,8 +1,8 @@
 from models.analyzer import Analyzer
 from models.event import Revision
-from streams import reading
 from streams.records import Accepted, Record, Rejected
 from streams.settings import Settings
+from streams.worker import reading
 
 
 def test_review_that_breaks_the_analysis_is_rejected_alone_and_never_quoted(monkeypatch, caplog):

@@ -5,11 +5,11 @@ from types import SimpleNamespace
 import pytest
 
 from models.event import Revision
-from streams import reading
-from streams.delivery import Delivery
 from streams.records import Record
-from streams.rescoring import Rescorer, queue_history
-from streams.store import connect_async
+from streams.state.store import connect_async
+from streams.worker import reading
+from streams.worker.delivery import Delivery
+from streams.worker.rescoring import Rescorer, queue_history
 
 
 @pytest.mark.parametrize("later", [None, b'{"id": "r", "text": "Edited."}'])

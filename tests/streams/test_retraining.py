@@ -6,10 +6,11 @@ import pytest
 from msgspec.structs import replace
 
 from models.catalog import Aspect, AspectEdits, ModelInfo
-from streams.retraining import Attempt, Progress, run_trainer, why_due
+from streams.retraining.job import edit_candidate, train_candidate
+from streams.retraining.role import run_trainer, why_due
 from streams.settings import Settings
-from streams.training_job import edit_candidate, train_candidate
-from streams.versions import Candidate, next_number, publish
+from streams.state.versions import Candidate, next_number, publish
+from streams.stats import Attempt, Progress
 from trainer.errors import OptionError
 
 NOON = datetime(2026, 5, 1, 12, tzinfo=UTC)

@@ -19,11 +19,11 @@ from aspectstream.local.ports import LOOPBACK, remembered_port
 from aspectstream.local.process import Program, supervised
 from aspectstream.local.valkey import valkey_server
 from models.review import Review
-from streams.access import required_token
-from streams.broker import create_topics
-from streams.faust_app import create_app
+from streams.kafka.broker import create_topics
+from streams.kafka.faust_app import create_app
 from streams.settings import Settings, SettingsError
-from streams.store import connect, connect_async
+from streams.state.store import connect, connect_async
+from streams.web.access import required_token
 from tests.streams.deployment import Deployment
 
 PASSWORD, TOKEN = "kafka-and-redis-secret", "the-token-of-this-test"

@@ -4,7 +4,7 @@ import time
 import psutil
 from confluent_kafka.admin import AdminClient, ConfigResource
 
-from streams.ledger import read_corpus
+from streams.state.ledger import read_corpus
 from tests.streams import poison
 
 TEXT = "The food was tasty, but our waiter was not friendly."

@@ -8,11 +8,11 @@ from faust import EventT, Stream
 from msgspec import Struct
 
 from models.event import Revision
-from streams.analysis import AnalysisProcess
-from streams.dead_letters import DeadLetters
-from streams.delivery import Delivery
-from streams.meters import Meter
 from streams.records import Accepted, Header, Outcome, Record, Source
+from streams.worker.analysis import AnalysisProcess
+from streams.worker.dead_letters import DeadLetters
+from streams.worker.delivery import Delivery
+from streams.worker.meters import Meter
 
 # Bounds the analysis process's memory when reviews are long.
 _BATCH_BYTES = 500_000

@@ -11,10 +11,10 @@ from models.event import Event, Revision
 from models.review import Deletion, InvalidReviewError, Review
 from models.threads import use_one_thread
 from streams.insight.profile import Profile, profile_of
-from streams.ledger import Change
 from streams.logs import describe_failure
 from streams.records import Accepted, Outcome, Record, Rejected, Source, decode_record
 from streams.settings import Settings
+from streams.state.ledger import Change
 
 # The worker imports this module to name its functions, so the heavy imports wait until they are called.
 if TYPE_CHECKING:

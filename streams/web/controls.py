@@ -12,17 +12,17 @@ from aiohttp import web
 
 from models.catalog import AspectEdits
 from models.review import Review, decode_fields
-from streams.analysis import AnalysisProcess
-from streams.aspect_edits import submit_edits
-from streams.broker import Broker
-from streams.dead_letters import DeadLetter, DeadLetters, LetterReport
-from streams.delivery import Delivery
+from streams.kafka.broker import Broker
 from streams.records import Outgoing, Source, decode_label
-from streams.replies import RequestError, decode_each, json_reply
-from streams.rescoring import queue_history
 from streams.settings import Settings
-from streams.store import Keys
-from streams.versions import VersionError, pin, roll_back, version_order
+from streams.state.aspect_edits import submit_edits
+from streams.state.store import Keys
+from streams.state.versions import VersionError, pin, roll_back, version_order
+from streams.web.replies import RequestError, decode_each, json_reply
+from streams.worker.analysis import AnalysisProcess
+from streams.worker.dead_letters import DeadLetter, DeadLetters, LetterReport
+from streams.worker.delivery import Delivery
+from streams.worker.rescoring import queue_history
 
 _SEND_SECONDS = 10
 

@@ -14,7 +14,7 @@ from msgspec.structs import astuple
 from models.event import Event, Revision
 from models.review import Review
 from streams.insight.summary import Summary, summarise
-from streams.store import Keys, lua
+from streams.state.store import Keys, lua
 
 _COMPRESSOR = zstandard.ZstdCompressor()
 _LENGTHS = struct.Struct(">II")

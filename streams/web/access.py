@@ -10,9 +10,9 @@ from typing import Any
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
-from streams.replies import error_reply
 from streams.settings import Settings
-from streams.store import Keys
+from streams.state.store import Keys
+from streams.web.replies import error_reply
 
 log = logging.getLogger(__name__)
 

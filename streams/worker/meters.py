@@ -8,33 +8,14 @@ from itertools import accumulate
 from msgspec import Struct
 from prometheus_client import Counter, Histogram
 
+from streams.stats import AgentStats, Coverage, Latency
+
 _WINDOW_SECONDS = 10.0
 _WINDOW_SENTENCES = 10_000
 
 _RECORDS = Counter("aspectstream_records", "Records acked by this worker", ["agent"])
 _ERRORS = Counter("aspectstream_errors", "Records that this worker sent to the dead-letter topic", ["agent"])
 _BATCH_SECONDS = Histogram("aspectstream_batch_seconds", "Time from taking a batch to acking it", ["agent"])
-
-
-class Latency(Struct, frozen=True):
-    p50_ms: float
-    p95_ms: float
-    p99_ms: float
-
-
-class AgentStats(Struct, frozen=True):
-    rate: float
-    latency: Latency | None
-    processed: int
-    errors: int
-    partitions: list[int]
-
-
-class Coverage(Struct, frozen=True):
-    """The latest sentences, and how many of them had an aspect. Older ones fade as new ones come."""
-
-    sentences: float = 0
-    with_aspect: float = 0
 
 
 class _Done(Struct, frozen=True):

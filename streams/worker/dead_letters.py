@@ -10,11 +10,11 @@ import msgspec
 from msgspec import Struct
 
 from models.event import Revision
-from streams.broker import Broker
+from streams.kafka.broker import Broker
 from streams.outages import waiting_out
 from streams.records import Header, Outgoing, Record
 from streams.settings import Settings
-from streams.store import Keys, lua
+from streams.state.store import Keys, lua
 
 log = logging.getLogger(__name__)
 

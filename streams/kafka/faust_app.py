@@ -12,8 +12,8 @@ from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 from mode import CrashingSupervisor
 
-from streams.broker import servers
-from streams.kafka_security import tls_context
+from streams.kafka.broker import servers
+from streams.kafka.security import tls_context
 from streams.settings import Settings
 
 

@@ -8,12 +8,12 @@ from typing import Any
 import msgspec
 from redis.exceptions import LockError
 
-from streams.analysis import AnalysisProcess
-from streams.delivery import Delivery
-from streams.ledger import Change, decode_entry, revision_of
 from streams.records import Accepted, Record
 from streams.settings import Settings
-from streams.store import Keys
+from streams.state.ledger import Change, decode_entry, revision_of
+from streams.state.store import Keys
+from streams.worker.analysis import AnalysisProcess
+from streams.worker.delivery import Delivery
 
 log = logging.getLogger(__name__)
 

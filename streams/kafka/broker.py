@@ -11,7 +11,7 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition, errors
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.conn import create_conn
 
-from streams.kafka_security import aiokafka_options
+from streams.kafka.security import aiokafka_options
 from streams.outages import is_outage, waiting_out
 from streams.records import Outgoing
 from streams.settings import Settings, SettingsError

@@ -9,20 +9,20 @@ from concurrent.futures import BrokenExecutor, wait
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
-from msgspec import Struct
 from redis.exceptions import LockError, RedisError
 
 from models.catalog import AspectEdits
-from streams.aspect_edits import EditOutcome, QueuedEdits, conclude_edits, oldest_edits
 from streams.children import kill_child, spawn_child
 from streams.outages import is_outage
+from streams.retraining.job import Result, configured_edits, edit_candidate, run_job, train_candidate
 from streams.settings import Settings
-from streams.store import Keys, connect
-from streams.training_job import Conclusion, Result, configured_edits, edit_candidate, run_job, train_candidate
-from streams.versions import Candidate, next_number, publish, version_name
+from streams.state.aspect_edits import EditOutcome, QueuedEdits, conclude_edits, oldest_edits
+from streams.state.store import Keys, connect
+from streams.state.versions import Candidate, next_number, publish, version_name
+from streams.stats import Attempt, Progress, Trigger
 
 log = logging.getLogger(__name__)
 
@@ -30,27 +30,6 @@ _POLL_SECONDS = 0.5
 _LOCK_SECONDS = 15
 _ALIVE_SECONDS = 5
 _NICENESS = 3
-
-Trigger = Literal["request", "count", "time"]
-
-
-class Progress(Struct, frozen=True):
-    """Two counters of a language that only rise: changes to its reviews and labels, and requests to retrain."""
-
-    changes: int = 0
-    requests: int = 0
-
-
-class Attempt(Struct, frozen=True, kw_only=True):
-    """A finished training. One that was cut short leaves no record, so it is still due."""
-
-    trigger: Trigger
-    outcome: Conclusion
-    reason: str
-    version: str | None
-    finished: datetime
-    seconds: float
-    covers: Progress
 
 
 def why_due(

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Raw, Struct
 from redis.exceptions import WatchError
 
-from streams.store import Keys
+from streams.state.store import Keys
 
 SNAPSHOTS_KEPT = 10
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec import Struct
@@ -11,12 +11,13 @@ from msgspec.structs import replace
 from models.cache import FetchError
 from models.catalog import AspectChanges, AspectEdits, ModelInfo
 from models.threads import use_one_thread
-from streams.ledger import read_corpus, read_counts
 from streams.logs import describe_failure
 from streams.outages import is_outage
 from streams.settings import Settings
-from streams.store import Keys, connect
-from streams.versions import Candidate, is_starter, predecessor
+from streams.state.ledger import read_corpus, read_counts
+from streams.state.store import Keys, connect
+from streams.state.versions import Candidate, is_starter, predecessor
+from streams.stats import Conclusion
 from trainer.errors import OptionError
 
 # The scheduler imports this module to name its functions, so the heavy imports wait until they are called.
@@ -24,8 +25,6 @@ if TYPE_CHECKING:
     from models.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
-
-Conclusion = Literal["accepted", "rejected", "too_few_reviews", "failed"]
 
 
 class Result(Struct, frozen=True):

@@ -7,14 +7,14 @@ from typing import Any
 
 import msgspec
 
-from streams.analysis import AnalysisDiedError, AnalysisProcess
-from streams.broker import Broker
+from streams.kafka.broker import Broker
 from streams.outages import waiting_out
-from streams.reading import UnusableSnapshotError
 from streams.records import Outgoing
 from streams.settings import Settings
-from streams.store import Keys
-from streams.versions import is_starter, predecessor, version_order
+from streams.state.store import Keys
+from streams.state.versions import is_starter, predecessor, version_order
+from streams.worker.analysis import AnalysisDiedError, AnalysisProcess
+from streams.worker.reading import UnusableSnapshotError
 
 log = logging.getLogger(__name__)
 

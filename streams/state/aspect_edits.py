@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from models.catalog import AspectEdits
-from streams.store import Keys
+from streams.state.store import Keys
 
 _PATIENCE_SECONDS = 20
 _OUTCOME_SECONDS = 60

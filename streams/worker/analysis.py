@@ -9,11 +9,11 @@ from typing import TypeVar
 
 from models.catalog import ModelInfo
 from models.review import Review
-from streams import reading
 from streams.children import kill_child, spawn_child
 from streams.insight.profile import Profile
 from streams.records import Outcome, Record, Rejected, Source
 from streams.settings import Settings
+from streams.worker import reading
 
 log = logging.getLogger(__name__)
 

@@ -15,23 +15,25 @@ from typing import Any, cast
 from aiohttp import web
 from faust import Stream, StreamT
 
-from streams.access import required_token
-from streams.agents import Agent
-from streams.analysis import AnalysisProcess
-from streams.broker import Broker, open_broker, servers
-from streams.controls import Controls
-from streams.dead_letters import DeadLetters
-from streams.delivery import Delivery
-from streams.faust_app import create_app, seconds_since_fetch
-from streams.following import Follower
 from streams.insight.live import Insight
-from streams.meters import Meter
+from streams.kafka.broker import Broker, open_broker, servers
+from streams.kafka.faust_app import create_app, seconds_since_fetch
 from streams.outages import waiting_out
-from streams.rescoring import Rescorer
 from streams.settings import Settings
-from streams.stats import WorkerStats, report
-from streams.store import Keys, check_keeps_its_keys, connect_async
-from streams.web import Endpoints, serve_http
+from streams.state.reports import report
+from streams.state.store import Keys, check_keeps_its_keys, connect_async
+from streams.stats import WorkerStats
+from streams.web.access import required_token
+from streams.web.controls import Controls
+from streams.web.endpoints import Endpoints
+from streams.web.server import serve_http
+from streams.worker.agents import Agent
+from streams.worker.analysis import AnalysisProcess
+from streams.worker.dead_letters import DeadLetters
+from streams.worker.delivery import Delivery
+from streams.worker.following import Follower
+from streams.worker.meters import Meter
+from streams.worker.rescoring import Rescorer
 
 log = logging.getLogger(__name__)
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from streams.broker import Broker
-from streams.dead_letters import DeadLetter
-from streams.ledger import Change, Ledger
+from streams.kafka.broker import Broker
 from streams.outages import waiting_out
 from streams.records import Accepted, Outcome, Record, Rejected, Source, event_of
 from streams.settings import Settings
-from streams.store import Keys
+from streams.state.ledger import Change, Ledger
+from streams.state.store import Keys
+from streams.worker.dead_letters import DeadLetter
 
 
 class Delivery:

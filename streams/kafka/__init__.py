@@ -1,0 +1,1 @@
+"""Kafka: Faust for consuming, aiokafka for everything else, and how both log in."""

@@ -1,0 +1,79 @@
+"""The state of the whole cluster, which any worker can put together from Redis."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from streams.state.store import Keys
+from streams.state.versions import version_order
+from streams.stats import AgentStats, Attempt, Latency, Stats, TrainerStats, WorkerStats
+
+_SILENT_SECONDS = 5
+
+
+class _Report(Struct, frozen=True):
+    at: int
+    worker: WorkerStats
+
+
+async def report(redis: Any, keys: Keys, own: WorkerStats) -> None:
+    """Tell the other workers about this one, and forget those that have gone silent."""
+    # Redis's clock, since the workers' own may disagree.
+    now, reports = await _reports(redis, keys)
+    await redis.hset(keys.workers, own.id, msgspec.json.encode(_Report(now, own)))
+    if silent := [each.worker.id for each in reports if each.at < now - _SILENT_SECONDS and each.worker.id != own.id]:
+        await redis.hdel(keys.workers, *silent)
+
+
+async def _reports(redis: Any, keys: Keys) -> tuple[int, list[_Report]]:
+    (now, _), raw = await redis.pipeline().time().hvals(keys.workers).execute()
+    return now, [msgspec.json.decode(each, type=_Report) for each in raw]
+
+
+async def cluster_stats(redis: Any, keys: Keys, own: WorkerStats, lag: int | None) -> Stats:
+    _, reports = await _reports(redis, keys)
+    workers = [own, *(each.worker for each in reports if each.worker.id != own.id)]
+    (reviews, dead_letters), labels, training, alive, attempts, pinned, rescoring = await (
+        redis.pipeline()
+        .hmget(keys.totals, ["reviews", "dead_letters"])
+        .hget(keys.labels.totals, "reviews")
+        .exists(keys.trainer_lock)
+        .exists(keys.trainer_alive)
+        .hgetall(keys.attempts)
+        .hgetall(keys.pinned)
+        .scard(keys.to_rescore)
+        .execute()
+    )
+    # During a swap, the oldest version still answering is the one reported.
+    versions = sorted((pair for each in workers for pair in each.models.items()), key=lambda p: version_order(p[1]))
+    sentences = sum(each.coverage.sentences for each in workers)
+    return Stats(
+        reviews=int(reviews or 0),
+        dead_letters=int(dead_letters or 0),
+        labels=int(labels or 0),
+        lag=lag,
+        rescoring=rescoring,
+        aspect_share=round(sum(each.coverage.with_aspect for each in workers) / sentences, 3) if sentences else None,
+        models=dict(reversed(versions)),
+        pinned={lang.decode(): version.decode() for lang, version in pinned.items()},
+        agents={name: _combined([each.agents[name] for each in workers if name in each.agents]) for name in own.agents},
+        trainer=TrainerStats(
+            "absent" if not alive else "training" if training else "idle",
+            {lang.decode(): msgspec.json.decode(raw, type=Attempt) for lang, raw in attempts.items()},
+        ),
+        workers=sorted(workers, key=lambda each: each.id),
+    )
+
+
+def _combined(agents: Sequence[AgentStats]) -> AgentStats:
+    latencies = [msgspec.structs.astuple(each.latency) for each in agents if each.latency]
+    slowest = Latency(*map(max, zip(*latencies, strict=True))) if latencies else None
+    return AgentStats(
+        rate=round(sum(each.rate for each in agents), 1),
+        latency=slowest,
+        processed=sum(each.processed for each in agents),
+        errors=sum(each.errors for each in agents),
+        partitions=sorted({partition for each in agents for partition in each.partitions}),
+    )
