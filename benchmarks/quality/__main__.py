@@ -8,7 +8,7 @@ from models.threads import use_one_thread
 
 def main() -> None:
     use_one_thread()
-    from benchmarks.quality import default, paper
+    from benchmarks.quality import alerts, default, paper
     from benchmarks.quality.data import Data, remember_encodings
 
     parts = {
@@ -17,6 +17,7 @@ def main() -> None:
         "drift": default.new_subject,
         "brody": paper.brody,
         "mayand": paper.mayand,
+        "alerts": alerts.measure,
     }
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= parts.keys():
         sys.exit(f"{__doc__}\nDATA is laid out as docs/quality.md says. Parts: {', '.join(parts)}.")

@@ -9,7 +9,7 @@ from models.threads import use_one_thread
 
 def main() -> None:
     use_one_thread()
-    from benchmarks.speed import commands, latency, memory, retraining, serving, throughput
+    from benchmarks.speed import commands, dashboard, latency, memory, retraining, serving, throughput
 
     parts = {
         "throughput": throughput.measure,
@@ -18,6 +18,7 @@ def main() -> None:
         "latency": latency.measure,
         "retraining": retraining.measure,
         "memory": memory.measure,
+        "dashboard": dashboard.measure,
     }
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= parts.keys():
         sys.exit(f"{__doc__}\nDATA is laid out as docs/quality.md says. Parts: {', '.join(parts)}.")

@@ -58,12 +58,11 @@ async def open_rises(queries: Queries) -> list[Rise]:
     """Strongest first, under today's aspects."""
     profile = queries.profile
     stored = (rise for raw in await queries.redis.hvals(queries.keys.alerts) for rise in _rises(raw))
-    rises = [
-        msgspec.structs.replace(rise, aspect=heir)
-        for rise in stored
-        if (heir := profile.heir(rise.aspect)) in profile.shown
-    ]
-    return sorted(rises, key=lambda rise: -rise.evidence)
+    strongest: dict[tuple[str, str | None], Rise] = {}
+    for rise in sorted(stored, key=lambda rise: -rise.evidence):
+        if (heir := profile.heir(rise.aspect)) in profile.shown:
+            strongest.setdefault((rise.item, heir), msgspec.structs.replace(rise, aspect=heir))
+    return list(strongest.values())
 
 
 def _rises(raw: bytes | None) -> list[Rise]:

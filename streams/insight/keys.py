@@ -22,9 +22,13 @@ class InsightKeys(Struct, frozen=True):
         """`span` is "all", a year, a month, or "" for the undated."""
         return self._key(f"items:{span}")
 
-    def index(self, item: str) -> str:
-        """The listings of an item, or with "" of every review."""
-        return self._key(f"index:{item}")
+    @property
+    def sizes(self) -> str:
+        return self._key("sizes")
+
+    def index(self, item: str | None) -> str:
+        """The listings of an item, with "" of the reviews that have none, and with None of every review."""
+        return self._key("index" if item is None else f"index:{item}")
 
     @property
     def unchecked(self) -> str:
@@ -35,5 +39,9 @@ class InsightKeys(Struct, frozen=True):
         return self._key("alerts")
 
     @property
-    def alert_turn(self) -> str:
-        return self._key("alert-turn")
+    def recount(self) -> str:
+        return self._key("recount")
+
+    @property
+    def turn(self) -> str:
+        return self._key("turn")

@@ -1,4 +1,4 @@
-"""A worker's part of the dashboard: the page, its JSON, and a share in the watch for alerts."""
+"""A worker's part of the dashboard: the page, its JSON, and a share in its background work."""
 
 import asyncio
 from collections.abc import Sequence
@@ -14,8 +14,9 @@ from models.review import Polarity
 from streams.insight.alerts import Alert, check_items, open_rises
 from streams.insight.document import render_page
 from streams.insight.keys import InsightKeys
+from streams.insight.merges import is_recounting, recount_merged, restart_recount
 from streams.insight.profile import Profile
-from streams.insight.queries import Period, Queries
+from streams.insight.queries import MOST_ITEMS, Period, Queries
 from streams.insight.summary import MARKS, OVERALL
 from streams.kafka.broker import Broker
 from streams.outages import waiting_out
@@ -65,7 +66,8 @@ class Insight:
     async def _take_turn(self, lang: str) -> None:
         # Every worker comes this far, so that no request waits for the profile of a new model.
         queries = await self._queries(lang)
-        if await self._redis.set(queries.keys.alert_turn, 1, nx=True, ex=_TURN_SECONDS):
+        if await self._redis.set(queries.keys.turn, 1, nx=True, ex=_TURN_SECONDS):
+            await recount_merged(queries)
             await check_items(queries, self._send)
 
     async def _send(self, alerts: Sequence[Alert]) -> None:
@@ -73,9 +75,14 @@ class Insight:
         await self._broker.send_all([Outgoing(topic, each.item.encode(), msgspec.json.encode(each)) for each in alerts])
 
     async def _queries(self, lang: str) -> Queries:
-        if lang not in self._profiles or self._profiles[lang].version != self._analysis.versions[lang]:
-            self._profiles[lang] = await self._analysis.profile(lang)
-        return Queries(self._redis, InsightKeys(Keys(self._settings.redis_prefix), lang), self._profiles[lang])
+        known = self._profiles.get(lang)
+        is_current = known and known.version == self._analysis.versions[lang]
+        profile = known if known and is_current else await self._analysis.profile(lang)
+        queries = Queries(self._redis, InsightKeys(Keys(self._settings.redis_prefix), lang), profile)
+        if known and known.merges != profile.merges:
+            await restart_recount(queries)
+        self._profiles[lang] = profile
+        return queries
 
     async def _serve_page(self, _: web.Request) -> web.Response:
         headers = {"Content-Security-Policy": f"{self._page.policy}; frame-ancestors 'none'"}
@@ -99,18 +106,22 @@ class Insight:
         match table:
             case "aspects":
                 about = {name: value for name, value in asdict(queries.profile).items() if name != "words"}
-                return {"languages": self._settings.served_languages, **about}
+                return about | {
+                    "languages": self._settings.served_languages,
+                    "items_left_out": await queries.items_left_out(),
+                    "recounting": await is_recounting(queries),
+                }
             case "words":
                 return queries.profile.words.get(question.aspect, {"nouns": [], "adjectives": []})
             case "months":
                 return [row for row in await queries.months(question.item) if period.holds(row.month or "")]
             case "items":
-                return await queries.items(question.aspect, period, question.limit or 5_000)
+                return await queries.items(question.aspect, period, question.limit or MOST_ITEMS)
             case "quotes":
                 return await queries.quotes(
                     question.aspect,
                     [question.polarity] if question.polarity else MARKS,
-                    item=question.item,
+                    item=question.item or None,
                     period=period,
                     limit=min(question.limit or 20, 200),
                     before=question.before,

@@ -35,6 +35,10 @@ class Profile(Struct, frozen=True):
         return [each for each in (aspect, *self.id_map) if self.heir(each) == aspect]
 
     @property
+    def merges(self) -> dict[str, str]:
+        return {aspect: heir for aspect, heir in self.id_map.items() if heir}
+
+    @property
     def shown(self) -> list[str]:
         return [OVERALL, *(aspect.id for aspect in self.aspects if not aspect.hidden)]
 

@@ -1,8 +1,6 @@
 """Reads the dashboard's tables from Redis, in pages, so that neither Redis nor the agents wait for long."""
 
-import asyncio
 import heapq
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -19,7 +17,8 @@ from streams.insight.summary import MARKS, REVIEWS, Listing, Tally
 from streams.insight.tables import ItemRow, MonthRow, Quote, month_row, quote_of, verdicts_of
 from streams.state.ledger import decode_entry
 
-_PAGE = 1_000
+PAGE = 1_000  # members of an index, or fields of a hash, to one command
+MOST_ITEMS = 5_000
 _PAGES_A_REQUEST = 30  # then the client continues from `next`
 
 decode_tally = msgspec.msgpack.Decoder(Tally).decode
@@ -58,23 +57,26 @@ class Queries:
         return [month_row(month, decode_tally(raw), self.profile) for month, raw in sorted(tallies.items()) if raw]
 
     async def items(self, aspect: str, period: Period, limit: int) -> list[ItemRow]:
-        """The items with the most reviews in the period."""
+        """Of the items with the most reviews of all time, those with the most in the period."""
         # A struct of just these counters decodes several times faster than the whole tally.
         names = [REVIEWS, *(each + mark for each in self.profile.ancestors(aspect) for mark in MARKS.values())]
         fields = [(f"field{place}", int, msgspec.field(default=0, name=name)) for place, name in enumerate(names)]
         decode = msgspec.msgpack.Decoder(msgspec.defstruct("Counters", fields, gc=False)).decode
-        found: defaultdict[bytes, list[tuple[int, ...]]] = defaultdict(list)
-        for span in _spans(await self._months(), period):
-            table = await self._scan(self.keys.items(span))
-            for item, counts in zip(table, map(astuple, map(decode, table.values())), strict=True):
-                found[item].append(counts)
+        tables = [self.keys.items(span) for span in _spans(await self._months(), period)]
+        largest = await self.redis.zrevrange(self.keys.sizes, 0, max(limit, MOST_ITEMS) - 1)
         rows = []
-        for item, counters in found.items():
-            sums = list(map(sum, zip(*counters, strict=True)))
-            rows.append(ItemRow(item.decode(), sums[0], sum(sums[1::3]), sum(sums[2::3]), sum(sums[3::3])))
-            if len(rows) % _PAGE == 0:
-                await asyncio.sleep(0)
+        for start in range(0, len(largest), PAGE):
+            items = largest[start : start + PAGE]
+            columns = [
+                [raw and astuple(decode(raw)) for raw in await self.redis.hmget(table, items)] for table in tables
+            ]
+            for item, *counters in zip(items, *columns, strict=True):
+                if sums := list(map(sum, zip(*filter(None, counters), strict=True))):
+                    rows.append(ItemRow(item.decode(), sums[0], sum(sums[1::3]), sum(sums[2::3]), sum(sums[3::3])))
         return heapq.nsmallest(limit, rows, key=lambda row: (-row.reviews, row.item))
+
+    async def items_left_out(self) -> int:
+        return max(0, int(await self.redis.zcard(self.keys.sizes)) - MOST_ITEMS)
 
     async def quotes(
         self,
@@ -94,11 +96,11 @@ class Queries:
         wanted = {verdict.encode() for verdict in verdicts}
         quotes: list[Quote] = []
         for _ in range(_PAGES_A_REQUEST):
-            members = await self.redis.zrevrangebylex(self.keys.index(item or ""), newest, oldest, 0, _PAGE)
+            members = await self.redis.zrevrangebylex(self.keys.index(item), newest, oldest, 0, PAGE)
             hits = [each for each in members if not wanted.isdisjoint(each.rpartition(b"\t")[2].split())]
             room = limit - len(quotes)
             quotes += await self._quote(hits[:room], verdicts, aspect)
-            if len(hits) <= room and len(members) < _PAGE:
+            if len(hits) <= room and len(members) < PAGE:
                 return QuotePage(quotes, None)
             newest = "(" + (hits[room - 1] if len(hits) >= room else members[-1]).decode()
             if len(quotes) >= limit:
@@ -118,13 +120,6 @@ class Queries:
 
     async def _months(self) -> list[str]:
         return sorted(month.decode() for month in await self.redis.hkeys(self.keys.months))
-
-    async def _scan(self, key: str) -> dict[bytes, bytes]:
-        cursor, fields = await self.redis.hscan(key, count=_PAGE)
-        while cursor:
-            cursor, more = await self.redis.hscan(key, cursor, count=_PAGE)
-            fields |= more
-        return dict(fields)
 
 
 def _spans(months: Sequence[str], period: Period) -> Iterator[str]:

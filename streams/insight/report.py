@@ -62,21 +62,26 @@ class Report:
         for line in lines.splitlines():
             head = msgspec.json.decode(line, type=_Line)
             self._db.execute("DELETE FROM reviews WHERE id = ?", [head.id])
-            if not head.deleted and (summary := summarise(event := msgspec.json.decode(line, type=Event))):
+            if head.deleted:
+                continue
+            if summary := summarise(event := msgspec.json.decode(line, type=Event)):
                 review = Review(id=event.id, text=event.text, item=event.item, rating=event.rating)
                 row = (event.id, summary.lang, summary.item, summary.when, msgspec.msgpack.encode((review, summary)))
                 self._db.execute("INSERT INTO reviews VALUES (?, ?, ?, ?, ?)", row)
+            else:
+                self._db.execute("INSERT INTO reviews (id) VALUES (?)", [event.id])
 
     def render(self, snapshots: Iterable["Snapshot"], *, title: str) -> str:
         """`snapshots` are those that answered. The language with the most reviews is shown first."""
         reviews = Counter(dict(self._db.execute("SELECT lang, count(*) FROM reviews GROUP BY lang")))
+        unread = reviews.pop(None, 0)
         profiles = sorted(map(profile_of, snapshots), key=lambda profile: -reviews[profile.lang])
         languages = [
             self._language(profile, reviews[profile.lang] / max(1, reviews.total()))
             for profile in [each for each in profiles if reviews[each.lang]] or profiles[:1]
         ]
         while True:
-            html = render_page(msgspec.json.encode({"title": title, "languages": languages})).html
+            html = render_page(msgspec.json.encode({"title": title, "unread": unread, "languages": languages})).html
             if len(html) <= MAX_PAGE_BYTES or not any(each.quotes for each in languages):
                 return html
             for each in languages:
@@ -92,7 +97,8 @@ class Report:
             latest: list[Listing] = []
             for review, summary in entries:
                 own[summary.when[:7]].update(summary.tally)
-                if summary.verdicts and len(latest) < RECENT_REVIEWS:
+                # A file's order says nothing of time: many exports put the newest first.
+                if summary.when and summary.verdicts and len(latest) < RECENT_REVIEWS:
                     latest.append(Listing(summary.when, review.id, summary.verdicts))
                 sample.offer(review, summary, item_reviews=chosen.get(item, 0))
             total: Counter[str] = Counter()
@@ -101,11 +107,12 @@ class Report:
                 total.update(tally)
             if item in chosen:
                 items.append((item, [month_row(month, tally, profile) for month, tally in own.items()]))
+            if item in chosen or not item:
                 alerts += list(find_rises(item, latest, total, profile))
         items.sort(key=lambda pair: -chosen[pair[0]])
         while len(zlib.compress(msgspec.json.encode(items))) > share * MAX_ITEM_BYTES and len(items) > 1:
             del items[len(items) * 3 // 4 :]
-        listed = dict(items)
+        listed = {"", *dict(items)}
         return _Language(
             profile=profile,
             months=[month_row(month, tally, profile) for month, tally in sorted(months.items())],

@@ -28,7 +28,7 @@ class Share(Struct, frozen=True):
 
 
 class Rise(Struct, frozen=True, kw_only=True):
-    item: str
+    item: str  # "" for the reviews that have none
     aspect: str
     since: str | None  # review times of the first and the last recent mention
     until: str | None

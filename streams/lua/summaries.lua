@@ -37,18 +37,20 @@ local function open_summaries(prefix)
     local keys, item, tally = space(summary.lang), summary.item, summary.tally
     local month = string.sub(summary.when, 1, 7)
     add(keys .. ':months', month, tally, sign, true)
-    if item == '' then return end
+    -- Reviews with no item are kept as the item '', which has alerts and is not ranked.
     add(keys .. ':items:' .. month, item, tally, sign, true)
     add(keys .. ':items:all', item, tally, sign)
     if month ~= '' then add(keys .. ':items:' .. string.sub(month, 1, 4), item, tally, sign) end
+    local sizes = keys .. ':sizes'
+    if item ~= '' and redis.call('ZINCRBY', sizes, sign, item) == '0' then redis.call('ZREM', sizes, item) end
     -- Items with the most new complaints are checked for alerts first.
     local _, complaints = string.gsub(summary.verdicts, '%-', '')
     redis.call('ZINCRBY', keys .. ':unchecked', 1 + 10 * complaints, item)
   end
 
   local function unlist(lang, item, listing)
-    redis.call('ZREM', space(lang) .. ':index:', listing)
-    if item ~= '' then redis.call('ZREM', space(lang) .. ':index:' .. item, listing) end
+    redis.call('ZREM', space(lang) .. ':index', listing)
+    redis.call('ZREM', space(lang) .. ':index:' .. item, listing)
   end
 
   -- Returns the review's member of the indexes, and its member of `expiring`.
@@ -69,9 +71,9 @@ local function open_summaries(prefix)
     count(new.summary, 1)
     if new.summary.verdicts == '' then return end
     local listing, note = listing_of(id, new)
-    local index = space(new.summary.lang) .. ':index:'
+    local index = space(new.summary.lang) .. ':index'
     redis.call('ZADD', index, 0, listing)
-    if new.summary.item ~= '' then redis.call('ZADD', index .. new.summary.item, 0, listing) end
+    redis.call('ZADD', index .. ':' .. new.summary.item, 0, listing)
     local life = redis.call('PTTL', key)
     if life >= 0 then redis.call('ZADD', expiring, now + life, note) end
   end

@@ -3,7 +3,7 @@ import pytest
 from models.event import Revision
 from streams.insight.alerts import check_items, open_rises
 from streams.state.ledger import Change
-from tests.insight.events import change, event, with_redis
+from tests.insight.events import change, data_in, event, report_of, with_redis
 
 USUAL = ["a1-" if number % 7 == 0 else "a1+" for number in range(140)]
 WORSE = ["a1-", "a1+"] * 30
@@ -44,6 +44,21 @@ def test_rise_alerts_once_with_quotes_and_closes_when_its_reviews_are_deleted(re
         assert not await queries.redis.exists(queries.keys.unchecked)
 
     with_redis(redis_url, scenario)
+
+
+def test_reviews_with_no_item_have_alerts_of_their_own(redis_url):
+    async def scenario(ledger, queries):
+        await ledger.apply(reviews(USUAL + WORSE, item=None) + reviews(["a1-"] * 5, 500))
+        return await turn(queries)
+
+    (alert,) = with_redis(redis_url, scenario)
+    assert (alert.item, [quote.item for quote in alert.quotes]) == ("", [None] * 3)
+
+
+@pytest.mark.parametrize(("facts", "items"), [({}, ["cafe"]), ({"item": None}, [""]), ({"time": None}, [])])
+def test_report_finds_rises_with_or_without_items_but_takes_no_files_order_for_time(facts, items):
+    (data,) = data_in(report_of([event(str(at), each, **facts) for at, each in enumerate(USUAL + WORSE)]))["languages"]
+    assert [alert["item"] for alert in data["alerts"]] == items
 
 
 def test_old_complaints_that_arrive_late_are_no_rise(redis_url):

@@ -64,7 +64,7 @@ def test_page_shows_a_review_takes_a_correction_and_forgets_the_review_once_dele
 
 
 def test_aspects_are_renamed_merged_hidden_and_shown_again_from_the_page(system, page):
-    send(system, "shop", ["The battery is awful.", "The screen is awful.", "The screen is terrible."])
+    send(system, "shop", ["The battery is awful. The screen is awful.", "The screen is terrible."])
     page.goto(f"{system.url}/#item=shop")
     names = page.locator(".aspects tbody .name")
 
@@ -77,7 +77,10 @@ def test_aspects_are_renamed_merged_hidden_and_shown_again_from_the_page(system,
     edit("Rename", lambda: page.get_by_label("Name").fill("display"))
     expect(names).to_have_text(["display", "battery"])
     edit("Merge", lambda: page.get_by_label("Merge into").select_option(label="battery"))
-    expect(page.locator(".tile.negative")).to_contain_text("3 negative")
+    # The review that mentions both has one vote.
+    expect(names).to_have_text(["battery"])
+    expect(page.locator(".tile.negative")).to_contain_text("2 negative")
+    expect(page.locator(".recounting")).to_have_count(0)
     edit("Hide")
     expect(names).to_have_count(0)
     page.get_by_role("button", name="show battery").click()

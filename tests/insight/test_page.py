@@ -1,6 +1,7 @@
 import re
 from itertools import count
 
+import msgspec
 import pytest
 from playwright.sync_api import expect
 
@@ -118,3 +119,17 @@ def test_nothing_scrolls_sideways_on_a_phone(page, show):
     events = many(30, "a1- a2+", item="W" * 300, lead="w" * 200, rating=1) + many(30, "a1+", time="2026-09-01")
     show(report_of(events, title="t" * 200))
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_mistyped_years_do_not_stretch_the_trend_or_pass_for_the_latest_months(page, show):
+    months = [each for month in range(1, 7) for each in many(20, "a1-", time=f"2026-0{month}-01")]
+    show(report_of([*months, *many(1, "a1-", time="1970-01-01"), *many(1, "a1-", time="2062-01-01")]))
+    expect(page.locator(".point")).to_have_count(6)
+    page.get_by_label("Period").select_option(label="Latest 3 months")
+    expect(page.locator(".facts")).to_contain_text("since Apr 2026")
+
+
+def test_report_says_how_many_reviews_no_model_could_read(page, show):
+    unread = [msgspec.structs.replace(each, model=None, status="unsupported_language") for each in many(2, "")]
+    show(report_of([*many(1, "a1-"), *unread]))
+    expect(page.locator("body > main footer")).to_contain_text("2 reviews in a language that was not switched on")

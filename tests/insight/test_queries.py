@@ -105,7 +105,7 @@ def test_earlier_models_counts_follow_merges_and_leave_with_retired_and_hidden_a
 def test_deleted_review_leaves_no_tally_or_listing(redis_url):
     async def scenario(ledger, queries):
         await ledger.apply([change(event("x", "a1- _+", rating=2))])
-        assert len(await keys_of(queries)) == 8
+        assert len(await keys_of(queries)) == 9
         await ledger.apply([Change.of_deletion("x", Revision(2, 0, 0))])
         assert await keys_of(queries) == {"en:unchecked"}
 
@@ -125,7 +125,7 @@ def test_review_past_retention_keeps_its_counts_and_loses_its_listings(redis_url
 
 
 def test_rare_quotes_are_all_found_newest_first_across_requests(redis_url, monkeypatch):
-    monkeypatch.setattr(queries_module, "_PAGE", 3)
+    monkeypatch.setattr(queries_module, "PAGE", 3)
     monkeypatch.setattr(queries_module, "_PAGES_A_REQUEST", 2)
 
     async def scenario(ledger, queries):
@@ -133,3 +133,22 @@ def test_rare_quotes_are_all_found_newest_first_across_requests(redis_url, monke
         return [each.review for each in await quoted(queries, polarities=["negative"], item="cafe")]
 
     assert with_redis(redis_url, scenario) == ["29", "2", "1", "0"]
+
+
+def test_items_are_read_page_by_page_and_only_the_largest_unless_more_are_asked_for(redis_url, monkeypatch):
+    monkeypatch.setattr(queries_module, "PAGE", 2)
+    monkeypatch.setattr(queries_module, "MOST_ITEMS", 3)
+
+    async def scenario(ledger, queries):
+        await ledger.apply([change(event(str(at), "a1-", item=item)) for at, item in enumerate("aaaabbbccd")])
+        await ledger.apply([change(event("late", "a1-", item="e", time="2026-06-01"))])
+        assert [(row.item, row.negative) for row in await queries.items("a1", Period(), 3)] == [
+            ("a", 4),
+            ("b", 3),
+            ("c", 2),
+        ]
+        assert await queries.items_left_out() == 2
+        assert await queries.items("a1", Period("2026-06"), 3) == []
+        assert [row.item for row in await queries.items("a1", Period("2026-06"), 5)] == ["e"]
+
+    with_redis(redis_url, scenario)

@@ -22,7 +22,7 @@ async function alertBlock(view, { item, aspect, since, until, earlier, recent })
         "button.plain.name",
         { title: item, onclick: () => choose({ item, aspect }) },
         h("b", view.names.get(aspect)),
-        ` · ${item}`,
+        item && ` · ${item}`,
       ),
       figure(view, question, ".rise.negative", `From ${before} to ${after} negative`, `${before} → ${after}`),
     ),

@@ -3,6 +3,7 @@
 import { h, options } from "./dom.js";
 import { monthNumber, monthOf, periodName } from "./format.js";
 import { choose } from "./state.js";
+import { withoutStrays } from "./statistics.js";
 
 /** Suggests the names in the page's one datalist. */
 export function itemInput(label, choice, value, placeholder) {
@@ -19,7 +20,8 @@ function periodSelect({ allMonths, period }) {
     .reverse();
   if (!months.length) return null;
   const choice = (from, to, label) => [`${from ?? ""}/${to ?? ""}`, label ?? periodName({ from, to })];
-  const latest = (size) => choice(monthOf(monthNumber(months[0]) - size + 1), null, `Latest ${size} months`);
+  const newest = monthNumber(withoutStrays(allMonths).at(-1).month);
+  const latest = (size) => choice(monthOf(newest - size + 1), null, `Latest ${size} months`);
   const groups = {
     Period: [choice(null, null, "All time"), latest(3), latest(12)],
     Years: [...new Set(months.map((month) => month.slice(0, 4)))].map((year) => choice(`${year}-01`, `${year}-12`)),

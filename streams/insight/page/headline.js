@@ -4,7 +4,6 @@ import { byId, h } from "./dom.js";
 import { listed, periodName, plural } from "./format.js";
 import { OVERALL, choose } from "./state.js";
 import { rankItems, weightOf } from "./statistics.js";
-import { MOST_ITEMS } from "./view.js";
 
 export function selectAspect(aspect) {
   choose({ aspect });
@@ -17,9 +16,8 @@ function leaders(view, polarity, size) {
   return named.sort((a, b) => weightOf(b, polarity) - weightOf(a, polarity)).slice(0, size);
 }
 
-function itemCount({ items, source, profile }) {
-  const partial = source.live ? items.length === MOST_ITEMS : profile.items_left_out > 0;
-  return items.length > 0 && `${partial ? "at least " : ""}${plural(items.length, "item")}`;
+function itemCount({ items, profile }) {
+  return items.length > 0 && `${profile.items_left_out ? "at least " : ""}${plural(items.length, "item")}`;
 }
 
 function nothingYet({ source, state, allMonths }) {
@@ -73,5 +71,7 @@ export function headlinePanel(view) {
       ],
       liked.length > 0 && ["The main praise is for ", links(liked, "positive"), "."],
     ),
+    view.profile.recounting &&
+      h("p.note.recounting", "Recounting after a merge of aspects. Until then, a review that mentioned both counts twice."),
   );
 }

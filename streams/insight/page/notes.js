@@ -16,7 +16,8 @@ export function notesPanel(view) {
       "A mention is one review's verdict on one aspect. Net sentiment is the positive share less the negative share, from −100 to +100. Whiskers are 95% intervals; they allow for chance, not for the model's mistakes.",
     `Aspects are those of the model ${profile.version}${profile.provisional ? ", a general starter that has not learned from these reviews" : ""}.`,
     undated && `${plural(undated, "review")} with no readable date: counted under “All time” only.`,
-    profile.items_left_out && `${plural(profile.items_left_out, "smaller item")}: counted in the totals only.`,
+    source.unread && `${plural(source.unread, "review")} in a language that was not switched on: not counted.`,
+    profile.items_left_out && `${plural(profile.items_left_out, "smaller item")}: counted in the totals, but not ranked.`,
     hidden.length && ["Hidden aspects: ", listed(hidden.map(restore)), ". ", outcome],
   ];
   return h(

@@ -38,5 +38,5 @@ export async function reportSource(packed) {
   };
   const ask = async (table, question) =>
     tables[table](report.languages[Math.max(0, languages.indexOf(question.lang))], question);
-  return { live: false, title: report.title, ask };
+  return { live: false, title: report.title, unread: report.unread, ask };
 }

@@ -8,6 +8,7 @@ export const FEWEST_RANKED = 8;
 const MOST_POINTS = 60;
 const MENTIONS_A_POINT = 15;
 const MODEL_TURNOVER = 0.25;
+const STRAY = { gap: 24, share: 0.02 };
 
 export const NO_COUNTS = Object.freeze({ positive: 0, neutral: 0, negative: 0, stars_lost: 0 });
 
@@ -77,9 +78,22 @@ export function rankItems(rows, polarity) {
 /** A count times its share, so that an aspect does not lead both polarities merely by being mentioned most. */
 export const weightOf = (counts, polarity) => counts[polarity] ** 2 / mentionsOf(counts);
 
+/** The dated rows, less a few reviews that lie years before or after all others, as a mistyped year does. */
+export function withoutStrays(rows) {
+  const dated = rows.filter((row) => row.month).sort((a, b) => a.month.localeCompare(b.month));
+  const runs = [];
+  dated.forEach((row, place) => {
+    if (!place || monthNumber(row.month) - monthNumber(dated[place - 1].month) > STRAY.gap) runs.push([]);
+    runs.at(-1).push(row);
+  });
+  const size = (run) => sumOf(run, (row) => row.reviews);
+  const counts = (run) => size(run) >= STRAY.share * size(dated);
+  return runs.slice(runs.findIndex(counts), runs.findLastIndex(counts) + 1).flat();
+}
+
 /** An aspect by month, quarter or year: the finest step that its mentions can fill. */
 export function trendOf(rows, aspect) {
-  const dated = rows.filter((row) => row.month);
+  const dated = withoutStrays(rows);
   const mentioning = dated.filter((row) => row.aspects[aspect]);
   if (!mentioning.length) return { step: 1, points: [] };
   const numbers = mentioning.map((row) => monthNumber(row.month));

@@ -37,8 +37,7 @@ function curves(points, solid) {
 
 export function trendSection(view) {
   const { step, points } = trendOf(view.months, view.aspect.id);
-  if (!points.length)
-    return h("section", h("h3", "Trend"), h("p.note", "None of these reviews has a date that starts with its year."));
+  if (!points.length) return h("section", h("h3", "Trend"), h("p.note", "These reviews have no readable dates."));
   const busiest = Math.max(...points.map(({ counts }) => mentionsOf(counts)));
   // A handful of mentions beside far busier points would only make the line thrash.
   const solid = (counts) => mentionsOf(counts) >= Math.min(FEWEST_RANKED, busiest / 10);

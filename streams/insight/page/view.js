@@ -4,7 +4,6 @@ import { OVERALL } from "./state.js";
 import { mentionsOf, netOf, totalOf, weightOf, within } from "./statistics.js";
 
 const WORD_QUOTES = 100;
-export const MOST_ITEMS = 5000;
 
 export async function loadView(source, state) {
   const profile = await source.ask("aspects", { lang: state.lang });
@@ -34,12 +33,12 @@ export async function loadView(source, state) {
     );
   const aspect = aspects.find(({ id }) => id === state.aspect) ?? aspects[0];
   const view = { source, ask, state, profile, period, scope, allMonths, months, total, names, aspects, aspect, alerts };
-  if (!aspect) return { ...view, items: await ask("items", { ...period, limit: MOST_ITEMS }) };
+  if (!aspect) return { ...view, items: await ask("items", period) };
 
   const quotes = async (polarity) =>
     (await ask("quotes", { ...scope, aspect: aspect.id, polarity, limit: WORD_QUOTES })).quotes;
   const [items, words, negative, positive] = await Promise.all([
-    ask("items", { aspect: aspect.id, ...period, limit: MOST_ITEMS }),
+    ask("items", { aspect: aspect.id, ...period }),
     ask("words", { aspect: aspect.id }),
     quotes("negative"),
     quotes("positive"),

@@ -1,0 +1,65 @@
+"""How often alerts are false, and how soon a real rise is caught."""
+
+import random
+import subprocess
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import median
+
+import msgspec
+
+from benchmarks.quality.data import Data
+from benchmarks.speed.cluster import COMMAND, environment
+from benchmarks.tables import write_table
+from models.event import Event
+from models.snapshot import load_starter
+from streams.insight.profile import Profile, profile_of
+from streams.insight.rises import RECENT_REVIEWS, find_rises
+from streams.insight.summary import Listing, Summary, summarise
+
+_TRIALS, _WITHIN = 400, 60
+
+
+def _openings(history: Iterable[str], profile: Profile) -> Iterator[int]:
+    """For each alert, the number of reviews after which it opened. A review is its verdicts."""
+    latest: deque[Listing] = deque(maxlen=RECENT_REVIEWS)
+    tally: Counter[str] = Counter()
+    already: set[str] = set()
+    for reviews, verdicts in enumerate(filter(None, history), 1):
+        latest.appendleft(Listing("", "", verdicts))
+        tally.update(verdicts.split())
+        rising = {rise.aspect for rise in find_rises("item", latest, tally, profile, already=already)}
+        yield from [reviews] * len(rising - already)
+        already = rising
+
+
+def _false_alerts(summaries: Sequence[Summary], profile: Profile) -> list[str]:
+    dice, times = random.Random(1), [each.when for each in summaries]
+    dice.shuffle(times)
+    items = defaultdict(list)
+    for when, summary in sorted(zip(times, summaries, strict=True), key=lambda pair: (pair[0], dice.random())):
+        items[summary.item].append((when[:7], summary.verdicts))
+    months = sum(len({month for month, _ in reviews}) for reviews in items.values())
+    alerts = sum(1 for reviews in items.values() for _ in _openings((each for _, each in reviews), profile))
+    return [*(f"{count:,}" for count in (len(summaries), len(items), months, alerts)), f"{100 * alerts / months:.2f}"]
+
+
+def _planted_rise(before: int, profile: Profile) -> list[object]:
+    dice, delays = random.Random(before), []
+    for _ in range(_TRIALS):
+        history = ["a1-" if dice.random() < share else "a1+" for share in [0.15] * before + [0.5] * _WITHIN]
+        opened = (reviews - before for reviews in _openings(history, profile) if reviews > before)
+        delays.append(next(opened, _WITHIN + 1))
+    return [before, f"{sum(delay <= _WITHIN for delay in delays) / _TRIALS:.1%}", f"{median(delays):.0f}"]
+
+
+def measure(data: Data) -> None:
+    # The command, because it uses every core.
+    analyze = [*COMMAND, "analyze", str(data.folder / "corpora" / "restaurants.jsonl.gz"), "--model", "starter"]
+    lines = subprocess.run(analyze, env=environment({}), stdout=subprocess.PIPE, check=True).stdout.splitlines()
+    summaries = [each for line in lines if (each := summarise(msgspec.json.decode(line, type=Event)))]
+    profile = profile_of(load_starter("en"))
+    header = ["reviews", "items", "item-months with a review", "false alerts", "per 100 item-months"]
+    write_table("dashboard.md", "false-alerts", header, [_false_alerts(summaries, profile)])
+    header = ["mentions before the rise", f"caught within {_WITHIN}", "median mentions to the alert"]
+    write_table("dashboard.md", "planted-rise", header, [_planted_rise(before, profile) for before in (50, 100, 300)])
