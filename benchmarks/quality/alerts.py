@@ -9,18 +9,18 @@ from statistics import median
 import msgspec
 
 from benchmarks.quality.data import Data
-from benchmarks.speed.cluster import COMMAND, environment
+from benchmarks.roles import COMMAND, environment
 from benchmarks.tables import write_table
 from models.event import Event
 from models.snapshot import load_starter
 from streams.insight.profile import Profile, profile_of
 from streams.insight.rises import RECENT_REVIEWS, find_rises
-from streams.insight.summary import Listing, Summary, summarise
+from streams.insight.summary import Listing, Summary, Tally, summarise
 
-_TRIALS, _WITHIN = 400, 60
+_TRIALS, _BEFORE, _WITHIN = 400, (50, 100, 300), 60
 
 
-def _openings(history: Iterable[str], profile: Profile) -> Iterator[int]:
+def _openings(history: Iterable[str], profile: Profile, others: Tally) -> Iterator[int]:
     """For each alert, the number of reviews after which it opened. A review is its verdicts."""
     latest: deque[Listing] = deque(maxlen=RECENT_REVIEWS)
     tally: Counter[str] = Counter()
@@ -28,7 +28,7 @@ def _openings(history: Iterable[str], profile: Profile) -> Iterator[int]:
     for reviews, verdicts in enumerate(filter(None, history), 1):
         latest.appendleft(Listing("", "", verdicts))
         tally.update(verdicts.split())
-        rising = {rise.aspect for rise in find_rises("item", latest, tally, profile, already=already)}
+        rising = {rise.aspect for rise in find_rises("", latest, profile, own=tally, others=others, already=already)}
         yield from [reviews] * len(rising - already)
         already = rising
 
@@ -40,17 +40,22 @@ def _false_alerts(summaries: Sequence[Summary], profile: Profile) -> list[str]:
     for when, summary in sorted(zip(times, summaries, strict=True), key=lambda pair: (pair[0], dice.random())):
         items[summary.item].append((when[:7], summary.verdicts))
     months = sum(len({month for month, _ in reviews}) for reviews in items.values())
-    alerts = sum(1 for reviews in items.values() for _ in _openings((each for _, each in reviews), profile))
+    alerts, everyone = 0, Counter("".join(each.verdicts for each in summaries).split())
+    for reviews in items.values():
+        history = [verdicts for _, verdicts in reviews]
+        alerts += len(list(_openings(history, profile, everyone - Counter("".join(history).split()))))
     return [*(f"{count:,}" for count in (len(summaries), len(items), months, alerts)), f"{100 * alerts / months:.2f}"]
 
 
-def _planted_rise(before: int, profile: Profile) -> list[object]:
+def _planted_rise(before: int, usual: int, profile: Profile) -> str:
+    """`usual` is the other items' negative share, in percent, or 0 if there are none."""
     dice, delays = random.Random(before), []
+    others = {"a1-": 100 * usual, "a1+": 100 * (100 - usual)} if usual else {}
     for _ in range(_TRIALS):
         history = ["a1-" if dice.random() < share else "a1+" for share in [0.15] * before + [0.5] * _WITHIN]
-        opened = (reviews - before for reviews in _openings(history, profile) if reviews > before)
+        opened = (reviews - before for reviews in _openings(history, profile, others) if reviews > before)
         delays.append(next(opened, _WITHIN + 1))
-    return [before, f"{sum(delay <= _WITHIN for delay in delays) / _TRIALS:.1%}", f"{median(delays):.0f}"]
+    return f"{sum(delay <= _WITHIN for delay in delays) / _TRIALS:.1%} ({median(delays):.0f})"
 
 
 def measure(data: Data) -> None:
@@ -61,5 +66,6 @@ def measure(data: Data) -> None:
     profile = profile_of(load_starter("en"))
     header = ["reviews", "items", "item-months with a review", "false alerts", "per 100 item-months"]
     write_table("dashboard.md", "false-alerts", header, [_false_alerts(summaries, profile)])
-    header = ["mentions before the rise", f"caught within {_WITHIN}", "median mentions to the alert"]
-    write_table("dashboard.md", "planted-rise", header, [_planted_rise(before, profile) for before in (50, 100, 300)])
+    others = {"other items at 15%": 15, "at 25%": 25, "at 35%": 35, "no other item": 0}
+    rows = [[before, *(_planted_rise(before, usual, profile) for usual in others.values())] for before in _BEFORE]
+    write_table("dashboard.md", "planted-rise", ["mentions before the rise", *others], rows)

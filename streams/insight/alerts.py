@@ -1,5 +1,6 @@
 """Checks the items whose reviews have changed, and sends an alert when a rise opens."""
 
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Literal
 
@@ -27,8 +28,12 @@ class Alert(Rise, frozen=True, kw_only=True):
 async def check_items(queries: Queries, send: Callable[[Sequence[Alert]], Awaitable[None]]) -> None:
     """One turn. An item leaves the queue only after its alerts are sent, so a crash repeats them and loses none."""
     redis, keys, profile = queries.redis, queries.keys, queries.profile
-    listings_read = 0
-    for raw_item, changes in await redis.zrevrange(keys.unchecked, 0, _ITEMS_A_TURN - 1, withscores=True):
+    if not (changed := await redis.zrevrange(keys.unchecked, 0, _ITEMS_A_TURN - 1, withscores=True)):
+        return
+    everyone, listings_read = Counter[str](), 0
+    for month in await redis.hvals(keys.months):
+        everyone.update(decode_tally(month))
+    for raw_item, changes in changed:
         item = raw_item.decode()
         tally, members, before = await (
             redis.pipeline()
@@ -39,7 +44,8 @@ async def check_items(queries: Queries, send: Callable[[Sequence[Alert]], Awaita
         )
         already = {profile.heir(rise.aspect) or "" for rise in _rises(before)}
         latest = list(map(Listing.decode, members))
-        rises = list(find_rises(item, latest, decode_tally(tally) if tally else {}, profile, already=already))
+        own = Counter(decode_tally(tally) if tally else {})
+        rises = list(find_rises(item, latest, profile, own=own, others=everyone - own, already=already))
         if opened := [await _alert(queries, rise) for rise in rises if rise.aspect not in already]:
             await send(opened)
         writes = redis.pipeline()

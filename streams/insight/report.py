@@ -49,7 +49,7 @@ class Report:
 
     def __init__(self) -> None:
         self._db = sqlite3.connect("")
-        self._db.execute("CREATE TABLE reviews (id TEXT PRIMARY KEY, lang TEXT, item TEXT, time TEXT, entry BLOB)")
+        self._db.execute("CREATE TABLE reviews (id TEXT PRIMARY KEY, lang, item, time, verdicts, entry)")
 
     def __enter__(self) -> Self:
         return self
@@ -66,8 +66,9 @@ class Report:
                 continue
             if summary := summarise(event := msgspec.json.decode(line, type=Event)):
                 review = Review(id=event.id, text=event.text, item=event.item, rating=event.rating)
-                row = (event.id, summary.lang, summary.item, summary.when, msgspec.msgpack.encode((review, summary)))
-                self._db.execute("INSERT INTO reviews VALUES (?, ?, ?, ?, ?)", row)
+                entry = msgspec.msgpack.encode((review, summary))
+                row = (event.id, summary.lang, summary.item, summary.when, summary.verdicts, entry)
+                self._db.execute("INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?)", row)
             else:
                 self._db.execute("INSERT INTO reviews (id) VALUES (?)", [event.id])
 
@@ -91,6 +92,8 @@ class Report:
         chosen, all_items = self._largest_items(profile.lang, share * MAX_ITEM_MONTHS)
         sample = QuoteSample(profile, round(share * MAX_QUOTES))
         months: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        said = self._db.execute("SELECT verdicts FROM reviews WHERE lang = ?", [profile.lang])
+        everyone = Counter(verdict for (verdicts,) in said for verdict in verdicts.split())
         items, alerts = [], []
         for item, entries in groupby(self._entries(profile.lang), key=lambda entry: entry[1].item):
             own: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -108,7 +111,7 @@ class Report:
             if item in chosen:
                 items.append((item, [month_row(month, tally, profile) for month, tally in own.items()]))
             if item in chosen or not item:
-                alerts += list(find_rises(item, latest, total, profile))
+                alerts += list(find_rises(item, latest, profile, own=total, others=everyone - total))
         items.sort(key=lambda pair: -chosen[pair[0]])
         while len(zlib.compress(msgspec.json.encode(items))) > share * MAX_ITEM_BYTES and len(items) > 1:
             del items[len(items) * 3 // 4 :]

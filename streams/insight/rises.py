@@ -1,6 +1,6 @@
 """Finds the aspects on which an item's negative share has really risen."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from math import log
 
@@ -13,6 +13,8 @@ RECENT_REVIEWS = 300  # how far back in an item's listings a rise can begin
 
 _WINDOWS = (20, 30, 45, 60)
 _FEWEST_EARLIER = 20
+_BORROWED = 20
+_MOST_LOST_BY_BORROWING = 1.0  # so that an item far better than the rest is still judged by its own past
 # An alert opens at the first pair and stays open down to the second, so that a share near the line alerts once.
 _OPENS = (6.5, 0.15)  # log-likelihood ratio, rise in the share
 _STAYS = (2.0, 0.10)
@@ -38,47 +40,56 @@ class Rise(Struct, frozen=True, kw_only=True):
 
 
 def find_rises(
-    item: str, latest: Sequence[Listing], tally: Tally, profile: Profile, *, already: Collection[str] = ()
+    item: str,
+    latest: Sequence[Listing],
+    profile: Profile,
+    *,
+    own: Tally,
+    others: Tally,
+    already: Collection[str] = (),
 ) -> Iterator[Rise]:
     """Compares an item's last mentions of each aspect with all its earlier ones.
 
-    `latest` is newest first, `tally` covers all of the item's reviews, and `already` names the open alerts' aspects.
+    `latest` is newest first, the tallies cover all of its reviews and all other items', and `already` names the open
+    alerts' aspects.
     """
-    mentions: Counter[str | None] = Counter()
-    negative: Counter[str | None] = Counter()
-    for name, count in tally.items():
-        if name[-1] in MARKS.values():
-            mentions[aspect := profile.heir(name[:-1])] += count
-            negative[aspect] += count * (name[-1] == MARKS["negative"])
     histories = _histories(latest, profile)
-    for aspect in filter(histories.__contains__, profile.shown):
-        history = histories[aspect]
+    for aspect in profile.shown:
+        if len(history := histories.get(aspect, "")) < _WINDOWS[0]:
+            continue
         least_evidence, least_rise = _STAYS if aspect in already else _OPENS
-        splits = []
+        whole, splits = _share(own, aspect, profile), []
         for size in _WINDOWS:
-            if size <= min(len(history), mentions[aspect] - _FEWEST_EARLIER):
+            if size <= min(len(history), whole.mentions - _FEWEST_EARLIER):
                 recent = Share(size, history.count(MARKS["negative"], 0, size))
-                earlier = Share(mentions[aspect] - size, negative[aspect] - recent.negative)
+                earlier = Share(whole.mentions - size, whole.negative - recent.negative)
                 if recent.rate - earlier.rate >= least_rise:
-                    splits.append((_evidence(earlier, recent), earlier, recent))
-        if splits:
-            evidence, earlier, recent = max(splits, key=lambda split: split[0])
-            if evidence >= least_evidence:
-                times = [
-                    listing.when
-                    for listing in latest
-                    for verdict in listing.verdicts.split()
-                    if profile.heir(verdict[:-1]) == aspect
-                ]
-                yield Rise(
-                    item=item,
-                    aspect=aspect,
-                    since=times[recent.mentions - 1] or None,
-                    until=times[0] or None,
-                    earlier=earlier,
-                    recent=recent,
-                    evidence=round(evidence, 1),
-                )
+                    splits.append((_evidence(earlier, recent, _share(others, aspect, profile)), earlier, recent))
+        if not splits:
+            continue
+        evidence, earlier, recent = max(splits, key=lambda split: split[0])
+        if evidence >= least_evidence:
+            times = [
+                listing.when or None
+                for listing in latest
+                for verdict in listing.verdicts.split()
+                if profile.heir(verdict[:-1]) == aspect
+            ]
+            yield Rise(
+                item=item,
+                aspect=aspect,
+                since=times[recent.mentions - 1],
+                until=times[0],
+                earlier=earlier,
+                recent=recent,
+                evidence=round(evidence, 1),
+            )
+
+
+def _share(tally: Tally, aspect: str, profile: Profile) -> Share:
+    ids = profile.ancestors(aspect)
+    counts = {polarity: sum(tally.get(each + mark, 0) for each in ids) for polarity, mark in MARKS.items()}
+    return Share(sum(counts.values()), counts["negative"])
 
 
 def _histories(latest: Sequence[Listing], profile: Profile) -> dict[str | None, str]:
@@ -90,12 +101,21 @@ def _histories(latest: Sequence[Listing], profile: Profile) -> dict[str | None, 
     return marks
 
 
-def _evidence(earlier: Share, recent: Share) -> float:
-    """The log-likelihood ratio of two shares against one: half the G statistic."""
-    pooled = Share(earlier.mentions + recent.mentions, earlier.negative + recent.negative)
-    return _log_likelihood(earlier) + _log_likelihood(recent) - _log_likelihood(pooled)
+def _evidence(earlier: Share, recent: Share, others: Share) -> float:
+    """A short history is a poor baseline, so it borrows some mentions at the other items' share."""
+    borrowed = min(_BORROWED, others.mentions)
+    mentions, negative = earlier.mentions + borrowed, earlier.negative + (borrowed and borrowed * others.rate)
+    alone = _log_ratio(earlier.mentions, earlier.negative, recent)
+    return max(_log_ratio(mentions, negative, recent), alone - _MOST_LOST_BY_BORROWING)
 
 
-def _log_likelihood(share: Share) -> float:
-    counts = (share.negative, share.mentions - share.negative)
-    return sum(count * log(count / share.mentions) for count in counts if count)
+def _log_ratio(mentions: int, negative: float, recent: Share) -> float:
+    """Of the likelihoods of a rise from this baseline and of none: half the G statistic."""
+    if recent.rate <= negative / mentions:
+        return 0
+    apart = _log_likelihood(mentions, negative) + _log_likelihood(recent.mentions, recent.negative)
+    return apart - _log_likelihood(mentions + recent.mentions, negative + recent.negative)
+
+
+def _log_likelihood(mentions: int, negative: float) -> float:
+    return sum(count * log(count / mentions) for count in (negative, mentions - negative) if count > 0)

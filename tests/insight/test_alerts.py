@@ -61,6 +61,24 @@ def test_report_finds_rises_with_or_without_items_but_takes_no_files_order_for_t
     assert [alert["item"] for alert in data["alerts"]] == items
 
 
+@pytest.mark.parametrize(
+    ("verdicts", "others", "alerts"),
+    [
+        (USUAL[:35] + WORSE[:45], [], 0),
+        (USUAL[:35] + WORSE[:45], USUAL, 1),
+        (["a1+"] * 20 + ["a1-", "a1+"] * 10, [], 1),
+        (["a1+"] * 20 + ["a1-", "a1+"] * 10, WORSE, 1),
+        (WORSE * 2, USUAL, 0),
+    ],
+)
+def test_short_history_borrows_its_baseline_from_other_items(redis_url, verdicts, others, alerts):
+    async def scenario(ledger, queries):
+        await ledger.apply(reviews(verdicts) + reviews(others, 500, item="inn"))
+        return await turn(queries)
+
+    assert len(with_redis(redis_url, scenario)) == alerts
+
+
 def test_old_complaints_that_arrive_late_are_no_rise(redis_url):
     async def scenario(ledger, queries):
         await ledger.apply(reviews(USUAL) + reviews(WORSE, len(USUAL), time="2020-01-01"))
