@@ -1,16 +1,24 @@
-PYTHON ?= python3
+# The first of these Pythons that pyproject.toml allows.
+FITS := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))'
+PYTHON ?= $(shell for each in python3 python3.13 python3.12 python3.11; do $$each $(FITS) 2>/dev/null && echo $$each && break; done)
 BIN := .venv/bin
-INSTALLED := .venv/.installed
+PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable
 
-.PHONY: install demo test lint lock
+# A folder of public data, laid out as docs/quality.md says.
+DATA ?= data
+SEED ?= 0
 
-install: $(INSTALLED)
+.PHONY: install demo test lint check-wheel lock chaos evaluate benchmark starters teachers
 
-$(INSTALLED): pyproject.toml requirements.lock
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+install: .venv/.installed
+
+$(BIN)/pip:
+	@$(or $(PYTHON),false) $(FITS) || { echo "Python 3.11, 3.12 or 3.13 is needed. Name one: make PYTHON=/path/to/python"; exit 1; }
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml requirements.lock | $(BIN)/pip
 	@echo "Installing into .venv; the first time takes a minute or two."
-	$(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable '.[dev]'
+	$(PIP_INSTALL) '.[dev]'
 	touch $@
 
 demo: install
@@ -25,20 +33,19 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+check-wheel: | $(BIN)/pip
+	.ci/check-wheel $(BIN)/python
+
 # After a change to the dependencies in pyproject.toml. Needs uv, and keeps the versions that still fit.
 lock:
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --extra dev \
 		pyproject.toml --output-file requirements.lock
 
 # Takes ten to fifteen minutes. Give it real reviews with FILE=..., and other faults with SEED=...
-.PHONY: chaos
 chaos: install
-	$(BIN)/python -m benchmarks.chaos $(FILE) --seed $(or $(SEED),0)
+	$(BIN)/python -m benchmarks.chaos $(FILE) --seed $(SEED)
 
-# DATA is a folder of public data, laid out as docs/quality.md says. PARTS limits a run to some of its tables.
-.PHONY: evaluate benchmark starters teachers
-DATA ?= data
-
+# PARTS limits these two to some of their tables.
 evaluate: teachers
 	$(BIN)/python -m benchmarks.quality $(DATA) $(PARTS)
 
@@ -46,7 +53,8 @@ benchmark: install
 	$(BIN)/python -m benchmarks.speed $(DATA) $(PARTS)
 
 starters: teachers
-	for lang in en ru; do $(BIN)/python -m trainer.starter $(DATA)/corpora $$lang models/starters/$$lang.snapshot; done
+	$(BIN)/python -m trainer.starter $(DATA)/corpora en models/starters/en.snapshot
+	$(BIN)/python -m trainer.starter $(DATA)/corpora ru models/starters/ru.snapshot
 
 teachers: install
-	$(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable '.[teachers]'
+	$(PIP_INSTALL) '.[teachers]'
