@@ -1,19 +1,20 @@
-"""The command line. Each command imports its code when it is called, so that `--help` is instant."""
+"""The command line.
+
+Each command imports its code when it is called, so that `--help` is instant. Those that use models read the settings
+before that, because importing the models settles which cache folder holds their compiled loops.
+"""
 
 import gc
 import signal
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from typer import Argument, Option, Typer
+from typer import Argument, Exit, Option, Typer
 
 from aspectstream import operations
 from aspectstream.files.options import RECOGNISE, ReadOptions, with_read_flags
-from aspectstream.operations import Config, DataDir, Http
-
-if TYPE_CHECKING:
-    from streams.settings import Settings
+from aspectstream.flags import Config, DataDir, Http, settings_from
 
 app = Typer(
     help="What each review talks about, and how its writer feels about each thing. Start with `aspectstream demo`.",
@@ -35,6 +36,21 @@ Lang = Annotated[str | None, Option(metavar="L", help="The language of reviews t
 Jobs = Annotated[int | None, Option(metavar="N", min=1, help="Cores to use. All of them unless set.")]
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"aspectstream {version('aspectstream')}")
+        raise Exit
+
+
+@app.callback()
+def _own_flags(
+    version: Annotated[bool, Option("--version", callback=_print_version, help="Show the version and exit.")] = False,
+) -> None:
+    pass
+
+
 @app.command()
 @with_read_flags
 def demo(
@@ -44,9 +60,10 @@ def demo(
     reading: ReadOptions = RECOGNISE,
 ) -> None:
     """Watch the whole system work, in a temporary folder."""
+    settings = settings_from(config, lang=lang)
     from aspectstream.commands.demo import demo
 
-    demo(file, _settings(config, lang=lang), reading)
+    demo(file, settings, reading)
 
 
 @app.command()
@@ -65,7 +82,7 @@ def run(
     from aspectstream.commands.run import run
 
     run(
-        _settings(
+        settings_from(
             config, service=True, kafka=kafka, redis=redis, data_dir=data_dir, port=port, retrain_every=retrain_every
         )
     )
@@ -76,7 +93,7 @@ def worker(kafka: Kafka = None, redis: Redis = None, port: Port = None, config: 
     """Run one worker of a cluster: reviews in, events out, HTTP."""
     from streams.worker.role import run_worker
 
-    run_worker(_settings(config, service=True, kafka=kafka, redis=redis, port=port))
+    run_worker(settings_from(config, service=True, kafka=kafka, redis=redis, port=port))
 
 
 @app.command()
@@ -86,7 +103,7 @@ def trainer(
     """Run the trainer of a cluster."""
     from streams.retraining.role import run_trainer
 
-    run_trainer(_settings(config, service=True, kafka=kafka, redis=redis, retrain_every=retrain_every))
+    run_trainer(settings_from(config, service=True, kafka=kafka, redis=redis, retrain_every=retrain_every))
 
 
 @app.command()
@@ -101,7 +118,7 @@ def produce(
     """Send a file of reviews to a running system."""
     from aspectstream.commands.produce import produce
 
-    produce(file, _settings(config, kafka=kafka, data_dir=data_dir), reading)
+    produce(file, settings_from(config, kafka=kafka, data_dir=data_dir), reading)
 
 
 @app.command()
@@ -120,7 +137,7 @@ def tail(
     from aspectstream.commands.tail import tail
 
     tail(
-        _settings(config, kafka=kafka, data_dir=data_dir),
+        settings_from(config, kafka=kafka, data_dir=data_dir),
         last=None if from_beginning else last,
         limit=limit,
         as_json=not sys.stdout.isatty() if as_json is None else as_json,
@@ -137,7 +154,7 @@ def status(
     """Show the counts, lag and models of a running system."""
     from aspectstream.commands.status import status
 
-    status(_settings(config, data_dir=data_dir), http=http, as_json=as_json)
+    status(settings_from(config, data_dir=data_dir), http=http, as_json=as_json)
 
 
 @app.command()
@@ -161,12 +178,13 @@ def train(
     reading: ReadOptions = RECOGNISE,
 ) -> None:
     """Learn a model from files, with no servers."""
+    settings = settings_from(config, lang=lang)
     from aspectstream.commands.train import train
 
     train(
         files,
         out,
-        _settings(config, lang=lang),
+        settings,
         reading,
         labels=labels,
         aspects=aspects,
@@ -201,9 +219,9 @@ def analyze(
     Events are JSON Lines, in input order. Without --model, a file of 2,000 reviews or more is first learned from;
     the starter answers for a smaller one.
     """
+    settings = settings_from(config, lang=lang, languages=languages)
     from aspectstream.commands.analyze import analyze
 
-    settings = _settings(config, lang=lang, languages=languages)
     analyze(file, settings, reading, models=model or [], out=out, report=report, jobs=jobs)
 
 
@@ -216,27 +234,18 @@ def evaluate(
     config: Config = None,
 ) -> None:
     """Score a model against labelled data, as JSON."""
+    settings = settings_from(config, lang=lang)
     from aspectstream.commands.evaluate import evaluate
 
-    evaluate(gold, model, _settings(config, lang=lang), plot=plot)
+    evaluate(gold, model, settings, plot=plot)
 
 
 operations.register(app)
 
 
-def _settings(config: Path | None, *, service: bool = False, **flags: Any) -> "Settings":
-    from aspectstream.display.console import set_up_logging
-    from models.languages import LANGUAGES
-    from streams.settings import SettingsError, load_settings
-
-    set_up_logging(service=service)
-    settings = load_settings(config, **flags)
-    if unknown := [lang for lang in settings.served_languages if lang not in LANGUAGES]:
-        raise SettingsError(f"There is no language {unknown[0]!r}. Choose from: {', '.join(LANGUAGES)}.")
-    return settings
-
-
 def main() -> None:
+    # `python -m` and PYTHONPATH can put the user's folder first, and it may hold a models.py of its own.
+    sys.path.insert(0, str(Path(__file__).parents[1]))
     from models.threads import use_one_thread
 
     use_one_thread()

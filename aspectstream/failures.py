@@ -6,7 +6,6 @@ from aspectstream.display.console import say
 from aspectstream.errors import CommandError
 from models.cache import FetchError
 from models.review import InvalidReviewError
-from streams.kafka.broker import TopicError
 from streams.settings import SettingsError
 from trainer.errors import OptionError
 
@@ -15,7 +14,7 @@ def explain(error: Exception) -> bool:
     """Print one message for an error that the user can fix. False for any other."""
     if isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
-    elif isinstance(error, CommandError | FetchError | InvalidReviewError | OptionError | SettingsError | TopicError):
+    elif isinstance(error, CommandError | FetchError | InvalidReviewError | OptionError | SettingsError):
         message = str(error)
     elif isinstance(error, RedisError):
         message = f"Cannot use Redis: {error}"

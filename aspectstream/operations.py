@@ -5,15 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option, Typer
 
+from aspectstream.flags import Config, DataDir, Http, settings_from
+
 if TYPE_CHECKING:
     from aspectstream.client.http import Worker
-    from streams.settings import Settings
 
-Config = Annotated[
-    Path | None, Option(metavar="FILE.toml", help="Settings. Flags and ASPECTSTREAM_* variables override it.")
-]
-DataDir = Annotated[Path | None, Option(metavar="DIR", help="Where `run` keeps its data and endpoints.json.")]
-Http = Annotated[str | None, Option(metavar="URL", envvar="ASPECTSTREAM_HTTP", help="A worker's address.")]
 Lang = Annotated[str | None, Option(metavar="L", help="The main language unless set.")]
 Version = Annotated[str, Argument(metavar="VERSION", help="Such as en-3 or en-starter.")]
 Positions = Annotated[list[str] | None, Argument(metavar="[POSITION]...", help="As listed. All unless given.")]
@@ -74,17 +70,17 @@ def list_dead_letters(
     positions: Positions = None, http: Http = None, data_dir: DataDir = None, config: Config = None
 ) -> None:
     """Print each unresolved dead letter's position, reason and value, as JSON Lines."""
-    from aspectstream.commands import steering
+    from aspectstream.commands import dead_letters
 
-    steering.list_dead_letters(_worker(http, data_dir, config), positions or [])
+    dead_letters.list_dead_letters(_worker(http, data_dir, config), positions or [])
 
 
 @_dead_letters.command()
 def resend(positions: Positions = None, http: Http = None, data_dir: DataDir = None, config: Config = None) -> None:
     """Give dead letters to the analysis again, under their first revision. Exits 1 if any still fails."""
-    from aspectstream.commands import steering
+    from aspectstream.commands import dead_letters
 
-    steering.resend_dead_letters(_worker(http, data_dir, config), positions or [])
+    dead_letters.resend_dead_letters(_worker(http, data_dir, config), positions or [])
 
 
 def retrain(
@@ -100,7 +96,7 @@ def retrain(
 
 
 def rescore(http: Http = None, data_dir: DataDir = None, config: Config = None) -> None:
-    """Score stored reviews again under the serving model, and send their events."""
+    """Send stored reviews' events again, under the serving model."""
     from aspectstream.commands import steering
 
     steering.rescore(_worker(http, data_dir, config))
@@ -109,17 +105,18 @@ def rescore(http: Http = None, data_dir: DataDir = None, config: Config = None) 
 def prefetch(
     servers: Annotated[bool, Option(help="Include the local Kafka and Valkey.")] = True, config: Config = None
 ) -> None:
-    """Download and compile everything that first use would, for a host with no network."""
+    """Download and compile all that first use would."""
+    settings = settings_from(config)
     from aspectstream.commands.prefetch import prefetch
 
-    prefetch(_settings(config, None), servers=servers)
+    prefetch(settings, servers=servers)
 
 
 def token(data_dir: DataDir = None, config: Config = None) -> None:
     """Print the token that HTTP needs."""
-    from aspectstream.commands import steering
+    from aspectstream.commands.token import print_token
 
-    steering.print_token(_settings(config, data_dir))
+    print_token(settings_from(config, data_dir=data_dir))
 
 
 def schema(of: Annotated[Literal["review", "event"], Argument()]) -> None:
@@ -132,10 +129,4 @@ def schema(of: Annotated[Literal["review", "event"], Argument()]) -> None:
 def _worker(http: str | None, data_dir: Path | None, config: Path | None) -> "Worker":
     from aspectstream.client.http import Worker
 
-    return Worker.find(_settings(config, data_dir), http)
-
-
-def _settings(config: Path | None, data_dir: Path | None) -> "Settings":
-    from aspectstream import cli
-
-    return cli._settings(config, data_dir=data_dir)
+    return Worker.find(settings_from(config, data_dir=data_dir), http)

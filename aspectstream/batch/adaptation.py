@@ -37,7 +37,7 @@ def models_learned_from(file: ReviewFile, pool: Pool, settings: Settings) -> Ite
 
 
 def _learn(lang: str, reviews: list[Review], pool: Pool, settings: Settings) -> "Snapshot | None":
-    study = study_reviews(pool, reviews, total=len(reviews), keep=len(reviews))
+    study = study_reviews(pool, reviews, lang, total=len(reviews), keep=len(reviews))
     # Imported here, because a small file should not wait for the trainer's libraries to load.
     from aspectstream.batch.learning import learn
     from models.snapshot import load_starter

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from aspectstream.batch.pool import Pool
@@ -38,22 +39,20 @@ class Reservoir(Generic[Item]):
             self.kept[slot] = item
 
 
-def study_reviews(pool: Pool, reviews: Iterable[Review], *, total: int, keep: int, seed: int = 0) -> Study:
-    """Study the reviews whose language the pool serves, keeping the parses of at most `keep`."""
+def study_reviews(pool: Pool, reviews: Iterable[Review], lang: str, *, total: int, keep: int, seed: int = 0) -> Study:
+    """Study the reviews that are in `lang`, keeping the parses of at most `keep`."""
     counts: Counter[str] = Counter()
     sample = Reservoir[bytes](keep, seed)
-    for batch in pool.map(_study, reviews, total=total, doing="Parsing"):
+    for batch in pool.map(partial(_study, lang=lang), reviews, total=total, doing="Parsing"):
         counts.update(batch.counts)
         for parsed in batch.parsed:
             sample.offer(parsed)
     return Study(sample.offered, dict(counts), sample.kept)
 
 
-def _study(analyzer: "Analyzer", reviews: list[Review]) -> Study:
+def _study(analyzer: "Analyzer", reviews: list[Review], *, lang: str) -> Study:
+    lessons = analyzer.study(reviews, lang)
     counts: Counter[str] = Counter()
-    parsed = []
-    for analysis in analyzer.analyze(reviews, learn=True):
-        if analysis.parsed:
-            counts.update(analysis.counts)
-            parsed.append(analysis.parsed)
-    return Study(len(parsed), counts, parsed)
+    for lesson in lessons:
+        counts.update(lesson.counts)
+    return Study(len(lessons), counts, [lesson.parsed for lesson in lessons])

@@ -1,12 +1,13 @@
 """Requests to a worker."""
 
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.client import HTTPException
 from typing import Any, Self, TypeVar
 from urllib.error import HTTPError
+from urllib.parse import urlencode
 
 import msgspec
 
@@ -76,14 +77,13 @@ def _refusal(error: HTTPError) -> str:
     return f"The worker answered {error.code}: {reason}."
 
 
-def request(base_url: str, path: str, *, method: str = "GET") -> object:
-    worker = Worker(base_url)
-    return worker.post(path) if method == "POST" else worker.get(path, object)
+def with_query(path: str, **parameters: str | Sequence[str] | None) -> str:
+    return f"{path}?{urlencode({name: value for name, value in parameters.items() if value}, doseq=True)}"
 
 
 def is_ready(base_url: str) -> bool:
     try:
-        request(base_url, "/readyz")
+        Worker(base_url).get("/readyz", object)
     except CommandError:
         return False
     return True

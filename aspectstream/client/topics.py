@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Message, Producer, TopicPartition
@@ -14,7 +14,7 @@ from aspectstream.files.records import encode_record
 from models.event import Event
 from models.review import Deletion, Review
 from streams.kafka.security import librdkafka_options
-from streams.records import OWN_FORMAT
+from streams.mapping import OWN_FORMAT
 from streams.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -22,44 +22,47 @@ log = logging.getLogger(__name__)
 CONNECT_SECONDS = 5
 DELIVERY_SECONDS = 60
 
+Client = TypeVar("Client", Producer, Consumer)
+
+_PRODUCING = {
+    # A review's versions must keep their order, and land where other clients would put them.
+    "enable.idempotence": True,
+    "partitioner": "murmur2_random",
+    "compression.type": "lz4",
+    "message.max.bytes": 100_000_000,  # The broker's limit decides.
+    "queue.buffering.max.kbytes": 128 * 1024,
+    "delivery.timeout.ms": DELIVERY_SECONDS * 1000,
+}
+_FOLLOWING = {
+    "enable.auto.commit": False,
+    "auto.offset.reset": "earliest",
+    "fetch.wait.max.ms": 100,
+    "fetch.queue.backoff.ms": 10,  # By default a reader that has filled its queue fetches nothing for a second.
+}
+
 
 def send_reviews(
     settings: Settings, records: Iterable[Review | Deletion], on_sent: Callable[[int], None] = lambda _: None
 ) -> None:
     """Return once Kafka has stored every record."""
-    client = _client_options(settings)
-    producer = Producer(
-        client
-        | {
-            # A review's versions must keep their order, and land where other clients would put them.
-            "enable.idempotence": True,
-            "partitioner": "murmur2_random",
-            "compression.type": "lz4",
-            "message.max.bytes": 100_000_000,  # The broker's limit decides.
-            "queue.buffering.max.kbytes": 128 * 1024,
-            "delivery.timeout.ms": DELIVERY_SECONDS * 1000,
-        }
-    )
+    topic = settings.reviews_topic
 
     def delivered(error: KafkaError | None, message: Message) -> None:
         if error:
             raise CommandError(
-                f"Kafka did not store review {_key(message)} in {settings.reviews_topic}: {error.str()}. "
+                f"Kafka did not store review {_key(message)} in {topic}: {error.str()}. "
                 "Sending the whole file again is safe: a review is counted once."
             )
         on_sent(1)
 
-    with _reaching(client):
-        producer.list_topics(timeout=CONNECT_SECONDS)
+    with _connected(Producer, settings, _PRODUCING) as producer:
+        if topic not in producer.list_topics(timeout=CONNECT_SECONDS).topics:
+            _create_topics(settings)
         for record in records:
             while True:
                 try:
                     producer.produce(
-                        settings.reviews_topic,
-                        encode_record(record),
-                        record.id,
-                        on_delivery=delivered,
-                        headers=[OWN_FORMAT],
+                        topic, encode_record(record), record.id, on_delivery=delivered, headers=[OWN_FORMAT]
                     )
                     break
                 except BufferError:
@@ -75,12 +78,13 @@ def event_reader(settings: Settings, *, last: int | None) -> Iterator[Callable[[
 
     Reading starts `last` records before each partition's end, or at its beginning. No offsets are committed.
     """
-    client, topic = _client_options(settings), settings.events_topic
-    options = {"group.id": f"{settings.consumer_group}-tail", "enable.auto.commit": False, "fetch.wait.max.ms": 100}
-    with _reaching(client), closing(Consumer(client | options | {"auto.offset.reset": "earliest"})) as consumer:
-        partitions = consumer.list_topics(topic, timeout=CONNECT_SECONDS).topics[topic].partitions
-        if not partitions:
-            raise CommandError(f"Kafka has no topic {topic}. A worker creates it when it first starts.")
+    topic, options = settings.events_topic, _FOLLOWING | {"group.id": f"{settings.consumer_group}-tail"}
+    with _connected(Consumer, settings, options) as consumer, closing(consumer):
+        found = consumer.list_topics(topic, timeout=CONNECT_SECONDS).topics[topic]
+        if found.error and found.error.code() != KafkaError.UNKNOWN_TOPIC_OR_PART:
+            raise CommandError(f"Cannot read the topic {topic}: {found.error.str()}.")
+        if not found.partitions:
+            raise _no_topic(topic)
 
         def start_of(partition: int) -> int:
             if last is None:
@@ -88,7 +92,7 @@ def event_reader(settings: Settings, *, last: int | None) -> Iterator[Callable[[
             first, end = consumer.get_watermark_offsets(TopicPartition(topic, partition), timeout=CONNECT_SECONDS)
             return max(first, end - last)
 
-        consumer.assign([TopicPartition(topic, partition, start_of(partition)) for partition in partitions])
+        consumer.assign([TopicPartition(topic, partition, start_of(partition)) for partition in found.partitions])
         yield lambda: _decode(consumer.poll(0.2))
 
 
@@ -112,17 +116,45 @@ def _key(message: Message) -> str:
     return (message.key() or b"").decode(errors="replace")
 
 
-def _client_options(settings: Settings) -> dict[str, Any]:
-    address = settings.kafka or find_endpoints(settings.data_dir, flag="--kafka").kafka
-    return {"bootstrap.servers": address, "client.id": "aspectstream", "log_level": 0} | librdkafka_options(settings)
+def _create_topics(settings: Settings) -> None:
+    """As a worker would: left to itself, a broker makes a topic of one partition."""
+    # A system that was found through its data folder has made its topics, so it must know them by other names.
+    if not (settings.kafka and settings.create_topics):
+        raise _no_topic(settings.reviews_topic)
+    import asyncio
+
+    from streams.kafka.broker import create_topics
+
+    asyncio.run(create_topics(settings))
+
+
+def _no_topic(topic: str) -> CommandError:
+    return CommandError(
+        f"Kafka has no topic {topic}. A worker creates its topics when it first starts; "
+        "if it has other names for them, give this command the same settings."
+    )
 
 
 @contextmanager
-def _reaching(client: dict[str, Any]) -> Iterator[None]:
+def _connected(kind: type[Client], settings: Settings, options: dict[str, Any]) -> Iterator[Client]:
+    address = settings.kafka or find_endpoints(settings.data_dir, flag="--kafka").kafka
+    # A call fails with no more than "transport failure". A refused password or certificate is told to `error_cb`.
+    causes: dict[int, str] = {}
+
+    def note(error: KafkaError) -> None:
+        if error.code() != KafkaError._ALL_BROKERS_DOWN:
+            causes[error.code()] = error.str()
+
+    own = {"bootstrap.servers": address, "client.id": "aspectstream", "log_level": 0, "error_cb": note}
     try:
-        yield
+        client = kind(own | librdkafka_options(settings) | options)
+        try:
+            client.list_topics(timeout=CONNECT_SECONDS)
+        finally:
+            client.poll(0)
+        yield client
     except KafkaException as error:
         raise CommandError(
-            f"Cannot use Kafka at {client['bootstrap.servers']}: {error.args[0].str()}. "
+            f"Cannot use Kafka at {address}: {'; '.join(causes.values()) or error.args[0].str()}. "
             "Is it running, and are the TLS and SASL settings right?"
         ) from None

@@ -14,7 +14,7 @@ from rich.rule import Rule
 from rich.text import Text
 
 from aspectstream.client.endpoints import Endpoints
-from aspectstream.client.http import read_stats, request
+from aspectstream.client.http import Worker, read_stats
 from aspectstream.client.topics import event_reader, send_reviews
 from aspectstream.display.aspects import aspect_table
 from aspectstream.display.console import PlainConsole, printable, progress, stderr
@@ -74,11 +74,12 @@ def _throwaway_system(settings: Settings) -> Iterator[tuple[Settings, Endpoints]
         except FetchError as error:
             log.warning("%s\nGoing on with librdkafka's mock cluster, which keeps about 5 MB a partition.", error)
             kafka, is_mock = stack.enter_context(mock_kafka()), True
-        # Of the user's settings, only languages apply: a demo must never reach the servers that they name.
+        # Of the user's settings, only languages and the cache apply: a demo must never reach their servers.
         own = Settings.model_construct(
             lang=settings.lang,
             languages=settings.languages,
             pipelines=settings.pipelines,
+            cache_dir=settings.cache_dir,
             kafka=kafka,
             create_topics=not is_mock,
             data_dir=folder,
@@ -119,7 +120,7 @@ class _Tour:
     def retrain(self) -> bool:
         """True once the worker serves a new model."""
         http, lang = self.endpoints.http, self.settings.lang
-        request(http, f"/retrain?lang={lang}", method="POST")
+        Worker(http).post(f"/retrain?lang={lang}")
         with stderr.status("Retraining: topics, adjective graphs, polarity (the first time also fetches an encoder)"):
             while not (attempt := read_stats(http).trainer.last.get(lang)):
                 time.sleep(0.2)
@@ -152,7 +153,7 @@ class _Tour:
         for command in (
             f"{sys.argv[0]} produce FILE --kafka {kafka}",
             f"{sys.argv[0]} status --http {http}",
-            f"""curl {http}/analyze --json '{{"text": "Lovely soup, but the waiter was rude."}}'""",
+            f"""curl {http}/analyze -d '{{"text": "Lovely soup, but the waiter was rude."}}'""",
         ):
             self.console.print(f"  {command}", soft_wrap=True)
         self.console.print()

@@ -1,22 +1,16 @@
-"""What the operator's commands ask of a worker, and how they report its answer."""
+"""The commands that ask a worker about its models, or to change which one serves."""
 
 import logging
 import sys
-from collections.abc import Sequence
-from urllib.parse import quote, urlencode
+from urllib.parse import quote
 
 import msgspec
 from rich.table import Table
 
-from aspectstream.client.http import Worker
+from aspectstream.client.http import Worker, with_query
 from aspectstream.display.console import PlainConsole, printable
-from aspectstream.errors import CommandError
-from aspectstream.local.valkey import saved_url
 from models.catalog import ModelInfo
-from streams.settings import Settings
-from streams.state.store import Keys, connect
 from streams.stats import Stats
-from streams.worker.dead_letters import LetterReport
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +36,7 @@ def pin(worker: Worker, version: str) -> None:
 
 
 def roll_back(worker: Worker, lang: str | None) -> None:
-    _report_pinned(worker.post(_query("/models/rollback", lang=lang))["pinned"])
+    _report_pinned(worker.post(with_query("/models/rollback", lang=lang))["pinned"])
 
 
 def _report_pinned(version: str) -> None:
@@ -50,11 +44,11 @@ def _report_pinned(version: str) -> None:
 
 
 def unpin(worker: Worker, lang: str | None) -> None:
-    log.info("Retraining of %s goes on.", worker.post(_query("/models/unpin", lang=lang))["lang"])
+    log.info("Retraining of %s goes on.", worker.post(with_query("/models/unpin", lang=lang))["lang"])
 
 
 def retrain(worker: Worker, lang: str | None) -> None:
-    requested = worker.post(_query("/retrain", lang=lang))["requested"]
+    requested = worker.post(with_query("/retrain", lang=lang))["requested"]
     log.info("Asked to retrain %s. `status` shows the outcome.", ", ".join(requested))
     if worker.get("/stats", Stats).trainer.state == "absent":
         log.warning("No trainer is running, so the request waits for one.")
@@ -62,36 +56,3 @@ def retrain(worker: Worker, lang: str | None) -> None:
 
 def rescore(worker: Worker) -> None:
     log.info("Reviews queued: %s. `status` shows how many are left.", f"{worker.post('/rescore')['queued']:,}")
-
-
-def list_dead_letters(worker: Worker, positions: Sequence[str]) -> None:
-    for letter in worker.lines(_query("/dead-letters", position=positions), LetterReport):
-        sys.stdout.buffer.write(msgspec.json.encode(letter) + b"\n")
-
-
-def resend_dead_letters(worker: Worker, positions: Sequence[str]) -> None:
-    resolved, failed = set[str](), set[str]()
-    for letter in worker.lines(_query("/dead-letters/resend", position=positions), LetterReport, method="POST"):
-        (resolved if letter.resolved else failed).add(letter.position)
-        if not letter.resolved:
-            log.warning("%s: %s", letter.position, letter.reason)
-    log.info("Resolved: %s", f"{len(resolved):,}")
-    if unknown := set(positions) - resolved - failed:
-        raise CommandError(f"There is no unresolved dead letter at {', '.join(sorted(unknown))}.")
-    if failed:
-        raise CommandError(f"Dead letters that still fail: {len(failed):,}. They stay listed.")
-
-
-def print_token(settings: Settings) -> None:
-    token = settings.token
-    if not token:
-        url = settings.redis or saved_url(settings.data_dir / "valkey")
-        with connect(settings.model_copy(update={"redis": url})) as redis:
-            token = (redis.get(Keys(settings.redis_prefix).token) or b"").decode()
-    if not token:
-        raise CommandError("There is no token: none is set, and no worker has listened beyond loopback.")
-    print(token)
-
-
-def _query(path: str, **parameters: str | Sequence[str] | None) -> str:
-    return f"{path}?{urlencode({name: value for name, value in parameters.items() if value}, doseq=True)}"

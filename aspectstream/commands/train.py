@@ -54,7 +54,7 @@ def train(
             files = [open_reviews(path, reading) for path in paths]
             labelled = _labelled_corpus(labels, settings) if labels else None
             total = sum(file.records for file in files)
-            study = study_reviews(pool, live_reviews(files), total=total, keep=settings.corpus_reviews, seed=seed)
+            study = study_reviews(pool, live_reviews(files), lang, total=total, keep=settings.corpus_reviews, seed=seed)
         if study.reviews < total:
             log.info("Rows left out, as replaced, deleted or not in %s: %s", lang, f"{total - study.reviews:,}")
         try:

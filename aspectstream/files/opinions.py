@@ -98,6 +98,7 @@ def _delimited(path: Path, *, separator: str) -> Iterator[WriteRows]:
 @contextmanager
 def _workbook(path: Path) -> Iterator[WriteRows]:
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
     with atomic_output(path) as stream, TemporaryDirectory(prefix="aspectstream-") as scratch:
         book = Workbook(stream, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
@@ -114,14 +115,22 @@ def _workbook(path: Path) -> Iterator[WriteRows]:
                     )
                 for column, cell in enumerate(row):
                     if isinstance(cell, str):
-                        sheet.write_string(
-                            number, column, cell if len(cell) <= _CELL_LENGTH else cell[: _CELL_LENGTH - 1] + "…"
-                        )
+                        sheet.write_string(number, column, _fit_to_cell(cell))
                     elif cell is not None:
                         sheet.write_number(number, column, cell)
 
         yield write
-        book.close()
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise CommandError(f"Cannot write {path}: {error}.") from None
+
+
+def _fit_to_cell(text: str) -> str:
+    units = text.encode("utf-16-le")  # A cell's length is counted in these, and an emoji takes two.
+    if len(units) <= 2 * _CELL_LENGTH:
+        return text
+    return units[: 2 * (_CELL_LENGTH - 1)].decode("utf-16-le", "ignore") + "…"
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -25,6 +26,8 @@ def atomic_output(path: Path) -> Iterator[BinaryIO]:
         raise CommandError(f"Cannot write {path}: {error.strerror}.") from None
     try:
         with stream:
+            if target.exists():
+                shutil.copymode(target, draft)
             yield stream
             stream.flush()
             os.fsync(stream.fileno())

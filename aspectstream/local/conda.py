@@ -13,7 +13,7 @@ def conda_prefix(name: str, *specs: str) -> Path:
 
 
 async def _install(specs: tuple[str, ...], staged: Path, final: Path) -> None:
-    from rattler import Gateway, VirtualPackage, exceptions, install, solve
+    from rattler import Gateway, VirtualPackage, install, solve
 
     downloads = staged.parent / "downloads"
     try:
@@ -24,5 +24,5 @@ async def _install(specs: tuple[str, ...], staged: Path, final: Path) -> None:
         await install(
             records, staged, cache_dir=downloads, alternative_target_prefix=final, show_progress=sys.stderr.isatty()
         )
-    except (exceptions.GatewayError, exceptions.SolverError, exceptions.InstallerError) as error:
+    except Exception as error:  # py-rattler's errors share no base class
         raise FetchError(f"Could not install {', '.join(specs)} from conda-forge: {error}") from error

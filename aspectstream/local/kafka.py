@@ -14,6 +14,7 @@ from aspectstream.errors import CommandError
 from aspectstream.local.java import java, maven_jars
 from aspectstream.local.ports import LOOPBACK, remembered_port
 from aspectstream.local.process import Program, supervised
+from streams.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -64,8 +65,10 @@ def local_kafka(folder: Path, *, amend: Callable[[str], str] = str) -> Iterator[
 
 @contextmanager
 def mock_kafka() -> Iterator[str]:
-    """librdkafka's in-process cluster. It keeps about 5 MB a partition, in memory, and cannot be told to add topics."""
+    """librdkafka's in-process cluster. It keeps about 5 MB a partition, in memory, and has the default topics."""
     owner = Producer({"test.mock.num.brokers": 1, "log_level": 0})
+    for topic in Settings.model_construct().topics:
+        owner.list_topics(topic, timeout=10)  # It makes a topic that is asked for by name.
     (broker,) = owner.list_topics(timeout=10).brokers.values()
     yield f"{broker.host}:{broker.port}"
 

@@ -6,7 +6,7 @@ import os
 import socket
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -36,8 +36,8 @@ def running_system(settings: Settings, *, quiet: bool = False) -> Iterator[Endpo
         stack.enter_context(_sole_use(folder))
         withdraw(folder)
         port = _claim_port(settings)
-        kafka = settings.kafka or _start_kafka(stack, folder / "kafka")
-        redis = settings.redis or stack.enter_context(local_valkey(folder / "valkey"))
+        kafka = settings.kafka or _start(stack, local_kafka(folder / "kafka"), instead="--kafka HOST:PORT")
+        redis = settings.redis or _start(stack, local_valkey(folder / "valkey"), instead="--redis URL")
         endpoints = Endpoints(kafka, base_url(settings.host, port))
         env = _environment(settings.model_copy(update={"kafka": kafka, "redis": redis, "port": port}))
 
@@ -87,13 +87,11 @@ def _claim_port(settings: Settings) -> int:
     return settings.port
 
 
-def _start_kafka(stack: ExitStack, folder: Path) -> str:
+def _start(stack: ExitStack, server: AbstractContextManager[str], *, instead: str) -> str:
     try:
-        return stack.enter_context(local_kafka(folder))
+        return stack.enter_context(server)
     except FetchError as error:
-        raise CommandError(
-            f"{error}\nWithout Maven there is no local Kafka. Name a broker of your own with --kafka HOST:PORT."
-        ) from error
+        raise CommandError(f"{error}\nCheck the network, or give `run` a server of your own with {instead}.") from error
 
 
 def _environment(settings: Settings) -> Mapping[str, str]:

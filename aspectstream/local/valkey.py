@@ -15,6 +15,16 @@ from aspectstream.local.process import Program, supervised
 
 log = logging.getLogger(__name__)
 
+_CONFIGURATION = """\
+bind {host}
+port {port}
+requirepass {password}
+# Kafka offsets are committed on the strength of a reply, so each reply waits for the disk.
+appendonly yes
+appendfsync always
+save ""
+"""
+
 
 def valkey_server() -> Path:
     return conda_prefix("valkey-9", "valkey-server 9.*") / "bin" / "valkey-server"
@@ -33,12 +43,9 @@ def local_valkey(folder: Path) -> Iterator[str]:
     folder.chmod(0o700)
     port = remembered_port(folder / "port")
     password = urlsplit(saved_url(folder) or "").password or secrets.token_hex(24)
-    # Kafka offsets are committed on the strength of Valkey's reply, so each reply waits for the disk.
     for secret in ("valkey.conf", "url"):
         (folder / secret).touch(mode=0o600)
-    (folder / "valkey.conf").write_text(
-        f'bind {LOOPBACK}\nport {port}\nrequirepass {password}\nappendonly yes\nappendfsync always\nsave ""\n'
-    )
+    (folder / "valkey.conf").write_text(_CONFIGURATION.format(host=LOOPBACK, port=port, password=password))
     url = f"redis://:{password}@{LOOPBACK}:{port}/0"
     (folder / "url").write_text(url)
     log.info("Starting Valkey on %s:%d", LOOPBACK, port)

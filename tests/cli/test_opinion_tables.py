@@ -53,3 +53,8 @@ def test_parquet_holds_the_rows_as_they_are(tmp_path, rows):
 def test_name_of_a_kind_that_is_not_written_is_refused(tmp_path):
     with pytest.raises(CommandError, match="--report"):
         opinions_output(tmp_path / "out.html")
+
+
+def test_sentence_too_long_for_a_cell_is_marked_as_cut_though_an_emoji_counts_twice(tmp_path):
+    book = CalamineWorkbook.from_path(written(tmp_path / "out.xlsx", [ROW._replace(sentence="😋" * 20_000)]))
+    assert book.get_sheet_by_index(0, load_merged_cells=False).to_python()[1][-1] == "😋" * 16_383 + "…"

@@ -69,3 +69,10 @@ def test_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
         raise KeyboardInterrupt
     assert list(tmp_path.iterdir()) == [out]
     assert out.read_text() == "old"
+
+
+def test_private_file_stays_private_when_it_is_written_again(tmp_path):
+    (out := tmp_path / "out").touch(mode=0o600)
+    with atomic_output(out) as stream:
+        stream.write(b"new")
+    assert (out.read_text(), out.stat().st_mode & 0o777) == ("new", 0o600)

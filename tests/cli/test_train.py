@@ -21,7 +21,7 @@ def pool():
 
 def study(shell, pool, records, *, seed=0, keep=1_000):
     file = open_reviews(shell.folder / shell.write("study.jsonl", records))
-    return study_reviews(pool, live_reviews([file]), total=file.records, keep=keep, seed=seed)
+    return study_reviews(pool, live_reviews([file]), "en", total=file.records, keep=keep, seed=seed)
 
 
 def test_counts_take_each_ids_last_version_and_leave_out_deletions_and_other_languages(shell, pool):

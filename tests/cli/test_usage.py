@@ -1,4 +1,5 @@
 import socket
+from importlib.metadata import version
 
 import pytest
 
@@ -64,3 +65,11 @@ def test_stopped_system_is_reported(shell, own_port):
 
 def test_run_refuses_a_port_that_is_taken(shell, own_port):
     assert "--port 0" in shell.error("run", "--port", own_port)
+
+
+def test_version_is_the_installed_one(shell):
+    assert shell.output("--version") == f"aspectstream {version('aspectstream')}\n"
+
+
+def test_users_own_models_file_is_not_imported_even_from_the_front_of_the_path(shell):
+    assert shell.output("schema", "review", env={"PYTHONPATH": "."})

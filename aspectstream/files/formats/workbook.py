@@ -21,15 +21,14 @@ def read_workbook(source: Source, options: ReadOptions) -> Table:
         _check_size(source)
         with source.binary() as stream, CalamineWorkbook.from_filelike(stream) as book:
             names = _sheet_names(book, source, options)
-            name = names[0] if len(names) == 1 else _sheet_of_reviews(book, names, source, options)
-            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise CommandError(
             f"Cannot read {source.name} as a workbook: {error}. If it is a zip archive, unpack it; else save it as CSV."
         ) from None
-    header = _header(sheet, options)
+    sheet, header = _sheet_of_reviews(sheets, source, options)
     return Table(
-        kind=f"sheet {name!r}",
+        kind=f"sheet {sheet.name!r}",
         unit="row",
         rows=lambda: rows_under(header, _grid(sheet)),
         header=header.names,
@@ -59,14 +58,15 @@ def _sheet_names(book: CalamineWorkbook, source: Source, options: ReadOptions) -
     return names
 
 
-def _sheet_of_reviews(book: CalamineWorkbook, names: list[str], source: Source, options: ReadOptions) -> str:
-    headers = {name: _header(book.get_sheet_by_name(name, load_merged_cells=False), options) for name in names}
-    likely = [name for name in names if headers[name].names_text] or [name for name in names if headers[name].names]
+def _sheet_of_reviews(
+    sheets: list[CalamineSheet], source: Source, options: ReadOptions
+) -> tuple[CalamineSheet, Header]:
+    headed = [(sheet, _header(sheet, options)) for sheet in sheets]
+    likely = [each for each in headed if each[1].names_text] or [each for each in headed if each[1].names]
     if len(likely) > 1:
-        raise CommandError(
-            f"{source.name} has several sheets that may hold reviews: {', '.join(likely)}. Give --sheet."
-        )
-    return (likely or names)[0]
+        names = ", ".join(sheet.name for sheet, _ in likely)
+        raise CommandError(f"{source.name} has several sheets that may hold reviews: {names}. Give --sheet.")
+    return (likely or headed)[0]
 
 
 def _header(sheet: CalamineSheet, options: ReadOptions) -> Header:
