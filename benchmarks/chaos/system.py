@@ -1,9 +1,7 @@
 """`aspectstream run` and further workers, as processes that can be struck."""
 
 import json
-import os
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -20,6 +18,7 @@ from aspectstream.errors import CommandError
 from aspectstream.local.process import log_ending
 from aspectstream.local.valkey import saved_url
 from benchmarks.chaos.workload import Sent
+from benchmarks.roles import COMMAND, environment
 from streams.settings import Settings
 from streams.state.store import Keys, connect
 
@@ -105,13 +104,9 @@ class System:
         return [line for line in self.log.read_text().splitlines() if not is_json(line)]
 
     def _spawn(self, role: str, settings: dict[str, Any]) -> subprocess.Popen[bytes]:
-        # None of the user's own settings apply, so that no fault can reach their servers.
-        kept = {name: value for name, value in os.environ.items() if not name.startswith("ASPECTSTREAM_")}
-        given = self.given | settings | {"cache_dir": os.environ.get("ASPECTSTREAM_CACHE_DIR", "")}
-        env = kept | {f"ASPECTSTREAM_{name.upper()}": str(value) for name, value in given.items()}
         with self.log.open("ab") as log:
-            command = [sys.executable, "-P", "-m", "aspectstream", role]
-            self._processes.append(subprocess.Popen(command, env=env, stderr=log))
+            env = environment(self.given | settings)
+            self._processes.append(subprocess.Popen([*COMMAND, role], env=env, stderr=log))
         return self._processes[-1]
 
 

@@ -1,8 +1,6 @@
 """A local Kafka and Valkey with workers on them, and clocks on every process."""
 
-import os
 import subprocess
-import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -16,12 +14,12 @@ from aspectstream.client.http import Worker, is_ready
 from aspectstream.local.kafka import local_kafka
 from aspectstream.local.ports import remembered_port
 from aspectstream.local.valkey import local_valkey
+from benchmarks.roles import COMMAND, environment
 from models.review import Review
 from streams.settings import Settings
 from streams.state.store import connect
 from streams.stats import Stats
 
-COMMAND = [sys.executable, "-P", "-m", "aspectstream"]
 NEVER = 10**9
 
 
@@ -33,26 +31,21 @@ def cpu_seconds(processes: Iterable[psutil.Process]) -> float:
     return sum(sum(process.cpu_times()[:2]) for process in processes)
 
 
-def environment(settings: dict[str, object]) -> dict[str, str]:
-    """None of the user's own settings but their cache, so that no run can reach their servers."""
-    own = {name: value for name, value in os.environ.items() if "ASPECTSTREAM" not in name or "CACHE" in name}
-    return own | {f"ASPECTSTREAM_{name.upper()}": str(value) for name, value in settings.items()}
-
-
 class Cluster:
     """One deployment, with its own topics and keys, on shared servers."""
 
     def __init__(self, stack: ExitStack, folder: Path, servers: dict[str, str], name: str, **settings: object) -> None:
         self._stack, self._folder = stack, folder
-        names = {"reviews_topic": f"{name}-in", "events_topic": f"{name}-out", "consumer_group": name}
         self._given = {
             **servers,
-            **names,
+            "reviews_topic": f"{name}-in",
+            "events_topic": f"{name}-out",
+            "labels_topic": f"{name}-labels",
+            "consumer_group": name,
             "redis_prefix": name,
             "retrain_first": NEVER,
             "retrain_every": NEVER,
         } | settings
-        self._given["labels_topic"] = f"{name}-labels"
         self.settings = Settings(**self._given)
         self.redis = connect(self.settings)
         self.producer = Producer({"bootstrap.servers": self.settings.kafka, "linger.ms": 0, "log_level": 0})
