@@ -1,4 +1,5 @@
-FROM python:3.11-slim AS build
+# The full image has a compiler, for platforms on which a dependency has no wheel.
+FROM python:3.11 AS build
 WORKDIR /src
 COPY . .
 RUN python -m venv /opt/aspectstream \
@@ -9,8 +10,7 @@ RUN useradd --uid 10001 --create-home aspectstream \
     && install -d -o aspectstream -g aspectstream /var/cache/aspectstream
 COPY --from=build /opt/aspectstream /opt/aspectstream
 ENV PATH=/opt/aspectstream/bin:$PATH \
-    ASPECTSTREAM_CACHE_DIR=/var/cache/aspectstream \
-    NUMBA_CACHE_DIR=/var/cache/aspectstream/numba
+    ASPECTSTREAM_CACHE_DIR=/var/cache/aspectstream
 USER 10001
 WORKDIR /home/aspectstream
 EXPOSE 6066

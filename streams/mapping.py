@@ -6,6 +6,9 @@ from typing import Any
 from models.review import Deletion, InvalidReviewError, Review, decode_fields, review_from_fields
 from streams.settings import OWN_SCALE, Settings
 
+# Marks a record in our own format, to which the field mapping does not apply.
+OWN_FORMAT = ("aspectstream-format", b"1")
+
 # As seconds this is the year 5138, so a larger number counts milliseconds.
 _MOST_SECONDS = 1e11
 

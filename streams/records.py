@@ -8,16 +8,12 @@ from msgspec import Struct
 
 from models.event import Revision
 from models.review import Deletion, InvalidReviewError, Review, decode_review, review_from_fields
-from streams.mapping import decode_foreign
+from streams.mapping import OWN_FORMAT, decode_foreign
 from streams.settings import Settings
-from streams.state.ledger import Change
+from streams.state.ledger import Change, Header
 
-Header = tuple[str, bytes | None]
 # The two topics, and reviews read back from Redis to be scored again.
 Source = Literal["reviews", "labels", "stored"]
-
-# Marks a record in our own format, to which the field mapping does not apply.
-OWN_FORMAT = ("aspectstream-format", b"1")
 
 
 class Record(Struct, frozen=True, gc=False):
@@ -31,6 +27,10 @@ class Record(Struct, frozen=True, gc=False):
     def position(self) -> str:
         """Identifies the record for good: the timestamp tells it from one in a topic since made anew."""
         return f"{self.topic}:{self.revision.partition}:{self.revision.offset}:{self.revision.timestamp}"
+
+    @property
+    def senders_headers(self) -> list[Header]:
+        return [header for header in self.headers if header != OWN_FORMAT]
 
 
 class Outgoing(Struct, frozen=True, gc=False):
@@ -88,7 +88,7 @@ def _key_text(key: bytes) -> str:
 
 def event_of(record: Record, accepted: Accepted, topic: str) -> Outgoing:
     """The review's event, or a deletion's tombstone, whose revision can only travel as a header."""
-    headers = [header for header in record.headers if header != OWN_FORMAT]
+    headers = record.senders_headers
     if not accepted.event:
         headers.append(("revision", msgspec.json.encode(record.revision)))
     return Outgoing(topic, accepted.change.id.encode(), accepted.event, headers)

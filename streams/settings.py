@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from platformdirs import user_data_path
-from pydantic import BeforeValidator, Field, FiniteFloat, PositiveInt, ValidationError, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, FiniteFloat, PositiveInt, ValidationError, model_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
 
@@ -25,6 +25,7 @@ def _comma_separated(value: Any) -> Any:
 
 
 Duration = Annotated[timedelta, BeforeValidator(_seconds), Field(gt=timedelta(0))]
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 TopicName = Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]{1,249}$")]
 ReviewField = Literal["id", "text", "item", "rating", "time", "lang", "targets", "deleted"]
 
@@ -39,16 +40,16 @@ class Settings(BaseSettings):
     kafka: Annotated[str, Field(pattern=r"^[^\s,/]+:\d+(,[^\s,/]+:\d+)*$")] | None = None
     redis: Annotated[str, Field(pattern=r"^(redis|rediss|unix)://")] | None = Field(default=None, repr=False)
     redis_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9._:-]+$")] = "aspectstream"
-    data_dir: Path = Field(default_factory=lambda: user_data_path("aspectstream"))
-    cache_dir: Path | None = None
+    data_dir: UserPath = Field(default_factory=lambda: user_data_path("aspectstream"))
+    cache_dir: UserPath | None = None
     host: str = "127.0.0.1"
     port: Annotated[int, Field(ge=0, le=65535)] = 6066
     token: Annotated[str, Field(min_length=16, pattern=r"^[!-~]+$")] | None = Field(default=None, repr=False)
 
     kafka_tls: bool | None = None
-    kafka_ca_file: Path | None = None
-    kafka_cert_file: Path | None = None
-    kafka_key_file: Path | None = None
+    kafka_ca_file: UserPath | None = None
+    kafka_cert_file: UserPath | None = None
+    kafka_key_file: UserPath | None = None
     kafka_sasl: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "PLAIN"
     kafka_username: str | None = None
     kafka_password: str | None = Field(default=None, repr=False)
@@ -67,7 +68,10 @@ class Settings(BaseSettings):
     partitions: PositiveInt = 4
     replication_factor: PositiveInt | None = None
     consumer_group: TopicName = "aspectstream"
-    session_timeout: Annotated[Duration, Field(ge=timedelta(seconds=6))] = timedelta(seconds=10)
+    # The bounds are those that brokers have by default.
+    session_timeout: Annotated[Duration, Field(ge=timedelta(seconds=6), le=timedelta(minutes=30))] = timedelta(
+        seconds=10
+    )
     batch_reviews: PositiveInt = 256
 
     key_is_id: bool = False
@@ -76,7 +80,7 @@ class Settings(BaseSettings):
     rating_scale: Annotated[tuple[FiniteFloat, FiniteFloat], NoDecode, BeforeValidator(_comma_separated)] = OWN_SCALE
 
     method: Literal["default", "paper"] = "default"
-    aspects: Path | None = None
+    aspects: UserPath | None = None
     retrain_first: PositiveInt = 500
     retrain_every: PositiveInt = 5_000
     retrain_interval: Duration = timedelta(hours=1)
@@ -90,6 +94,10 @@ class Settings(BaseSettings):
         return tuple(dict.fromkeys((self.lang, *self.languages)))
 
     @property
+    def topics(self) -> list[str]:
+        return [value for name, value in self if name.endswith("_topic")]
+
+    @property
     def uses_kafka_tls(self) -> bool:
         """Unless `kafka_tls` says otherwise, a password never travels in the clear."""
         implied = bool(self.kafka_ca_file or self.kafka_cert_file or self.kafka_password)
@@ -101,8 +109,7 @@ class Settings(BaseSettings):
             raise ValueError("kafka_username and kafka_password go together")
         if self.rating_scale[0] >= self.rating_scale[1]:
             raise ValueError("rating_scale is the lowest rating, then the highest")
-        topics = [value for name, value in self if name.endswith("_topic")]
-        if len(set(topics)) < len(topics):
+        if len(set(self.topics)) < len(self.topics):
             raise ValueError("two topics have the same name; give each its own")
         return self
 
@@ -111,7 +118,7 @@ def load_settings(config: Path | None = None, **overrides: Any) -> Settings:
     """Overrides beat variables, which beat the file. An override of None counts as not given."""
     path = config or os.environ.get("ASPECTSTREAM_CONFIG")
     try:
-        from_file = tomllib.loads(Path(path).read_text(encoding="utf-8")) if path else {}
+        from_file = tomllib.loads(Path(path).read_text(encoding="utf-8-sig")) if path else {}
     except (OSError, ValueError) as error:
         raise SettingsError(f"Cannot read the settings file {path}: {error}") from None
     given = {name: value for name, value in overrides.items() if value is not None}
@@ -124,5 +131,5 @@ def load_settings(config: Path | None = None, **overrides: Any) -> Settings:
         raise SettingsError(f"Invalid settings: {error}. A table such as pipelines is written as JSON.") from None
     if settings.cache_dir:
         # `models.cache` knows no settings, and every child process must find the same folder.
-        os.environ["ASPECTSTREAM_CACHE_DIR"] = str(settings.cache_dir.expanduser().absolute())
+        os.environ["ASPECTSTREAM_CACHE_DIR"] = str(settings.cache_dir.absolute())
     return settings

@@ -68,6 +68,17 @@ def second_worker_joins_and_leaves(system: System, load: Load) -> None:
         load()
 
 
+def restart_workers_in_turn(system: System, load: Load) -> None:
+    """As in an upgrade: `run` starts its own worker again, and then the second is replaced."""
+    with _second_worker(system):
+        load()
+        (old := system.child("worker")).terminate()
+        system.wait_until("the worker is back", lambda: system.child("worker") != old and is_ready(system.http))
+        load()
+    with _second_worker(system):
+        load()
+
+
 def freeze_worker_past_its_session(system: System, load: Load) -> None:
     """It wakes with batches in hand that another worker has since taken over."""
     with _second_worker(system):
@@ -123,6 +134,7 @@ FAULTS: list[Fault] = [
     kill_everything,
     terminate_worker,
     second_worker_joins_and_leaves,
+    restart_workers_in_turn,
     freeze_worker_past_its_session,
     fill_redis,
     kill_worker_while_redis_is_full,

@@ -18,11 +18,13 @@ from streams.settings import Settings, SettingsError
 
 # An event is several times the size of its review, so topics made here take more than Kafka's default of 1 MB.
 MAX_RECORD_BYTES = 16 * 2**20
+# How soon added partitions are noticed. The default is five minutes.
+METADATA_AGE_MS = 10_000
 
 _TOO_LARGE = (errors.MessageSizeTooLargeError, errors.RecordListTooLargeError)
 
 
-class TopicError(RuntimeError):
+class TopicError(SettingsError):
     """A topic cannot be created or used as it is."""
 
 
@@ -174,8 +176,10 @@ class Broker:
         committed = await asyncio.gather(*map(self._offsets.committed, partitions))
         first = await self._offsets.beginning_offsets(partitions)
         end = await self._offsets.end_offsets(partitions)
+        # From an offset that the partition does not hold, the workers go to its first.
         return sum(
-            max(0, end[each] - max(done or 0, first[each])) for each, done in zip(partitions, committed, strict=True)
+            end[each] - (done if first[each] <= (done or -1) <= end[each] else first[each])
+            for each, done in zip(partitions, committed, strict=True)
         )
 
 
@@ -184,11 +188,22 @@ async def open_broker(settings: Settings) -> AsyncIterator[Broker]:
     """Connect, and wait until the topics exist."""
     if settings.create_topics:
         await create_topics(settings)
-    make_producer = partial(AIOKafkaProducer, acks="all", max_batch_size=2**18, max_request_size=MAX_RECORD_BYTES)
+    # Not idempotent: a repeated event is harmless, and one request a partition at a time keeps the order.
+    make_producer = partial(
+        AIOKafkaProducer,
+        acks="all",
+        max_batch_size=2**18,
+        max_request_size=MAX_RECORD_BYTES,
+        metadata_max_age_ms=METADATA_AGE_MS,
+    )
     # This consumer subscribes to nothing, so it reads the group's offsets without joining the group.
     make_offsets = partial(AIOKafkaConsumer, group_id=settings.consumer_group, enable_auto_commit=False)
     async with _connected(make_producer, settings) as producer, _connected(make_offsets, settings) as offsets:
-        inputs = (settings.reviews_topic, settings.labels_topic)
-        for topic in (*inputs, settings.events_topic, settings.dead_letter_topic, settings.models_topic):
-            await waiting_out(f"find the topic {topic}", partial(producer.partitions_for, topic))
+        await waiting_out("find the topics", partial(_find_topics, offsets, settings))
         yield Broker(settings, producer, offsets)
+
+
+async def _find_topics(consumer: Any, settings: Settings) -> None:
+    """In the list of all, because a broker that is asked for a topic by name may create it with its own defaults."""
+    if missing := set(settings.topics) - await consumer.topics():
+        raise errors.UnknownTopicOrPartitionError(f"missing, or hidden from this user: {', '.join(sorted(missing))}")

@@ -1,6 +1,7 @@
 """Faust, set up to hand over raw records and to commit only what has been acked."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -9,12 +10,16 @@ from typing import Any, cast
 import faust
 from aiokafka import TopicPartition
 from faust.transport.drivers import aiokafka as driver
-from faust.types import TP
+from faust.types import TP, Message
 from mode import CrashingSupervisor
 
-from streams.kafka.broker import servers
+from streams.kafka.broker import METADATA_AGE_MS, servers
 from streams.kafka.security import tls_context
 from streams.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_NEVER_SECONDS = 1e9
 
 
 class _ConsumerThread(driver.AIOKafkaConsumerThread):
@@ -39,6 +44,8 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
         owner.fetched_at = time.monotonic()
         for partition, position in _positions(consumer).items():
             records = fetched.get(partition)
+            if records:
+                owner.follow_rewind(partition, records[0].offset)
             start = records[-1].offset + 1 if records else before.get(partition, position)
             if start < position:
                 first, end = owner.empty_stretches.get(partition, (start, start))
@@ -75,6 +82,17 @@ class _Consumer(driver.Consumer):
             # Faust also notes a commit that a rebalance refused, and would not make it again.
             self._committed_offset.update(dict.fromkeys(untouched))
         return committed
+
+    def follow_rewind(self, tp: TP, offset: int) -> None:
+        """A partition that was made anew or lost its end is read from its start. Faust would drop that as old."""
+        if offset < (reached := self._read_offset.get(tp) or 0):
+            log.warning("%s:%d has gone back from offset %d, so it is read again from %d", *tp, reached, offset)
+            self._read_offset[tp] = self._committed_offset[tp] = None
+            self.empty_stretches.pop(tp, None)
+
+    def ack(self, message: Message) -> bool:
+        # Without its C extension, Faust acks the records that it skips in a rebalance, which no agent has seen.
+        return message.tracked and super().ack(message)
 
     def _new_offset(self, tp: TP) -> int | None:
         """Agents ack in order, so all before the last ack is done. Faust's own sums stall at gaps in the offsets."""
@@ -156,6 +174,10 @@ def create_app(settings: Settings) -> faust.App:
         broker_session_timeout=session_seconds,
         broker_heartbeat_interval=session_seconds / 10,
         broker_request_timeout=max(90.0, session_seconds),
+        # Past this, as in a long outage of Redis, aiokafka leaves the group until Faust fetches, while Faust does not
+        # fetch until it is back in the group.
+        broker_max_poll_interval=_NEVER_SECONDS,
+        consumer_metadata_max_age_ms=METADATA_AGE_MS,
         stream_recovery_delay=0.0,
         cython_optimizations=True,
     )

@@ -1,8 +1,8 @@
 -- Applies a batch of changes in order, each after taking back the effect of its review's previous revision.
 --
 -- ARGV: key prefix, corpus limit (0: none), retention in ms (0: none), then for each change its id, entry and parse.
--- An entry is two 4-byte lengths, a MessagePack head and summary of those lengths, and the compressed review (see
--- ledger.py). A deletion's head is its revision alone, and so is a re-score's, which has a review.
+-- An entry is two 4-byte lengths, a MessagePack head and summary of those lengths, and the compressed body (see
+-- state/ledger.py). A deletion's head is its revision alone, and so is a re-score's, which has a body.
 -- Returns one number a change: 1 if it is newer than what was stored, 0 if equal, -1 if older.
 -- summaries.lua is put in front of this script.
 

@@ -1,5 +1,6 @@
 """The trainer role: decides when to retrain, holds the cluster's lock meanwhile, and publishes the result."""
 
+import asyncio
 import logging
 import signal
 import threading
@@ -20,6 +21,7 @@ from streams.outages import is_outage
 from streams.retraining.job import Result, configured_edits, edit_candidate, run_job, train_candidate
 from streams.settings import Settings
 from streams.state.aspect_edits import EditOutcome, QueuedEdits, conclude_edits, oldest_edits
+from streams.state.compatibility import check_redis
 from streams.state.store import Keys, connect
 from streams.state.versions import Candidate, next_number, publish, version_name
 from streams.stats import Attempt, Progress, Trigger
@@ -53,9 +55,12 @@ def run_trainer(settings: Settings) -> None:
         signal.signal(number, lambda *_: stopping.set())
     with connect(settings) as redis:
         scheduler = _Scheduler(settings, redis, stopping)
-        waiting = False
+        checked = waiting = False
         while not stopping.is_set():
             try:
+                if not checked:
+                    asyncio.run(check_redis(settings))
+                checked = True
                 scheduler.do_what_is_due()
                 waiting = False
             except RedisError as error:

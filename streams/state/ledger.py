@@ -14,11 +14,20 @@ from msgspec.structs import astuple
 from models.event import Event, Revision
 from models.review import Review
 from streams.insight.summary import Summary, summarise
-from streams.state.store import Keys, lua
+from streams.state.store import Keys, lifetime_ms, lua
+
+Header = tuple[str, bytes | None]
 
 _COMPRESSOR = zstandard.ZstdCompressor()
 _LENGTHS = struct.Struct(">II")
 _SUMMARY = msgspec.msgpack.Decoder(Summary | None)
+
+
+class _Body(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What it takes to make the review's event again. JSON, because `meta` may hold integers of any size."""
+
+    review: Review
+    headers: Sequence[Header] = ()
 
 
 class Change(Struct, frozen=True, gc=False):
@@ -38,18 +47,19 @@ class Change(Struct, frozen=True, gc=False):
         counts: dict[str, int],
         parsed: bytes | None,
         event: Event | None = None,
+        headers: Sequence[Header] = (),
     ) -> Self:
         """Without a parse, as in an unsupported language, the review is kept but belongs to no language.
 
         Without an event, as for a label, it stays off the dashboard.
         """
         head = (astuple(revision), lang if parsed else "", counts)
-        return cls(review.id, _entry(head, review, event), parsed or b"")
+        return cls(review.id, _entry(head, _Body(review, headers), event), parsed or b"")
 
     @classmethod
-    def of_rescore(cls, review: Review, revision: Revision, event: Event) -> Self:
+    def of_rescore(cls, review: Review, revision: Revision, event: Event, headers: Sequence[Header] = ()) -> Self:
         """New opinions for a stored revision. If that is no longer the stored one, this counts as superseded."""
-        return cls(review.id, _entry((astuple(revision),), review, event))
+        return cls(review.id, _entry((astuple(revision),), _Body(review, headers), event))
 
     @classmethod
     def of_deletion(cls, review_id: str, revision: Revision) -> Self:
@@ -62,16 +72,17 @@ class Stored(Struct, frozen=True):
     review: Review
     revision: Revision
     summary: Summary | None
+    headers: Sequence[Header] = ()
 
     @property
     def model(self) -> str | None:
         return self.summary.model if self.summary else None
 
 
-def _entry(head: tuple[object, ...], review: Review | None, event: Event | None) -> bytes:
-    # The review follows the other two rather than sitting with them, because Redis's MessagePack has no binary type.
+def _entry(head: tuple[object, ...], body: _Body | None, event: Event | None) -> bytes:
+    # The body follows the other two rather than sitting with them, because Redis's MessagePack has no binary type.
     packed_head, summary = msgspec.msgpack.encode(head), msgspec.msgpack.encode(event and summarise(event))
-    compressed = _COMPRESSOR.compress(msgspec.json.encode(review)) if review else b""
+    compressed = _COMPRESSOR.compress(msgspec.json.encode(body)) if body else b""
     return _LENGTHS.pack(len(packed_head), len(summary)) + packed_head + summary + compressed
 
 
@@ -88,11 +99,8 @@ def decode_entry(entry: bytes | None) -> Stored | None:
     _, head_end, summary_end = accumulate(_LENGTHS.unpack_from(entry), initial=_LENGTHS.size)
     if summary_end == len(entry):
         return None
-    return Stored(
-        msgspec.json.decode(zstandard.decompress(entry[summary_end:]), type=Review),
-        revision_of(entry),
-        _SUMMARY.decode(entry[head_end:summary_end]),
-    )
+    body = msgspec.json.decode(zstandard.decompress(entry[summary_end:]), type=_Body)
+    return Stored(body.review, revision_of(entry), _SUMMARY.decode(entry[head_end:summary_end]), body.headers)
 
 
 class Ledger:
@@ -103,7 +111,7 @@ class Ledger:
     ) -> None:
         self._keys = keys
         self._corpus_limit = corpus_reviews or 0
-        self._retention_ms = max(1, retention // timedelta(milliseconds=1)) if retention else 0
+        self._retention_ms = lifetime_ms(retention)
         self._apply = redis.register_script(lua("summaries") + lua("apply_changes"))
 
     async def apply(self, changes: Sequence[Change]) -> list[bool]:
@@ -126,9 +134,3 @@ def read_counts(redis: Any, keys: Keys, lang: str) -> dict[str, int]:
 def read_corpus(redis: Any, keys: Keys, lang: str) -> list[bytes]:
     """The parsed reviews of a language, in no order. A scan may repeat one, hence the dict."""
     return list(dict(redis.hscan_iter(keys.corpus(lang), count=500)).values())
-
-
-def read_review(redis: Any, keys: Keys, review_id: str) -> Review | None:
-    """The latest revision of a review, or None if it is unknown, deleted or past retention."""
-    stored = decode_entry(redis.get(keys.review(review_id)))
-    return stored.review if stored else None

@@ -1,18 +1,22 @@
-"""The connection to Redis and the name of every key in it. docs/stream.md describes the layout."""
+"""The connection to Redis and the name of every key in it. docs/operations.md describes the layout."""
 
-import logging
+from datetime import timedelta
 from importlib.resources import files
 from typing import Any
 
 import redis
 import redis.asyncio
+import redis.asyncio.retry
+import redis.retry
 from msgspec import Struct
+from redis.backoff import NoBackoff
 
 from streams.settings import Settings, SettingsError
 
-log = logging.getLogger(__name__)
-
 _CONNECTION: dict[str, Any] = {"socket_timeout": 30, "socket_connect_timeout": 3, "protocol": 2}
+# These close the connection, so that after a failover the host's name is looked up again. The client itself repeats
+# nothing, because it cannot know whether a command such as RPUSH has run.
+_RECONNECT_AFTER = (redis.ConnectionError, redis.TimeoutError, redis.ReadOnlyError)
 
 
 class Keys(Struct, frozen=True):
@@ -22,6 +26,10 @@ class Keys(Struct, frozen=True):
     def labels(self) -> "Keys":
         """Labelled reviews follow the same revision rules in a key space of their own."""
         return Keys(f"{self.prefix}:labels")
+
+    @property
+    def format(self) -> str:
+        return f"{self.prefix}:format"
 
     # apply_changes.lua builds the next four names too.
 
@@ -109,27 +117,24 @@ class Keys(Struct, frozen=True):
 
 
 def connect(settings: Settings) -> Any:
-    return redis.Redis.from_url(_url(settings), **_CONNECTION)
+    retry = redis.retry.Retry(NoBackoff(), 0, _RECONNECT_AFTER)
+    return redis.Redis.from_url(_url(settings), retry=retry, **_CONNECTION)
 
 
 def connect_async(settings: Settings) -> Any:
-    return redis.asyncio.Redis.from_url(_url(settings), **_CONNECTION)
-
-
-async def check_keeps_its_keys(client: Any) -> None:
-    """An evicted entry would be counted twice, so a server that evicts is refused."""
-    try:
-        info = await client.info()
-    except redis.ResponseError:  # This user may not ask.
-        return
-    if info.get("maxmemory") and (policy := str(info.get("maxmemory_policy"))).startswith("allkeys"):
-        raise SettingsError(f"Redis would drop reviews when full: its maxmemory-policy is {policy}. Set noeviction.")
-    if info.get("aof_enabled") == 0:
-        log.warning("Redis has appendonly off, so if it crashes it forgets reviews that Kafka will not deliver again")
+    retry = redis.asyncio.retry.Retry(NoBackoff(), 0, _RECONNECT_AFTER)
+    # A burst of HTTP requests waits its turn; the default pool would fail them, and the agents' writes too.
+    pool = redis.asyncio.BlockingConnectionPool.from_url(_url(settings), retry=retry, **_CONNECTION)
+    return redis.asyncio.Redis.from_pool(pool)
 
 
 def lua(name: str) -> str:
     return (files("streams") / "lua" / f"{name}.lua").read_text(encoding="utf-8")
+
+
+def lifetime_ms(retention: timedelta | None) -> int:
+    """As the scripts take it: 0 is for ever."""
+    return max(1, retention // timedelta(milliseconds=1)) if retention else 0
 
 
 def _url(settings: Settings) -> str:

@@ -8,7 +8,8 @@ from faust import EventT, Stream
 from msgspec import Struct
 
 from models.event import Revision
-from streams.records import Accepted, Header, Outcome, Record, Source
+from streams.records import Accepted, Outcome, Record, Source
+from streams.state.ledger import Header
 from streams.worker.analysis import AnalysisProcess
 from streams.worker.dead_letters import DeadLetters
 from streams.worker.delivery import Delivery

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import AsyncGenerator, Sequence
-from datetime import timedelta
 from functools import partial
 from typing import Any
 
@@ -12,9 +11,10 @@ from msgspec import Struct
 from models.event import Revision
 from streams.kafka.broker import Broker
 from streams.outages import waiting_out
-from streams.records import Header, Outgoing, Record
+from streams.records import Outgoing, Record
 from streams.settings import Settings
-from streams.state.store import Keys, lua
+from streams.state.ledger import Header
+from streams.state.store import Keys, lifetime_ms, lua
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ class LetterReport(Struct, frozen=True, omit_defaults=True):
 class DeadLetters:
     def __init__(self, settings: Settings, redis: Any, broker: Broker) -> None:
         self._topic = settings.dead_letter_topic
-        self._retention_ms = max(1, settings.retention // timedelta(milliseconds=1)) if settings.retention else 0
+        self._retention_ms = lifetime_ms(settings.retention)
         self._redis, self._keys, self._broker = redis, Keys(settings.redis_prefix), broker
         self._count = redis.register_script(lua("count_dead_letters"))
 

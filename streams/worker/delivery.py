@@ -1,5 +1,6 @@
 """Turns analysed records into Redis state and events. Agents, re-scoring and resent dead letters all end here."""
 
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
@@ -40,7 +41,7 @@ class Delivery:
             await _write(ledger, [Change.of_deletion(each.change.id, record.revision) for record, each in too_large])
         # 4. Note the starter's answers, to be scored again by the first trained model.
         if self._settings.rescore_provisional:
-            await self._note_provisional([outcome for _, outcome in sent])
+            await waiting_out("write to Redis", partial(self._note_provisional, [outcome for _, outcome in sent]))
         reason = f"its event is larger than the topic {topic} takes; raise the topic's max.message.bytes"
         return failed + [DeadLetter(record, reason) for record, _ in too_large]
 
@@ -49,8 +50,12 @@ class Delivery:
         for outcome in outcomes:
             if outcome.provisional_lang:
                 by_lang[outcome.provisional_lang].append(outcome.change.id)
+        now = time.time()
         for lang, ids in by_lang.items():
-            await waiting_out("write to Redis", partial(self._redis.sadd, self._keys.provisional(lang), *ids))
+            await self._redis.zadd(noted := self._keys.provisional(lang), dict.fromkeys(ids, now))
+            # The starter may serve for good, as when it is pinned or no trainer runs.
+            if retention := self._settings.retention:
+                await self._redis.zremrangebyscore(noted, "-inf", now - retention.total_seconds())
 
 
 async def _write(ledger: Ledger, changes: Sequence[Change]) -> list[bool]:

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 import msgspec
@@ -11,6 +10,7 @@ from streams.kafka.broker import Broker
 from streams.outages import waiting_out
 from streams.records import Outgoing
 from streams.settings import Settings
+from streams.state.compatibility import check_redis
 from streams.state.store import Keys
 from streams.state.versions import is_starter, predecessor, version_order
 from streams.worker.analysis import AnalysisDiedError, AnalysisProcess
@@ -27,27 +27,31 @@ class Follower:
         self._broker = broker
         self._analysis = analysis
         self._refused: set[str] = set()
+        self._starters = {info.version: msgspec.json.encode(info) for info in analysis.models.values()}
 
     async def start(self) -> None:
-        starters = {info.version: msgspec.json.encode(info) for info in self._analysis.models.values()}
-        await waiting_out("reach Redis", partial(self._redis.hset, self._keys.catalog, mapping=starters))
-        await waiting_out("read the models topic", self._recall_versions)
-        await self._announce(starters)
+        await waiting_out("copy the models topic to Redis", self._recall_versions)
+        await self._announce(self._starters)
         await self.catch_up()
 
     async def _recall_versions(self) -> None:
         """A Redis that was emptied or restored from a backup must not give out a version a second time."""
-        known = set(await self._redis.hkeys(self._keys.catalog))
+        writes = self._redis.pipeline().hset(self._keys.catalog, mapping=self._starters)
         async for records in self._broker.read_to_end(self._settings.models_topic):
             for record in records:
-                if record.key and record.value and record.key not in known:
-                    await self._redis.hset(self._keys.catalog, record.key, record.value)
+                if record.key and record.value:
+                    writes.hsetnx(self._keys.catalog, record.key, record.value)
+        await writes.execute()
 
     async def catch_up(self) -> None:
         await waiting_out("look for new models in Redis", self._catch_up)
 
     async def _catch_up(self) -> None:
         redis, keys = self._redis, self._keys
+        if not await redis.exists(keys.catalog):
+            log.error("Redis has lost its data. Counts are too low until it is restored or the reviews are replayed.")
+            await check_redis(self._settings)
+            await self._recall_versions()
         serving, unannounced = await redis.pipeline().hgetall(keys.serving).smembers(keys.unannounced).execute()
         # Versions that came and went while no worker ran are announced too: their id maps are links in a chain.
         if versions := sorted((each.decode() for each in unannounced), key=version_order):

@@ -95,7 +95,7 @@ def _read_together(records: Sequence[Record], source: Source) -> list[Outcome]:
     analyses = iter(_analyzer.analyze(reviews, learn=source != "stored"))
     conclude = {"reviews": _review_outcome, "labels": _label_outcome, "stored": _rescored_outcome}[source]
     return [
-        conclude(each, next(analyses), record.revision) if isinstance(each, Review) else each
+        conclude(each, next(analyses), record) if isinstance(each, Review) else each
         for record, each in zip(records, decoded, strict=True)
     ]
 
@@ -108,18 +108,25 @@ def _decode(record: Record, source: Source) -> Review | Outcome:
     return Accepted(Change.of_deletion(decoded.id, record.revision)) if isinstance(decoded, Deletion) else decoded
 
 
-def _review_outcome(review: Review, analysis: "Analysis", revision: Revision) -> Outcome:
+def _review_outcome(review: Review, analysis: "Analysis", record: Record) -> Outcome:
     event = analysis.event
     change = Change.of_review(
-        review, revision, lang=event.lang, counts=analysis.counts, parsed=analysis.parsed, event=event
+        review,
+        record.revision,
+        lang=event.lang,
+        counts=analysis.counts,
+        parsed=analysis.parsed,
+        event=event,
+        headers=record.senders_headers,
     )
-    return _with_event(change, event, revision)
+    return _with_event(change, event, record.revision)
 
 
-def _rescored_outcome(review: Review, analysis: "Analysis", revision: Revision) -> Outcome:
+def _rescored_outcome(review: Review, analysis: "Analysis", record: Record) -> Outcome:
     if analysis.event.status != "ok":
         return Rejected("its language is not switched on")
-    return _with_event(Change.of_rescore(review, revision, analysis.event), analysis.event, revision)
+    change = Change.of_rescore(review, record.revision, analysis.event, record.headers)
+    return _with_event(change, analysis.event, record.revision)
 
 
 def _with_event(change: Change, event: Event, revision: Revision) -> Accepted:
@@ -132,7 +139,8 @@ def _with_event(change: Change, event: Event, revision: Revision) -> Accepted:
     )
 
 
-def _label_outcome(review: Review, analysis: "Analysis", revision: Revision) -> Outcome:
+def _label_outcome(review: Review, analysis: "Analysis", record: Record) -> Outcome:
     if analysis.parsed is None:
         return Rejected("the labelled review's language is not switched on; add it to the languages setting")
-    return Accepted(Change.of_review(review, revision, lang=analysis.event.lang, counts={}, parsed=analysis.parsed))
+    lang = analysis.event.lang
+    return Accepted(Change.of_review(review, record.revision, lang=lang, counts={}, parsed=analysis.parsed))

@@ -20,13 +20,14 @@ log = logging.getLogger(__name__)
 # Small, because a review that arrives meanwhile waits for it.
 _BATCH_REVIEWS = 32
 _LOCK_SECONDS = 15
+_PAGE = 500
 
 
 async def queue_history(redis: Any, keys: Keys, serving: Collection[str]) -> int:
     """Queue every stored review that another model than these scored. Returns how many."""
     queued, cursor = 0, None
     while cursor != 0:
-        cursor, names = await redis.scan(cursor or 0, match=keys.review("*"), count=500)
+        cursor, names = await redis.scan(cursor or 0, match=keys.review("*"), count=_PAGE)
         stored = filter(None, map(decode_entry, await redis.mget(names) if names else ()))
         if ids := [each.review.id for each in stored if each.model not in serving]:
             queued += await redis.sadd(keys.to_rescore, *ids)
@@ -55,10 +56,10 @@ class Rescorer:
         return True
 
     async def _queue_provisional(self) -> None:
-        queue = self._keys.to_rescore
         for lang, model in list(self._analysis.models.items()):
-            if not model.provisional and await self._redis.exists(noted := self._keys.provisional(lang)):
-                await self._redis.pipeline().sunionstore(queue, [queue, noted]).delete(noted).execute()
+            noted = self._keys.provisional(lang)
+            while not model.provisional and (ids := await self._redis.zrange(noted, 0, _PAGE - 1)):
+                await self._redis.pipeline().sadd(self._keys.to_rescore, *ids).zrem(noted, *ids).execute()
 
     async def _rescore(self, ids: Sequence[str]) -> None:
         sent = await self._send_events(await self._entries(ids))
@@ -80,7 +81,7 @@ class Rescorer:
     async def _send_events(self, entries: dict[str, bytes]) -> dict[str, Record]:
         """Returns the records of the live reviews among them."""
         live = {
-            id_: Record("redis", stored.revision, None, msgspec.json.encode(stored.review))
+            id_: Record("redis", stored.revision, None, msgspec.json.encode(stored.review), stored.headers)
             for id_, entry in entries.items()
             if (stored := decode_entry(entry))
         }

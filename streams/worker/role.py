@@ -20,8 +20,9 @@ from streams.kafka.broker import Broker, open_broker, servers
 from streams.kafka.faust_app import create_app, seconds_since_fetch
 from streams.outages import waiting_out
 from streams.settings import Settings
+from streams.state.compatibility import check_redis
 from streams.state.reports import report
-from streams.state.store import Keys, check_keeps_its_keys, connect_async
+from streams.state.store import Keys, connect_async
 from streams.stats import WorkerStats
 from streams.web.access import required_token
 from streams.web.controls import Controls
@@ -93,10 +94,10 @@ async def _work(settings: Settings, resources: AsyncExitStack, on_ready: Callabl
     analysis = resources.enter_context(closing(AnalysisProcess(settings)))
     loading = asyncio.create_task(analysis.start())
     resources.callback(loading.cancel)
-    await waiting_out("reach Redis", partial(check_keeps_its_keys, redis))
+    await waiting_out("reach Redis", partial(check_redis, settings))
     broker = await resources.enter_async_context(open_broker(settings))
-    follower = Follower(settings, redis, broker, analysis)
     await loading
+    follower = Follower(settings, redis, broker, analysis)
     await follower.start()
 
     worker = _Worker(settings, redis, broker, analysis)

@@ -1,7 +1,6 @@
 """Workers and trainers as real processes, each deployment with its own topics and key prefix."""
 
 import json
-import os
 import subprocess
 import sys
 import time
@@ -17,6 +16,7 @@ from typer.testing import CliRunner
 
 from aspectstream import operations
 from benchmarks.chaos.trial import read_topic
+from benchmarks.roles import environment
 from streams.settings import Settings
 from streams.state.ledger import read_counts
 from streams.state.store import Keys, connect
@@ -57,6 +57,7 @@ class Deployment:
         self.keys = Keys(name)
         self.redis = connect(self.settings)
         self.log = folder / f"{name}.log"
+        self.log.touch()
         self.cwd = folder / name
         self.cwd.mkdir()
         (self.cwd / "models.py").write_text("raise SystemExit('imported from the working folder')")
@@ -64,8 +65,7 @@ class Deployment:
         self._producer = Producer({"bootstrap.servers": kafka, "log_level": 0})
 
     def start(self, role, prelude=""):
-        env = {**os.environ, **{f"ASPECTSTREAM_{name.upper()}": str(value) for name, value in self.given.items()}}
-        env["PYTHONPATH"] = str(Path(__file__).parents[2])
+        env = environment(self.given) | {"PYTHONPATH": str(Path(__file__).parents[2])}
         with self.log.open("a") as log:
             # -P keeps the working folder off the path, as a console script does.
             command = [sys.executable, "-P", "-c", prelude + ROLE, role]
@@ -74,6 +74,9 @@ class Deployment:
         return process
 
     def start_worker(self):
+        if not self.settings.create_topics:
+            for topic in self.settings.topics:
+                self._producer.list_topics(topic, 10)  # The mock cluster makes what it is asked for.
         return self.when_ready(self.start("worker"))
 
     def when_ready(self, worker):
@@ -86,7 +89,7 @@ class Deployment:
             process.kill()
             process.communicate()
         self.redis.close()
-        print(self.log.read_text() if self.log.exists() else "")
+        print(self.log.read_text())
 
     def send(self, *values, topic=None, **options):
         for value in values:

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 from models.event import Revision
 from models.review import MAX_NESTING, MAX_TEXT_LENGTH, Deletion, InvalidReviewError, Review
-from streams.records import OWN_FORMAT, Accepted, Record, decode_record
+from streams.mapping import OWN_FORMAT
+from streams.records import Accepted, Record, decode_record
 from streams.schemas import schema_text
 from streams.settings import Settings
 from streams.worker import reading

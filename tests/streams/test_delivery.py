@@ -1,6 +1,5 @@
 """Nothing is lost and nothing is counted twice when processes and servers come and go."""
 
-import asyncio
 import json
 import time
 
@@ -15,8 +14,6 @@ from aspectstream.local.valkey import local_valkey
 from benchmarks.chaos import faults
 from benchmarks.chaos.trial import trial
 from benchmarks.chaos.workload import workload
-from streams.settings import Settings, SettingsError
-from streams.state.store import check_keeps_its_keys, connect_async
 
 
 def reviews(start, stop):
@@ -98,16 +95,6 @@ def test_full_or_frozen_redis_and_refused_sends_are_waited_out_and_a_fatal_error
         assert worker.wait(15) != 0
         assert deployment.committed() == 400
         assert deployment.read(deployment.settings.dead_letter_topic) == []
-
-
-def test_redis_that_evicts_keys_is_refused(tmp_path):
-    async def check(url):
-        async with connect_async(Settings(redis=url)) as redis:
-            await redis.config_set("maxmemory", "1gb", "maxmemory-policy", "allkeys-lru")
-            await check_keeps_its_keys(redis)
-
-    with local_valkey(tmp_path) as url, pytest.raises(SettingsError, match="noeviction"):
-        asyncio.run(check(url))
 
 
 def test_record_too_large_blocks_nothing_is_not_counted_and_can_be_resent_under_its_revision(deploy, kafka):

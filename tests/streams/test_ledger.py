@@ -1,17 +1,23 @@
 import asyncio
+import struct
 import time
 import uuid
 from collections import Counter
 from datetime import timedelta
 
 import hypothesis
+import msgspec
+import numpy as np
 import pytest
+import zstandard
 from hypothesis import strategies as st
 
 from models.event import Revision
+from models.parsed import ParsedReview
+from models.parsing.parse import TOKEN, Pos
 from models.review import Review
 from streams.settings import Settings
-from streams.state.ledger import Change, Ledger, decode_entry, read_corpus, read_counts, read_review
+from streams.state.ledger import Change, Ledger, decode_entry, read_corpus, read_counts
 from streams.state.store import Keys, connect, connect_async
 from tests.insight.events import event, review_of
 
@@ -39,6 +45,9 @@ class Book:
 
     def corpus(self, lang="en"):
         return sorted(read_corpus(self.redis, self.keys, lang))
+
+    def stored(self, review_id):
+        return decode_entry(self.redis.get(self.keys.review(review_id)))
 
     def total(self, name="reviews"):
         return int(self.redis.hget(self.keys.totals, name) or 0)
@@ -84,13 +93,17 @@ def test_revisions_are_ordered_by_timestamp_then_partition_then_offset(book):
     assert latest == [True, False, False, False, True, True]
 
 
+def test_missing_and_nanosecond_timestamps_are_ordered_like_any_other(book):
+    assert book.apply(*(scored("en-1", {}, at=at) for at in (-1, 1_800_000_000 * 10**9, 5))) == [True, True, False]
+
+
 def test_replay_cannot_revive_a_deleted_review(book):
     original = review("a", 1, {"food\tgood": 1})
     book.apply(original)
-    assert read_review(book.redis, book.keys, "a") == Review(id="a", text="Naïve")
+    assert book.stored("a").review == Review(id="a", text="Naïve")
     assert book.apply(deletion("a", 2), original) == [True, False]
     assert (book.counts(), book.corpus(), book.total()) == ({}, [], 0)
-    assert read_review(book.redis, book.keys, "a") is None
+    assert book.stored("a") is None
 
 
 def test_full_corpus_makes_room_for_new_reviews_while_counts_keep_all(redis_url):
@@ -107,7 +120,7 @@ def test_review_past_retention_stays_in_the_totals_and_can_still_leave_the_corpu
     book = Book(redis_url, retention=timedelta(milliseconds=20))
     book.apply(review("a", 1, {"food\tgood": 1}))
     time.sleep(0.05)
-    assert read_review(book.redis, book.keys, "a") is None
+    assert book.stored("a") is None
     book.apply(deletion("a", 2))
     assert (book.counts(), book.total(), book.corpus()) == ({"food\tgood": 1}, 1, [])
 
@@ -128,7 +141,7 @@ def test_equal_revision_from_another_model_replaces_opinions_and_changes_no_coun
     book.apply(scored("en-1", {"food\tbad": 1}))
     book.redis.expire(book.keys.review("a"), 100)
     assert book.apply(again) == [True]
-    assert decode_entry(book.redis.get(book.keys.review("a"))).model == "en-2"
+    assert book.stored("a").model == "en-2"
     assert (book.counts(), book.total(), book.total("changes:en")) == ({"food\tbad": 1}, 1, 1)
     assert 0 < book.redis.ttl(book.keys.review("a")) <= 100
     book.apply(deletion("a", 2))
@@ -146,6 +159,52 @@ def test_revision_can_be_withdrawn_and_come_back(book):
     assert (book.counts(), book.total()) == ({}, 0)
     book.apply(review("a", 1, {"food\tgood": 1}))
     assert (book.counts(), book.total()) == ({"food\tgood": 1}, 1)
+
+
+# Users' servers hold such bytes. If a test of them fails, change the code or raise FORMAT; never change them.
+FORMAT_1 = bytes.fromhex(
+    "0000001b0000004d9393cf0000019de504f2c00229a2656e81a8666f6f64096261640197a4656e2d31a2656ea463616665aa323032362d30"
+    "352d3031a42061312d86a16e01a540656e2d3101a361312d01a17201a173ccf0a361312acd01689196a26131a12d001192040891930d10c2"
+    "28b52ffd208cc5030042081b1e6045d518f0c390bc01b95922a2b51ac512041c706c13546c81a882a0000115c3ac2893a0c9b62f0b2e355d"
+    "a9cf5755067c113d52ae42df03e42020472141927185d87e099e50b0cdf6ad4e36e3902efb0eac4418524ec68a22c7d0e730be01badf39be"
+    "d8143e2903d036150200271123e4821005"
+)
+
+PARSED_IN_FORMAT_1 = bytes.fromhex(
+    "28b52ffd206a51030096a161a942616420666f6f642e0290c44e000000000300000001000000fb392b82fb392b8220c56b4a030104000000"
+    "0800000000000000f72938d4f72938d4ef14612001000800000009000000ffffffff42e2d40e42e2d40e172ce0380f00aa62616420666f6f"
+    "64202e"
+)
+
+
+def with_later_fields(entry):
+    head_length, summary_length = struct.unpack_from(">II", entry)
+    head, summary, body = struct.unpack(
+        f"8x{head_length}s{summary_length}s{len(entry) - 8 - head_length - summary_length}s", entry
+    )
+    head, summary = (msgspec.msgpack.encode([*msgspec.msgpack.decode(part), "later"]) for part in (head, summary))
+    body = zstandard.compress(zstandard.decompress(body).replace(b"{", b'{"later":1,', 2))
+    return struct.pack(">II", len(head), len(summary)) + head + summary + body
+
+
+@pytest.mark.parametrize("entry", [FORMAT_1, with_later_fields(FORMAT_1)], ids=["as released", "with later fields"])
+def test_entry_of_format_1_is_read_and_taken_back(book, entry):
+    book.apply(Change("a", entry))
+    stored = book.stored("a")
+    assert stored.review == Review(
+        id="a", text="The food was bad.", item="cafe", rating=2, time="2026-05-01", meta={"shop": 7}
+    )
+    assert (stored.revision, list(stored.headers)) == (Revision(1777663800000, 2, 41), [("trace", b"\xff")])
+    assert (stored.model, stored.summary.verdicts, book.counts()) == ("en-1", " a1-", {"food\tbad": 1})
+    book.apply(deletion("a", 1777663800001))
+    assert (book.counts(), book.total()) == ({}, 0)
+
+
+def test_corpus_entry_of_format_1_is_read():
+    parsed = ParsedReview.from_bytes(PARSED_IN_FORMAT_1)
+    assert (parsed.id, parsed.text, parsed.rating, parsed.lemmas) == ("a", "Bad food.", 2, "bad food .")
+    tokens = np.frombuffer(parsed.tokens, TOKEN)[["start", "end", "head", "pos"]]
+    assert tokens.tolist()[:2] == [(0, 3, 1, Pos.ADJ), (4, 8, 0, Pos.NOUN)]
 
 
 effects = st.none() | st.dictionaries(st.sampled_from(["n\ta", "n\tb", "n\ta\tb"]), st.integers(1, 3))

@@ -12,6 +12,7 @@ from streams.state.versions import Candidate, next_number, publish
 from tests.streams.deployment import Deployment
 
 SAMPLE = (files("aspectstream") / "sample/reviews.jsonl").read_bytes().splitlines()
+HEADERS = [("trace", b"\xff"), ("trace", None)]
 
 DIE_WHILE_PUBLISHING = """
 import os, redis
@@ -35,7 +36,7 @@ def cluster(tmp_path_factory, kafka, redis_url):
         made.trainers = [made.start("trainer"), made.start("trainer")]
         made.start_worker()
         made.send({"id": "gone", "text": "Vile soup."}, None, key="gone")
-        made.send(*SAMPLE, {"id": "early", "text": "The pizza was tasty."})
+        made.send(*SAMPLE, {"id": "early", "text": "The pizza was tasty."}, headers=HEADERS)
         made.wait_for(lambda: serving(made) == "en-1", seconds=300)
         made.settle()
         made.wait_for(lambda: made.events("early")[-1]["model"] == "en-1" and not made.stats()["rescoring"])
@@ -69,6 +70,11 @@ def test_provisional_events_are_sent_again_with_their_revision_and_a_deleted_rev
     assert (first["provisional"], again["provisional"], again["revision"]) == (True, False, first["revision"])
     trained = {event["id"] for event in cluster.first_events if event and not event["provisional"]}
     assert (len(trained), "gone" in trained) == (len(SAMPLE) + 1, False)
+
+
+def test_event_that_is_scored_again_keeps_the_headers_of_its_review(cluster):
+    headers = [each.headers() for each in cluster.read(cluster.settings.events_topic) if each.key() == b"early"]
+    assert headers[:2] == [HEADERS, HEADERS]
 
 
 def test_edit_cuts_a_training_short_and_is_kept_by_the_one_that_follows(cluster):

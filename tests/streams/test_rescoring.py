@@ -1,5 +1,6 @@
 import asyncio
 import json
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -43,3 +44,21 @@ def test_edit_or_deletion_that_overtakes_a_rescore_has_the_last_word(deploy, lat
     asyncio.run(scenario(connect_async(settings)))
     last_word = later and "Edited."
     assert sent == ["First.", last_word, "First.", last_word]
+
+
+def test_ids_that_wait_for_a_trained_model_are_forgotten_with_their_reviews(deploy):
+    deployment = deploy(retention=60)
+    reading.start(deployment.settings, {})
+    noted = deployment.keys.provisional("en")
+    deployment.redis.zadd(noted, {"expired": time.time() - 61, "kept": time.time() - 30})
+
+    async def send(_):
+        return []
+
+    async def deliver(records):
+        async with connect_async(deployment.settings) as redis:
+            delivery = Delivery(deployment.settings, redis, SimpleNamespace(send=send))
+            await delivery.deliver(records, reading.read_batch(records, "reviews"), "reviews")
+
+    asyncio.run(deliver([Record("reviews", Revision(1, 0, 0), None, b'{"id": "new", "text": "Good food."}')]))
+    assert deployment.redis.zrange(noted, 0, -1) == [b"kept", b"new"]

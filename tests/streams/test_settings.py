@@ -1,4 +1,5 @@
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
@@ -55,3 +56,9 @@ def test_password_appears_in_neither_errors_nor_repr():
     with pytest.raises(SettingsError, match="redis") as raised:
         load_settings(redis="reddis://:hunter2@localhost")
     assert "hunter2" not in str(raised.value) + repr(load_settings(redis="redis://:hunter2@localhost"))
+
+
+def test_settings_file_may_have_a_byte_order_mark_and_paths_from_the_home_folder(tmp_path):
+    (path := tmp_path / "settings.toml").write_text('data_dir = "~/data"\naspects = "~/a.toml"', encoding="utf-8-sig")
+    settings = load_settings(path)
+    assert (settings.data_dir, settings.aspects) == (Path.home() / "data", Path.home() / "a.toml")

@@ -1,0 +1,86 @@
+"""Which servers and states are refused, and how the client bears bursts, failovers and losses."""
+
+import asyncio
+
+import pytest
+from redis.exceptions import ReadOnlyError
+
+from aspectstream.local.valkey import local_valkey
+from streams.settings import Settings, SettingsError
+from streams.state.compatibility import check_redis, check_server
+from streams.state.store import connect, connect_async
+from streams.state.versions import next_number
+
+
+@pytest.fixture
+def own_server(tmp_path):
+    with local_valkey(tmp_path) as url:
+        yield url
+
+
+def test_new_state_is_marked_as_format_1(deploy):
+    deployment = deploy()
+    for _ in range(2):
+        asyncio.run(check_redis(deployment.settings))
+    assert deployment.redis.get(f"{deployment.keys.prefix}:format") == b"1"
+
+
+@pytest.mark.parametrize("role", ["worker", "trainer"])
+def test_state_of_a_newer_format_is_refused_and_left_as_it_is(deploy, role):
+    deployment = deploy()
+    redis, keys = deployment.redis, deployment.keys
+    redis.set(keys.format, 2)
+    assert deployment.start(role).wait(60) == 1
+    assert "has format 2, and this release reads format 1" in deployment.log.read_text()
+    assert {key: redis.get(key) for key in redis.keys(f"{keys.prefix}:*")} == {keys.format.encode(): b"2"}
+
+
+def test_server_that_may_evict_reviews_is_refused(own_server):
+    connect(Settings(redis=own_server)).config_set("maxmemory", "1gb", "maxmemory-policy", "volatile-lru")
+    asyncio.run(check_redis(Settings(redis=own_server)))
+    with pytest.raises(SettingsError, match="noeviction"):
+        asyncio.run(check_redis(Settings(redis=own_server, retention=60)))
+
+
+@pytest.mark.parametrize(
+    ("info", "reason"),
+    [
+        ({"redis_version": "6.2.14"}, "too old"),
+        ({"cluster_enabled": 1}, "cluster mode"),
+        ({"maxmemory": 1, "maxmemory_policy": "allkeys-lru"}, "noeviction"),
+    ],
+)
+def test_server_that_cannot_keep_exact_counts_is_refused_with_the_reason(info, reason):
+    with pytest.raises(SettingsError, match=reason):
+        check_server({"redis_version": "7.0.0"} | info, Settings())
+
+
+def test_burst_of_requests_waits_for_connections(redis_url):
+    async def burst():
+        async with connect_async(Settings(redis=redis_url)) as redis:
+            return await asyncio.gather(*(redis.ping() for _ in range(300)))
+
+    assert asyncio.run(burst()) == [True] * 300
+
+
+def test_connection_to_a_primary_that_became_a_replica_is_given_up(own_server):
+    async def fail_over():
+        async with connect_async(Settings(redis=own_server)) as redis:
+            before, address = await redis.client_id(), redis.get_connection_kwargs()
+            await redis.replicaof(address["host"], address["port"])
+            with pytest.raises(ReadOnlyError):
+                await redis.eval("redis.call('SET', 'a', 1)", 0)
+            return before, await redis.client_id()
+
+    before, after = asyncio.run(fail_over())
+    assert before != after
+
+
+def test_redis_that_is_emptied_under_a_running_worker_gives_out_no_version_twice(deploy, kafka):
+    deployment = deploy()
+    redis, keys = deployment.redis, deployment.keys
+    deployment.start_worker()
+    deployment.send({"version": "en-7"}, key="en-7", topic=deployment.settings.models_topic)
+    redis.delete(*redis.keys(f"{keys.prefix}:*"))
+    deployment.wait_for(lambda: redis.exists(keys.catalog))
+    assert (next_number(redis, keys, "en"), redis.get(keys.format)) == (8, b"1")
