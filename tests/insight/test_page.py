@@ -65,7 +65,7 @@ def test_figures_are_those_worked_out_by_hand(page, show, town):
     expect(page.locator(".aspects .net").first).to_have_attribute("title", "Net +38 (+24 to +51) from 174 mentions")
     expect(page.locator(".cost")).to_have_text(["food−0.48★", "service−0.36★"])
     expect(page.locator(".ranking .share").first).to_have_attribute("title", re.compile(r"\(54% to 77%\)"))
-    expect(page.locator("ol.chips li")).to_have_text(["good", "not good", "bad"])
+    expect(page.locator("ol.chips li")).to_have_text(["good", "bad"])
     expect(page.locator(".compare tbody td:nth-child(2) .lead")).to_have_text(["better", "better"])
     expect(page.locator(".compare tbody td:nth-child(3) .lead")).to_have_text(["", ""])
 
@@ -104,7 +104,7 @@ def test_languages_keep_their_own_aspects(page, show):
     [
         ([], "", "No reviews"),
         (many(1, ""), "", "No complaints about any aspect"),
-        (many(1, "a1-", item=None, time=None), "aspect=gone&from=x&order=x", "The main complaints are about food"),
+        (many(1, "a1-", item=None, time=None), "aspect=gone&from=x&order=x", "The few complaints are about food"),
         (many(1, "a1-"), "item=unknown", "No reviews match"),
     ],
 )
@@ -132,4 +132,18 @@ def test_mistyped_years_do_not_stretch_the_trend_or_pass_for_the_latest_months(p
 def test_report_says_how_many_reviews_no_model_could_read(page, show):
     unread = [msgspec.structs.replace(each, model=None, status="unsupported_language") for each in many(2, "")]
     show(report_of([*many(1, "a1-"), *unread]))
-    expect(page.locator("body > main footer")).to_contain_text("2 reviews in a language that was not switched on")
+    expect(page.locator(".facts")).to_contain_text("2 reviews left out")
+
+
+def test_headline_does_not_call_a_stray_mention_a_main_complaint(page, show):
+    show(report_of(many(3, "a1-") + many(20, "a1+") + many(2, "a2-")))
+    expect(page.locator("h1")).to_have_text("The main complaints are about food")
+
+
+def test_adjectives_are_those_that_reviewers_used_in_any_inflection(page, show):
+    (given,), model = many(1, "a1-"), snapshot()
+    cue = msgspec.structs.replace(given.opinions[0].cues[0], start=0, end=len(text := "Невкусная"))
+    given.opinions[0].cues[:] = [cue]
+    model.sentiment.lexicon.adjectives["a1"]["невкусный"] = 0.1
+    show(report_of([msgspec.structs.replace(given, text=f"{text} еда.")], [model]))
+    expect(page.locator("ol.chips li")).to_have_text(["невкусный"])

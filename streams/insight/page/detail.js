@@ -20,7 +20,7 @@ export function detailPanel(view) {
       h("span.number", percent(aspect[polarity] / aspect.mentions)),
       h("span.note", `${whole(aspect[polarity])} ${polarity === "neutral" ? "neutral or mixed" : polarity}`),
     );
-  const examples = [view.quotes.negative, view.quotes.positive].map(telling).filter(Boolean);
+  const examples = Object.values(view.quotes).flatMap((quotes) => telling(quotes, view.words.adjectives) ?? []);
   return h(
     "section.card.detail",
     h(

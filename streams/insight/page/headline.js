@@ -5,20 +5,28 @@ import { listed, periodName, plural } from "./format.js";
 import { OVERALL, choose } from "./state.js";
 import { rankItems, weightOf } from "./statistics.js";
 
+const FEWEST_MAIN = 3;
+
 export function selectAspect(aspect) {
   choose({ aspect });
   const { top } = byId("detail").getBoundingClientRect();
   if (top > innerHeight / 2 || top < -innerHeight / 3) byId("detail").scrollIntoView({ behavior: "smooth" });
 }
 
-function leaders(view, polarity, size) {
+/** A stray mention or two is named only where there is nothing more. */
+function leaders(view, polarity) {
   const named = view.aspects.filter((aspect) => aspect.id !== OVERALL && aspect[polarity]);
-  return named.sort((a, b) => weightOf(b, polarity) - weightOf(a, polarity)).slice(0, size);
+  named.sort((a, b) => weightOf(b, polarity) - weightOf(a, polarity));
+  const main = named.filter((aspect) => aspect[polarity] >= FEWEST_MAIN);
+  return { few: !main.length, aspects: (main.length ? main : named).slice(0, 3) };
 }
 
 function itemCount({ items, profile }) {
   return items.length > 0 && `${profile.items_left_out ? "at least " : ""}${plural(items.length, "item")}`;
 }
+
+const unreadWords = ({ unread }) =>
+  unread > 0 && `${plural(unread, "review")} left out, in a language that was not switched on`;
 
 function nothingYet({ source, state, allMonths }) {
   if (allMonths.length) {
@@ -30,8 +38,7 @@ function nothingYet({ source, state, allMonths }) {
       clear,
     );
   }
-  if (!source.live)
-    return h("section.empty", h("h1", "No reviews"), h("p", "The file holds none in a language that was switched on."));
+  if (!source.live) return h("section.empty", h("h1", "No reviews"), h("p", unreadWords(source)));
   return h(
     "section.empty",
     h("h1", "Waiting for the first review"),
@@ -43,23 +50,24 @@ function nothingYet({ source, state, allMonths }) {
 export function headlinePanel(view) {
   const { total, state, aspect } = view;
   if (!total.reviews) return nothingYet(view);
-  const links = (aspects, polarity) =>
+  const links = ({ aspects }, polarity) =>
     listed(aspects.map(({ id, name }) => h(`button.link.${polarity}`, { onclick: () => selectAspect(id) }, name)));
-  const [disliked, liked] = [leaders(view, "negative", 3), leaders(view, "positive", 3)];
+  const [disliked, liked] = [leaders(view, "negative"), leaders(view, "positive")];
   const worst = aspect && !state.item ? rankItems(view.items, "negative").ranked.slice(0, 3) : [];
   const facts = [
     state.item ?? itemCount(view),
     plural(total.reviews, "review"),
     total.rated > 0 && `${(total.stars / total.rated).toFixed(2)}★ on average`,
-    periodName(view.period),
+    view.allMonths.some((row) => row.month) && periodName(view.period),
+    unreadWords(view.source),
   ];
   return h(
     "section.headline",
     h("p.facts", facts.filter(Boolean).join(" · ")),
     h(
       "h1",
-      disliked.length
-        ? ["The main complaints are about ", links(disliked, "negative")]
+      disliked.aspects.length
+        ? [`The ${disliked.few ? "few" : "main"} complaints are about `, links(disliked, "negative")]
         : "No complaints about any aspect",
     ),
     h(
@@ -69,9 +77,9 @@ export function headlinePanel(view) {
         listed(worst.map(({ item }) => h("button.link", { onclick: () => choose({ item, aspect: aspect.id }) }, item))),
         ". ",
       ],
-      liked.length > 0 && ["The main praise is for ", links(liked, "positive"), "."],
+      liked.aspects.length > 0 && [`The ${liked.few ? "little" : "main"} praise is for `, links(liked, "positive"), "."],
     ),
     view.profile.recounting &&
-      h("p.note.recounting", "Recounting after a merge of aspects. Until then, a review that mentioned both counts twice."),
+      h("p.note.recounting", "Two aspects were merged. A review that mentioned both counts twice until it is re-scored."),
   );
 }

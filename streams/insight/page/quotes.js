@@ -8,7 +8,7 @@ const QUOTES_A_PAGE = 20;
 const LONGEST_QUOTE = 280;
 
 /** Offsets count code points, and JavaScript's strings do not. */
-export const slicer = (text) => {
+const slicer = (text) => {
   const characters = Array.from(text);
   return (start, end) => characters.slice(start, end).join("");
 };
@@ -37,11 +37,21 @@ export function quoteBlock(view, quote, extra = null) {
   );
 }
 
-/** The newest quote that shows at a glance why it was judged as it was. */
-export function telling(quotes) {
+/** Spelt as in the lexicon, but not lemmatised. */
+export function cueWords({ text, cues }) {
+  const slice = slicer(text);
+  return cues.map(([start, end, negated]) => (negated ? "not-" : "") + slice(start, end).toLowerCase());
+}
+
+/** The newest quote that shows at a glance why it was judged as it was. `adjectives` are the aspect's lexicon. */
+export function telling(quotes, adjectives = []) {
+  const scores = new Map(adjectives);
+  const outspoken = (quote) =>
+    cueWords(quote).some((word) => (quote.polarity === "negative" ? scores.get(word) < 0.4 : scores.get(word) > 0.6));
   const clear = ({ target, cues, text }) => target && cues.length && text.length > 40 && text.length < 160;
   const agrees = ({ rating, polarity }) => !rating || (polarity === "negative" ? rating <= 3 : rating >= 4);
-  return quotes.find((quote) => clear(quote) && agrees(quote)) ?? quotes[0];
+  const good = quotes.filter((quote) => clear(quote) && agrees(quote));
+  return good.find(outspoken) ?? good[0] ?? quotes[0];
 }
 
 function corrector(view, quote) {

@@ -101,7 +101,7 @@ export function trendOf(rows, aspect) {
   const mentions = sumOf(mentioning, (row) => mentionsOf(row.aspects[aspect]));
   const size = (step) => Math.floor(last / step) - Math.floor(first / step) + 1;
   const suits = (step, next) =>
-    size(step) <= MOST_POINTS && (mentions / size(step) >= MENTIONS_A_POINT || size(next) < 4);
+    size(step) <= MOST_POINTS && (mentions / size(step) >= MENTIONS_A_POINT || size(next) < 3);
   const step = suits(1, 3) ? 1 : suits(3, 12) ? 3 : 12;
   let before = null;
   const points = Array.from({ length: size(step) }, (_, place) => {

@@ -4,10 +4,11 @@ import { h, svg } from "./dom.js";
 import { along, monthName, periodName, signed } from "./format.js";
 import { netWords } from "./marks.js";
 import { figure } from "./quotes.js";
-import { FEWEST_RANKED, mentionsOf, netOf, trendOf } from "./statistics.js";
+import { mentionsOf, netOf, trendOf } from "./statistics.js";
 
 const STEP_NAMES = { 1: "month", 3: "quarter", 12: "year" };
 const MOST_LABELS = 5;
+const FEWEST_ON_THE_LINE = 5;
 
 const heightOf = (net) => (1 - net) / 2;
 
@@ -37,10 +38,13 @@ function curves(points, solid) {
 
 export function trendSection(view) {
   const { step, points } = trendOf(view.months, view.aspect.id);
-  if (!points.length) return h("section", h("h3", "Trend"), h("p.note", "These reviews have no readable dates."));
+  if (points.length < 2) {
+    const why = points.length ? `are all from ${pointName(points[0].period, step)}` : "have no dates";
+    return h("section", h("h3", "Trend"), h("p.note", `These mentions ${why}.`));
+  }
   const busiest = Math.max(...points.map(({ counts }) => mentionsOf(counts)));
-  // A handful of mentions beside far busier points would only make the line thrash.
-  const solid = (counts) => mentionsOf(counts) >= Math.min(FEWEST_RANKED, busiest / 10);
+  // A handful of mentions would only make the line thrash.
+  const solid = (counts) => mentionsOf(counts) >= FEWEST_ON_THE_LINE;
   const every = Math.ceil(points.length / MOST_LABELS);
   let lastNamed = -Infinity;
 
@@ -77,6 +81,7 @@ export function trendSection(view) {
     h(
       "p.note",
       "The band is the 95% interval; bars count mentions.",
+      points.some(({ counts }) => mentionsOf(counts) && !solid(counts)) && " A faint dot has too few to tell.",
       changed && " A dashed line is a change of model: a step there may not be the customers'.",
     ),
   );

@@ -2,36 +2,34 @@
 
 import { card, h } from "./dom.js";
 import { plural } from "./format.js";
-import { slicer } from "./quotes.js";
+import { cueWords } from "./quotes.js";
 
 const NOUNS_SHOWN = 12;
 const ADJECTIVES_A_SIDE = 8;
 const CLEAR = 0.06; // how far from 0.5 an adjective's score must be to have a colour
 
-/** The lexicon knows about a thousand adjectives an aspect. These are the ones that the quotes use most. */
+/** The lexicon knows hundreds of adjectives an aspect. These are the ones that the quotes use most. */
 function inUse(adjectives, quotes) {
+  // The lexicon holds lemmas and a quote inflected forms, which differ in their last few letters.
+  const stems = adjectives.map(([word]) => [word.slice(0, -2), word]).filter(([stem]) => /\p{L}{4}$/u.test(stem));
+  const [lemmas, byStem] = [new Map(adjectives), new Map(stems)];
+  const lemmaOf = (form) =>
+    lemmas.has(form) ? form : [-1, -2, -3].map((end) => byStem.get(form.slice(0, end))).find(Boolean);
   const uses = new Map();
-  for (const { text, cues } of quotes) {
-    const slice = slicer(text);
-    for (const [start, end, negated] of cues) {
-      const word = (negated ? "not-" : "") + slice(start, end).toLowerCase();
-      uses.set(word, (uses.get(word) ?? 0) + 1);
-    }
-  }
-  // A stable sort, so that where few are in use the extremes fill up.
-  const commonest = (side) =>
-    side.sort(([a], [b]) => (uses.get(b) ?? 0) - (uses.get(a) ?? 0)).slice(0, ADJECTIVES_A_SIDE);
-  const [good, bad] = [
-    adjectives.filter(([, score]) => score > 0.5 + CLEAR),
-    adjectives.filter(([, score]) => score < 0.5 - CLEAR),
-  ];
-  const chosen = new Set([...commonest(good), ...commonest(bad.reverse())]);
-  return adjectives.filter((adjective) => chosen.has(adjective));
+  for (const word of quotes.flatMap(cueWords).map(lemmaOf)) uses.set(word, (uses.get(word) ?? 0) + 1);
+  const commonest = (tone) =>
+    adjectives
+      .filter(([word, score]) => uses.has(word) && toneOfScore(score) === tone)
+      .sort(([a], [b]) => uses.get(b) - uses.get(a))
+      .slice(0, ADJECTIVES_A_SIDE);
+  return [...commonest("positive"), ...commonest("negative")].sort(([, a], [, b]) => b - a);
 }
 
+const toneOfScore = (score) => (score > 0.5 + CLEAR ? "positive" : score < 0.5 - CLEAR ? "negative" : "neutral");
+
 function adjectiveChip([word, score]) {
-  const tone = score > 0.5 + CLEAR ? "positive" : score < 0.5 - CLEAR ? "negative" : "neutral";
-  return h(`li.${tone}`, { title: `${score.toFixed(2)}, from 0 (worst) to 1 (best)` }, word.replace(/^not-/, "not "));
+  const title = `${score.toFixed(2)}, from 0 (worst) to 1 (best)`;
+  return h(`li.${toneOfScore(score)}`, { title }, word.replace(/^not-/, "not "));
 }
 
 export function wordsPanel({ aspect, words, quotes, profile }) {
@@ -45,19 +43,20 @@ export function wordsPanel({ aspect, words, quotes, profile }) {
     );
   const everything = h("div.everything");
   const ontoggle = () => everything.replaceChildren(nounChips(nouns), chips("ol", adjectives.map(adjectiveChip)));
+  const used = inUse(adjectives, [...quotes.negative, ...quotes.positive]);
   return card(
     `Words for ${aspect.name}`,
     null,
-    h("h3", "Nouns"),
+    h("h3", "Nouns", h("span.note", "that the model files here")),
     nounChips(nouns.slice(0, NOUNS_SHOWN)),
-    adjectives.length > 0 && [
-      h("h3", "Adjectives", h("span.note", "best to worst")),
-      chips("ol", inUse(adjectives, [...quotes.negative, ...quotes.positive]).map(adjectiveChip)),
+    used.length > 0 && [
+      h("h3", "Adjectives", h("span.note", "in recent quotes, best to worst")),
+      chips("ol", used.map(adjectiveChip)),
     ],
     h(
       "details",
       { ontoggle },
-      h("summary", `All ${plural(nouns.length, "noun")} and ${plural(adjectives.length, "adjective")}`),
+      h("summary", `All the model's ${plural(nouns.length, "noun")} and ${plural(adjectives.length, "adjective")}`),
       everything,
     ),
   );
