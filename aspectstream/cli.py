@@ -5,6 +5,7 @@ before that, because importing the models settles which cache folder holds their
 """
 
 import gc
+import io
 import signal
 import sys
 from pathlib import Path
@@ -249,6 +250,8 @@ def main() -> None:
     from models.threads import use_one_thread
 
     use_one_thread()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal's encoding may lack stars, or a review's letters.
+        sys.stdout.reconfigure(errors="replace")
     # Like Ctrl-C, these unwind the stack: servers stop in order and half-written files are removed.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:

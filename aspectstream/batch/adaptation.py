@@ -26,7 +26,7 @@ def models_learned_from(file: ReviewFile, pool: Pool, settings: Settings) -> Ite
     if file.records < REVIEWS_TO_LEARN_FROM:
         return
     samples = {lang: Reservoir[Review](settings.corpus_reviews) for lang in settings.served_languages}
-    for review in live_reviews([file]):
+    for review in live_reviews([file], quiet=True):
         if sample := samples.get(language_of(review, settings.lang)):
             sample.offer(review)
     for lang, sample in samples.items():

@@ -56,6 +56,7 @@ def send_reviews(
         on_sent(1)
 
     with _connected(Producer, settings, _PRODUCING) as producer:
+        # This second request also makes librdkafka ask for its producer id now, and not half a second later.
         if topic not in producer.list_topics(timeout=CONNECT_SECONDS).topics:
             _create_topics(settings)
         for record in records:

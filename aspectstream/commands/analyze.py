@@ -39,6 +39,8 @@ def analyze(
     jobs: int | None,
 ) -> None:
     refuse_to_overwrite([out, report], [path, *map(Path, models)])
+    if report and report.suffix.lower() not in (".html", ".htm"):
+        raise CommandError(f"--report writes a web page, so its name must end in .html, and {report} does not.")
     recipe = _recipe(models, settings)
     with ExitStack() as stack:
         table = opinions_output(out) if out else None
@@ -83,7 +85,7 @@ def analyze(
         _explain_unsupported(unsupported)
     if table and without_opinions:
         log.info("Reviews with no opinion, and so no row in %s: %s", out, f"{without_opinions:,}")
-    for written in filter(None, (out, report)):
+    for written in (each for each in (out, report) if each and each != Path("-")):
         log.info("Wrote %s", written)
 
 

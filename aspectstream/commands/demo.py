@@ -22,7 +22,7 @@ from aspectstream.display.events import render_event
 from aspectstream.errors import CommandError
 from aspectstream.files.options import ReadOptions
 from aspectstream.files.reviews import ReviewFile, live_reviews, open_reviews
-from aspectstream.local.kafka import local_kafka, mock_kafka
+from aspectstream.local.kafka import kafka_jvm, mock_kafka
 from aspectstream.local.process import log_ending
 from aspectstream.local.system import running_system
 from models.cache import FetchError
@@ -69,19 +69,20 @@ def demo(path: Path | None, settings: Settings, reading: ReadOptions) -> None:
 def _throwaway_system(settings: Settings) -> Iterator[tuple[Settings, Endpoints]]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="aspectstream-demo-")))
+        mock = None
         try:
-            kafka, is_mock = stack.enter_context(local_kafka(folder / "kafka")), False
+            kafka_jvm()
         except FetchError as error:
             log.warning("%s\nGoing on with librdkafka's mock cluster, which keeps about 5 MB a partition.", error)
-            kafka, is_mock = stack.enter_context(mock_kafka()), True
+            mock = stack.enter_context(mock_kafka())
         # Of the user's settings, only languages and the cache apply: a demo must never reach their servers.
         own = Settings.model_construct(
             lang=settings.lang,
             languages=settings.languages,
             pipelines=settings.pipelines,
             cache_dir=settings.cache_dir,
-            kafka=kafka,
-            create_topics=not is_mock,
+            kafka=mock,
+            create_topics=not mock,
             data_dir=folder,
             port=0,
             retrain_first=sys.maxsize,

@@ -7,6 +7,7 @@ from aspectstream.errors import CommandError
 from aspectstream.files.labels import read_labels
 from aspectstream.files.snapshots import read_snapshot
 from models.analyzer import Analyzer
+from models.review import InvalidReviewError
 from models.sentiment.lexicon import POOLED
 from streams.settings import Settings
 from trainer.evaluation.adjectives import read_rated_words, score_adjectives
@@ -28,8 +29,11 @@ def evaluate(gold: Path, model: str, settings: Settings, *, plot: Path | None) -
         if plot:
             plot_curves({snapshot.version: curves}, plot)
     elif gold.suffix in (".txt", ".csv"):
-        ranking = snapshot.sentiment.lexicon.adjectives[POOLED]
-        scores["adjectives"] = score_adjectives(ranking, read_rated_words(gold, snapshot.lang))
+        try:
+            rated = read_rated_words(gold, snapshot.lang)
+        except InvalidReviewError as error:
+            raise CommandError(f"{error}. Labelled reviews are read from JSON Lines or SemEval XML.") from None
+        scores["adjectives"] = score_adjectives(snapshot.sentiment.lexicon.adjectives[POOLED], rated)
     else:
         reviews = read_labels(gold)
         analyzer = Analyzer([snapshot], pipelines=settings.pipelines)

@@ -18,8 +18,9 @@ _NAMES: dict[Role, str] = {
         оценка рейтинг звезды звёзды""",
     "time": """
         time unixreviewtime reviewdate reviewsdate reviewtime reviewsubmitdateandtime datetime timestamp date createdat
-        created createddate datecreated publishedat publishedatdate publisheddate datepublished published postedat
-        dateposted postdate submittedat submissiontime at updatedat updated updatedlabel дата датаотзыва время""",
+        created reviewcreated createtime createddate datecreated publishedat publishedatdate publisheddate
+        datepublished published postedat dateposted postdate submittedat submissiontime at updatedat updated
+        updatedlabel дата датаотзыва время""",
     "item": """
         item itemname product productname producttitle business businessname restaurant restaurantname hotel hotelname
         place placename app appname itemid productid asin asins parentasin sku producthandle businessid restaurantid

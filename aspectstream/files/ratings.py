@@ -18,6 +18,7 @@ _RATING = re.compile(
     r" ?(?:stars?|bubbles|зв[её]зд\w*|[★*%])?"
 )
 _STARS = re.compile(r"([★⭐]+)(☆*)")
+_WORDS = ("one", "two", "three", "four", "five")
 _RANGE = re.compile(rf"(-?{_NUMBER}) ?(?:-|–|to|\.\.) ?({_NUMBER})")
 
 
@@ -27,7 +28,7 @@ class Rating(Struct, frozen=True):
 
 
 def read_rating(value: Any) -> Rating | None:
-    """From 4, "4,5", "4/5", "4.0 out of 5 stars" or "★★★★☆"."""
+    """From 4, "4,5", "FOUR", "4/5", "4.0 out of 5 stars" or "★★★★☆"."""
     if type(value) in (int, float):
         return Rating(value) if abs(value) < 1e6 else None
     return _read_text(value) if isinstance(value, str) and len(value) < 40 else None
@@ -36,6 +37,8 @@ def read_rating(value: Any) -> Rating | None:
 @lru_cache(maxsize=1024)
 def _read_text(text: str) -> Rating | None:
     text = " ".join(unicodedata.normalize("NFKC", text).replace("\ufe0f", "").lower().split())
+    if text in _WORDS:
+        return Rating(_WORDS.index(text) + 1)
     if stars := _STARS.fullmatch(text):
         return Rating(len(stars[1]), len(text) if stars[2] else None)
     if match := _RATING.fullmatch(text):

@@ -57,14 +57,14 @@ def open_reviews(path: Path, options: ReadOptions = RECOGNISE) -> ReviewFile:
     return ReviewFile(name=name, digest=source.digest, table=table, layout=layout, records=records)
 
 
-def live_reviews(files: Sequence[ReviewFile]) -> Iterator[Review]:
+def live_reviews(files: Sequence[ReviewFile], *, quiet: bool = False) -> Iterator[Review]:
     """What the stream would hold after these files: each id's last version, unless that is a deletion."""
     last: dict[str, int] = {}
     replaced = 0
     for position, record in enumerate(chain(*files)):
         replaced += record.id in last
         last[record.id] = position
-    if replaced:
+    if replaced and not quiet:
         log.warning("Rows replaced by a later one with the same id: %s. --id-column none keeps all.", f"{replaced:,}")
     for position, record in enumerate(chain(*files)):
         if isinstance(record, Review) and last.get(record.id) == position:

@@ -15,5 +15,7 @@ def read_snapshot(name: str, *, lang: str) -> "Snapshot":
 
     try:
         return load_starter(lang) if name == "starter" else Snapshot.from_bytes(Path(name).read_bytes())
+    except FileNotFoundError:
+        raise CommandError(f"There is no model {name}. Name a file that `train` wrote, or `starter`.") from None
     except SnapshotError as error:
         raise CommandError(f"{name} is not a usable model: {error}") from None

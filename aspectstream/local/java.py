@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from aspectstream.local.conda import conda_prefix
@@ -21,6 +22,7 @@ _POM = """<project>
 _DEPENDENCY = "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version></dependency>"
 
 
+@cache
 def java() -> Path:
     found = shutil.which("java")
     if found and _major_version(found) >= OLDEST_JAVA:

@@ -13,7 +13,7 @@ from confluent_kafka import KafkaException, Producer
 from aspectstream.errors import CommandError
 from aspectstream.local.java import java, maven_jars
 from aspectstream.local.ports import LOOPBACK, remembered_port
-from aspectstream.local.process import Program, supervised
+from aspectstream.local.process import Program, launched
 from streams.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -43,6 +43,14 @@ def kafka_jvm() -> list[str]:
 @contextmanager
 def local_kafka(folder: Path, *, amend: Callable[[str], str] = str) -> Iterator[str]:
     """Run a broker that keeps its data in `folder`, and yield its host:port. `amend` rewrites its properties."""
+    with launched_kafka(folder, amend=amend) as (address, wait_until_ready):
+        wait_until_ready()
+        yield address
+
+
+@contextmanager
+def launched_kafka(folder: Path, *, amend: Callable[[str], str] = str) -> Iterator[tuple[str, Callable[[], None]]]:
+    """Like `local_kafka`, but enter while the broker is still starting, with a function that waits for it."""
     jvm = kafka_jvm()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     address = f"{LOOPBACK}:{remembered_port(folder / 'port')}"
@@ -59,8 +67,8 @@ def local_kafka(folder: Path, *, amend: Callable[[str], str] = str) -> Iterator[
         log_file=folder / "kafka.log",
         is_ready=lambda: _answers(address),
     )
-    with supervised(program):
-        yield address
+    with launched(program) as wait_until_ready:
+        yield address, wait_until_ready
 
 
 @contextmanager

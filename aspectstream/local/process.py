@@ -36,6 +36,14 @@ class Program:
 @contextmanager
 def supervised(program: Program) -> Iterator[None]:
     """Enter once the program is ready. Until the block ends, start it again whenever it dies."""
+    with launched(program) as wait_until_ready:
+        wait_until_ready()
+        yield
+
+
+@contextmanager
+def launched(program: Program) -> Iterator[Callable[[], None]]:
+    """Like `supervised`, but enter at once, so that programs can start side by side. Yield a function that waits."""
     stopping = threading.Event()
     if program.log_file:
         program.log_file.write_bytes(b"")
@@ -54,14 +62,18 @@ def supervised(program: Program) -> Iterator[None]:
                     process, started = current.enter_context(_tethered(program)), time.monotonic()
 
         first = current.enter_context(_tethered(program))
-        _wait_until_ready(program, first)
         watcher = threading.Thread(target=restart_on_exit, args=(first,), daemon=True)
-        watcher.start()
+
+        def wait_until_ready() -> None:
+            _wait_until_ready(program, first)
+            watcher.start()
+
         try:
-            yield
+            yield wait_until_ready
         finally:
             stopping.set()
-            watcher.join()
+            if watcher.is_alive():
+                watcher.join()
 
 
 @contextmanager

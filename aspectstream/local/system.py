@@ -5,24 +5,27 @@ import logging
 import os
 import socket
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
 from aspectstream.client.endpoints import Endpoints, published, withdraw
 from aspectstream.client.http import is_ready
 from aspectstream.errors import CommandError
-from aspectstream.local.kafka import local_kafka
+from aspectstream.local.kafka import launched_kafka
 from aspectstream.local.ports import remembered_port
-from aspectstream.local.process import Program, supervised
+from aspectstream.local.process import Program, launched, supervised
 from aspectstream.local.valkey import local_valkey
 from models.cache import FetchError
 from streams.settings import Settings
 from streams.web.access import base_url
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 # On first use a worker downloads its language's pipeline before it is ready.
 WORKER_START_SECONDS = 3600
@@ -36,7 +39,11 @@ def running_system(settings: Settings, *, quiet: bool = False) -> Iterator[Endpo
         stack.enter_context(_sole_use(folder))
         withdraw(folder)
         port = _claim_port(settings)
-        kafka = settings.kafka or _start(stack, local_kafka(folder / "kafka"), instead="--kafka HOST:PORT")
+        wait_for_kafka: Callable[[], None]
+        if settings.kafka:
+            kafka, wait_for_kafka = settings.kafka, lambda: None
+        else:
+            kafka, wait_for_kafka = _start(stack, launched_kafka(folder / "kafka"), instead="--kafka HOST:PORT")
         redis = settings.redis or _start(stack, local_valkey(folder / "valkey"), instead="--redis URL")
         endpoints = Endpoints(kafka, base_url(settings.host, port))
         env = _environment(settings.model_copy(update={"kafka": kafka, "redis": redis, "port": port}))
@@ -53,7 +60,9 @@ def running_system(settings: Settings, *, quiet: bool = False) -> Iterator[Endpo
             )
 
         log.info("Starting the worker and the trainer (the first time, the worker also fetches its parser)")
-        stack.enter_context(supervised(role("worker", serves_http=True)))
+        wait_for_worker = stack.enter_context(launched(role("worker", serves_http=True)))
+        wait_for_kafka()  # Only now: it starts while the worker loads its models.
+        wait_for_worker()
         stack.enter_context(supervised(role("trainer", serves_http=False)))
         stack.enter_context(published(endpoints, folder))
         yield endpoints
@@ -87,7 +96,7 @@ def _claim_port(settings: Settings) -> int:
     return settings.port
 
 
-def _start(stack: ExitStack, server: AbstractContextManager[str], *, instead: str) -> str:
+def _start(stack: ExitStack, server: AbstractContextManager[T], *, instead: str) -> T:
     try:
         return stack.enter_context(server)
     except FetchError as error:

@@ -36,8 +36,12 @@ def test_without_maven_run_names_the_kafka_flag(shell, without_maven):
 
 
 def test_without_maven_demo_goes_on_with_the_mock_and_says_so(shell, without_maven):
-    result = shell.run("demo", shell.write("one.jsonl", [{"text": "The soup was tasty."}]), env=without_maven)
+    elsewhere = {"XDG_CACHE_HOME": str(shell.folder / "default-cache")}
+    result = shell.run(
+        "demo", shell.write("one.jsonl", [{"text": "The soup was tasty."}]), env=without_maven | elsewhere
+    )
     assert result.returncode == 0, result.stderr
     assert "mock cluster" in result.stderr
     assert "soup: tasty" in result.stdout
     assert "The starter goes on serving" in result.stdout
+    assert not (shell.folder / "default-cache" / "aspectstream").exists()  # Its worker uses the cache that was named.

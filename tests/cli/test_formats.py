@@ -155,6 +155,16 @@ def test_other_encoding_needs_the_flag(file_of, encoding):
     assert read(file_of(as_csv().encode(encoding), "old.csv", encoding=encoding)) == EXPECTED
 
 
+def test_utf16_without_its_mark_is_not_taken_for_utf8(file_of):
+    with pytest.raises(CommandError, match="--encoding"):
+        file_of("text,stars\nGood,5\n".encode("utf-16-le"), "old.csv")
+
+
+def test_archive_is_not_taken_for_text(file_of):
+    with pytest.raises(CommandError, match="Unpack it"):
+        file_of(gzip.compress(b"reviews.csv\0\0" + as_csv().encode()), "reviews.tar.gz")
+
+
 @pytest.mark.parametrize(
     ("name", "message"),
     [("book.xlsx", "as a workbook"), ("table.parquet", "as Parquet"), ("array.json", "not valid JSON after record 1")],

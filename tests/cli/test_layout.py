@@ -94,7 +94,7 @@ def test_own_field_that_first_appears_late_is_read(file_of):
     ("name", "values", "stars"),
     [
         ("rating", ["1", "4,5", "5.0", "３", "n/a", ""], [1, 4.5, 5, 3, None, None]),
-        ("rating", ["4/5", "2.0 out of 5 stars", "★★★☆☆", "1 star"], [4, 2, 3, 1]),
+        ("rating", ["4/5", "2.0 out of 5 stars", "★★★☆☆", "1 star", "FIVE"], [4, 2, 3, 1, 5]),
         ("rating", [1, 10, 7], [1, 5, 3.67]),
         ("rating", [0, 10, 8], [1, 5, 4.2]),
         ("rating", [10, 30, 50], [1, 3, 5]),

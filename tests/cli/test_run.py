@@ -4,6 +4,9 @@ from contextlib import contextmanager
 
 import psutil
 import pytest
+from confluent_kafka import Producer
+
+from streams.settings import Settings
 
 
 @pytest.fixture
@@ -46,6 +49,7 @@ def test_run_keeps_its_data_and_leaves_no_process_however_it_ends(shell, running
     shell.write("late.jsonl", [{"id": "late", "text": "Lovely soup.", "table": 7}])
     with running() as (process, endpoints):
         assert "Another `aspectstream run`" in shell.error("run", "--port", 0)
+        assert "no topic typo" in shell.error("produce", "early.jsonl", env={"ASPECTSTREAM_REVIEWS_TOPIC": "typo"})
         shell.output("produce", "early.jsonl")
         eventually(lambda: stats(endpoints).get("reviews") == 20)
         assert shell.output("status").split()[:2] == ["reviews", "20"]
@@ -83,4 +87,11 @@ def test_run_uses_given_servers_and_restarts_a_killed_role(shell, running, kafka
         eventually(lambda: stats(endpoints).get("reviews") == 1)
         (event,) = shell.json_lines("tail", "--limit", 1)
         assert (event["id"], event["meta"]) == ("r", {"table": 7})
-        assert "+ " in shell.output("tail", "--limit", 1, "--pretty")
+        assert "+ " in shell.output("tail", "--limit", 1, "--pretty", env={"PYTHONIOENCODING": "ascii"})
+
+
+def test_produce_before_any_worker_makes_the_topic_as_a_worker_would(shell, kafka):
+    env = {f"ASPECTSTREAM_{name.upper()}": f"early-{name}" for name in Settings.model_fields if name.endswith("_topic")}
+    shell.output("produce", shell.write("one.jsonl", [{"text": "Lovely soup."}]), "--kafka", kafka, env=env)
+    topics = Producer({"bootstrap.servers": kafka}).list_topics(timeout=30).topics
+    assert len(topics["early-reviews_topic"].partitions) == 4

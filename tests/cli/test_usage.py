@@ -21,6 +21,8 @@ def test_help_lists_every_command_and_loads_no_heavy_library(shell):
         ("analyze missing.jsonl", "missing.jsonl: No such file"),
         ("analyze one.jsonl --lang xx", "no language 'xx'. Choose from: en"),
         ("analyze one.jsonl --model one.jsonl", "one.jsonl is not a usable model"),
+        ("analyze one.jsonl --model en-1", "There is no model en-1"),
+        ("analyze one.jsonl --report report.pdf", "must end in .html"),
         ("analyze one.jsonl --out nowhere/out.jsonl", "Cannot write nowhere/out.jsonl"),
         ("analyze one.jsonl --out one.jsonl", "is also an input"),
         ("analyze one.jsonl --text-column body", "no column 'body' for --text-column"),
@@ -32,6 +34,7 @@ def test_help_lists_every_command_and_loads_no_heavy_library(shell):
         ("worker", "--kafka"),
         ("trainer", "--redis"),
         ("run --retrain-every 0", "retrain_every"),
+        ("run --data-dir one.jsonl", "a folder is needed"),
         ("run --config missing.toml", "missing.toml"),
     ],
 )
@@ -59,12 +62,18 @@ def test_flag_beats_variable_which_beats_file(shell):
 
 def test_stopped_system_is_reported(shell, own_port):
     shell.write("one.jsonl", [{"text": "Good food."}])
-    assert "Is it running" in shell.error("produce", "one.jsonl", "--kafka", f"{LOOPBACK}:{own_port}")
+    assert "Connection refused" in shell.error("produce", "one.jsonl", "--kafka", f"{LOOPBACK}:{own_port}")
     assert "Is a worker running?" in shell.error("status", "--http", f"http://{LOOPBACK}:{own_port}")
 
 
 def test_run_refuses_a_port_that_is_taken(shell, own_port):
     assert "--port 0" in shell.error("run", "--port", own_port)
+
+
+def test_cache_that_cannot_be_made_is_reported_with_its_setting(shell):
+    (shell.folder / "settings.toml").write_text('cache_dir = "models.py/cache"')
+    message = shell.error("prefetch", "--config", "settings.toml", env={"ASPECTSTREAM_CACHE_DIR": ""})
+    assert "models.py/cache: Not a directory. ASPECTSTREAM_CACHE_DIR names another" in message
 
 
 def test_version_is_the_installed_one(shell):

@@ -11,6 +11,7 @@ from aspectstream.files.rows import Table
 from aspectstream.files.source import Source
 
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ARCHIVES = (".7z", ".bz2", ".rar", ".tar", ".tgz", ".xz", ".zst")
 _BY_SUFFIX: dict[str, Format] = {".csv": "csv", ".tsv": "csv", ".json": "json", ".jsonl": "json", ".ndjson": "json"}
 _OPENS_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[{"\]])')
 _OPENS_MARKUP = re.compile(r"\s*(<\?xml|<!doctype|<html|%PDF|\{\\rtf)", re.IGNORECASE)
@@ -28,6 +29,8 @@ def read_table(source: Source, options: ReadOptions) -> Table:
         from aspectstream.files.formats.parquet import read_parquet
 
         return read_parquet(source.unzipped())
+    if source.suffix in _ARCHIVES:
+        raise CommandError(f"{source.name} is an archive. Unpack it first: only gzip is read as it is.")
     match options.format or _text_format(source, options):
         case "json":
             from aspectstream.files.formats.json_records import read_json
@@ -41,6 +44,8 @@ def read_table(source: Source, options: ReadOptions) -> Table:
 
 def _text_format(source: Source, options: ReadOptions) -> Format:
     opening = "".join(line[:200] for line in islice(source.lines(), 20))
+    if 4 * opening.count("\0") > len(opening):  # UTF-16 without its mark is valid UTF-8.
+        raise CommandError(f"{source.name} is {source.wrong_encoding}.")
     if _OPENS_JSON.match(opening):
         return "json"
     if _OPENS_MARKUP.match(opening) or source.suffix in (".xlsx", ".xls", ".ods", ".parquet"):
