@@ -1,5 +1,6 @@
 """Kafka records on their way in and out, and what each incoming one turns into."""
 
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from typing import Literal
 
@@ -65,11 +66,12 @@ def decode_record(record: Record, source: Source, settings: Settings) -> Review 
     if source == "stored":
         return msgspec.json.decode(record.value, type=Review)
     fallback_id = _key_text(record.key) if settings.key_is_id and record.key else record.position
+    value = record.value.removeprefix(BOM_UTF8)  # as on the first line of a file piped to a console producer
     if source == "labels":
-        return decode_label(record.value, fallback_id=fallback_id)
+        return decode_label(value, fallback_id=fallback_id)
     if OWN_FORMAT in record.headers:
-        return decode_review(record.value, fallback_id=fallback_id)
-    return decode_foreign(record.value, settings, fallback_id=fallback_id)
+        return decode_review(value, fallback_id=fallback_id)
+    return decode_foreign(value, settings, fallback_id=fallback_id)
 
 
 def decode_label(raw: bytes, *, fallback_id: str) -> Review | Deletion:

@@ -1,6 +1,7 @@
 """Every setting, read from flags, then `ASPECTSTREAM_*` variables, then one TOML file."""
 
 import os
+import re
 import tomllib
 from datetime import timedelta
 from pathlib import Path
@@ -24,9 +25,21 @@ def _comma_separated(value: Any) -> Any:
     return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
 
+def _form(pattern: str, in_words: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, value):
+            raise ValueError(f"write it as {in_words}")
+        return value
+
+    return AfterValidator(check)
+
+
 Duration = Annotated[timedelta, BeforeValidator(_seconds), Field(gt=timedelta(0))]
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
-TopicName = Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]{1,249}$")]
+TopicName = Annotated[str, _form(r"[A-Za-z0-9._-]{1,249}", "at most 249 ASCII letters, digits, dots, _ and -")]
+Brokers = Annotated[str, _form(r"[^\s,/]+:\d+(,[^\s,/]+:\d+)*", "HOST:PORT, or several with commas and no spaces")]
+RedisUrl = Annotated[str, _form(r"(redis|rediss|unix)://.*", "redis://HOST:PORT/0, rediss://... or unix://PATH")]
+Token = Annotated[str, _form(r"[!-~]{16,}", "at least 16 ASCII characters with no spaces")]
 ReviewField = Literal["id", "text", "item", "rating", "time", "lang", "targets", "deleted"]
 
 OWN_SCALE = (1.0, 5.0)
@@ -37,14 +50,14 @@ class Settings(BaseSettings):
 
     model_config = SettingsConfigDict(env_prefix="ASPECTSTREAM_", env_ignore_empty=True, frozen=True)
 
-    kafka: Annotated[str, Field(pattern=r"^[^\s,/]+:\d+(,[^\s,/]+:\d+)*$")] | None = None
-    redis: Annotated[str, Field(pattern=r"^(redis|rediss|unix)://")] | None = Field(default=None, repr=False)
-    redis_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9._:-]+$")] = "aspectstream"
+    kafka: Brokers | None = None
+    redis: RedisUrl | None = Field(default=None, repr=False)
+    redis_prefix: Annotated[str, _form(r"[A-Za-z0-9._:-]+", "ASCII letters, digits, dots, :, _ and -")] = "aspectstream"
     data_dir: UserPath = Field(default_factory=lambda: user_data_path("aspectstream"))
     cache_dir: UserPath | None = None
     host: str = "127.0.0.1"
     port: Annotated[int, Field(ge=0, le=65535)] = 6066
-    token: Annotated[str, Field(min_length=16, pattern=r"^[!-~]+$")] | None = Field(default=None, repr=False)
+    token: Token | None = Field(default=None, repr=False)
 
     kafka_tls: bool | None = None
     kafka_ca_file: UserPath | None = None
@@ -126,7 +139,8 @@ def load_settings(config: Path | None = None, **overrides: Any) -> Settings:
         settings = Settings(**{**from_file, **EnvSettingsSource(Settings)(), **given})
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, each['loc'])) or 'settings'}: {each['msg']}" for each in error.errors())
-        raise SettingsError(f"Invalid settings: {'; '.join(problems)}. docs/stream.md lists them all.") from None
+        listed = "; ".join(problems).replace("Value error, ", "")
+        raise SettingsError(f"Invalid settings: {listed}. docs/stream.md lists them all.") from None
     except ValueError as error:
         raise SettingsError(f"Invalid settings: {error}. A table such as pipelines is written as JSON.") from None
     if settings.cache_dir:

@@ -14,6 +14,7 @@ from faust.types import TP, Message
 from mode import CrashingSupervisor
 
 from streams.kafka.broker import METADATA_AGE_MS, servers
+from streams.kafka.header_names import read_any_header_name
 from streams.kafka.security import tls_context
 from streams.settings import Settings
 
@@ -150,6 +151,7 @@ def _credentials(settings: Settings) -> faust.SASLCredentials | faust.SSLCredent
 
 
 def create_app(settings: Settings) -> faust.App:
+    read_any_header_name()
     session_seconds = settings.session_timeout.total_seconds()
     return _App(
         settings.consumer_group,

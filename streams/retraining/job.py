@@ -96,8 +96,10 @@ def edit_candidate(settings: Settings, lang: str, version: str, edits: AspectEdi
     with connect(settings) as redis:
         base, serving = _serving(redis, Keys(settings.redis_prefix), lang)
     unchanged = AspectChanges(kept=[aspect.id for aspect in serving.info.aspects])
-    info = replace(serving.info, version=version, previous=serving.version, changes=unchanged)
-    return Result("accepted", "edited", _candidate(apply_edits(replace(serving, info=info), edits), base))
+    # Renamed afterwards, so that a refusal names the version that the user knows.
+    edited = apply_edits(replace(serving, info=replace(serving.info, changes=unchanged)), edits)
+    info = replace(edited.info, version=version, previous=serving.version)
+    return Result("accepted", "edited", _candidate(replace(edited, info=info), base))
 
 
 def _candidate(snapshot: "Snapshot", base: str) -> Candidate:

@@ -18,7 +18,7 @@ from streams.settings import Settings
 from streams.state.aspect_edits import submit_edits
 from streams.state.store import Keys
 from streams.state.versions import VersionError, pin, roll_back, version_order
-from streams.web.replies import RequestError, decode_each, json_reply
+from streams.web.replies import RequestError, decode_each, json_reply, read_body
 from streams.worker.analysis import AnalysisProcess
 from streams.worker.dead_letters import DeadLetter, DeadLetters, LetterReport
 from streams.worker.delivery import Delivery
@@ -66,7 +66,7 @@ class Controls:
     async def aspects(self, request: web.Request) -> web.Response:
         lang = self._lang(request)
         try:
-            edits = msgspec.convert(decode_fields(await request.read()), AspectEdits)
+            edits = msgspec.convert(decode_fields(await read_body(request)), AspectEdits)
         except ValueError as error:
             raise RequestError(400, f"not edits to aspects: {error}") from None
         if edits == AspectEdits():
@@ -79,7 +79,7 @@ class Controls:
         return json_reply({"version": version}, status=200 if version else 202)
 
     async def labels(self, request: web.Request) -> web.Response:
-        records = decode_each(await request.read(), self._label_record)
+        records = decode_each(await read_body(request), self._label_record)
         if await asyncio.wait_for(self.broker.send(records), _SEND_SECONDS):
             raise RequestError(413, f"a label is larger than the topic {self.settings.labels_topic} takes")
         return json_reply({"ids": [(record.key or b"").decode() for record in records]}, status=202)

@@ -16,7 +16,7 @@ from streams.state.reports import cluster_stats
 from streams.state.store import Keys
 from streams.state.versions import read_catalog
 from streams.stats import Stats, WorkerStats
-from streams.web.replies import decode_each, error_reply, is_list, json_reply
+from streams.web.replies import decode_each, error_reply, is_list, json_reply, read_body
 from streams.worker.analysis import AnalysisProcess
 
 _PROBE_SECONDS = 2.0
@@ -75,7 +75,7 @@ class Endpoints:
         return error_reply(404, "there is no such model; `aspectstream models list` shows them")
 
     async def analyze(self, request: web.Request) -> web.Response:
-        body = await request.read()
+        body = await read_body(request)
         events = [msgspec.Raw(event) for event in await self.analysis.answer(decode_each(body, _review))]
         return json_reply(events if is_list(body) else events[0])
 

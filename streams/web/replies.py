@@ -1,5 +1,6 @@
 """HTTP requests and answers as JSON."""
 
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -20,6 +21,10 @@ class RequestError(Exception):
     def __init__(self, status: int, reason: str) -> None:
         super().__init__(reason)
         self.status = status
+
+
+async def read_body(request: web.Request) -> bytes:
+    return (await request.read()).removeprefix(BOM_UTF8)
 
 
 def is_list(body: bytes) -> bool:

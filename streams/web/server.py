@@ -23,6 +23,12 @@ async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamR
         return error_reply(500, str(error))
     except web.HTTPRequestEntityTooLarge:
         return error_reply(413, f"the request is larger than {MAX_REQUEST_BYTES} bytes; send fewer reviews at once")
+    except web.HTTPMethodNotAllowed as error:
+        refusal = error_reply(405, f"this address takes {', '.join(sorted(error.allowed_methods))}")
+        refusal.headers["Allow"] = error.headers["Allow"]
+        return refusal
+    except web.HTTPNotFound:
+        return error_reply(404, "there is no such endpoint; docs/stream.md lists them")
     except Exception as error:
         # Once an answer has begun, only a broken connection can tell the client that it is incomplete.
         if not is_outage(error) or request.writer.output_size:

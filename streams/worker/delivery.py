@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from streams.kafka.broker import Broker
+from streams.kafka.broker import MAX_RECORD_BYTES, Broker
 from streams.outages import waiting_out
 from streams.records import Accepted, Outcome, Record, Rejected, Source, event_of
 from streams.settings import Settings
@@ -42,7 +42,7 @@ class Delivery:
         # 4. Note the starter's answers, to be scored again by the first trained model.
         if self._settings.rescore_provisional:
             await waiting_out("write to Redis", partial(self._note_provisional, [outcome for _, outcome in sent]))
-        reason = f"its event is larger than the topic {topic} takes; raise the topic's max.message.bytes"
+        reason = f"its event is larger than the max.message.bytes of {topic}, or than {MAX_RECORD_BYTES >> 20} MiB"
         return failed + [DeadLetter(record, reason) for record, _ in too_large]
 
     async def _note_provisional(self, outcomes: Sequence[Accepted]) -> None:

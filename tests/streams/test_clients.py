@@ -1,11 +1,14 @@
 """Other people's producers and consumers."""
 
+import asyncio
 import json
 import shutil
 import subprocess
 from contextlib import closing
 
 import pytest
+from aiokafka import AIOKafkaProducer
+from aiokafka.record.default_records import _DefaultRecordBatchBuilderPy
 from confluent_kafka import Consumer, Producer
 from kafka import KafkaConsumer, KafkaProducer
 
@@ -54,6 +57,25 @@ def test_batches_of_every_codec_are_read_and_their_headers_passed_on(running, ka
     running.settle()
     headers = {each.key().decode(): each.headers() for each in running.read(running.settings.events_topic)}
     assert [headers[codec] for codec in codecs] == 4 * [[("trace", b"\xff"), ("trace", None)]]
+
+
+@pytest.mark.parametrize("codec", [0, 1], ids=["plain", "gzip"])
+def test_header_name_that_is_not_utf8_stops_nothing(running, kafka, codec):
+    class Latin1(str):
+        def encode(self, *_):
+            return super().encode("latin-1")
+
+    async def send():
+        async with AIOKafkaProducer(bootstrap_servers=kafka) as producer:
+            batch = producer.create_batch()
+            batch._builder = _DefaultRecordBatchBuilderPy(2, codec, 0, -1, -1, 0, 2**14)
+            batch.append(timestamp=None, key=None, value=review(f"latin-{codec}"), headers=[(Latin1("café"), b"1")])
+            await (await producer.send_batch(batch, running.settings.reviews_topic, partition=0))
+
+    asyncio.run(send())
+    running.settle()
+    events = running.read(running.settings.events_topic)
+    assert [each.headers() for each in events if each.key().decode() == f"latin-{codec}"] == [[("caf\ufffd", b"1")]]
 
 
 def test_aborted_transactions_are_ignored_and_leave_no_lag(running, kafka):

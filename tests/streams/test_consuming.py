@@ -1,18 +1,19 @@
-"""Where Faust, left to itself, would drop records or stop for good. The tests share one worker."""
+"""Where Faust, left to itself, would drop records or stop for good."""
 
-import time
-from contextlib import closing
+import asyncio
+from contextlib import aclosing, closing
 
 import pytest
 from confluent_kafka import Consumer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewTopic
+from faust.types import ConsumerMessage
 
+from streams.kafka.faust_app import create_app
+from streams.settings import Settings
 from tests.streams.deployment import Deployment
 
-# Faust as it is on a platform that it has no C extension for, with its limits within a test's reach.
+# Brings Faust's limits within a test's reach.
 SMALL_FAUST = """
-import os
-os.environ["NO_CYTHON"] = "1"
 from faust.types.settings import Settings
 Settings.SETTINGS["broker_max_poll_interval"].default = 2
 Settings.SETTINGS["stream_buffer_maxsize"].default = 20
@@ -25,11 +26,6 @@ def reviews(name, count):
 
 def answered(deployment, name):
     return len({event["id"] for event in deployment.events() if event["id"].startswith(name)})
-
-
-def member(deployment):
-    group = {"bootstrap.servers": deployment.settings.kafka, "group.id": deployment.settings.consumer_group}
-    return closing(Consumer(group | {"enable.auto.commit": False, "partition.assignment.strategy": "roundrobin"}))
 
 
 def create(admin, *topics):
@@ -52,7 +48,7 @@ def system(tmp_path_factory, kafka, redis_url, admin):
         made.topics_while_waiting = set(topics) & admin.list_topics(timeout=10).topics.keys()
         create(admin, made.settings.reviews_topic)
         made.send(*reviews("early", 5))
-        with member(made) as consumer:
+        with closing(Consumer({"bootstrap.servers": kafka, "group.id": made.settings.consumer_group})) as consumer:
             consumer.commit(offsets=[TopicPartition(made.settings.reviews_topic, 0, 1_000)], asynchronous=False)
         create(admin, *set(topics) - {made.settings.reviews_topic})
         made.when_ready(worker)
@@ -76,20 +72,6 @@ def test_outage_longer_than_the_poll_interval_is_waited_out(system):
     assert answered(system, "stalled") == 200
 
 
-def test_records_skipped_in_a_rebalance_are_not_committed(system):
-    system.settle()
-    done_before, reviews_before = system.committed(), system.stats()["reviews"]
-    system.send(*reviews("moved", 1_500))
-    system.wait_for(lambda: system.stats()["reviews"] > reviews_before)
-    with member(system) as consumer:
-        consumer.subscribe([system.settings.alerts_topic])
-        system.wait_for(lambda: consumer.poll(0.1) or consumer.assignment())
-    while (committed := system.committed() - done_before) < 1_500:
-        assert committed <= system.stats()["reviews"] - reviews_before
-        time.sleep(0.1)
-    assert answered(system, "moved") == 1_500
-
-
 def test_topic_that_is_made_anew_is_read_from_its_start(system, admin):
     topic = system.settings.reviews_topic
     system.settle()
@@ -99,3 +81,22 @@ def test_topic_that_is_made_anew_is_read_from_its_start(system, admin):
     system.send(*reviews("anew", 3))
     system.wait_for(lambda: answered(system, "anew") == 3)
     system.wait_for(lambda: system.committed() == 3)
+
+
+def test_record_that_faust_skips_after_a_rebalance_is_not_committed():
+    async def offset_to_commit():
+        app = create_app(Settings(kafka="localhost:1"))  # It is never started.
+        stream = app.topic("reviews").stream().noack()
+        app.topics.acking_topics.add("reviews")
+        app.flow_control.resume()
+        for offset, generation in [(900, app.consumer_generation_id - 1), (5, app.consumer_generation_id)]:
+            message = ConsumerMessage("reviews", 0, offset, 0, 0, [], None, b"{}", None, generation_id=generation)
+            message.incref()
+            await stream.channel.put(await stream.channel.decode(message))
+        # The iterator that Faust uses where it has no C extension.
+        async with aclosing(stream._py_aiter()) as values:
+            await anext(values)
+            stream.current_event.ack()
+            return app.consumer._new_offset(message.tp)
+
+    assert asyncio.run(offset_to_commit()) == 6

@@ -92,6 +92,7 @@ def test_edit_cuts_a_training_short_and_is_kept_by_the_one_that_follows(cluster)
 def test_edit_of_an_unknown_aspect_is_refused_with_the_known_ones(cluster):
     status, answer = cluster.http("/aspects", {"hide": ["nonesuch"]})
     assert (status, "Its aspects:" in answer["error"]) == (400, True)
+    assert answer["error"].split()[0] == cluster.redis.hget(cluster.keys.serving, "en").decode()
 
 
 def test_rollback_pins_until_unpinned_and_rescoring_changes_no_count(cluster):

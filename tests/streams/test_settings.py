@@ -62,3 +62,9 @@ def test_settings_file_may_have_a_byte_order_mark_and_paths_from_the_home_folder
     (path := tmp_path / "settings.toml").write_text('data_dir = "~/data"\naspects = "~/a.toml"', encoding="utf-8-sig")
     settings = load_settings(path)
     assert (settings.data_dir, settings.aspects) == (Path.home() / "data", Path.home() / "a.toml")
+
+
+@pytest.mark.parametrize(("name", "form"), [("kafka", "HOST:PORT"), ("redis", "redis://HOST:PORT")])
+def test_address_of_the_wrong_form_is_answered_with_the_right_one(name, form):
+    with pytest.raises(SettingsError, match=f"{name}: write it as {form}"):
+        load_settings(**{name: "localhost"})

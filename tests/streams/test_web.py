@@ -1,3 +1,5 @@
+from codecs import BOM_UTF8
+
 import pytest
 
 
@@ -68,3 +70,17 @@ def test_label_posted_twice_is_one_label(running):
     label = {"text": "The view was grim.", "targets": [{"start": 4, "end": 8, "polarity": "negative"}]}
     assert [running.http("/labels", label)[0] for _ in range(2)] == [202, 202]
     assert running.settle()["labels"] == before + 1
+
+
+def test_unknown_address_or_method_is_an_error_in_json(running):
+    assert running.http("/analyze") == (405, {"error": "this address takes POST"})
+    status, answer = running.http("/analyse")
+    assert (status, "no such endpoint" in answer["error"]) == (404, True)
+
+
+def test_byte_order_mark_changes_no_request_and_no_record(running):
+    review = b'{"id": "marked", "text": "Good soup."}'
+    assert running.http("/analyze", BOM_UTF8 + b"[%s]" % review) == running.http("/analyze", b"[%s]" % review)
+    running.send(BOM_UTF8 + review)
+    running.settle()
+    assert [event["text"] for event in running.events("marked")] == ["Good soup."]
