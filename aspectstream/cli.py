@@ -34,7 +34,7 @@ Redis = Annotated[str | None, Option(metavar="URL", help="Redis or Valkey, such 
 Port = Annotated[int | None, Option(metavar="N", help="HTTP port: 6066 unless set; 0 takes a free one.")]
 RetrainEvery = Annotated[int | None, Option(metavar="REVIEWS", help="Retrain after this many new reviews.")]
 Lang = Annotated[str | None, Option(metavar="L", help="The language of reviews that name none.")]
-Jobs = Annotated[int | None, Option(metavar="N", min=1, help="Cores to use. All of them unless set.")]
+Jobs = Annotated[int | None, Option(metavar="N", min=1, help="Cores to use. All of them, up to 8, unless set.")]
 
 
 def _print_version(wanted: bool) -> None:

@@ -35,7 +35,7 @@ def list_models(http: Http = None, data_dir: DataDir = None, config: Config = No
 
 @_models.command()
 def show(version: Version, http: Http = None, data_dir: DataDir = None, config: Config = None) -> None:
-    """Print a version's aspects, their nouns and what changed, as JSON."""
+    """Print a version's aspects, nouns and changes, as JSON."""
     from aspectstream.commands import steering
 
     steering.show_model(_worker(http, data_dir, config), version)
@@ -43,7 +43,7 @@ def show(version: Version, http: Http = None, data_dir: DataDir = None, config: 
 
 @_models.command()
 def pin(version: Version, http: Http = None, data_dir: DataDir = None, config: Config = None) -> None:
-    """Serve this version, and stop retraining its language until `unpin`."""
+    """Serve this version, with no retraining until `unpin`."""
     from aspectstream.commands import steering
 
     steering.pin(_worker(http, data_dir, config), version)
@@ -119,7 +119,7 @@ def token(data_dir: DataDir = None, config: Config = None) -> None:
     print_token(settings_from(config, data_dir=data_dir))
 
 
-def schema(of: Annotated[Literal["review", "event"], Argument()]) -> None:
+def schema(of: Annotated[Literal["review", "event"], Argument(metavar="review|event")]) -> None:
     """Print the JSON Schema of a review or an event."""
     from streams.schemas import schema_text
 

@@ -25,6 +25,7 @@ BATCH_RECORDS = 128
 RECORDS_PER_PROCESS = 500
 BYTES_PER_PROCESS = 250_000
 BATCHES_AHEAD = 8
+MOST_JOBS_UNASKED = 8
 
 _child_analyzer: "Analyzer"
 
@@ -49,8 +50,10 @@ class AnalyzerRecipe:
         return Analyzer(self.all_snapshots(), default_lang=self.default_lang, pipelines=self.pipelines)
 
 
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def default_jobs() -> int:
+    """Capped, since each process holds its own pipelines, and a container sees every core of its host."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, MOST_JOBS_UNASKED)
 
 
 class Pool:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from aspectstream.batch.adaptation import models_learned_from
 from aspectstream.batch.answers import answer
-from aspectstream.batch.pool import AnalyzerRecipe, Pool, available_cores
+from aspectstream.batch.pool import AnalyzerRecipe, Pool, default_jobs
 from aspectstream.errors import CommandError
 from aspectstream.files.opinions import opinions_output
 from aspectstream.files.options import ReadOptions
@@ -50,7 +50,7 @@ def analyze(
         stream = None if quiet else stack.enter_context(lines_output(out))
         page = stack.enter_context(atomic_output(report)) if report else None
 
-        pool = stack.enter_context(Pool(recipe, jobs or available_cores()))
+        pool = stack.enter_context(Pool(recipe, jobs or default_jobs()))
         pool.expect([path])
         file = open_reviews(path, reading)
         learned = [] if models else list(models_learned_from(file, pool, settings))

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Literal
 
 from aspectstream.batch.learning import learn
-from aspectstream.batch.pool import AnalyzerRecipe, Pool, available_cores
+from aspectstream.batch.pool import AnalyzerRecipe, Pool, default_jobs
 from aspectstream.batch.study import study_reviews
 from aspectstream.errors import CommandError
 from aspectstream.files.labels import read_labels
@@ -34,7 +34,7 @@ def train(
     seed: int,
     jobs: int | None,
 ) -> None:
-    lang, cores = settings.lang, jobs or available_cores()
+    lang, cores = settings.lang, jobs or default_jobs()
     refuse_to_overwrite([out], [*paths, *filter(None, (labels, aspects, seeds))])
     predecessor = read_snapshot(previous, lang=lang) if previous else None
     if predecessor and predecessor.lang != lang:
