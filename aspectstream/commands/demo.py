@@ -4,6 +4,7 @@ import logging
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ from aspectstream.local.process import log_ending
 from aspectstream.local.system import running_system
 from models.cache import FetchError
 from models.event import Event
+from models.languages import LANGUAGES
+from models.languages.detection import language_of
 from models.review import Deletion, Review
 from streams.settings import Settings
 
@@ -46,6 +49,9 @@ def demo(path: Path | None, settings: Settings, reading: ReadOptions) -> None:
     reviews = list(islice(live_reviews([file]), TABLE_REVIEWS))
     if not reviews:
         raise CommandError(f"{file.name} holds no reviews to show.")
+    ((lang, _),) = Counter(language_of(review, settings.lang) for review in reviews).most_common(1)
+    if lang in LANGUAGES and lang not in settings.served_languages:
+        raise CommandError(f"Most of {path or 'the sample'} is in {lang}, not {settings.lang}. Give --lang {lang}.")
     shown = sorted(reviews, key=lambda review: len(review.text) not in SHOWN_LENGTHS)[: 2 * SHOWN_PER_STEP]
     source = f"{file.records:,} reviews from {file.name}" if path else f"{file.records} model-written sample reviews"
     with _throwaway_system(settings) as (settings, endpoints), event_reader(settings, last=None) as poll:

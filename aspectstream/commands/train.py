@@ -61,7 +61,8 @@ def train(
             corpus = Corpus.from_parsed(lang, study.parsed)
             snapshot = learn(study, corpus, options, previous=predecessor, labels=labelled)
         except CorpusTooSmallError as error:
-            raise CommandError(f"Cannot train a model of {lang}: {error}") from None
+            hint = " If the rows left out are in another language, give --lang." if study.reviews < total else ""
+            raise CommandError(f"Cannot train a model of {lang}: {error}{hint}") from None
         stream.write(snapshot.to_bytes())
     log.info("Wrote model %s to %s", snapshot.version, out)
 
