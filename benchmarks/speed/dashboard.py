@@ -56,11 +56,16 @@ _REQUESTS = {
 
 
 def _repeated(events: Sequence[Event]) -> Iterator[Event]:
-    """Under new ids, item after item, evenly over ten years, which makes every table dense."""
+    """Under new ids, item after item, evenly over ten years, which makes every table dense.
+
+    One item in twenty has all its complaints in the last year, so that there are alerts.
+    """
     dice = random.Random(1)
     for number, event in enumerate(cycle(events)):
-        day = f"{dice.randint(2016, 2025)}-{dice.randint(1, 12):02}-{dice.randint(1, 28):02}"
-        yield replace(event, id=f"r-{number}", item=f"item-{number // _REVIEWS_AN_ITEM}", time=day)
+        item = number // _REVIEWS_AN_ITEM
+        is_late = item % 20 == 0 and any(opinion.polarity == "negative" for opinion in event.opinions)
+        day = f"{2025 if is_late else dice.randint(2016, 2025)}-{dice.randint(1, 12):02}-{dice.randint(1, 28):02}"
+        yield replace(event, id=f"r-{number}", item=f"item-{item}", time=day)
 
 
 def _batches(events: Sequence[Event], start: int, stop: int) -> Iterator[list[Event]]:
@@ -90,10 +95,11 @@ def _change(event: Event) -> Change:
 
 async def _timed(redis: Any, work: Callable[[], Awaitable[object]]) -> tuple[float, float]:
     """In milliseconds: the median run, and the longest that a task standing in for the agent waited for Redis."""
-    runs, waits = [], [0.0]
+    runs: list[float] = []
+    waits = []
 
     async def stand_in() -> None:
-        while True:
+        while len(runs) < _REPEATS:
             start = time.perf_counter()
             await redis.ping()
             await asyncio.sleep(0.001)
@@ -104,8 +110,7 @@ async def _timed(redis: Any, work: Callable[[], Awaitable[object]]) -> tuple[flo
         start = time.perf_counter()
         await work()
         runs.append(time.perf_counter() - start)
-    await asyncio.sleep(0.005)  # lets the last wait end
-    agent.cancel()
+    await agent
     return 1e3 * median(runs), 1e3 * max(waits)
 
 

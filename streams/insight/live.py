@@ -41,7 +41,7 @@ class _Question(Struct, frozen=True, forbid_unknown_fields=True, rename={"first"
     first: _Month | None = None
     last: _Month | None = None
     limit: Annotated[int, Meta(ge=1)] | None = None
-    before: str | None = None
+    before: Annotated[str, Meta(pattern=r"^([0-9a-f]{2})*\Z")] | None = None
 
 
 class Insight:

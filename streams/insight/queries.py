@@ -36,7 +36,7 @@ class Period(Struct, frozen=True):
 
 class QuotePage(Struct, frozen=True):
     quotes: list[Quote]
-    next: str | None
+    next: str | None  # a listing in hex, so that it goes into an address as it is
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class Queries:
         """Newest first. `before` is the `next` of the page before."""
         verdicts = verdicts_of(aspect, polarities, self.profile)
         # "~" sorts after whatever follows a month, and a tab, which starts an undated listing, before "0".
-        newest = f"({before}" if before else f"({period.last}~" if period.last else "+"
+        newest = b"(" + bytes.fromhex(before) if before else f"({period.last}~".encode() if period.last else b"+"
         oldest = f"[{period.first or '0'}" if period.first or period.last else "-"
         wanted = {verdict.encode() for verdict in verdicts}
         quotes: list[Quote] = []
@@ -102,10 +102,10 @@ class Queries:
             quotes += await self._quote(hits[:room], verdicts, aspect)
             if len(hits) <= room and len(members) < PAGE:
                 return QuotePage(quotes, None)
-            newest = "(" + (hits[room - 1] if len(hits) >= room else members[-1]).decode()
+            newest = b"(" + (hits[room - 1] if len(hits) >= room else members[-1])
             if len(quotes) >= limit:
                 break
-        return QuotePage(quotes, newest[1:])
+        return QuotePage(quotes, newest[1:].hex())
 
     async def _quote(self, members: Sequence[bytes], verdicts: Collection[str], aspect: str) -> list[Quote]:
         """Text is read from the review itself, so that it is gone as soon as the review is."""

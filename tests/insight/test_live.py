@@ -37,7 +37,16 @@ def test_rise_reaches_the_alerts_topic_and_the_endpoint(system):
     assert system.wait_for(lambda: system.http("/api/alerts")[1])[0]["item"] == "inn"
 
 
-@pytest.mark.parametrize("query", ["from=May", "limit=0", "polarity=sad", "lang=xx", "aspect=a999", "iten=x"])
+def test_next_goes_into_an_address_as_it_is(system):
+    send(system, "bar", ["Lovely!", "Wonderful!"])
+    first = system.http(path := "/api/quotes?item=bar&limit=1")[1]
+    second = system.http(f"{path}&before={first['next']}")[1]
+    assert [page["quotes"][0]["text"] for page in (first, second)] == ["Wonderful!", "Lovely!"]
+
+
+@pytest.mark.parametrize(
+    "query", ["from=May", "limit=0", "polarity=sad", "lang=xx", "aspect=a99", "iten=x", "before=x"]
+)
 def test_bad_question_is_refused_by_its_parameters_name(system, query):
     status, content = system.http(f"/api/quotes?{query}")
     assert (status, query.split("=")[0] in content["error"]) == (400, True)

@@ -22,13 +22,13 @@ async function alertBlock(view, { item, aspect, since, until, earlier, recent })
         "button.plain.name",
         { title: item, onclick: () => choose({ item, aspect }) },
         h("b", view.names.get(aspect)),
-        item && ` · ${item}`,
+        (item || view.items.length > 0) && ` · ${item || "reviews with no item"}`,
       ),
       figure(view, question, ".rise.negative", `From ${before} to ${after} negative`, `${before} → ${after}`),
     ),
     h(
       "p.note",
-      `${recent.negative} of the last ${recent.mentions} mentions${until ? `, to ${dayName(until)},` : ""} against ${whole(earlier.mentions)} before`,
+      `${recent.negative} of the last ${recent.mentions} mentions${until ? `, to ${dayName(until)},` : ""} against ${whole(earlier.negative)} of ${whole(earlier.mentions)} before`,
     ),
     quotes.length > 0 && quoteBlock(view, { ...telling(quotes), item: null }),
   );

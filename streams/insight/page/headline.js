@@ -80,6 +80,6 @@ export function headlinePanel(view) {
       liked.aspects.length > 0 && [`The ${liked.few ? "little" : "main"} praise is for `, links(liked, "positive"), "."],
     ),
     view.profile.recounting &&
-      h("p.note.recounting", "Two aspects were merged. A review that mentioned both counts twice until it is re-scored."),
+      h("p.note.recounting", "After a merge, a review that mentioned both aspects counts twice until it is re-scored."),
   );
 }
