@@ -54,7 +54,8 @@ def _copy_jars(artifacts: Sequence[str], folder: Path) -> None:
         errors="replace",
     )
     if result.returncode:
-        reason = " ".join(result.stdout.splitlines()[:3])
+        # Debian's Maven prints colour codes even in batch mode.
+        reason = " ".join(re.sub(r"\x1b\[[\d;]*m", "", result.stdout).splitlines()[:3])
         raise FetchError(f"Maven could not fetch {artifacts[0]}: {reason}")
 
 
