@@ -13,11 +13,12 @@ from benchmarks.roles import COMMAND, environment
 from benchmarks.tables import write_table
 from models.event import Event
 from models.snapshot import load_starter
-from streams.insight.profile import Profile, profile_of
+from streams.insight.profile import AspectProfile, Profile, profile_of
 from streams.insight.rises import RECENT_REVIEWS, find_rises
 from streams.insight.summary import Listing, Summary, Tally, summarise
 
 _TRIALS, _BEFORE, _WITHIN = 400, (50, 100, 300), 60
+_ONE_ASPECT = Profile("en", "", False, [AspectProfile("a1", "food", False)], {}, {})
 
 
 def _openings(history: Iterable[str], profile: Profile, others: Tally) -> Iterator[int]:
@@ -47,15 +48,21 @@ def _false_alerts(summaries: Sequence[Summary], profile: Profile) -> list[str]:
     return [*(f"{count:,}" for count in (len(summaries), len(items), months, alerts)), f"{100 * alerts / months:.2f}"]
 
 
-def _planted_rise(before: int, usual: int, profile: Profile) -> str:
+def _planted_rise(before: int, usual: int) -> str:
     """`usual` is the other items' negative share, in percent, or 0 if there are none."""
     dice, delays = random.Random(before), []
     others = {"a1-": 100 * usual, "a1+": 100 * (100 - usual)} if usual else {}
     for _ in range(_TRIALS):
         history = ["a1-" if dice.random() < share else "a1+" for share in [0.15] * before + [0.5] * _WITHIN]
-        opened = (reviews - before for reviews in _openings(history, profile, others) if reviews > before)
+        opened = (reviews - before for reviews in _openings(history, _ONE_ASPECT, others) if reviews > before)
         delays.append(next(opened, _WITHIN + 1))
     return f"{sum(delay <= _WITHIN for delay in delays) / _TRIALS:.1%} ({median(delays):.0f})"
+
+
+def planted_rises() -> None:
+    others = {"other items at 15%": 15, "at 25%": 25, "at 35%": 35, "no other item": 0}
+    rows = [[before, *(_planted_rise(before, usual) for usual in others.values())] for before in _BEFORE]
+    write_table("dashboard.md", "planted-rise", ["mentions before the rise", *others], rows)
 
 
 def measure(data: Data) -> None:
@@ -66,6 +73,4 @@ def measure(data: Data) -> None:
     profile = profile_of(load_starter("en"))
     header = ["reviews", "items", "item-months with a review", "false alerts", "per 100 item-months"]
     write_table("dashboard.md", "false-alerts", header, [_false_alerts(summaries, profile)])
-    others = {"other items at 15%": 15, "at 25%": 25, "at 35%": 35, "no other item": 0}
-    rows = [[before, *(_planted_rise(before, usual, profile) for usual in others.values())] for before in _BEFORE]
-    write_table("dashboard.md", "planted-rise", ["mentions before the rise", *others], rows)
+    planted_rises()
