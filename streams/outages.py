@@ -13,6 +13,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _LONGEST_PAUSE_SECONDS = 2.0
+_SECONDS_BEFORE_WARNING = 5.0  # A server that is only starting is no news.
 _SECONDS_BETWEEN_WARNINGS = 60.0
 _REDIS_OUTAGES = (
     redis_errors.ConnectionError,
@@ -42,20 +43,20 @@ async def waiting_out(
 ) -> T:
     """Repeat a request until it succeeds or fails for another reason than an outage."""
     clock = asyncio.get_running_loop().time
-    pause, warned_at = 0.05, None
+    began, warned = clock(), False
+    warn_at = began + _SECONDS_BEFORE_WARNING
     while True:
         try:
             result = await request()
         except Exception as error:
             if not waits_for(error):
                 raise
-            if warned_at is None or clock() - warned_at > _SECONDS_BETWEEN_WARNINGS:
+            if clock() >= warn_at:
                 log.warning("Waiting to %s: %s", purpose, str(error) or type(error).__name__)
-                warned_at = clock()
-            await asyncio.sleep(pause)
-            pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+                warned, warn_at = True, clock() + _SECONDS_BETWEEN_WARNINGS
+            await asyncio.sleep(min(0.05 + (clock() - began) / 10, _LONGEST_PAUSE_SECONDS))
         else:
-            if warned_at is not None:
+            if warned:
                 log.info("Able to %s again", purpose)
             return result
         finally:

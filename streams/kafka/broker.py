@@ -94,7 +94,9 @@ async def create_topics(settings: Settings) -> None:
 
     async def create_missing(admin: Any) -> None:
         existing = await admin.list_topics()
-        replicas = settings.replication_factor or min(3, len((await admin.describe_cluster())["brokers"]))
+        if not (brokers := (await admin.describe_cluster())["brokers"]):
+            raise errors.NoBrokersAvailable("the cluster is still starting")
+        replicas = settings.replication_factor or min(3, len(brokers))
         missing = [
             NewTopic(name, partitions, replicas, topic_configs=configs)
             for name, (partitions, configs) in shapes.items()

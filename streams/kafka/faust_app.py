@@ -18,7 +18,8 @@ from streams.kafka.header_names import read_any_header_name
 from streams.kafka.security import tls_context
 from streams.settings import Settings
 
-log = logging.getLogger(__name__)
+# Faust's classes here log under this module's name.
+log = logging.getLogger(__package__)
 
 _NEVER_SECONDS = 1e9
 

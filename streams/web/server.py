@@ -45,7 +45,8 @@ async def serve_http(
     app.on_response_prepare.append(add_protective_headers)
     app.add_routes(routes)
     host, port = settings.host, settings.port
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=2.0)
+    # An address may hold an item and an id of 1,000 characters each, at up to 12 bytes a character.
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=2.0, max_line_size=2**15)
     await runner.setup()
     try:
         try:

@@ -52,8 +52,9 @@ def run_worker(settings: Settings, *, on_ready: Callable[[str], None] | None = N
     Call this from the main thread.
     """
     servers(settings)
+    # Faust's warnings are about waits that are normal here, such as for a batch in a rebalance.
     for chatty in ("faust", "mode", create_app.__module__):
-        logging.getLogger(chatty).setLevel(logging.WARNING)
+        logging.getLogger(chatty).setLevel(logging.ERROR)
     # aiokafka logs an error for every failed attempt to connect; `waiting_out` reports an outage once.
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     handlers = {number: signal.getsignal(number) for number in _STOP_SIGNALS}

@@ -23,9 +23,11 @@ from streams.state.store import Keys, connect
 
 ROLE = """
 import logging, sys
+from streams import outages
 from streams.settings import load_settings
 from streams.logs import service_handler
 logging.basicConfig(level=logging.INFO, handlers=[service_handler()])
+outages._SECONDS_BEFORE_WARNING = 0
 if sys.argv[1] == "worker":
     from streams.worker import reading
     from streams.worker.role import run_worker

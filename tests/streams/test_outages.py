@@ -35,3 +35,8 @@ def test_cancellation_survives_a_client_that_swallows_it():
 
     with pytest.raises(asyncio.CancelledError):
         asyncio.run(waiting_out("test", swallowing))
+
+
+def test_brief_outage_is_not_logged(caplog):
+    assert asyncio.run(waiting_out("test", failing(ConnectionError()))) == "done"
+    assert caplog.messages == []

@@ -1,4 +1,5 @@
 from codecs import BOM_UTF8
+from urllib.parse import quote
 
 import pytest
 
@@ -84,3 +85,7 @@ def test_byte_order_mark_changes_no_request_and_no_record(running):
     running.send(BOM_UTF8 + review)
     running.settle()
     assert [event["text"] for event in running.events("marked")] == ["Good soup."]
+
+
+def test_address_may_hold_the_longest_item(running):
+    assert running.http(f"/api/months?item={quote('🍕' * 1_000)}") == (200, [])
