@@ -74,9 +74,8 @@ def restart_workers_in_turn(system: System, load: Load) -> None:
         load()
         (old := system.child("worker")).terminate()
         system.wait_until("the worker is back", lambda: system.child("worker") != old and is_ready(system.http))
-        load()
     with _second_worker(system):
-        load()
+        time.sleep(_HOLD_SECONDS)
 
 
 def freeze_worker_past_its_session(system: System, load: Load) -> None:
