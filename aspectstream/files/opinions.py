@@ -101,7 +101,8 @@ def _workbook(path: Path) -> Iterator[WriteRows]:
     from xlsxwriter.exceptions import FileCreateError
 
     with atomic_output(path) as stream, TemporaryDirectory(prefix="aspectstream-") as scratch:
-        book = Workbook(stream, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        packed = io.BytesIO()  # After a failure xlsxwriter leaves its archive open, and writes to it later.
+        book = Workbook(packed, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         sheet = book.add_worksheet("opinions")
         sheet.write_row(0, 0, OpinionRow._fields, book.add_format({"bold": True}))
         sheet.freeze_panes(1, 0)
@@ -124,6 +125,7 @@ def _workbook(path: Path) -> Iterator[WriteRows]:
             book.close()
         except FileCreateError as error:
             raise CommandError(f"Cannot write {path}: {error}.") from None
+        stream.write(packed.getvalue())
 
 
 def _fit_to_cell(text: str) -> str:

@@ -1,4 +1,5 @@
 import csv
+import errno
 import io
 
 import pyarrow.parquet as pq
@@ -58,3 +59,13 @@ def test_name_of_a_kind_that_is_not_written_is_refused(tmp_path):
 def test_sentence_too_long_for_a_cell_is_marked_as_cut_though_an_emoji_counts_twice(tmp_path):
     book = CalamineWorkbook.from_path(written(tmp_path / "out.xlsx", [ROW._replace(sentence="😋" * 20_000)]))
     assert book.get_sheet_by_index(0, load_merged_cells=False).to_python()[1][-1] == "😋" * 16_383 + "…"
+
+
+def test_disk_that_fills_while_a_workbook_is_packed_is_reported_and_leaves_no_file(tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("zipfile.ZipFile.write", full)
+    with pytest.raises(CommandError, match=r"Cannot write .*No space left"):
+        written(tmp_path / "out.xlsx", [ROW])
+    assert not list(tmp_path.iterdir())
