@@ -22,9 +22,9 @@ def _folder() -> Path:
     return cached_folder(f"loops-{digest[:16]}", lambda _: None, doing="Compiling")
 
 
-numba.config.CACHE_DIR = str(_folder())
+numba.config.CACHE_DIR = str(_folder())  # type: ignore[attr-defined]
 
 
 def compiled(function: Function) -> Function:
-    jit = numba.njit(cache=True, error_model="numpy", fastmath={"contract"}, no_cfunc_wrapper=True)
+    jit = numba.njit(cache=True, error_model="numpy", fastmath={"contract"})
     return cast(Function, jit(function))

@@ -51,7 +51,8 @@ def _described(syntax: Syntax, word: int) -> int:
 
     # "a *warm* room", and "the patio is a *lovely* spot", which is about the patio
     modifies = role in (Role.ATTRIBUTE.value, Role.COMPOUND.value) or (pos[word] == Pos.ADJ and role != Role.PREDICATE)
-    if modifies and head != word and syntax.subjects[word] < 0 and pos[head] in (Pos.NOUN.value, Pos.PROPN.value):
+    nominal = pos[head] in (Pos.NOUN.value, Pos.PROPN.value, Pos.SYM.value)  # the parser takes an emoji for a noun
+    if modifies and head != word and syntax.subjects[word] < 0 and nominal:
         while roles[head] == Role.COMPOUND:
             head = heads[head]
         if roles[head] == Role.PREDICATE or syntax.subjects[head] >= 0:

@@ -12,6 +12,8 @@ from models.keys import KeyIndex, combine_all, key_of, keys_of
 from models.languages import LANGUAGES, Role
 from models.parsing.parse import Parse, Pos
 
+_EMPHASIS_REACH = 7
+
 
 def read_syntax(parse: Parse, lang: str) -> Syntax:
     words, lemmas, labels = (np.ascontiguousarray(parse.tokens[field]) for field in ("word", "lemma", "label"))
@@ -30,6 +32,8 @@ def read_syntax(parse: Parse, lang: str) -> Syntax:
     specific = np.zeros(len(heads), bool)
     specific[heads[(roles == Role.COMPOUND) & (pos == Pos.NOUN) & (kinds & Kind.VAGUE_NOUNS == 0)]] = True
     specific |= kinds & Kind.VAGUE_NOUNS == 0
+    specific &= parse.tokens["end"] - parse.tokens["start"] > 1
+    _drop_emphatic_negators(kinds, heads, roles, pos, words != lemmas)
     syntax = Syntax(
         words,
         lemmas,
@@ -55,8 +59,8 @@ def read_syntax(parse: Parse, lang: str) -> Syntax:
 
 @cache
 def _set_phrases(lang: str) -> KeyIndex:
-    lemmas = keys_of(" ".join(LANGUAGES[lang].set_phrases).split())
-    return KeyIndex(combine_all(lemmas[::2].copy(), lemmas[1::2].copy()))
+    phrases = LANGUAGES[lang].set_phrases
+    return KeyIndex(combine_all(keys_of(first for first, _ in phrases), keys_of(second for _, second in phrases)))
 
 
 @cache
@@ -118,6 +122,23 @@ def _clauses(heads: Ints, roles: Ints, pos: Ints, subjects: Ints) -> Ints:
             above = heads[above]
         clauses[token] = clauses[above]
     return clauses
+
+
+@compiled
+def _drop_emphatic_negators(kinds: Ints, heads: Ints, roles: Ints, pos: Ints, inflected: Flags) -> None:
+    """Nothing is denied in "can't praise it enough", "couldn't be more pleased" or "couldn't be worse"."""
+    for negator in range(1, len(kinds)):
+        if not (kinds[negator] & Kind.NEGATORS and kinds[negator - 1] & Kind.ABILITIES):
+            continue
+        verb = heads[negator]
+        for token in range(negator + 1, min(negator + _EMPHASIS_REACH, len(kinds))):
+            head, degree = heads[token], kinds[token] & Kind.DEGREES
+            # "More" in "any more" ends a complaint, and "enough" in "enough sleep" or "loud enough" is what lacks.
+            alone = head == verb and pos[token - 1] != Pos.DET
+            if (degree and (alone or (head == token + 1 and roles[head] == Role.PREDICATE))) or (
+                head == verb and roles[token] == Role.PREDICATE and pos[token] == Pos.ADJ and inflected[token]
+            ):
+                kinds[negator] &= ~Kind.NEGATORS.value
 
 
 @compiled

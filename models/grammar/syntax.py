@@ -24,6 +24,8 @@ class Kind(IntEnum):
     PLAIN_ADJECTIVES = 1 << 12
     STOP_WORDS = 1 << 13
     PAUSES = 1 << 14
+    ABILITIES = 1 << 15
+    DEGREES = 1 << 16
 
 
 class Mood(IntEnum):

@@ -1,4 +1,4 @@
-from models.languages.table import Language, roles, words
+from models.languages.table import Language, phrases, roles, words
 
 ENGLISH = Language(
     code="en",
@@ -28,6 +28,8 @@ ENGLISH = Language(
     negation_reach=7,
     not_negated_before=words("only matter doubt wonder mention"),
     negation_carriers=words("think say believe feel find call consider"),
+    abilities=words("can ca could"),
+    degrees=words("enough more"),
     negative_prefixes=("un", "in", "dis", "non", "non-"),
     false_opposites=words(
         """invaluable indifferent inflammable infamous incredible unbelievable unreal insane intense inside
@@ -47,30 +49,18 @@ ENGLISH = Language(
         sister brother family kid child fan idea reason point fact case chance luck life world side end rest star
         review reviewer opinion expectation surprise job visit trip choice addition mistake problem issue
         complaint downside news sign note matter sense mind hand thanks try hit plus con pro experience occasion
-        person birthday date gem find hype touch notch excuse % $"""
+        person birthday date gem find hype touch notch excuse"""
     ),
     containers=words("piece slice bowl cup glass plate order bottle pair bit couple lot kind sort type side rest"),
     plain_adjectives=words(
         """other same own many much few several such more most less least first second third last next only
         whole entire able sure due certain various different previous usual main overall - /"""
     ),
-    set_phrases=(
-        "hard drive",
-        "hard disk",
-        "hard disc",
-        "solid state",
-        "smart phone",
-        "safe mode",
-        "hot key",
-        "hot dog",
-        "hot sauce",
-        "happy hour",
-        "sweet potato",
-        "sour cream",
-        "soft drink",
-        "fast food",
-        "short rib",
-        "thin crust",
+    set_phrases=phrases(
+        """hard drive, hard disk, hard disc, hard copy, solid state, smart phone, smart watch, smart tv, safe mode,
+        hot key, flat screen, dark mode, free trial, hot dog, hot sauce, hot chocolate, hot tub, happy hour,
+        sweet potato, sweet tea, sour cream, soft drink, fast food, short rib, thin crust, dark chocolate, dim sum,
+        sloppy joe, fine dining, wait staff, short sleeve, long sleeve, dry cleaning, short story"""
     ),
     stop_words=words(
         """be have do get go make come take say think know want try give see let put tell seem would could

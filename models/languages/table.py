@@ -43,6 +43,8 @@ class Language(Struct, frozen=True, kw_only=True):
     negation_reach: int  # in tokens
     not_negated_before: frozenset[str]  # not *only*
     negation_carriers: frozenset[str]  # don't *think* it was good
+    abilities: frozenset[str] = frozenset()  # *can*'t recommend it enough
+    degrees: frozenset[str] = frozenset()  # can't recommend it *enough*
     negative_prefixes: tuple[str, ...]
     false_opposites: frozenset[str]  # prefixed adjectives that do not deny their stem
     hypotheticals: frozenset[str]
@@ -55,7 +57,7 @@ class Language(Struct, frozen=True, kw_only=True):
     vague_nouns: frozenset[str]  # never targets
     containers: frozenset[str]  # a *piece* of cake is about the cake
     plain_adjectives: frozenset[str]  # count or point, and judge nothing
-    set_phrases: tuple[str, ...] = ()  # two lemmas that make a name: a "hard drive" is no complaint
+    set_phrases: tuple[tuple[str, ...], ...] = ()  # two lemmas that make a name: a "hard drive" is no complaint
     stop_words: frozenset[str]  # say nothing about a sentence's subject
     filler: tuple[str, ...]  # model-written sentences about no aspect: anecdotes and overall verdicts
     pauses: frozenset[str] = frozenset([*",.;:!?()—–…", "--", "..", "...", "...."])
@@ -63,6 +65,10 @@ class Language(Struct, frozen=True, kw_only=True):
 
 def words(listing: str) -> frozenset[str]:
     return frozenset(listing.split())
+
+
+def phrases(listing: str) -> tuple[tuple[str, ...], ...]:
+    return tuple(tuple(phrase.split()) for phrase in listing.split(","))
 
 
 def roles(**labels: str) -> dict[str, Role]:

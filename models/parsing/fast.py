@@ -98,6 +98,8 @@ class FastParser:
             # Separators keep the attribute ruler's patterns from matching across unrelated words.
             doc = doc_of(self._pipeline, [form for at in new_forms for form in (forms[at], _SEPARATOR)])
             self._tagger.set_annotations([doc], [np.repeat(tags, 2)])
+            for at in range(1, len(doc), 2):
+                doc[at].lemma_ = _SEPARATOR.text  # or the lemmatizer would look up every one
             for finish in self._finishers:
                 finish(doc)
             self._tagged.update((pair, words.add(doc[2 * at])) for at, pair in enumerate(new))

@@ -23,6 +23,11 @@ _ODD_SPACE = re.compile(r"[^\S \n]|[\x00-\x08\x0e-\x1f\u200b\ufeff]")
 _WRAPPED_LINE = re.compile(r"\n(?:(?<=[\w,]\n)|(?<=[\w,] \n))(?= ?[a-zа-яё])")
 _CHARACTER = re.compile(r"&#?\w{1,8};|.", re.DOTALL)
 _MISSING_SPACE = re.compile(r"(?<=[^\W\d]{2}[.!?;:)])(?=[^\W\d]{2})(?!com\b|net\b|org\b|ru\b)|(?<=[^\W\d]{2})(?=\(\w)")
+# A sentence in which every word but the smallest has a capital, and no word a second one: "Best Laptop for the Money".
+_CAPITALISED, _SMALL = "[A-ZА-ЯЁ][a-zа-яё'’]*", "[a-zа-яё&]{1,3}"
+_HEADLINE = re.compile(
+    rf"([.!?\n] *+)({_CAPITALISED}(?:(?:[ ,-]++{_SMALL}){{0,2}}[ ,-]++{_CAPITALISED}){{0,12}})(?= *+[.!?\n:])"
+)
 _PLAIN_QUOTES = str.maketrans("’‘`´“”", "''''\"\"")
 
 
@@ -112,7 +117,8 @@ def _chunks(text: str) -> list[str]:
         text = _LAYOUT.sub(lambda tag: (" \n " if _LINE_TAG.match(tag[0]) else "").ljust(len(tag[0])), text)
     if not text.isprintable():
         text = _WRAPPED_LINE.sub(" ", _ODD_SPACE.sub(" ", text)).replace("\n", " \n ")
-    return f"{text} \n".split(" ")
+    # The tagger takes a headline for a name.
+    return _HEADLINE.sub(lambda found: found[1] + found[2].lower(), f"\n{text} \n")[1:].split(" ")
 
 
 def _plain(chunk: str) -> tuple[str, Sequence[int]]:

@@ -47,6 +47,8 @@ class Words:
             position = self._ids[entry] = len(self._ids)
             self._tokens, self._lemmas = with_room(self._tokens, position + 1), with_room(self._lemmas, position + 1)
             pos = Pos.__members__.get(token.pos_, Pos.OTHER)
+            if Pos.NOUN <= pos <= Pos.ADV and not any(map(str.isalnum, word)):
+                pos = Pos.SYM  # taggers know no emoji
             self._tokens[position] = (0, 0, 0, key_of(word), key_of(lemma), 0, pos, False)
             self._lemmas[position] = lemma
         return self._ids[entry]

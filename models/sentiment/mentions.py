@@ -16,9 +16,9 @@ from models.parsing.parse import Parse, Pos
 from models.review import Target
 from models.sentiment.valence import Voice
 
-_STRONG_WORD = 0.5  # mostly out of context
+_STRONG_WORD, _LEANING_WORD = 0.5, 0.25  # mostly out of context
 _STRONG_ADJECTIVE = 0.6  # in the lexicon
-_STRONG_CLAUSE = 1.0
+_STRONG_CLAUSE, _LOUD_CLAUSE = 1.0, 1.7
 _LONGEST_NAME = 5
 REACH = 40  # tokens from a mention, past which a sentence is not read: the cost of a mention is bounded
 
@@ -49,10 +49,14 @@ def uncategorised(firsts: Ints, stops: Ints, anchors: Ints, implicit: Flags) -> 
 def mark_cues(syntax: Syntax, scores: Floats) -> Flags:
     """Words that judge: by their meaning, by being said of a noun, or as the loudest in a clause that sounds polar."""
     adjectives = adjectives_of(syntax)
-    asserted = adjectives & (syntax.described >= 0) & (syntax.roles != Role.ATTRIBUTE) & (syntax.roles != Role.COMPOUND)
     head_pos = syntax.pos[syntax.heads]
     intensifiers = (syntax.roles == Role.ADVERB) & ((head_pos == Pos.ADJ) | (head_pos == Pos.ADV))
     valence, meaning = scores[:, Voice.TAUGHT] + scores[:, Voice.STARS], scores[:, Voice.WORD]
+    asserted = adjectives & (syntax.roles != Role.ATTRIBUTE) & (syntax.roles != Role.COMPOUND)
+    # "The lid is blue" judges the lid, perhaps. With no noun, it takes a word that leans: "It is heavy".
+    subjects = np.where(syntax.subjects >= 0, syntax.subjects, syntax.subjects[syntax.heads])
+    of_a_person = (subjects >= 0) & (syntax.kinds[subjects] & Kind.SPEAKERS != 0)
+    asserted &= (syntax.described >= 0) | ((np.abs(meaning) >= _LEANING_WORD) & ~of_a_person)
     force = np.abs(np.where(syntax.moods == Mood.NEGATED, 3 * meaning, meaning) + 0.25 * valence * (meaning != 0))
     cues: Flags = (
         (force >= _STRONG_WORD)
@@ -62,6 +66,9 @@ def mark_cues(syntax: Syntax, scores: Floats) -> Flags:
     ) & ~intensifiers
     eligible = (meaning * valence > 0) | ((syntax.pos == Pos.VERB) & (syntax.moods == Mood.NEGATED))
     _add_loudest(cues, eligible & ~intensifiers, syntax.clauses, valence / _STRONG_CLAUSE)
+    # No one word judges in "I will definitely be back".
+    any_word = (syntax.pos >= Pos.ADJ) & (syntax.pos <= Pos.ADV) & (syntax.kinds & Kind.NEGATORS == 0)
+    _add_loudest(cues, any_word & ~intensifiers, syntax.clauses, valence / _LOUD_CLAUSE)
     return cues
 
 

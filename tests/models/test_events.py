@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from models.review import MAX_TEXT_LENGTH
+from models.review import MAX_TEXT_LENGTH, Review
 from tests.models.hard_reviews import HARD_REVIEWS, met_expectations
 from tests.reviews import analyse, sample_reviews, starter_analyzer
 
@@ -27,6 +27,41 @@ def test_adjective_in_a_set_phrase_is_part_of_the_name_and_no_cue():
     assert analyse("It has a hard drive.").event.opinions == []
     (opinion,) = analyse("The hard drive is great.").event.opinions
     assert (opinion.target.text, [cue.text for cue in opinion.cues]) == ("hard drive", ["great"])
+
+
+@pytest.mark.parametrize(
+    ("text", "cue", "polarity"),
+    [
+        ("Great Blender!", "Great", "positive"),
+        ("Rude Staff\nWe left at noon.", "Rude", "negative"),
+        ("Delicious.", "Delicious", "positive"),
+        ("The sheets were spotless.", "spotless", "positive"),
+        ("I liked the view.", "liked", "positive"),
+        ("👎", "👎", "negative"),
+    ],
+)
+def test_verdict_is_found_however_it_is_typed(text, cue, polarity):
+    opinion = analyse(text, lang="en").event.opinions[0]
+    assert (opinion.cues[0].text, opinion.polarity) == (cue, polarity)
+
+
+def test_emoji_is_no_target():
+    assert [opinion.target for opinion in analyse("amazing 👏").event.opinions] == [None]
+
+
+@pytest.mark.parametrize(
+    ("text", "polarity", "negated"),
+    [
+        ("I can't recommend this hotel enough.", "positive", False),
+        ("We couldn't be happier with the blender.", "positive", False),
+        ("The service couldn't be worse.", "negative", False),
+        ("I can't recommend this hotel.", "negative", True),
+        ("I can't recommend it any more.", "negative", True),
+    ],
+)
+def test_negation_for_emphasis_denies_nothing(text, polarity, negated):
+    (opinion,) = analyse(text).event.opinions
+    assert (opinion.polarity, opinion.cues[0].negated) == (polarity, negated)
 
 
 def test_lukewarm_word_is_neutral_and_a_bare_mention_is_nothing():
@@ -76,7 +111,13 @@ def test_analysis_does_not_depend_on_the_batch():
     assert starter_analyzer().analyze(reviews, learn=True) == alone[::-1]
 
 
-@pytest.mark.parametrize("unit", ["good ", "!", "cold soup, ", "Bad. ", "soup and ", "not ", "\n", "x"])
+def test_studying_gives_what_analysing_would_teach():
+    reviews = [*sample_reviews()[:30], Review(id="foreign", text="Sehr gut.", lang="de")]
+    analyses = starter_analyzer().analyze(reviews, learn=True)
+    assert starter_analyzer().study(reviews, "en") == [(each.counts, each.parsed) for each in analyses[:-1]]
+
+
+@pytest.mark.parametrize("unit", ["good ", "Good ", "!", "cold soup, ", "Bad. ", "soup and ", "not ", "\n", "x"])
 def test_longest_text_is_read_to_its_end(unit):
     text = (unit * MAX_TEXT_LENGTH)[: MAX_TEXT_LENGTH - 30] + "\n\nThe waiter was rude."
     assert analyse(text, lang="en").event.opinions[-1].target.text == "waiter"

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from models.cache import FetchError
 from models.languages import LANGUAGES
 from models.parsing import parser as parser_module
 from models.parsing.fast import FastParser
@@ -36,6 +38,16 @@ def test_pipeline_of_another_shape_runs_through_spacy():
 
     assert not isinstance(other._trees, FastParser)
     assert other.parse(["The soups were cold."]).lemmas == ["the", "soup", "be", "cold", "."]
+
+
+@pytest.mark.parametrize(
+    ("lang", "cause"), [("ru", "is a pipeline of ru"), ("en", "no component"), (None, "Cannot load the pipeline of en")]
+)
+def test_pipeline_that_cannot_serve_is_refused_with_the_cause(lang, cause, tmp_path):
+    if lang:
+        spacy.blank(lang).to_disk(tmp_path)
+    with pytest.raises(FetchError, match=cause):
+        load_pipeline(LANGUAGES["en"], str(tmp_path))
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,28 @@
 from importlib import resources
+from pathlib import Path
 
 import pytest
 
 from models.analyzer import Analyzer
 from models.languages import LANGUAGES
 from models.snapshot import Snapshot, SnapshotError
-from tests.reviews import sample_model, sample_reviews
+from tests.reviews import analyse, sample_model, sample_reviews
 
 
 def test_saved_snapshot_gives_the_same_events():
     loaded = Snapshot.from_bytes(sample_model().to_bytes())
     assert Analyzer([loaded]).analyze(sample_reviews()) == Analyzer([sample_model()]).analyze(sample_reviews())
+
+
+def test_file_of_format_1_gives_the_answers_that_it_gave_when_written():
+    """A trimmed model of the sample. Never write it again: it stands for what users have stored."""
+    stored = Snapshot.from_bytes(Path(__file__).with_name("format-1.snapshot").read_bytes())
+    opinions = analyse("The pasta was delicious, but our waiter was rude.", Analyzer([stored])).event.opinions
+
+    assert [(each.aspect.id, each.polarity, each.confidence) for each in opinions] == [
+        ("a1", "positive", pytest.approx(0.945, abs=0.02)),
+        ("a5", "negative", pytest.approx(0.559, abs=0.02)),
+    ]
 
 
 @pytest.mark.parametrize(

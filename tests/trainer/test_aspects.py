@@ -1,13 +1,15 @@
 from itertools import product
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
 from models.analyzer import Analyzer
-from models.catalog import AspectEdits
+from models.catalog import Aspect, AspectEdits
 from models.review import Review
 from models.snapshot import load_starter
 from tests.reviews import analyse, sample_model, sample_reviews, trained_on
+from trainer.aspects.naming import Usage, adopt_known_names
 from trainer.edits import apply_edits
 from trainer.errors import OptionError
 from trainer.options import METHODS, Seeds
@@ -45,6 +47,15 @@ def test_new_subject_gets_a_new_id_while_the_old_ones_stay():
     assert all(ids(successor)[name] == ids(sample_model())[name] for name in ("food", "service", "price"))
     assert ids(successor)[aspect_of("The telescope is superb.", successor)] in successor.info.changes.added
     assert not set(successor.info.changes.added) & {*ids(sample_model()).values(), *sample_model().info.id_map}
+
+
+@pytest.mark.parametrize(("word", "name"), [("pizza", "food"), ("lens", "lens")])
+def test_theme_takes_the_starters_name_only_if_it_uses_its_words(word, name):
+    starter = load_starter("en")
+    food = [aspect.name for aspect in starter.info.aspects].index("food")
+    nearness = np.float32(starter.tagger.aspect_of_theme[None, :-1] == food)
+    (adopted,) = adopt_known_names([Aspect(id="", name=word)], starter, nearness, Usage([word], np.ones((1, 1))))
+    assert adopted.name == name
 
 
 def test_declarations_and_edits_outlive_a_retrain_without_their_file():

@@ -22,7 +22,7 @@ def probe_accuracy(snapshot):
 def test_sample_yields_the_aspects_that_a_person_would_name():
     aspects = {aspect.name: aspect for aspect in sample_model().info.aspects}
     assert {"food", "service", "price"} <= aspects.keys()
-    assert "waiter" in aspects["service"].nouns
+    assert {"staff", "server"} <= set(aspects["service"].nouns)
     assert not sample_model().provisional
 
 

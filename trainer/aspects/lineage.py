@@ -28,7 +28,9 @@ def trace_lineage(proposals: Sequence[Aspect | None], previous: Snapshot | None,
     Other themes join the aspect of the name that they propose. `similarities` is new theme by previous theme.
     """
     old = previous.info.aspects if previous else []
-    if previous and previous.provisional:
+    # The starter passes its ids on by name alone, since the proposals have already weighed its themes.
+    trained = previous is not None and not previous.provisional
+    if not trained:
         old = [replace(aspect, words=[]) for aspect in old]  # the starter's words are no user's declaration
     old_map = previous.info.id_map if previous else {}
     old_places = previous.tagger.aspect_of_theme[: similarities.shape[1]] if previous else np.zeros(0, int)
@@ -37,7 +39,7 @@ def trace_lineage(proposals: Sequence[Aspect | None], previous: Snapshot | None,
     aspects: dict[str, Aspect] = {}
     ids: list[str | None] = []
     for proposal, nearness in zip(proposals, similarities, strict=True):
-        if not (proposal and proposal.words) and nearness.max(initial=0) >= _SAME_THEME:
+        if trained and not (proposal and proposal.words) and nearness.max(initial=0) >= _SAME_THEME:
             place = old_places[nearness.argmax()]
             proposal = None if place == NO_ASPECT else old[place]
         if proposal is None:

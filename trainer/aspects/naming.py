@@ -1,5 +1,7 @@
 """Proposes an aspect for each theme, or none if it is filler. Ids come later, from `trainer.aspects.lineage`."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from models.arrays import Floats
@@ -13,7 +15,22 @@ _FREQUENCY_WEIGHT = 0.09
 _FILLER = 0.4
 _KNOWN_THEME, _KNOWN_DESPITE_FILLER, _KNOWN_NAME = 0.7, 0.8, 0.45
 
+_LEAST_OF_COMMONEST = 0.15
+_CORROBORATED = 0.08
+
 Proposals = list[Aspect | None]
+
+
+class Usage(NamedTuple):
+    """How often a theme's sentences use each word, on average."""
+
+    vocabulary: list[str]
+    rates: np.ndarray  # word, theme
+
+    def corroborates(self, aspect: Aspect, theme: int) -> bool:
+        """Nearness alone misleads in a new domain, where a theme of apps' features may lie nearest to food."""
+        listed = np.isin(self.vocabulary, [phrase.rpartition(" ")[2] for phrase in aspect.words])
+        return bool(self.rates[listed, theme].sum() >= _CORROBORATED)
 
 
 def propose_aspects(
@@ -23,7 +40,8 @@ def propose_aspects(
 
     A name must be near the theme's centre and be what opinions in the theme are often about. "Food" beats "gnocchi".
     """
-    fitness = np.where(target_counts > 1, noun_similarities + _FREQUENCY_WEIGHT * np.log1p(target_counts), -np.inf)
+    common = target_counts > np.maximum(_LEAST_OF_COMMONEST * target_counts.max(axis=0), 1)
+    fitness = np.where(common, noun_similarities + _FREQUENCY_WEIGHT * np.log1p(target_counts), -np.inf)
     proposals: Proposals = []
     for theme, noun in enumerate(fitness.argmax(axis=0)):
         fillerness = np.sort(filler_similarities[:, theme])[-2:].mean()
@@ -32,12 +50,13 @@ def propose_aspects(
     return proposals
 
 
-def adopt_known_names(proposals: Proposals, starter: Snapshot, similarities: Floats) -> Proposals:
-    """A theme that the starter has too, or whose name it places firmly, goes by the starter's name for it.
+def adopt_known_names(proposals: Proposals, starter: Snapshot, similarities: Floats, usage: Usage) -> Proposals:
+    """A theme that the starter has too, or whose name it lists or places firmly, goes by the starter's name.
 
     So "oysters" and "ribs" are both food, and "waiter" and "staff" both service.
     """
     adopted = list(proposals)
+    listed = {word: place for place, aspect in enumerate(starter.info.aspects) for word in aspect.words}
     for theme, (proposal, nearness) in enumerate(zip(proposals, similarities, strict=True)):
         by_name = starter.tagger.word_weights.look_up(keys_of([proposal.name if proposal else ""]))[0] / SHARPNESS
         if nearness.max(initial=0) >= (_KNOWN_THEME if proposal else _KNOWN_DESPITE_FILLER):
@@ -46,11 +65,18 @@ def adopt_known_names(proposals: Proposals, starter: Snapshot, similarities: Flo
             place = starter.tagger.aspect_of_theme[by_name.argmax()]
         else:
             continue
-        adopted[theme] = None if place == NO_ASPECT else Aspect(id="", name=starter.info.aspects[place].name)
+        if place == NO_ASPECT and proposal:
+            place = listed.get(proposal.name, NO_ASPECT)
+        if place == NO_ASPECT:
+            adopted[theme] = None
+        elif usage.corroborates(known := starter.info.aspects[place], theme):
+            adopted[theme] = Aspect(id="", name=known.name)
     return adopted
 
 
-def claim_for_declared(proposals: Proposals, declared: list[Aspect], themes: Floats, least: float) -> Proposals:
+def claim_for_declared(
+    proposals: Proposals, declared: list[Aspect], themes: Floats, least: float, usage: Usage
+) -> Proposals:
     """The first themes are the declared aspects' own. Each takes over themes near it, or named by its words."""
     claimed = list(proposals)
     by_word = {word: aspect for aspect in declared for word in aspect.words}
@@ -59,6 +85,6 @@ def claim_for_declared(proposals: Proposals, declared: list[Aspect], themes: Flo
             claimed[theme] = declared[theme]
         elif (proposal := proposals[theme]) and proposal.name in by_word:
             claimed[theme] = by_word[proposal.name]
-        elif similarities.max(initial=0) >= least:
+        elif similarities.max(initial=0) >= least and usage.corroborates(declared[similarities.argmax()], theme):
             claimed[theme] = declared[similarities.argmax()]
     return claimed

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from models.arrays import Floats, Ints
+from models.arrays import Floats, Ints, Keys, Sparse, owners_of
 from models.aspects import NO_ASPECT, AspectTagger, topic_posteriors
 from models.catalog import Aspect
 from models.keys import KeyIndex, Table, keys_of
@@ -16,7 +16,7 @@ from models.sentiment.valence import Voice
 from models.snapshot import Snapshot
 from trainer.aspects.distillation import distil
 from trainer.aspects.lineage import Lineage, trace_lineage
-from trainer.aspects.naming import adopt_known_names, claim_for_declared, propose_aspects
+from trainer.aspects.naming import Usage, adopt_known_names, claim_for_declared, propose_aspects
 from trainer.aspects.themes import FLOOR, SHARPNESS, Space, assign, declared_themes, find_themes, wanted_themes
 from trainer.aspects.topics import Documents, Topics
 from trainer.corpus import Corpus
@@ -67,16 +67,17 @@ def sharpen(
     themes = space.place(centroids)
 
     word_similarities = space.place(words + as_sentence) @ themes.T
-    targets = _target_counts(reading, sample, assign(space.place(encoded), themes), vocabulary, len(themes))
+    keys, members = keys_of(vocabulary), assign(space.place(encoded), themes)
+    targets = _target_counts(reading, sample, members, keys, len(themes))
+    usage = Usage(vocabulary, _word_rates(bags, members, keys, len(themes)))
     filler = space.place(encoder.encode(LANGUAGES[corpus.lang].filler)) @ themes.T
     proposals = propose_aspects(vocabulary, word_similarities, targets, filler)
     if starter:
-        proposals = adopt_known_names(proposals, starter, themes @ space.place(known).T)
+        proposals = adopt_known_names(proposals, starter, themes @ space.place(known).T, usage)
     declarations = [Aspect(id="", name=name, words=listed) for name, listed in declared.items()]
-    proposals = claim_for_declared(proposals, declarations, themes, options.steps.claim)
+    proposals = claim_for_declared(proposals, declarations, themes, options.steps.claim, usage)
     lineage = trace_lineage(proposals, previous, themes @ space.place(old).T)
 
-    keys = keys_of(vocabulary)
     by_word, by_topic, bias = distil(bags, posteriors, space.place(encoded) @ themes.T, keys, word_similarities)
     listed = {aspect.name: aspect.words for aspect in starter.info.aspects} if starter else {}
     for own_words in (listed, declared):  # a user's words last, so that they prevail
@@ -111,13 +112,21 @@ def _centroids(snapshot: Snapshot | None, encoded: Floats) -> Floats:
     return snapshot.tagger.centroids if snapshot and snapshot.tagger.centroids.size else encoded[:0]
 
 
-def _target_counts(reading: Reading, sample: Ints, themes: Ints, vocabulary: list[str], width: int) -> np.ndarray:
+def _target_counts(reading: Reading, sample: Ints, themes: Ints, words: Keys, width: int) -> np.ndarray:
     """Word, theme: how often the word, as a common noun, is an opinion's target in a sentence of the theme."""
     mentions, syntax = reading.found.mentions, reading.syntax
     targets = mentions.anchors[~mentions.implicit & (syntax.pos[mentions.anchors] == Pos.NOUN)]
     theme_of_sentence = np.full(len(reading.parse.sentence_bounds), -1)
     theme_of_sentence[sample] = themes
-    rows = KeyIndex(keys_of(vocabulary)).find(syntax.lemmas[targets])
+    rows = KeyIndex(words).find(syntax.lemmas[targets])
     columns = theme_of_sentence[syntax.sentences[targets]]
     counted = (rows >= 0) & (columns >= 0)
-    return tally(rows[counted], columns[counted], (len(vocabulary), width))
+    return tally(rows[counted], columns[counted], (len(words), width))
+
+
+def _word_rates(bags: Sparse, themes: Ints, words: Keys, width: int) -> np.ndarray:
+    rows, columns = KeyIndex(words).find(bags.keys), themes[owners_of(bags.bounds)]
+    counted = (rows >= 0) & (columns >= 0)
+    sizes = np.bincount(themes[themes >= 0], minlength=width)
+    rates: np.ndarray = tally(rows[counted], columns[counted], (len(words), width)) / np.maximum(sizes, 1)
+    return rates

@@ -14,7 +14,8 @@ _STEPS, _STEPS_FROM_PREVIOUS = 8, 1
 _INERTIA = 0.8
 _DUPLICATE, _GAP, _NOVEL = 0.88, 0.75, 0.6
 _LEAST_SHARE, _LEAST_MEMBERS = 0.003, 8
-_ENOUGH_TO_CLUSTER, _TIGHT, _LEAST_CLEAR = 8_000, 0.55, 4
+_LEAST_CLEAR_SHARE, _LEAST_CLEAR = 0.002, 4
+_ENOUGH_TO_CLUSTER, _TIGHT = 8_000, 0.55
 _DECLARED_MEMBERS, _ABOUT = 30, 0.4
 
 
@@ -92,7 +93,7 @@ def wanted_themes(encoded: Floats, space: Space, declared: Floats, found: Floats
     ours = np.vstack([declared, found[_nearest(space, found, declared) < _DUPLICATE]])
     gaps = known[_nearest(space, known, ours) < _GAP]
     clear, _ = _support(placed, space.place(np.vstack([ours, gaps])))
-    wanted = np.vstack([ours, gaps[clear[len(ours) :] >= max(_LEAST_SHARE * len(encoded), _LEAST_CLEAR)]])
+    wanted = np.vstack([ours, gaps[clear[len(ours) :] >= max(_LEAST_CLEAR_SHARE * len(encoded), _LEAST_CLEAR)]])
     return wanted if len(wanted) else known
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from models.arrays import owners_of
 from models.catalog import Aspect
 from models.grammar.modifications import NEGATED_PREFIX, adjectives_of
-from models.grammar.syntax import Mood
-from models.languages import LANGUAGES, Language
+from models.grammar.syntax import Mood, Syntax
+from models.languages import LANGUAGES, Language, Role
 from models.sentiment.lexicon import POOLED, Lexicon
 from models.sentiment.reading import Reading
 from models.sentiment.valence import Voice
@@ -20,6 +20,7 @@ from trainer.options import Seeds
 
 _LEAST_USES = 3
 _SHRINKAGE = 8  # uses, at which an aspect's own evidence counts as much as that from all aspects
+_GRADED = 0.15  # the share of its uses from which an adjective counts as wholly gradable
 _PULL, _SEED_SHARE = 0.7, 0.05
 
 Priors = Mapping[str, Mapping[str, float]]  # by aspect id and adjective, from -1 to 1
@@ -68,6 +69,8 @@ def adjective_priors(reading: Reading, stars: np.ndarray, aspects: Sequence[Aspe
     if not np.isnan(rated).all():
         tones += 0.5 * np.nan_to_num(rated - np.nanmean(rated))
 
+    tones *= _gradability(syntax, tokens)
+
     homes = aspect_of_noun(aspects)
     uses: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     negated = (syntax.moods[tokens] == Mood.NEGATED).tolist()
@@ -88,3 +91,12 @@ def adjective_priors(reading: Reading, stars: np.ndarray, aspects: Sequence[Aspe
         aspect: dict(zip(tones, np.tanh(1.5 * np.array(list(tones.values()))).tolist(), strict=True))
         for aspect, tones in {POOLED: pooled, **means}.items()
     }
+
+
+def _gradability(syntax: Syntax, tokens: np.ndarray) -> np.ndarray:
+    """From 0 to 1. No team "is very technical", so that adjective only sorts, however angry its reviews are."""
+    graded = syntax.roles != Role.ATTRIBUTE
+    graded[syntax.heads[syntax.roles == Role.ADVERB]] = True
+    _, adjectives, uses = np.unique(syntax.lemmas[tokens], return_inverse=True, return_counts=True)
+    shares: np.ndarray = (np.bincount(adjectives, graded[tokens], len(uses)) + 1) / (_GRADED * uses + 1)
+    return shares.clip(max=1).take(adjectives)

@@ -1,8 +1,12 @@
-"""Where the corpora are thin, word vectors carry a short list of polar words over to the rest of the dictionary."""
+"""Lists of polar words, which correct the teachers and cover what the corpora lack.
+
+Where a language has word vectors, they carry its list over to the rest of its dictionary.
+"""
 
 import re
 from collections import Counter
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from msgspec import Struct
@@ -11,12 +15,15 @@ from sklearn.kernel_ridge import KernelRidge
 
 from models.arrays import Keys
 from models.keys import Table, combine_all, keys_of
-from models.languages import LANGUAGES
+from models.languages import LANGUAGES, Language
 from models.parsing.parse import Pos
 from models.sentiment.reading import Sentiment
 from trainer.corpus import Corpus
 from trainer.encoder import WordVectorEncoder
 from trainer.options import read_toml
+
+Meanings = dict[tuple[str, Pos], float]
+Grade = Literal["positive", "mildly_positive", "plain", "mildly_negative", "negative"]
 
 
 class Forms(Struct, frozen=True):
@@ -24,49 +31,62 @@ class Forms(Struct, frozen=True):
     adverb: tuple[str, str]  # the substitution that turns an adjective into one
 
 
-class _Listed(Struct, frozen=True):
-    positive: str
-    negative: str
-    plain: str
-
-
-DICTIONARY_FORMS = {
+_FORMS = {
     "ru": Forms(
         {Pos.ADJ: "[а-я]{3,}(ый|ий|ой)", Pos.ADV: "[а-я]{3,}о", Pos.VERB: "[а-я]{3,}(ть|ться)"}, ("(ый|ий|ой)$", "о")
     )
 }
-_LISTED, _GUESSED, _AUDIBLE = 0.65, 0.55, 0.2
+_STRONG, _MILD, _GUESSED, _AUDIBLE = 0.75, 0.35, 0.55, 0.2
+_TONES = {"positive": _STRONG, "mildly_positive": _MILD, "plain": 0, "mildly_negative": -_MILD, "negative": -_STRONG}
 _FAMILIAR = 60  # uses, at which a word's own weight counts as much as the dictionary's
 
 
-def extend_to_dictionary(sentiment: Sentiment, corpus: Corpus) -> Sentiment:
-    language, forms = LANGUAGES[corpus.lang], DICTIONARY_FORMS[corpus.lang]
-    listed = read_toml(Path(__file__).parent / "words" / f"{corpus.lang}.toml", _Listed)
-    signs = {
-        form: sign
-        for sign, text in [(1, listed.positive), (-1, listed.negative), (0, listed.plain)]
-        for word in text.split()
-        for form in (word, re.sub(*forms.adverb, word))
+def with_dictionary(sentiment: Sentiment, corpus: Corpus) -> Sentiment:
+    meanings = _listed(corpus.lang)
+    if forms := _FORMS.get(corpus.lang):
+        meanings |= {(re.sub(*forms.adverb, word), pos): tone for (word, pos), tone in meanings.items()}
+        meanings = _guessed(meanings, LANGUAGES[corpus.lang], forms) | meanings
+    meanings |= _listed("symbols")
+    tagged = combine_all(keys_of(word for word, _ in meanings), np.array([pos for _, pos in meanings], np.uint32))
+    given, taught = np.array(list(meanings.values()))[:, None], sentiment.words.look_up(tagged)
+    # Where the teachers agree and are surer, they stand.
+    agreed = np.where(given * taught > given**2, taught, given)
+
+    tones, uses = {word: tone for (word, _), tone in meanings.items() if tone}, Counter(corpus.parse.lemmas)
+    nudges = np.array([tone * _FAMILIAR / (_FAMILIAR + uses[word]) for word, tone in tones.items()])
+    return replace(
+        sentiment,
+        valence=_with(sentiment.valence, keys_of(tones), sentiment.valence.look_up(keys_of(tones)) + nudges[:, None]),
+        words=_with(sentiment.words, tagged, agreed),
+    )
+
+
+def _listed(name: str) -> Meanings:
+    tables = read_toml(Path(__file__).parent / "words" / f"{name}.toml", dict[str, dict[Grade, str]])
+    return {
+        (word, Pos[tag]): _TONES[grade]
+        for tags, grades in tables.items()
+        for tag in tags.split()
+        for grade, words in grades.items()
+        for word in words.split()
     }
+
+
+def _guessed(listed: Meanings, language: Language, forms: Forms) -> Meanings:
+    signs = {word: np.sign(tone) for (word, _), tone in listed.items()}
     encoder = WordVectorEncoder(language, None)
     guesser = KernelRidge(alpha=0.5, kernel="poly", degree=2, gamma=1, coef0=0.3)
     guesser.fit(encoder.encode(list(signs)), list(signs.values()))
 
     mute = language.plain_adjectives | language.stop_words | language.lukewarm
-    guessed = sorted(set(encoder.words("|".join(forms.lemmas.values()))) - mute - signs.keys())
-    guesses = _GUESSED * guesser.predict(encoder.encode(guessed))
-    tones = {word: tone for word, tone in zip(guessed, guesses.tolist(), strict=True) if abs(tone) >= _AUDIBLE}
-    tones |= {word: _LISTED * sign for word, sign in signs.items()}
-    keys, values = keys_of(tones), np.array(list(tones.values()))[:, None]
-
-    uses = Counter(corpus.parse.lemmas)
-    unfamiliar = _FAMILIAR / (_FAMILIAR + np.array([uses[word] for word in tones]))[:, None]
-    valence = _with(sentiment.valence, keys, sentiment.valence.look_up(keys) + unfamiliar * values)
-    meanings = sentiment.words
-    for pos in (Pos.ADJ, Pos.ADV, Pos.VERB, Pos.NOUN):
-        fits = np.array([word in signs or bool(re.fullmatch(forms.lemmas.get(pos, ""), word)) for word in tones])
-        meanings = _with(meanings, combine_all(keys[fits], np.full(fits.sum(), pos, np.uint32)), values[fits])
-    return replace(sentiment, valence=valence, words=meanings)
+    words = sorted(set(encoder.words("|".join(forms.lemmas.values()))) - mute - signs.keys())
+    guesses = _GUESSED * guesser.predict(encoder.encode(words))
+    return {
+        (word, pos): tone
+        for word, tone in zip(words, guesses.tolist(), strict=True)
+        for pos, form in forms.lemmas.items()
+        if abs(tone) >= _AUDIBLE and re.fullmatch(form, word)
+    }
 
 
 def _with(table: Table, keys: Keys, values: np.ndarray) -> Table:

@@ -13,7 +13,7 @@ from models.sentiment.reading import Sentiment
 from models.sentiment.valence import Voice
 from trainer.corpus import Corpus
 from trainer.polarity.valence import ValenceDesign
-from trainer.starter.dictionary import DICTIONARY_FORMS, extend_to_dictionary
+from trainer.starter.dictionary import with_dictionary
 from trainer.starter.teachers import REVIEW_STARS, SST2
 
 _SENTENCES_A_SOURCE = 20_000
@@ -34,8 +34,7 @@ def learn_sentiment(sources: list[Corpus]) -> Sentiment:
     sentences = np.array([sentence for sentence, text in enumerate(texts) if text in wanted], np.int32)
     answers = _TEACHERS.get(corpus.lang, REVIEW_STARS).score([texts[sentence] for sentence in sentences])
     valence = design.table(design.fit_teacher(stars, sentences, answers), stars)
-    sentiment = Sentiment(valence, _word_meanings(corpus, valence), Lexicon())
-    return extend_to_dictionary(sentiment, corpus) if corpus.lang in DICTIONARY_FORMS else sentiment
+    return with_dictionary(Sentiment(valence, _word_meanings(corpus, valence), Lexicon()), corpus)
 
 
 def _lessons(source: Corpus) -> list[str]:

@@ -40,8 +40,8 @@ class Teacher(Struct, frozen=True):
 
         tokenizer = AutoTokenizer.from_pretrained(self.name)
         model = AutoModelForSequenceClassification.from_pretrained(self.name).eval()
-        int8: Any = {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
-        model = torch.ao.quantization.quantize_dynamic(model, int8)
+        int8: Any = torch.ao.quantization
+        model = int8.quantize_dynamic(model, {torch.nn.Linear: int8.per_channel_dynamic_qconfig})
         for first in range(0, len(texts), _BATCH):
             batch = list(texts[first : first + _BATCH])
             with torch.inference_mode():
