@@ -9,6 +9,7 @@ from typing import NamedTuple
 from benchmarks.speed.cluster import COMMAND, environment
 from benchmarks.speed.reviews import small_and_large, written
 from benchmarks.tables import write_columns
+from models.cache import cache_dir
 from models.review import Review
 from trainer.semeval import read_semeval
 
@@ -26,15 +27,26 @@ def timed(*arguments: object, **settings: object) -> Timing:
     return Timing(time.monotonic() - start, sum(os.times()[2:4]) - sum(before[2:4]))
 
 
-def _column(lang: str, reviews: list[Review], gold: list[Review], scratch: Path) -> dict[str, str]:
-    file, one = written(reviews, scratch / "reviews.jsonl"), written(reviews[:1], scratch / "one.jsonl")
+def _seconds(commands: dict[str, list[object]], **settings: object) -> dict[str, str]:
+    return {title: f"{timed(*each, **settings).wall:.1f}" for title, each in commands.items()}
+
+
+def _starting(lang: str, review: Review, scratch: Path) -> dict[str, str]:
+    analyze = ["analyze", written([review], scratch / "one.jsonl")]
+    (fresh := scratch / f"cache-{lang}").mkdir()
+    for download in cache_dir().iterdir():
+        if not download.name.startswith(("loops-", "parser-")):
+            (fresh / download.name).symlink_to(download)
+    commands = {"`--help`": ["--help"], "`schema`": ["schema", "event"], "`prefetch`, all cached": ["prefetch"]}
+    first_use = _seconds({"the same at first use, without the downloads": analyze}, lang=lang, cache_dir=fresh)
+    return _seconds(commands | {"`analyze`, one review": analyze}, lang=lang) | first_use
+
+
+def _working(lang: str, reviews: list[Review], gold: list[Review], scratch: Path) -> dict[str, str]:
+    file = written(reviews, scratch / "reviews.jsonl")
     labelled = written(gold[: len(reviews) // 8], scratch / "gold.jsonl")
     model, tables = scratch / "model", ["--out", scratch / "opinions.xlsx", "--report", scratch / "report.html"]
     commands = {
-        "`--help`": ["--help"],
-        "`schema`": ["schema", "event"],
-        "`prefetch`, all cached": ["prefetch"],
-        "`analyze`, one review": ["analyze", one],
         "`analyze --model starter`": ["analyze", file, "--model", "starter"],
         "the same, to a workbook and a report": ["analyze", file, "--model", "starter", *tables],
         "`analyze`, learning from 2,000 on": ["analyze", file],
@@ -42,12 +54,15 @@ def _column(lang: str, reviews: list[Review], gold: list[Review], scratch: Path)
         "`evaluate`, an eighth as many labelled reviews": ["evaluate", labelled, "--model", model],
         "`demo FILE`": ["demo", file],
     }
-    return {title: f"{timed(*each, lang=lang).wall:.1f}" for title, each in commands.items()}
+    return _seconds(commands, lang=lang)
 
 
 def measure(corpora: Path, scratch: Path) -> None:
-    columns = {
-        title: _column(lang, reviews, read_semeval(corpora.parent / "gold" / _GOLD[lang]), scratch)
-        for title, (lang, reviews) in small_and_large(corpora).items()
+    inputs = small_and_large(corpora)
+    starting = {lang: _starting(lang, reviews[0], scratch) for lang, reviews in dict(inputs.values()).items()}
+    write_columns("performance.md", "starting", "seconds", starting)
+    working = {
+        title: _working(lang, reviews, read_semeval(corpora.parent / "gold" / _GOLD[lang]), scratch)
+        for title, (lang, reviews) in inputs.items()
     }
-    write_columns("performance.md", "commands", "seconds", columns)
+    write_columns("performance.md", "commands", "seconds", working)

@@ -12,11 +12,10 @@ from msgspec.structs import replace
 from benchmarks.speed import baselines
 from benchmarks.speed.cluster import Cluster, cpu_seconds, local_servers, server
 from benchmarks.speed.commands import timed
-from benchmarks.speed.reviews import unseen_reviews, written
+from benchmarks.speed.reviews import russian_reviews, unseen_reviews, written
 from benchmarks.tables import write_table
 from models.review import Review
 from trainer.semeval import read_semeval
-from trainer.starter.sources import read_sample
 
 REVIEWS = 20_000
 _HEADROOM = 2  # for peaks
@@ -55,8 +54,7 @@ def _stream(folder: Path, servers: dict[str, str], reviews: list[Review], lang: 
 
 def measure(corpora: Path, scratch: Path) -> None:
     english = unseen_reviews(corpora, REVIEWS)
-    # There are few Russian reviews, and the parser has seen none of them.
-    russian = [review for name in ("restaurants-ru", "apps-ru") for review in read_sample(corpora, name, 3_000, "ru")]
+    russian = russian_reviews(corpora)
     russian += [replace(review, targets=None) for review in read_semeval(corpora.parent / "gold" / _RUSSIAN_TEST)]
     stock, stock_russian = baselines.stock_spacy(english[::13], "en"), baselines.stock_spacy(russian[::4], "ru")
     costs = {"stock spaCy: parsing alone, no NER, batches of 64": stock}
