@@ -128,16 +128,16 @@ def _clauses(heads: Ints, roles: Ints, pos: Ints, subjects: Ints) -> Ints:
 def _drop_emphatic_negators(kinds: Ints, heads: Ints, roles: Ints, pos: Ints, inflected: Flags) -> None:
     """Nothing is denied in "can't praise it enough", "couldn't be more pleased" or "couldn't be worse"."""
     for negator in range(1, len(kinds)):
-        if not (kinds[negator] & Kind.NEGATORS and kinds[negator - 1] & Kind.ABILITIES):
-            continue
         verb = heads[negator]
+        if not (kinds[negator] & Kind.NEGATORS and kinds[negator - 1] & Kind.ABILITIES and heads[negator - 1] == verb):
+            continue
         for token in range(negator + 1, min(negator + _EMPHASIS_REACH, len(kinds))):
-            head, degree = heads[token], kinds[token] & Kind.DEGREES
+            if heads[token] != verb:
+                continue
             # "More" in "any more" ends a complaint, and "enough" in "enough sleep" or "loud enough" is what lacks.
-            alone = head == verb and pos[token - 1] != Pos.DET
-            if (degree and (alone or (head == token + 1 and roles[head] == Role.PREDICATE))) or (
-                head == verb and roles[token] == Role.PREDICATE and pos[token] == Pos.ADJ and inflected[token]
-            ):
+            to_the_full = kinds[token] & Kind.DEGREES and pos[token - 1] != Pos.DET
+            compared = (pos[token] == Pos.ADJ and inflected[token]) or kinds[token - 1] & Kind.DEGREES
+            if to_the_full or (compared and roles[token] == Role.PREDICATE):
                 kinds[negator] &= ~Kind.NEGATORS.value
 
 

@@ -26,8 +26,9 @@ _MISSING_SPACE = re.compile(r"(?<=[^\W\d]{2}[.!?;:)])(?=[^\W\d]{2})(?!com\b|net\
 # A sentence in which every word but the smallest has a capital, and no word a second one: "Best Laptop for the Money".
 _CAPITALISED, _SMALL = "[A-ZА-ЯЁ][a-zа-яё'’]*", "[a-zа-яё&]{1,3}"
 _HEADLINE = re.compile(
-    rf"([.!?\n] *+)({_CAPITALISED}(?:(?:[ ,-]++{_SMALL}){{0,2}}[ ,-]++{_CAPITALISED}){{0,12}})(?= *+[.!?\n:])"
+    rf"[.!?\n] *+({_CAPITALISED}(?:(?:[ ,-]++{_SMALL}){{0,2}}[ ,-]++{_CAPITALISED}){{0,12}})(?= *+[.!?\n:](?!\w\.))"
 )
+_TWO_LETTERS = re.compile(r"[^\W\d]['’]?[^\W\d]")  # which "U.S." lacks
 _PLAIN_QUOTES = str.maketrans("’‘`´“”", "''''\"\"")
 
 
@@ -60,7 +61,7 @@ class Tokenizer(dict[str, bytes]):
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:
         with self._split.vocab.memory_zone():
-            packed = [b"".join(map(self.__getitem__, _chunks(text))) for text in texts]
+            packed = [b"".join(map(self.__getitem__, self._chunks(text))) for text in texts]
         forms, lengths, advances = np.frombuffer(b"".join(packed), np.int32).reshape(-1, 3).T
         bounds = bounds_of([len(review) // 12 for review in packed])
         offsets = bounds_of(advances)
@@ -75,6 +76,15 @@ class Tokenizer(dict[str, bytes]):
             self._shorten(paragraphs, forms[real]),
             tokens_before[bounds],
         )
+
+    def _chunks(self, text: str) -> list[str]:
+        """Each review ends with a paragraph break."""
+        return _HEADLINE.sub(self._lowered, f"\n{_blanked(text)} \n")[1:].split(" ")
+
+    def _lowered(self, headline: re.Match[str]) -> str:
+        """The tagger takes a headline for a name. "Dr." only looks like one."""
+        abbreviated = f"{headline[1].rpartition(' ')[2]}." in self._special_cases
+        return headline[0] if abbreviated else headline[0].lower()
 
     def _shorten(self, bounds: Ints, forms: Ints) -> Ints:
         cuts = []
@@ -111,14 +121,13 @@ class Tokenizer(dict[str, bytes]):
                 yield from ((token.text, token.norm_) for token in self._split(piece))
 
 
-def _chunks(text: str) -> list[str]:
-    """Markup and odd spaces become blanks of the same length. Each review ends with a paragraph break."""
+def _blanked(text: str) -> str:
+    """Markup and odd spaces become blanks of the same length."""
     if "<" in text or "&" in text:
         text = _LAYOUT.sub(lambda tag: (" \n " if _LINE_TAG.match(tag[0]) else "").ljust(len(tag[0])), text)
     if not text.isprintable():
         text = _WRAPPED_LINE.sub(" ", _ODD_SPACE.sub(" ", text)).replace("\n", " \n ")
-    # The tagger takes a headline for a name.
-    return _HEADLINE.sub(lambda found: found[1] + found[2].lower(), f"\n{text} \n")[1:].split(" ")
+    return text
 
 
 def _plain(chunk: str) -> tuple[str, Sequence[int]]:
@@ -129,7 +138,7 @@ def _plain(chunk: str) -> tuple[str, Sequence[int]]:
         kept = [(at, text[0] if len(text) == 1 and not text.isspace() else "&") for at, text in decoded]
         chunk, origins = "".join(text for _, text in kept), [*(at for at, _ in kept), len(chunk)]
     # The tagger takes SHOUTED words for names.
-    if chunk.isupper() and sum(map(str.isalpha, chunk)) > 1 and len(chunk.lower()) == len(chunk):
+    if chunk.isupper() and _TWO_LETTERS.search(chunk) and len(chunk.lower()) == len(chunk):
         chunk = chunk.lower()
     return chunk.translate(_PLAIN_QUOTES), origins
 

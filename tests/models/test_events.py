@@ -57,10 +57,12 @@ def test_emoji_is_no_target():
         ("The service couldn't be worse.", "negative", False),
         ("I can't recommend this hotel.", "negative", True),
         ("I can't recommend it any more.", "negative", True),
+        ("I could not be more pleased.", "positive", False),
+        ("I can't recommend it. It was more expensive.", "negative", True),
     ],
 )
 def test_negation_for_emphasis_denies_nothing(text, polarity, negated):
-    (opinion,) = analyse(text).event.opinions
+    opinion = analyse(text).event.opinions[0]
     assert (opinion.polarity, opinion.cues[0].negated) == (polarity, negated)
 
 
@@ -106,7 +108,8 @@ def test_targets_that_would_reread_a_long_text_many_times_are_refused():
 
 
 def test_analysis_does_not_depend_on_the_batch():
-    reviews = sample_reviews()
+    neighbours = ["I can't recommend it.", "It was more expensive", "A trash can", "Not good enough"]
+    reviews = [*sample_reviews(), *(Review(id=text, text=text) for text in neighbours)]
     alone = [starter_analyzer().analyze([review], learn=True)[0] for review in reversed(reviews)]
     assert starter_analyzer().analyze(reviews, learn=True) == alone[::-1]
 

@@ -26,8 +26,14 @@ def test_fast_parses_agree_with_stock_spacy():
         assert np.mean(fast.tokens[field] == stock.tokens[field]) > 0.99, field
 
 
-def test_tokens_of_clean_text_are_spacys_own():
-    text = "We didn't love the $12.50 half-chicken (too dry), but Dr. Lee's staff can't be faulted!"
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We didn't love the $12.50 half-chicken (too dry), but Dr. Lee's staff can't be faulted!",
+        "Dr. Lee was rude. Made in the U.S. and sturdy.",
+    ],
+)
+def test_tokens_of_clean_text_are_spacys_own(text):
     assert words(text) == [token.text for token in pipeline()(text)]
 
 
