@@ -26,7 +26,7 @@ _MISSING_SPACE = re.compile(r"(?<=[^\W\d]{2}[.!?;:)])(?=[^\W\d]{2})(?!com\b|net\
 # A sentence in which every word but the smallest has a capital, and no word a second one: "Best Laptop for the Money".
 _CAPITALISED, _SMALL = "[A-ZА-ЯЁ][a-zа-яё'’]*", "[a-zа-яё&]{1,3}"
 _HEADLINE = re.compile(
-    rf"[.!?\n] *+({_CAPITALISED}(?:(?:[ ,-]++{_SMALL}){{0,2}}[ ,-]++{_CAPITALISED}){{0,12}})(?= *+[.!?\n:](?!\w\.))"
+    rf"[.!?\n] ++({_CAPITALISED}(?:(?:[ ,-]++{_SMALL}){{0,2}}[ ,-]++{_CAPITALISED}){{0,12}})(?= *+[.!?\n:](?!\w\.))"
 )
 _TWO_LETTERS = re.compile(r"[^\W\d]['’]?[^\W\d]")  # which "U.S." lacks
 _PLAIN_QUOTES = str.maketrans("’‘`´“”", "''''\"\"")
@@ -79,7 +79,7 @@ class Tokenizer(dict[str, bytes]):
 
     def _chunks(self, text: str) -> list[str]:
         """Each review ends with a paragraph break."""
-        return _HEADLINE.sub(self._lowered, f"\n{_blanked(text)} \n")[1:].split(" ")
+        return _HEADLINE.sub(self._lowered, f"\n {_blanked(text)} \n")[2:].split(" ")
 
     def _lowered(self, headline: re.Match[str]) -> str:
         """The tagger takes a headline for a name. "Dr." only looks like one."""
