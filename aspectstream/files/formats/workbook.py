@@ -3,6 +3,7 @@
 import zipfile
 from collections.abc import Iterator
 from datetime import date
+from functools import lru_cache, partial
 from itertools import islice
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -21,12 +22,14 @@ def read_workbook(source: Source, options: ReadOptions) -> Table:
         _check_size(source)
         with source.binary() as stream, CalamineWorkbook.from_filelike(stream) as book:
             names = _sheet_names(book, source, options)
-            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+            # Only the last is kept: one stray cell can make a sheet large, so they are not held together.
+            load = lru_cache(1)(partial(book.get_sheet_by_name, load_merged_cells=False))
+            name, header = _sheet_of_reviews({name: _header(load(name), options) for name in names}, source)
+            sheet = load(name)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise CommandError(
             f"Cannot read {source.name} as a workbook: {error}. If it is a zip archive, unpack it; else save it as CSV."
         ) from None
-    sheet, header = _sheet_of_reviews(sheets, source, options)
     return Table(
         kind=f"sheet {sheet.name!r}",
         unit="row",
@@ -58,13 +61,11 @@ def _sheet_names(book: CalamineWorkbook, source: Source, options: ReadOptions) -
     return names
 
 
-def _sheet_of_reviews(
-    sheets: list[CalamineSheet], source: Source, options: ReadOptions
-) -> tuple[CalamineSheet, Header]:
-    headed = [(sheet, _header(sheet, options)) for sheet in sheets]
+def _sheet_of_reviews(headers: dict[str, Header], source: Source) -> tuple[str, Header]:
+    headed = list(headers.items())
     likely = [each for each in headed if each[1].names_text] or [each for each in headed if each[1].names]
     if len(likely) > 1:
-        names = ", ".join(sheet.name for sheet, _ in likely)
+        names = ", ".join(name for name, _ in likely)
         raise CommandError(f"{source.name} has several sheets that may hold reviews: {names}. Give --sheet.")
     return (likely or headed)[0]
 
