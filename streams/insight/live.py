@@ -121,7 +121,7 @@ class Insight:
                 return await queries.quotes(
                     question.aspect,
                     [question.polarity] if question.polarity else MARKS,
-                    item=question.item or None,
+                    item=question.item,
                     period=period,
                     limit=min(question.limit or 20, 200),
                     before=question.before,

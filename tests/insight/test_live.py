@@ -37,11 +37,17 @@ def test_rise_reaches_the_alerts_topic_and_the_endpoint(system):
     assert system.wait_for(lambda: system.http("/api/alerts")[1])[0]["item"] == "inn"
 
 
+def test_empty_item_asks_for_the_reviews_that_have_none(system):
+    send(system, None, ["Superb!"])
+    send(system, "kiosk", ["Splendid!"])
+    assert [quote["text"] for quote in system.http("/api/quotes?item=")[1]["quotes"]] == ["Superb!"]
+
+
 def test_next_goes_into_an_address_as_it_is(system):
-    send(system, "bar", ["Lovely!", "Wonderful!"])
+    send(system, "bar", ["Perfect!", "Wonderful!"])
     first = system.http(path := "/api/quotes?item=bar&limit=1")[1]
     second = system.http(f"{path}&before={first['next']}")[1]
-    assert [page["quotes"][0]["text"] for page in (first, second)] == ["Wonderful!", "Lovely!"]
+    assert [page["quotes"][0]["text"] for page in (first, second)] == ["Wonderful!", "Perfect!"]
 
 
 @pytest.mark.parametrize(

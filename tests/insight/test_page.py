@@ -59,6 +59,13 @@ def test_headline_puts_a_sore_aspect_before_one_that_is_only_mentioned_more(page
     expect(page.locator(".detail h2")).to_have_text("service")
 
 
+def test_alert_of_the_reviews_with_no_item_quotes_no_items_review(page, show):
+    rise = many(50, "a1+", item=None, time="2026-01-01") + many(25, "a1-", item=None, time="2026-05-01")
+    show(report_of(rise + many(1, "a1-", item="other", time="2026-05-02", lead="Elsewhere ")))
+    page.click(".alert .rise")
+    expect(page.locator("#drawer blockquote").first).to_have_text("The food was bad.")
+
+
 def test_figures_are_those_worked_out_by_hand(page, show, town):
     show(town)
     # Food has 120 positive and 54 negative mentions. Of 165 ratings, 5 lack 4 stars and 40 lack 3, for two aspects.

@@ -111,7 +111,7 @@ export function showQuotes(view, question) {
       "header",
       h("h2", { id: "drawer-title" }, view.names.get(asked.aspect)),
       closeButton(drawer),
-      h("p.note", `${asked.item || "All items"} · ${periodName(asked)} · newest first`),
+      h("p.note", `${(asked.item ?? "All items") || "Reviews with no item"} · ${periodName(asked)} · newest first`),
       h("div.tabs", [undefined, ...POLARITIES].map(tab)),
     ),
     list,

@@ -26,7 +26,7 @@ export async function reportSource(packed) {
         .filter((row) => row.reviews)
         .sort((a, b) => b.reviews - a.reviews || (a.item < b.item ? -1 : 1)),
     quotes: ({ quotes }, question) => {
-      const fits = (quote, name) => !question[name] || quote[name] === question[name];
+      const fits = (quote, name) => question[name] == null || (quote[name] ?? "") === question[name];
       const found = quotes.filter(
         (quote) =>
           fits(quote, "aspect") && fits(quote, "polarity") && fits(quote, "item") && within(question, quote.time),

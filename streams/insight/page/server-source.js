@@ -1,7 +1,7 @@
 // The page's tables, from the worker that served it.
 
 async function request(path, parameters = {}, body = undefined) {
-  const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value));
+  const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value != null));
   const post = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   // A relative address would inherit any password in the page's own, which fetch refuses.
   const address = new URL(`${path}?${query}`, location.origin + location.pathname);

@@ -5,7 +5,7 @@ const MONTH = /^\d{4}-(0[1-9]|1[0-2])$/;
 export const OVERALL = "_";
 
 export function readState() {
-  const state = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  const state = Object.fromEntries([...new URLSearchParams(location.hash.slice(1))].filter(([, value]) => value));
   for (const end of ["from", "to"]) if (!MONTH.test(state[end])) delete state[end];
   return state;
 }
