@@ -53,8 +53,8 @@ benchmark: install
 	$(BIN)/python -m benchmarks.speed $(DATA) $(PARTS)
 
 starters: teachers
-	$(BIN)/python -m trainer.starter $(DATA)/corpora en models/starters/en.snapshot
-	$(BIN)/python -m trainer.starter $(DATA)/corpora ru models/starters/ru.snapshot
+	$(BIN)/python -m trainer.starter $(DATA)/corpora en 1 models/starters/en.snapshot
+	$(BIN)/python -m trainer.starter $(DATA)/corpora ru 0 models/starters/ru.snapshot
 
 teachers: install
 	$(PIP_INSTALL) '.[teachers]'

@@ -21,7 +21,7 @@ _TOPICS_A_SOURCE = 12
 _CLAIM = {"sentences": 0.52, "word vectors": 0.68}  # means of word vectors all resemble one another
 
 
-def build_starter(sources: list[Corpus], knowledge: Sentiment, version: str, threads: int) -> Snapshot:
+def build_starter(sources: list[Corpus], knowledge: Sentiment, version: str, *, threads: int, seed: int) -> Snapshot:
     lang = sources[0].lang
     balanced = Corpus(lang, [review for source in sources for review in source.sample(_REVIEWS_A_SOURCE).reviews])
     counts = sources[0].split()[0].counts()
@@ -29,7 +29,7 @@ def build_starter(sources: list[Corpus], knowledge: Sentiment, version: str, thr
         counts.update(source.split()[0].counts())
     edits = read_toml(Path(__file__).parent / "aspects" / f"{lang}.toml", AspectEdits)
     method = Method(topics=_TOPICS_A_SOURCE * len(sources), claim=_CLAIM[LANGUAGES[lang].encoder])
-    options = TrainOptions(version=version, method=method, threads=threads, edits=edits)
+    options = TrainOptions(version=version, method=method, threads=threads, seed=seed, edits=edits)
     snapshot = train_on_knowledge(*balanced.split(), CoModifications(counts), knowledge, options, None, None, None)
     return _generalised(snapshot, len(edits.declare))
 

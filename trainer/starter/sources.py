@@ -34,9 +34,11 @@ def read_sample(folder: Path, name: str, size: int, lang: str) -> list[Review]:
     return [review for review in sample if language_of(review, lang) == lang]
 
 
-def build_from_folder(folder: Path, lang: str, *, threads: int, without: Collection[str] = ()) -> Snapshot:
+def build_from_folder(
+    folder: Path, lang: str, *, threads: int, seed: int = 0, without: Collection[str] = ()
+) -> Snapshot:
     parser = load_parser(lang)
     sizes = {name: size for name, size in SOURCES[lang].items() if name not in without}
     sources = [parse_corpus(parser, lang, read_sample(folder, name, size, lang)) for name, size in sizes.items()]
     knowledge = learn_sentiment([source.split()[0] for source in sources])
-    return build_starter(sources, knowledge, f"{lang}-starter", threads)
+    return build_starter(sources, knowledge, f"{lang}-starter", threads=threads, seed=seed)
