@@ -2,7 +2,8 @@
 FITS := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))'
 PYTHON ?= $(shell for each in python3 python3.13 python3.12 python3.11; do $$each $(FITS) 2>/dev/null && echo $$each && break; done)
 BIN := .venv/bin
-PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable
+TEACHERS := .venv/teachers/bin
+PIP_INSTALL := pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable
 
 # A folder of public data, laid out as docs/quality.md says.
 DATA ?= data
@@ -18,7 +19,7 @@ $(BIN)/pip:
 
 .venv/.installed: pyproject.toml requirements.lock | $(BIN)/pip
 	@echo "Installing into .venv; the first time takes a minute or two."
-	$(PIP_INSTALL) '.[dev]'
+	$(BIN)/$(PIP_INSTALL) '.[dev]'
 	touch $@
 
 demo: install
@@ -47,14 +48,16 @@ chaos: install
 
 # PARTS limits these two to some of their tables.
 evaluate: teachers
-	$(BIN)/python -m benchmarks.quality $(DATA) $(PARTS)
+	$(TEACHERS)/python -m benchmarks.quality $(DATA) $(PARTS)
 
 benchmark: install
 	$(BIN)/python -m benchmarks.speed $(DATA) $(PARTS)
 
 starters: teachers
-	$(BIN)/python -m trainer.starter $(DATA)/corpora en 1 models/starters/en.snapshot
-	$(BIN)/python -m trainer.starter $(DATA)/corpora ru 0 models/starters/ru.snapshot
+	$(TEACHERS)/python -m trainer.starter $(DATA)/corpora en 1 models/starters/en.snapshot
+	$(TEACHERS)/python -m trainer.starter $(DATA)/corpora ru 0 models/starters/ru.snapshot
 
-teachers: install
-	$(PIP_INSTALL) '.[teachers]'
+# Apart, because spaCy imports PyTorch wherever it is installed, which adds seconds to every start.
+teachers: | $(BIN)/pip
+	test -x $(TEACHERS)/pip || $(BIN)/python -m venv .venv/teachers
+	$(TEACHERS)/$(PIP_INSTALL) '.[teachers]'
