@@ -11,11 +11,17 @@ class Aspect(Struct, frozen=True, kw_only=True):
     former_names: list[str] = []  # from before a user renamed it, or merged others into it
     hidden: bool = False
 
+    @property
+    def references(self) -> set[str]:
+        """All that a user may call it."""
+        return {self.id, self.name, *self.former_names}
 
-class AspectEdits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+
+class AspectEdits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """What a user says about aspects. An existing aspect is named by its id or its name."""
 
     declare: dict[str, list[str]] = {}  # a name and a few words
+    undeclare: list[str] = []
     rename: dict[str, str] = {}
     merge: dict[str, str] = {}  # the first into the second
     hide: list[str] = []
@@ -51,3 +57,8 @@ class ModelInfo(Struct, frozen=True, kw_only=True):
     changes: AspectChanges = AspectChanges()
     # Every id that an ancestor used and this model does not: the id that took it over, or null if it was retired.
     id_map: dict[str, str | None] = {}
+
+    @property
+    def declared(self) -> list[Aspect]:
+        """The aspects that a user declared. A starter's words are its own."""
+        return [] if self.provisional else [aspect for aspect in self.aspects if aspect.words]

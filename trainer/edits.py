@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 
 def apply_edits(snapshot: Snapshot, edits: AspectEdits) -> Snapshot:
-    """Everything but `declare`, which takes a retrain. Applying the same edits again changes nothing."""
+    """Everything but declarations, which take a retrain. Applying the same edits again changes nothing."""
     info = snapshot.info
     aspects = {aspect.id: aspect for aspect in info.aspects}
     heirs: dict[str, str | None] = {}
@@ -66,6 +66,20 @@ def apply_edits(snapshot: Snapshot, edits: AspectEdits) -> Snapshot:
     )
     info = replace(info, aspects=list(aspects.values()), changes=changes, id_map=id_map)
     return replace(snapshot, info=info, tagger=tagger)
+
+
+def without_declarations(previous: Snapshot, references: list[str]) -> Snapshot:
+    """A predecessor that passes on neither these aspects' words nor their themes. It is not fit to serve.
+
+    Such an aspect keeps its id only if discovery finds it again by name.
+    """
+    info, tagger = previous.info, previous.tagger
+    gone = [aspect for aspect in info.declared if not aspect.references.isdisjoint(references)]
+    if gone and tagger.centroids.size:
+        kept = ~np.isin(tagger.aspect_of_theme, [info.aspects.index(aspect) for aspect in gone])
+        tagger = replace(tagger, aspect_of_theme=tagger.aspect_of_theme[kept], centroids=tagger.centroids[kept[:-1]])
+    aspects = [replace(aspect, words=[]) if aspect in gone else aspect for aspect in info.aspects]
+    return replace(previous, info=replace(info, aspects=aspects), tagger=tagger)
 
 
 def apply_standing_edits(snapshot: Snapshot, edits: AspectEdits) -> Snapshot:

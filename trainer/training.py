@@ -11,7 +11,7 @@ from models.snapshot import Snapshot, load_starter
 from trainer.aspects.discovery import discover_aspects
 from trainer.corpus import Corpus, CorpusTooSmallError
 from trainer.counts import CoModifications
-from trainer.edits import apply_standing_edits
+from trainer.edits import apply_standing_edits, without_declarations
 from trainer.errors import OptionError
 from trainer.lexicon.building import adjective_priors, build_lexicon
 from trainer.options import TrainOptions
@@ -38,12 +38,13 @@ def train(
     if options.edits.declare and not steps.encoder:
         raise OptionError("The paper's method cannot declare aspects. Use the default method, or remove [declare].")
     starter = starter or load_starter(corpus.lang)
+    previous = without_declarations(previous or starter, options.edits.undeclare)
     knowledge = starter.sentiment if steps.starter else NO_KNOWLEDGE
     teaching, held_out = corpus.split()
     if steps.stars:
         knowledge = replace(knowledge, valence=adapt_valence(teaching, knowledge.valence))
     return train_on_knowledge(
-        teaching, held_out, counts, knowledge, options, previous or starter, labels, starter if steps.starter else None
+        teaching, held_out, counts, knowledge, options, previous, labels, starter if steps.starter else None
     )
 
 

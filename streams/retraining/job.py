@@ -13,6 +13,7 @@ from models.catalog import AspectChanges, AspectEdits, ModelInfo
 from models.threads import use_one_thread
 from streams.logs import describe_failure
 from streams.outages import is_outage
+from streams.retraining.declarations import with_waiting_declarations
 from streams.settings import Settings
 from streams.state.ledger import read_corpus, read_counts
 from streams.state.store import Keys, connect
@@ -55,9 +56,12 @@ def configured_edits(settings: Settings) -> AspectEdits:
     from trainer.options import read_toml
 
     try:
-        return read_toml(settings.aspects, AspectEdits)
+        edits = read_toml(settings.aspects, AspectEdits)
     except OSError as error:
         raise OptionError(f"Cannot read {settings.aspects}, named by the setting aspects: {error.strerror}.") from None
+    if edits.declare and settings.method == "paper":
+        raise OptionError(f"The paper's method cannot declare aspects. Remove [declare] from {settings.aspects}.")
+    return edits
 
 
 def train_candidate(settings: Settings, lang: str, version: str) -> Result:
@@ -73,12 +77,9 @@ def train_candidate(settings: Settings, lang: str, version: str) -> Result:
             corpus = Corpus.from_parsed(lang, read_corpus(redis, keys, lang))
             counts = CoModifications(read_counts(redis, keys, lang))
             labelled = read_corpus(redis, keys.labels, lang)
-            declared = redis.hgetall(keys.declared(lang))
+            edits = with_waiting_declarations(settings, redis, lang, edits)
             base, serving = _serving(redis, keys, lang)
-        declare = edits.declare | {name.decode(): msgspec.json.decode(words) for name, words in declared.items()}
-        options = TrainOptions(
-            version=version, method=settings.method, pipeline=pipeline, edits=replace(edits, declare=declare)
-        )
+        options = TrainOptions(version=version, method=settings.method, pipeline=pipeline, edits=edits)
         labels = Corpus.from_parsed(lang, labelled) if labelled else None
         snapshot = train(corpus, counts, options, previous=serving, labels=labels)
     except CorpusTooSmallError as error:

@@ -18,6 +18,7 @@ from redis.exceptions import LockError, RedisError
 from models.catalog import AspectEdits
 from streams.children import kill_child, spawn_child
 from streams.outages import is_outage
+from streams.retraining.declarations import checked_declarations
 from streams.retraining.job import Result, configured_edits, edit_candidate, run_job, train_candidate
 from streams.settings import Settings
 from streams.state.aspect_edits import EditOutcome, QueuedEdits, conclude_edits, oldest_edits
@@ -25,6 +26,7 @@ from streams.state.compatibility import check_redis
 from streams.state.store import Keys, connect
 from streams.state.versions import Candidate, next_number, publish, version_name
 from streams.stats import Attempt, Progress, Trigger
+from trainer.errors import OptionError
 
 log = logging.getLogger(__name__)
 
@@ -157,16 +159,21 @@ class _Scheduler:
     def _edit(self, lang: str, queued: QueuedEdits) -> None:
         number = next_number(self._redis, self._keys, lang)
         version, candidate, outcome = version_name(lang, number), None, EditOutcome()
+        try:
+            queued = QueuedEdits(queued.id, checked_declarations(self._settings, self._redis, lang, queued.edits))
+        except OptionError as error:
+            outcome = EditOutcome(error=str(error))
+        edits = queued.edits
         # Declarations alone make no version: they take a training.
-        if queued.edits != AspectEdits(declare=queued.edits.declare):
-            job = partial(edit_candidate, self._settings, lang, version, queued.edits)
+        if not outcome.error and edits != AspectEdits(declare=edits.declare, undeclare=edits.undeclare):
+            job = partial(edit_candidate, self._settings, lang, version, edits)
             if not (result := self._in_child(job, lambda: False)):
                 return
             candidate = result.candidate
             outcome = EditOutcome(version) if candidate else EditOutcome(error=result.reason)
         record = partial(conclude_edits, keys=self._keys, lang=lang, queued=queued, outcome=outcome)
         if self._publish(lang, number, candidate, record):
-            log.info("Edits to the aspects of %s: %s", lang, outcome.error or outcome.version or "declared")
+            log.info("Edits to the aspects of %s: %s", lang, outcome.error or outcome.version or "a training is due")
 
     def _publish(self, lang: str, number: int, candidate: Candidate | None, record: Callable[[Any], None]) -> bool:
         token = self._lock.local.token

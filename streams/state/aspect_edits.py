@@ -47,6 +47,7 @@ def conclude_edits(transaction: Any, keys: Keys, lang: str, queued: QueuedEdits,
     """Part of the transaction that publishes them, so that a crash neither loses nor repeats them."""
     transaction.lpop(keys.edits(lang))
     transaction.set(keys.edit_outcome(queued.id), msgspec.json.encode(outcome), ex=_OUTCOME_SECONDS)
-    if queued.edits.declare and not outcome.error:
-        declared = {name: msgspec.json.encode(words) for name, words in queued.edits.declare.items()}
+    waiting = {name: list[str]() for name in queued.edits.undeclare} | queued.edits.declare
+    if waiting and not outcome.error:
+        declared = {name: msgspec.json.encode(words) for name, words in waiting.items()}
         transaction.hset(keys.declared(lang), mapping=declared).hincrby(keys.retrain_requests, lang)

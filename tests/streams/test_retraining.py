@@ -1,3 +1,4 @@
+import asyncio
 import json
 from datetime import UTC, datetime, timedelta
 
@@ -6,9 +7,12 @@ import pytest
 from msgspec.structs import replace
 
 from models.catalog import Aspect, AspectEdits, ModelInfo
+from streams.retraining.declarations import with_waiting_declarations
 from streams.retraining.job import edit_candidate, train_candidate
 from streams.retraining.role import run_trainer, why_due
 from streams.settings import Settings
+from streams.state.aspect_edits import submit_edits
+from streams.state.store import connect_async
 from streams.state.versions import Candidate, next_number, publish
 from streams.stats import Attempt, Progress
 from trainer.errors import OptionError
@@ -90,3 +94,43 @@ def test_too_few_reviews_is_an_outcome_and_a_missing_aspects_file_is_named(deplo
     assert train_candidate(deploy().settings, "en", "en-1").outcome == "too_few_reviews"
     with pytest.raises(OptionError, match=r"absent\.toml"):
         run_trainer(Settings(aspects=tmp_path / "absent.toml"))
+
+
+def refusal_of(deployment, **edits):
+    async def submit():
+        async with connect_async(deployment.settings) as redis:
+            return await submit_edits(redis, deployment.keys, "en", AspectEdits(**edits))
+
+    deployment.wait_for(lambda: deployment.redis.exists(deployment.keys.trainer_alive))
+    return asyncio.run(submit()).error
+
+
+def next_trainings_edits(deployment):
+    return with_waiting_declarations(deployment.settings, deployment.redis, "en", AspectEdits())
+
+
+def test_papers_method_refuses_a_declaration_and_trains_past_one_that_is_already_waiting(deploy, tmp_path):
+    deployment = deploy(method="paper")
+    deployment.redis.hset(deployment.keys.declared("en"), "wine", '["wine"]')
+    deployment.start("trainer")
+    assert "cannot declare" in refusal_of(deployment, declare={"parking": ["valet"]})
+    assert deployment.redis.hkeys(deployment.keys.declared("en")) == [b"wine"]
+    assert next_trainings_edits(deployment) == AspectEdits()
+
+    (file := tmp_path / "aspects.toml").write_text('[declare]\nwine = ["wine"]')
+    with pytest.raises(OptionError, match=r"Remove \[declare\] from"):
+        run_trainer(Settings(aspects=file, method="paper"))
+
+
+def test_declaration_can_be_taken_back_while_it_waits_and_once_a_model_holds_it(deploy):
+    deployment = deploy()
+    aspects = [Aspect(id="a1", name="food"), Aspect(id="a2", name="wine", words=["merlot"])]
+    info = ModelInfo(version="en-1", lang="en", method="default", provisional=False, aspects=aspects)
+    deployment.redis.hset(deployment.keys.catalog, "en-1", msgspec.json.encode(info))
+    deployment.redis.hset(deployment.keys.serving, "en", "en-1")
+    deployment.start("trainer")
+    assert refusal_of(deployment, declare={"parking": ["valet"]}) is None
+    assert refusal_of(deployment, undeclare=["food"]) == "No aspect 'food' is declared. Declared: parking, wine."
+    assert refusal_of(deployment, undeclare=["parking", "a2"]) is None
+    edits = next_trainings_edits(deployment)
+    assert (edits.declare, sorted(edits.undeclare)) == ({}, ["parking", "wine"])

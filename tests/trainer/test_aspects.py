@@ -77,6 +77,17 @@ def test_declarations_and_edits_outlive_a_retrain_without_their_file():
         assert model.info.id_map[ids(sample_model())["wait"]] == ids(model)["service"]
 
 
+def test_undeclared_aspect_goes_unless_it_is_discovered():
+    declarations = AspectEdits(declare={"sweets": ["dessert", "cake", "tiramisu"], "service": ["valet"]})
+    declared = trained_on(sample_reviews(), previous=sample_model(), edits=declarations)
+    model = trained_on(sample_reviews(), previous=declared, edits=AspectEdits(undeclare=["sweets", "service"]))
+
+    assert (model.info.declared, "sweets" in ids(model)) == ([], False)
+    assert ids(declared)["sweets"] in model.info.id_map
+    assert ids(model)["service"] == ids(declared)["service"]
+    assert aspect_of("The cake was lovely.", model) == "food"
+
+
 def test_applying_edits_twice_changes_nothing_more():
     edits = AspectEdits(rename={"food": "kitchen"}, merge={"wait": "service"}, hide=["price"])
     once = apply_edits(sample_model(), edits)

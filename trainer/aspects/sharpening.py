@@ -40,8 +40,8 @@ def sharpen(
     previous: Snapshot | None,
     starter: Snapshot | None,
 ) -> tuple[AspectTagger, Lineage]:
-    inherited = previous.info.aspects if previous and not previous.provisional else []
-    declared = {aspect.name: aspect.words for aspect in inherited if aspect.words} | options.edits.declare
+    inherited = previous.info.declared if previous else []
+    declared = {aspect.name: aspect.words for aspect in inherited} | options.edits.declare
     # A small corpus borrows the starter's words, so that its tagger knows words that it has not yet met.
     vocabulary = list(dict.fromkeys([*documents.vocabulary, *(starter.tagger.vocabulary if starter else [])]))
     declared_words = [word for words in declared.values() for word in words if " " not in word]
