@@ -1,16 +1,13 @@
 """Reads reviews from a topic that has a format of its own."""
 
-from datetime import UTC, datetime
 from typing import Any
 
 from models.review import Deletion, InvalidReviewError, Review, decode_fields, review_from_fields
 from streams.settings import OWN_SCALE, Settings
+from streams.times import read_time
 
 # Marks a record in our own format, to which the field mapping does not apply.
 OWN_FORMAT = ("aspectstream-format", b"1")
-
-# As seconds this is the year 5138, so a larger number counts milliseconds.
-_MOST_SECONDS = 1e11
 
 
 def decode_foreign(raw: bytes, settings: Settings, *, fallback_id: str) -> Review | Deletion:
@@ -24,7 +21,7 @@ def decode_foreign(raw: bytes, settings: Settings, *, fallback_id: str) -> Revie
     if mapped.get("text", "") is None and not (fields | mapped).get("deleted"):
         raise InvalidReviewError(f"not a valid review: it has no text at {settings.fields['text']}")
     if type(mapped.get("time")) in (int, float):
-        mapped["time"] = _iso_time(mapped["time"])
+        mapped["time"] = read_time(mapped["time"]) or str(mapped["time"])
     if "rating" in mapped or settings.rating_scale != OWN_SCALE:
         rating = mapped["rating"] if "rating" in mapped else fields.pop("rating", None)
         mapped["rating"] = None if rating is None else stars(_number(rating), settings.rating_scale)
@@ -59,11 +56,3 @@ def _number(rating: Any) -> float:
     except (ValueError, OverflowError):
         pass
     raise InvalidReviewError("not a valid review: its rating is not a number")
-
-
-def _iso_time(epoch: float) -> str:
-    try:
-        moment = datetime.fromtimestamp(epoch / 1000 if epoch > _MOST_SECONDS else epoch, UTC)
-    except (ValueError, OverflowError, OSError):
-        raise InvalidReviewError("not a valid review: its time is not seconds or milliseconds since 1970") from None
-    return moment.isoformat().replace("+00:00", "Z")

@@ -10,7 +10,7 @@ from aspectstream.files.names import RANKS, plain_name
 from aspectstream.files.options import NO_COLUMN, ReadOptions, Role
 from aspectstream.files.ratings import read_rating
 from aspectstream.files.rows import Row
-from aspectstream.files.times import read_time
+from streams.times import read_time
 
 Samples = dict[str, list[Any]]  # each column's first values, without the blanks
 

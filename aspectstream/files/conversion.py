@@ -12,10 +12,10 @@ from aspectstream.files.layout import Layout
 from aspectstream.files.options import Role
 from aspectstream.files.ratings import read_rating
 from aspectstream.files.rows import BadRow, Row
-from aspectstream.files.times import read_time
 from models.review import Deletion, InvalidReviewError, Review, review_from_fields
 from streams.mapping import stars, value_at
 from streams.settings import OWN_SCALE
+from streams.times import read_time
 
 _OWN_NAMES = frozenset(Review.__struct_fields__) - {"meta"}
 _WHOLE_FLOAT = re.compile(r"\d+\.0+")

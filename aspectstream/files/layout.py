@@ -10,12 +10,12 @@ from msgspec import Struct
 from aspectstream.errors import CommandError
 from aspectstream.files.columns import Samples, choose_columns, passed_over
 from aspectstream.files.names import RANKS
-from aspectstream.files.options import DateOrder, ReadOptions, Role
+from aspectstream.files.options import ReadOptions, Role
 from aspectstream.files.ratings import Rating, Scale, given_scale, read_rating, recognise_scale
 from aspectstream.files.rows import Row, Table
-from aspectstream.files.times import possible_orders
 from streams.mapping import value_at
 from streams.settings import OWN_SCALE
+from streams.times import DateOrder, possible_orders
 
 _DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 

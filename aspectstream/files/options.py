@@ -8,8 +8,9 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
+from streams.times import DateOrder
+
 Format = Literal["csv", "json", "text"]
-DateOrder = Literal["dmy", "mdy", "ymd"]
 Role = Literal["text", "rating", "time", "item", "id", "lang"]
 
 NO_COLUMN = "none"

@@ -1,14 +1,12 @@
 """What one event adds to the dashboard. The ledger and the report both count with this."""
 
-import re
-from contextlib import suppress
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from models.event import Event, Opinion
 from models.review import Polarity
+from streams.times import read_time
 
 # A tally is a sparse map of counters. These are its keys, beside an aspect's id followed by a mark or by LOST.
 Tally = dict[str, int]
@@ -18,9 +16,6 @@ OVERALL = "_"  # stands for the null aspect: the thing as a whole
 STAR_PARTS = 120  # stars are counted in whole parts, so that taking a review back is exact
 
 _QUOTE_LENGTH = 280
-_YEAR_FIRST = re.compile(r"\s*(\d{4})[-/.](\d\d?)(?:[-/.](\d\d?)(?:[T ](\d\d?):(\d\d)(?::(\d\d))?)?)?(?![\d/])")
-_EPOCH = re.compile(r"(\d{10})(?:\d{3}|\.\d+)?")
-_YEARS = range(1970, 2100)
 
 
 class Mention(Struct, frozen=True, array_like=True, gc=False):
@@ -40,7 +35,7 @@ class Summary(Struct, frozen=True, array_like=True, gc=False):
     model: str
     lang: str
     item: str
-    when: str  # as `review_time` gives it
+    when: str  # ISO 8601 on the writer's own clock, with no offset, or ""
     verdicts: str  # such as " a3+ a7-"
     tally: Tally
     mentions: list[Mention]
@@ -75,7 +70,7 @@ def summarise(event: Event) -> Summary | None:
         blamed = [each.aspect for each in mentions if each.mark == MARKS["negative"] and each.aspect != OVERALL]
         if missing := 5 * STAR_PARTS - tally[STARS]:
             tally.update((aspect + LOST, missing // len(blamed)) for aspect in blamed)
-    when = review_time(event.time)
+    when = read_time(event.time, with_offset=False) or ""
     return Summary(event.model, event.lang, event.item or "", when, " ".join(["", *verdicts]), tally, mentions)
 
 
@@ -99,18 +94,3 @@ def _mention(event: Event, aspect: str, opinions: list[Opinion]) -> Mention:
         (cue.start - start, cue.end - start, cue.negated) for cue in best.cues if start <= cue.start < cue.end <= end
     ]
     return Mention(aspect, MARKS[verdict], start, end, target, cues)
-
-
-def review_time(time: str | None) -> str:
-    """ISO 8601 on the writer's own clock, or "" unless `time` starts with the year or is Unix time.
-
-    Nothing is guessed: 03/04/2026 is in March or in April.
-    """
-    moment = None
-    if match := _YEAR_FIRST.match(time or ""):
-        year, month, day, *clock = match.groups()
-        with suppress(ValueError):
-            moment = datetime(int(year), int(month), int(day or 1), *(int(part or 0) for part in clock))  # type: ignore[arg-type]
-    elif match := _EPOCH.fullmatch(time or ""):
-        moment = datetime.fromtimestamp(int(match[1]), UTC).replace(tzinfo=None)
-    return moment.isoformat().removesuffix("T00:00:00") if moment and moment.year in _YEARS else ""

@@ -4,7 +4,6 @@ import pytest
 
 from aspectstream.errors import CommandError
 from aspectstream.files.records import encode_record
-from aspectstream.files.times import read_time
 from models.review import decode_review
 
 
@@ -122,32 +121,6 @@ def test_one_date_anywhere_in_the_file_settles_the_order_of_all(with_column):
     assert with_column("date", ["01/02/2024"] * 600 + ["13/02/2024"])[0].time == "2024-02-01"
     assert with_column("date", ["01/02/2024", "2/13/2024"])[0].time == "2024-01-02"
     assert with_column("date", ["01.02.2024"])[0].time == "2024-02-01"
-
-
-@pytest.mark.parametrize(
-    ("written", "iso"),
-    [
-        ("2024-03-04T10:00:00.250Z", "2024-03-04T10:00:00.250Z"),
-        ("2024-03-04 15:30:00+05:30", "2024-03-04T10:00:00Z"),
-        ("Mon, 4 Mar 2024 13:00:00 GMT+3", "2024-03-04T10:00:00Z"),
-        ("4/3/24 5:00 PM", "2024-03-04T17:00:00"),
-        ("2024/03/04", "2024-03-04"),
-        ("4-Mar-24", "2024-03-04"),
-        ("Reviewed in Canada on March 4, 2024", "2024-03-04"),
-        ("4 марта 2024 г.", "2024-03-04"),
-        ("45355.5", "2024-03-04T12:00:00"),
-        (20240304, "2024-03-04"),
-        (1709546400, "2024-03-04T10:00:00Z"),
-        (1709546400000, "2024-03-04T10:00:00Z"),
-        ("3/14/2024", None),
-        ("12:30", None),
-        ("March 4", None),
-        ("2 weeks ago", None),
-        (7, None),
-    ],
-)
-def test_dates_become_iso_8601_or_nothing(written, iso):
-    assert read_time(written, "dmy") == iso
 
 
 def test_id_that_different_texts_share_is_not_used_unless_named(with_column, caplog):

@@ -1,6 +1,6 @@
 import pytest
 
-from streams.insight.summary import review_time, summarise
+from streams.insight.summary import summarise
 from tests.insight.events import event
 
 
@@ -37,6 +37,8 @@ def test_missing_stars_are_split_among_the_aspects_complained_of():
         ("2026-05-01", "2026-05-01"),
         ("2026-05-31T23:30:00-05:00", "2026-05-31T23:30:00"),
         ("2026/5/1 9:30", "2026-05-01T09:30:00"),
+        ("Sun May 31 2026 23:30:00 GMT-0500 (Central Daylight Time)", "2026-05-31T23:30:00"),
+        ("31/05/2026", "2026-05-31"),
         ("2026-05", "2026-05-01"),
         ("1777663800", "2026-05-01T19:30:00"),
         ("1777663800123", "2026-05-01T19:30:00"),
@@ -44,4 +46,4 @@ def test_missing_stars_are_split_among_the_aspects_complained_of():
     ],
 )
 def test_time_is_read_only_where_it_is_unambiguous(time, read):
-    assert review_time(time) == read
+    assert summarise(event("r", "a1+", time=time)).when == read

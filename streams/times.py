@@ -1,32 +1,35 @@
-"""Dates as people and programs write them, turned into ISO 8601."""
+"""The one reader of a review's time, whether it came from a file, a mapped topic or a record's own `time`."""
 
 import re
 import unicodedata
 from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
-from aspectstream.files.options import DateOrder
+DateOrder = Literal["dmy", "mdy", "ymd"]
 
-_NUMERIC_DATE = re.compile(r"(\d{1,2})([-/. ]) ?(\d{1,2})[-/., ]+(\d{4}|\d{2})(?!\d|:)(.*)")
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?![\d/])(.*)")
+_YEAR_LAST = re.compile(r"(\d{1,2})([-/. ]) ?(\d{1,2})[-/., ]+(\d{4}|\d{2})(?!\d|:)(.*)")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE]\+?\d{1,2})?")
+# JavaScript, Java and Go name the zone after its offset, and Go may add its monotonic clock.
+_AFTER_OFFSET = re.compile(r" ?[(\[].*|(?<= [-+]\d{4}) (?!\d{4}).*")
 _RUSSIAN_MONTHS = "янв фев мар апр ма[йя] июн июл авг сен окт ноя дек"
 _ENGLISH_MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _YEARS = range(1970, 2100)
 
 
-def read_time(value: Any, order: DateOrder) -> str | None:
-    """A date alone stays one, a time with a zone becomes UTC, and a time without one gets none."""
+def read_time(value: Any, order: DateOrder | None = None, *, with_offset: bool = True) -> str | None:
+    """ISO 8601 on the writer's own clock. Without an `order`, 03/04/2026 is not read: it may be March or April."""
     if type(value) not in (str, int, float) or len(text := str(value)) > 100:
         return None
-    return _read(text, order)
+    return _read(text, order, with_offset)
 
 
 def possible_orders(value: Any) -> tuple[DateOrder, ...] | None:
     """The orders in which a date such as 01/02/2024 can be read. None for a date that needs no order."""
-    match = _NUMERIC_DATE.match(value.strip()) if isinstance(value, str) else None
+    match = _YEAR_LAST.match(value.strip()) if isinstance(value, str) else None
     if not match or int(match[1]) == int(match[3]) <= 12:
         return None
     day_first, month_first = int(match[3]) <= 12, int(match[1]) <= 12
@@ -36,34 +39,43 @@ def possible_orders(value: Any) -> tuple[DateOrder, ...] | None:
 
 
 @lru_cache(maxsize=8192)
-def _read(text: str, order: DateOrder) -> str | None:
+def _read(text: str, order: DateOrder | None, with_offset: bool) -> str | None:
     try:
         moment = _moment(unicodedata.normalize("NFKC", text).strip(), order)
-        if moment.tzinfo:
-            moment = moment.astimezone(UTC)
+        moment = moment if with_offset else moment.replace(tzinfo=None, microsecond=0)
+        precision = "auto" if moment.microsecond % 1000 or not moment.microsecond else "milliseconds"
+        written = moment.isoformat(timespec=precision).replace("+00:00", "Z")
     except (ValueError, ArithmeticError, OSError):
         return None
     if moment.year not in _YEARS:
         return None
-    if not moment.tzinfo and moment.time() == time():
-        return moment.date().isoformat()
-    precision = "microseconds" if moment.microsecond % 1000 else "milliseconds" if moment.microsecond else "seconds"
-    return moment.isoformat(timespec=precision).replace("+00:00", "Z")
+    return written[:10] if not moment.tzinfo and moment.time() == time() else written
 
 
-def _moment(text: str, order: DateOrder) -> datetime:
+def _moment(text: str, order: DateOrder | None) -> datetime:
     if _NUMBER.fullmatch(text):
         return _from_number(float(text.replace(",", ".")))
     with suppress(ValueError):
         return datetime.fromisoformat(text)
-    if match := _NUMERIC_DATE.match(text):
+    text = _AFTER_OFFSET.sub("", text)
+    # The day is settled here, because dateutil would swap a month and a day that do not fit.
+    if match := _YEAR_FIRST.match(text):
+        day, clock = datetime(int(match[1]), int(match[2]), int(match[3])), match[4]
+    elif match := _YEAR_LAST.match(text):
+        (order,) = [order] if order else possible_orders(text) or ["dmy"]  # Two orders raise a ValueError.
         parts = dict(zip(order, (int(match[1]), int(match[3]), int(match[4])), strict=True))
         year = parts["y"] + (0 if parts["y"] > 99 else 2000 if parts["y"] < 70 else 1900)
-        # Checked here, because dateutil would swap a month and a day that do not fit.
-        text = f"{datetime(year, parts['m'], parts['d']):%Y-%m-%d} {match[5].lstrip(', T')}"
+        day, clock = datetime(year, parts["m"], parts["d"]), match[5]
+    else:
+        return _from_words(text.rpartition(" on ")[2])  # "Reviewed in Canada on March 4, 2024"
+    with suppress(ValueError):
+        return _from_words(f"{day:%Y-%m-%d} {clock.lstrip(', T')}") if clock else day
+    return day
+
+
+def _from_words(text: str) -> datetime:
     from dateutil.parser import parse
 
-    text = text.rpartition(" on ")[2]  # "Reviewed in Canada on March 4, 2024"
     if not text.isascii():
         text = re.sub(r"\bг(ода|\.|\b)|\bв\b", "", text)
         for russian, english in zip(_RUSSIAN_MONTHS.split(), _ENGLISH_MONTHS.split(), strict=True):
