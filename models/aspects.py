@@ -80,19 +80,35 @@ def _fold_in(likelihoods: Floats, bounds: Ints, words: Ints, weights: Floats) ->
     """Expectation-maximisation with the topics held fixed. Unlike sampling, it gives a sentence one answer."""
     topics = likelihoods.shape[1]
     posteriors, known = np.ones((len(bounds) - 1, topics), np.float32), np.zeros(len(bounds) - 1, np.bool_)
-    counts = np.empty(topics, np.float32)
+    shares = np.empty(topics, np.float32)
     for bag in range(len(posteriors)):
-        for _ in range(_FOLD_IN_STEPS):
-            counts[:] = ALPHA
+        posterior = posteriors[bag]
+        for _ in range(_FOLD_IN_STEPS):  # a step does not depend on the posterior's scale, so it is scaled once, last
+            shares[:] = 0
             for i in range(bounds[bag], bounds[bag + 1]):
-                if words[i] >= 0:
-                    known[bag], total = True, np.float32(1e-12)
+                word = words[i]
+                if word >= 0:
+                    known[bag] = True
+                    share = weights[i] / (_dot(likelihoods, word, posterior) + np.float32(1e-12))
                     for topic in range(topics):
-                        total += likelihoods[words[i], topic] * posteriors[bag, topic]
-                    share = weights[i] / total
-                    for topic in range(topics):
-                        counts[topic] += share * likelihoods[words[i], topic] * posteriors[bag, topic]
-            total = counts.sum()
+                        shares[topic] += share * likelihoods[word, topic]
             for topic in range(topics):
-                posteriors[bag, topic] = counts[topic] / total
+                posterior[topic] = np.float32(ALPHA) + posterior[topic] * shares[topic]
+        total = posterior.sum()
+        for topic in range(topics):
+            posterior[topic] /= total
     return posteriors, known
+
+
+@compiled
+def _dot(rows: Floats, row: int, vector: Floats) -> np.float32:
+    """In four sums, since each addition to a single one would wait for the last."""
+    a = b = c = d = np.float32(0)
+    for i in range(len(vector) // 4):
+        a += rows[row, 4 * i] * vector[4 * i]
+        b += rows[row, 4 * i + 1] * vector[4 * i + 1]
+        c += rows[row, 4 * i + 2] * vector[4 * i + 2]
+        d += rows[row, 4 * i + 3] * vector[4 * i + 3]
+    for i in range(len(vector) // 4 * 4, len(vector)):
+        a += rows[row, i] * vector[i]
+    return a + b + c + d

@@ -4,15 +4,19 @@ A token's embedding depends on its form alone, and its lemma on its form and tag
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+from spacy.attrs import ID, IDS
 from spacy.language import Language as Pipeline
+from thinc.api import chain
 
 from models.arrays import Ints, owners_of
 from models.keys import keys_of
 from models.parsing.layers import layers, weights
-from models.parsing.network import load_network
+from models.parsing.lemmas import Lemmatizer
+from models.parsing.network import load_mixer, load_network
 from models.parsing.stock import doc_of
 from models.parsing.tokenizer import Form, Tokens
 from models.parsing.transitions import MOVES, Scorer, attach, lower_lifted_arcs
@@ -20,7 +24,6 @@ from models.parsing.words import Trees, Words, with_room
 
 _BLOCK = 300  # tokens a run: few enough for the intermediate results to stay in the processor's cache
 _TAGGERS = ("tagger", "morphologizer")
-_SEPARATOR = Form("|", "|", True)
 
 
 def is_known_architecture(pipeline: Pipeline) -> bool:
@@ -33,6 +36,7 @@ def is_known_architecture(pipeline: Pipeline) -> bool:
         (tok2vec.get("encode"), {"@architectures": "spacy.MaxoutWindowEncoder.v2", "window_size": 1}),
         (tagger, {"@architectures": "spacy.Tagger.v2"}),
         (parser, {"extra_state_tokens": False, "hidden_width": 64, "maxout_pieces": 2, "use_upper": True}),
+        *((pipeline.config["components"][name], {"factory": name}) for name in names[3:]),
         *((head.get("tok2vec"), {"@architectures": "spacy.Tok2VecListener.v1"}) for head in (tagger, parser)),
     ]
     return all(found and wanted.items() <= found.items() for found, wanted in expected)
@@ -41,11 +45,16 @@ def is_known_architecture(pipeline: Pipeline) -> bool:
 class FastParser:
     def __init__(self, pipeline: Pipeline) -> None:
         components: list[Any] = [component for _, component in pipeline.pipeline]
-        tok2vec, self._tagger, parser, *self._finishers = components
-        encoder = tok2vec.model.get_ref("encode")
+        tok2vec, tagger, parser, ruler, lemmatizer = components
+        embed, encoder = tok2vec.model.get_ref("embed"), tok2vec.model.get_ref("encode")
         self._pipeline = pipeline
-        self._embed = tok2vec.model.get_ref("embed")
-        self._network = load_network(encoder, self._tagger.model, parser.model)
+        *look_ups, mix, _ = embed.layers
+        self._look_up = chain(*look_ups) if len(look_ups) > 1 else look_ups[0]
+        self._mixer = load_mixer(mix)
+        self._lemmatizer = Lemmatizer(pipeline, tagger, ruler, lemmatizer)
+        self._tag_count = len(tagger.labels)
+        self._attributes = {*layers(embed, "extract_features")[0].attrs["columns"], *self._lemmatizer.attributes}
+        self._network = load_network(encoder, tagger.model, parser.model)
         self._width = weights(layers(encoder, "layernorm")[0], "G").size
         self._gap = len(layers(encoder, "maxout"))  # empty rows that keep paragraphs out of each other's windows
         self._scorer = _scorer(parser)
@@ -64,17 +73,19 @@ class FastParser:
         self._tagged: dict[int, int] = {}
 
     def parse(self, tokens: Tokens, forms: Sequence[Form], words: Words) -> Trees:
-        self._embed_new(forms)
-        blocks = [self._parse_block(tokens.forms, bounds) for bounds in _blocks(tokens.paragraph_bounds)]
-        tags, heads, labels = (np.concatenate(column) for column in zip(*blocks, strict=True))
-        tagged = tokens.forms.astype(np.int64) * len(self._tagger.labels) + tags
-        return Trees(self._words(tagged, forms, words), heads, self._label_keys[labels])
+        with _without_flags(self._pipeline.vocab, but=self._attributes):
+            self._embed_new(forms)
+            blocks = [self._parse_block(tokens.forms, bounds) for bounds in _blocks(tokens.paragraph_bounds)]
+            tags, heads, labels = (np.concatenate(column) for column in zip(*blocks, strict=True))
+            tagged = tokens.forms.astype(np.int64) * self._tag_count + tags
+            return Trees(self._words(tagged, forms, words), heads, self._label_keys[labels])
 
     def _embed_new(self, forms: Sequence[Form]) -> None:
         self._embeddings = with_room(self._embeddings, len(forms))
-        for first in range(self._embedded, len(forms), 1_000):
-            new = forms[first : first + 1_000]
-            self._embeddings[first : first + len(new)] = self._embed.predict([doc_of(self._pipeline, new)])[0]
+        for first in range(self._embedded, len(forms), _BLOCK):
+            new = forms[first : first + _BLOCK]
+            features = self._look_up.predict([doc_of(self._pipeline, new)]).data
+            self._embeddings[first : first + len(new)] = self._mixer.run(None, {"features": features})[0]
         self._embedded = len(forms)
 
     def _parse_block(self, forms: Ints, bounds: Ints) -> tuple[Ints, Ints, Ints]:
@@ -94,16 +105,21 @@ class FastParser:
     def _words(self, tagged: Any, forms: Sequence[Form], words: Words) -> Ints:
         distinct, inverse = np.unique(tagged, return_inverse=True)
         if new := [pair for pair in distinct.tolist() if pair not in self._tagged]:
-            new_forms, tags = np.divmod(new, len(self._tagger.labels))
-            # Separators keep the attribute ruler's patterns from matching across unrelated words.
-            doc = doc_of(self._pipeline, [form for at in new_forms for form in (forms[at], _SEPARATOR)])
-            self._tagger.set_annotations([doc], [np.repeat(tags, 2)])
-            for at in range(1, len(doc), 2):
-                doc[at].lemma_ = _SEPARATOR.text  # or the lemmatizer would look up every one
-            for finish in self._finishers:
-                finish(doc)
-            self._tagged.update((pair, words.add(doc[2 * at])) for at, pair in enumerate(new))
+            new_forms, tags = np.divmod(new, self._tag_count)
+            doc = self._lemmatizer.annotate([forms[at] for at in new_forms.tolist()], tags.tolist())
+            self._tagged.update(zip(new, words.add(doc), strict=True))
         return np.fromiter(map(self._tagged.__getitem__, distinct.tolist()), np.int32)[inverse]
+
+
+@contextmanager
+def _without_flags(vocab: Any, *, but: set[Any]) -> Iterator[None]:
+    """For every new word spaCy would work out some 17 flags, such as LIKE_URL. They are the attributes below ID."""
+    getters, kept = vocab.lex_attr_getters, {IDS.get(str(name).upper(), name) for name in but}
+    vocab.lex_attr_getters = {key: getter for key, getter in getters.items() if key >= ID or key in kept}
+    try:
+        yield
+    finally:
+        vocab.lex_attr_getters = getters
 
 
 def _scorer(parser: Any) -> Scorer:

@@ -1,4 +1,4 @@
-"""Runs the graph of `models.parsing.graph`, which is kept in the cache since onnx takes half a second to import."""
+"""Runs the graphs of `models.parsing.graph`, which are kept in the cache since onnx takes half a second to import."""
 
 import hashlib
 from pathlib import Path
@@ -12,15 +12,23 @@ from models.parsing.layers import weights
 
 
 def load_network(encoder: Model[Any, Any], tagger: Model[Any, Any], parser: Model[Any, Any]) -> Any:
+    return _load("build_graph", encoder, tagger, parser)
+
+
+def load_mixer(mix: Model[Any, Any]) -> Any:
+    return _load("build_mixer", mix)
+
+
+def _load(builder: str, *models: Model[Any, Any]) -> Any:
     digest = hashlib.sha256(Path(__file__).with_name("graph.py").read_bytes())
-    for layer in (layer for model in (encoder, tagger, parser) for layer in model.walk()):
+    for layer in (layer for model in models for layer in model.walk()):
         for name in layer.param_names:
             digest.update(weights(layer, name).tobytes())
 
     def build(folder: Path) -> None:
-        from models.parsing.graph import build_graph
+        from models.parsing import graph
 
-        (folder / "parser.onnx").write_bytes(build_graph(encoder, tagger, parser))
+        (folder / "parser.onnx").write_bytes(getattr(graph, builder)(*models))
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1

@@ -49,7 +49,7 @@ class Parser:
 
 
 def load_parser(lang: str, pipeline: str | None = None) -> Parser:
-    return Parser(LANGUAGES[lang], load_pipeline(LANGUAGES[lang], pipeline))
+    return Parser(LANGUAGES[lang], load_pipeline(LANGUAGES[lang], pipeline, lean=True))
 
 
 def _sentence_openings(heads: Ints) -> NDArray[np.bool_]:

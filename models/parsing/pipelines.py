@@ -3,23 +3,32 @@
 import asyncio
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import spacy
 from spacy.language import Language as Pipeline
 
 from models.cache import FetchError, cached_folder
 from models.languages import Language
 
+_BULK = ("strings", "vectors")
 
-def load_pipeline(language: Language, name_or_path: str | None = None) -> Pipeline:
-    """The pipeline that the user named, else the language's own: installed, cached or fetched."""
+
+def load_pipeline(language: Language, name_or_path: str | None = None, *, lean: bool = False) -> Pipeline:
+    """The pipeline that the user named, else the language's own: installed, cached or fetched.
+
+    If `lean`, the language's own parses the same in less memory, but cannot list the words that it has vectors for.
+    """
+    lean &= name_or_path is None  # another's components may need what is left out
     if name_or_path is None and spacy.util.is_package(language.pipeline):
         name_or_path = language.pipeline
     with warnings.catch_warnings():
         # W095: the Russian pipeline was trained with an older spaCy, and parses well all the same.
         warnings.filterwarnings("ignore", message=r"\[W095\]")
-        unused = ["ner", "senter", *(["lemmatizer"] if language.lemmatizer else [])]
+        unused = ["ner", "senter", *(["lemmatizer"] if language.lemmatizer else []), *(_BULK if lean else [])]
         try:
             pipeline = spacy.load(name_or_path or fetch_pipeline(language), exclude=unused)
         except OSError as error:
@@ -32,7 +41,18 @@ def load_pipeline(language: Language, name_or_path: str | None = None) -> Pipeli
         )
     if language.lemmatizer:
         pipeline.add_pipe("lemmatizer", config={"mode": language.lemmatizer})
+    if lean:
+        _add_essentials(pipeline)
     return pipeline
+
+
+def _add_essentials(pipeline: Any) -> None:
+    """Of the strings, the labels. The vectors are mapped, so that processes share them and read only what they use."""
+    for label in chain.from_iterable(pipeline.pipe_labels.values()):
+        pipeline.vocab.strings.add(label)
+    folder = pipeline.path / "vocab"
+    pipeline.vocab.vectors.from_disk(folder, exclude=_BULK)
+    pipeline.vocab.vectors.data = np.load(folder / "vectors", mmap_mode="r")
 
 
 def fetch_pipeline(language: Language) -> Path:

@@ -23,9 +23,10 @@ def doc_of(pipeline: Pipeline, forms: Sequence[Form]) -> Doc:
 class StockParser:
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
+        self.forget()
 
     def forget(self) -> None:
-        """Nothing is remembered between batches."""
+        self._known: dict[tuple[str, str, int], int] = {}  # positions in `Words`
 
     def parse(self, tokens: Tokens, forms: Sequence[Form], words: Words) -> Trees:
         docs = (
@@ -33,8 +34,11 @@ class StockParser:
             for first, stop in pairwise(tokens.paragraph_bounds)
         )
         parsed = [token for doc in self._pipeline.pipe(docs, batch_size=64) for token in doc]
+        entries = [(token.text, token.lemma_, token.pos) for token in parsed]
+        new = {entry: token for entry, token in zip(entries, parsed, strict=True) if entry not in self._known}
+        self._known.update(zip(new, words.add(new.values()), strict=True))
         return Trees(
-            np.array([words.add(token) for token in parsed], np.int32),
+            np.array([self._known[entry] for entry in entries], np.int32),
             np.array([token.head.i - token.i for token in parsed], np.int32),
             keys_of(token.dep_ for token in parsed),
         )

@@ -117,8 +117,22 @@ class Tokenizer(dict[str, bytes]):
         for piece in _pieces(chunk):
             if piece.isalpha() and piece not in self._special_cases:
                 yield piece, ""
+            elif self._is_word_and_mark(piece):
+                yield piece[:-1], ""
+                yield piece[-1], ""
             else:
                 yield from ((token.text, token.norm_) for token in self._split(piece))
+
+    def _is_word_and_mark(self, piece: str) -> bool:
+        """Half of all new chunks are like "good,". Asking spaCy for the suffix alone saves making a Doc."""
+        word, mark = piece[:-1], piece[-1]
+        return (
+            mark in ".,!?:;)"
+            and word.isalpha()
+            and self._special_cases.keys().isdisjoint((piece, word, mark))
+            and not self._split.token_match
+            and self._split.find_suffix(piece) == 1
+        )
 
 
 def _blanked(text: str) -> str:
@@ -140,10 +154,9 @@ def _plain(chunk: str) -> tuple[str, Sequence[int]]:
     # The tagger takes SHOUTED words for names.
     if chunk.isupper() and _TWO_LETTERS.search(chunk) and len(chunk.lower()) == len(chunk):
         chunk = chunk.lower()
-    return chunk.translate(_PLAIN_QUOTES), origins
+    return chunk if chunk.isalpha() else chunk.translate(_PLAIN_QUOTES), origins
 
 
-def _pieces(chunk: str) -> Iterator[str]:
-    for piece in [chunk] if "/" in chunk else _MISSING_SPACE.split(chunk):
-        for start in range(0, len(piece), _LONGEST_CHUNK):
-            yield piece[start : start + _LONGEST_CHUNK]
+def _pieces(chunk: str) -> list[str]:
+    pieces = [chunk] if "/" in chunk or chunk[:-1].isalpha() else _MISSING_SPACE.split(chunk)
+    return [piece[at : at + _LONGEST_CHUNK] for piece in pieces for at in range(0, len(piece), _LONGEST_CHUNK)]

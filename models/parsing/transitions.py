@@ -21,12 +21,11 @@ class Scorer(NamedTuple):
 
 @compiled
 def _best_action(scorer: Scorer, slots: Floats, context: Ints, allowed: Ints, hidden: Floats, scores: Floats) -> int:
+    b0, b1, s0, s1, s2, b0l, s0l, s0r = context  # buffer, stack, and their last left and right children
     for unit in range(len(hidden)):
-        hidden[unit] = scorer.hidden_bias[unit]
-    for slot in range(len(context)):
-        added = scorer.absent[slot] if context[slot] < 0 else slots[context[slot], slot]
-        for unit in range(len(hidden)):
-            hidden[unit] += added[unit]
+        total = scorer.hidden_bias[unit] + slots[b0, 0, unit] + slots[b1, 1, unit] + slots[s0, 2, unit]
+        total = total + slots[s1, 3, unit] + slots[s2, 4, unit] + slots[b0l, 5, unit] + slots[s0l, 6, unit]
+        hidden[unit] = total + slots[s0r, 7, unit]
     units = len(scorer.output)
     for action in range(len(scores)):
         scores[action] = scorer.output_bias[action]
@@ -54,6 +53,9 @@ def _best_action(scorer: Scorer, slots: Floats, context: Ints, allowed: Ints, hi
 def attach(scorer: Scorer, slots: Floats, firsts: Ints, stops: Ints) -> tuple[Ints, Ints]:
     """Parse rows first..stop of each paragraph. Gives each row's head, and the action that attached it (-1: a root)."""
     size = len(slots)
+    # The last row is a gap, and the position -1 of an empty slot selects it.
+    for slot, unit in np.ndindex(scorer.absent.shape):
+        slots[-1, slot, unit] = scorer.absent[slot, unit]
     heads, actions = np.full(size, -1, np.int32), np.full(size, -1, np.int32)
     last_left, last_right = np.full(size, -1, np.int32), np.full(size, -1, np.int32)
     earlier_right = np.full(size, -1, np.int32)  # the head's last right child before this one

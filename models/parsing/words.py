@@ -1,5 +1,6 @@
 """The table of tagged words that a parser has met, so that a token costs one look-up."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,8 @@ from models.keys import key_of
 from models.languages import Language
 from models.parsing.parse import TOKEN, Pos
 
+_PARTS_OF_SPEECH = {pos.name: pos.value for pos in Pos}
+_CONTENT = range(Pos.NOUN, Pos.ADV + 1)
 _FIRST_ROOM = 80_000  # pages that are never written cost nothing, whereas a copy doubles the memory for a moment
 
 
@@ -34,24 +37,30 @@ def with_room(rows: NDArray[np.generic], needed: int) -> NDArray[np.generic]:
 class Words:
     def __init__(self, language: Language) -> None:
         self._spelling = str.maketrans(language.spelling)
-        self._ids: dict[tuple[str, str, str], int] = {}
+        self._size = 0
         self._tokens: NDArray[np.generic] = np.zeros(0, TOKEN)
         self._lemmas: NDArray[np.generic] = np.zeros(0, object)
 
-    def add(self, token: Token) -> int:
-        word, lemma = (text.lower().translate(self._spelling) for text in (token.text, token.lemma_ or token.text))
-        # A few of spaCy's lemmas are two words, and stored parses separate lemmas by spaces.
-        lemma = "-".join(lemma.split())
-        entry = (word, lemma, token.pos_)
-        if entry not in self._ids:
-            position = self._ids[entry] = len(self._ids)
-            self._tokens, self._lemmas = with_room(self._tokens, position + 1), with_room(self._lemmas, position + 1)
-            pos = Pos.__members__.get(token.pos_, Pos.OTHER)
-            if Pos.NOUN <= pos <= Pos.ADV and not any(map(str.isalnum, word)):
+    def add(self, tokens: Iterable[Token]) -> range:
+        """Gives the positions of the new entries."""
+        records, lemmas = [], []
+        for token in tokens:
+            text, lemma = token.text, token.lemma_
+            word = self._spelled(text)
+            # A few of spaCy's lemmas are two words, and stored parses separate lemmas by spaces.
+            lemma = word if lemma in (word, text, "") else "-".join(self._spelled(lemma).split())
+            pos = _PARTS_OF_SPEECH.get(token.pos_, Pos.OTHER)
+            if pos in _CONTENT and not word.isalnum() and not any(map(str.isalnum, word)):
                 pos = Pos.SYM  # taggers know no emoji
-            self._tokens[position] = (0, 0, 0, key_of(word), key_of(lemma), 0, pos, False)
-            self._lemmas[position] = lemma
-        return self._ids[entry]
+            records.append((0, 0, 0, key_of(word), key_of(lemma), 0, pos, False))
+            lemmas.append(lemma)
+        first, self._size = self._size, self._size + len(records)
+        self._tokens, self._lemmas = with_room(self._tokens, self._size), with_room(self._lemmas, self._size)
+        self._tokens[first : self._size], self._lemmas[first : self._size] = records, lemmas
+        return range(first, self._size)
+
+    def _spelled(self, text: str) -> str:
+        return text.lower().translate(self._spelling) if self._spelling else text.lower()
 
     def look_up(self, words: Ints) -> tuple[NDArray[np.void], list[str]]:
         return self._tokens.take(words).view(TOKEN), self._lemmas.take(words).tolist()

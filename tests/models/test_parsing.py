@@ -8,9 +8,10 @@ from models.cache import FetchError
 from models.languages import LANGUAGES
 from models.parsing import parser as parser_module
 from models.parsing.fast import FastParser
-from models.parsing.parser import Parser
+from models.parsing.parse import Pos
+from models.parsing.parser import Parser, load_parser
 from models.parsing.pipelines import load_pipeline
-from tests.reviews import parser, pipeline, sample_reviews
+from tests.reviews import parser, pipeline, russian, sample_reviews
 
 
 def words(text):
@@ -31,10 +32,41 @@ def test_fast_parses_agree_with_stock_spacy():
     [
         "We didn't love the $12.50 half-chicken (too dry), but Dr. Lee's staff can't be faulted!",
         "Dr. Lee was rude. Made in the U.S. and sturdy.",
+        "we dont, they cant; plan B. or vitamin c. (fine) on iOS. so sad D: really!",
     ],
 )
 def test_tokens_of_clean_text_are_spacys_own(text):
     assert words(text) == [token.text for token in pipeline()(text)]
+
+
+@pytest.mark.parametrize("lang", ["en", pytest.param("ru", marks=russian)])
+def test_lean_pipeline_read_one_review_at_a_time_parses_the_same(lang):
+    texts = [review.text for review in sample_reviews()[:30]] + ["Супы были холодными.", "Ёжики", "Case Degree=Pos"]
+    lean = load_parser(lang)
+    alone = [lean.parse([text]).tokens.tobytes() for text in reversed(texts)]
+
+    assert b"".join(reversed(alone)) == Parser(LANGUAGES[lang], pipeline(lang)).parse(texts).tokens.tobytes()
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        [{"LOWER": "noodles"}],
+        [{"lower": {"IN": ["noodles"]}, "TAG": "NNS"}],
+        [{"LOWER": {"NOT_IN": ["soups", "cats"]}, "TAG": "NNS"}],
+        [{"TEXT": {"REGEX": "^noo"}}],
+        [{"IS_STOP": False, "LENGTH": 7}],
+        [{"ORTH": "noodles"}, {"ORTH": "!", "OP": "?"}],
+    ],
+)
+def test_attribute_rulers_pattern_holds_for_its_word_and_no_other(pattern):
+    custom = load_pipeline(LANGUAGES["en"])
+    custom.get_pipe("attribute_ruler").add([pattern], {"LEMMA": "pasta", "POS": "PROPN"})
+    parse = Parser(LANGUAGES["en"], custom).parse(["The soups were cold.", "The noodles were hot.", "I like cats."])
+
+    assert [parse.lemmas[at] for at in (1, 6, 12)] == ["soup", "pasta", "cat"]
+    assert parse.tokens["pos"][[1, 6, 12]].tolist() == [Pos.NOUN, Pos.PROPN, Pos.NOUN]
+    assert custom("whereafter")[0].is_stop
 
 
 def test_pipeline_of_another_shape_runs_through_spacy():
