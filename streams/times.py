@@ -62,8 +62,8 @@ def _moment(text: str, order: DateOrder | None) -> datetime:
     if match := _YEAR_FIRST.match(text):
         day, clock = datetime(int(match[1]), int(match[2]), int(match[3])), match[4]
     elif match := _YEAR_LAST.match(text):
-        (order,) = [order] if order else possible_orders(text) or ["dmy"]  # Two orders raise a ValueError.
-        parts = dict(zip(order, (int(match[1]), int(match[3]), int(match[4])), strict=True))
+        (fields,) = [order] if order else possible_orders(text) or ["dmy"]  # Two orders raise a ValueError.
+        parts = dict(zip(fields, (int(match[1]), int(match[3]), int(match[4])), strict=True))
         year = parts["y"] + (0 if parts["y"] > 99 else 2000 if parts["y"] < 70 else 1900)
         day, clock = datetime(year, parts["m"], parts["d"]), match[5]
     else:

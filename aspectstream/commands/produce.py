@@ -13,5 +13,5 @@ log = logging.getLogger(__name__)
 def produce(path: Path, settings: Settings, reading: ReadOptions) -> None:
     file = open_reviews(path, reading)
     with progress("Sending", file.records) as advance:
-        send_reviews(settings, file, advance)
+        send_reviews(settings, file.beside_others(), advance)
     log.info("Records sent to %s: %s", settings.reviews_topic, f"{file.records:,}")

@@ -1,131 +1,92 @@
-"""Which column holds the text, the rating, the date, the item, the id and the language."""
+"""Which column holds the rating, the date, the item, the id and the language."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from aspectstream.errors import CommandError
-from aspectstream.files.names import RANKS, plain_name
-from aspectstream.files.options import NO_COLUMN, ReadOptions, Role
+from aspectstream.files.boxes import names_items
+from aspectstream.files.names import kinds_of, rank
+from aspectstream.files.options import Role
 from aspectstream.files.ratings import read_rating
-from aspectstream.files.rows import Row
-from streams.times import read_time
+from aspectstream.files.samples import Samples
+from streams.times import possible_orders, read_time
 
-Samples = dict[str, list[Any]]  # each column's first values, without the blanks
+ROLES: tuple[Role, ...] = ("item", "rating", "time", "id", "lang")
 
-_BLANKS = {"", "-", "—", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"}
 _LANGUAGE_CODE = re.compile(r"[a-z]{2}([-_]\w{2,8})*", re.IGNORECASE)
-_LETTER = re.compile(r"[^\W\d_]")
-# `review.stars` is the review's rating, and `author.stars` is not.
-_WRAPPER = re.compile(r"^(reviews?|attributes|fields|data|node|_source)\.")
-_PROSE_WORDS = 4
-_NESTING = 3
-_NAMES_SHOWN = 30
-
-_FITS: dict[Role, Callable[[Any], object]] = {
-    "text": lambda value: isinstance(value, str) and (_LETTER.search(value) or not read_rating(value)),
-    "rating": read_rating,
-    "time": lambda value: read_time(value, "dmy") or read_time(value, "mdy"),
-    "item": lambda value: type(value) in (str, int, float),
-    "id": lambda value: type(value) in (str, int, float),
-    "lang": lambda value: isinstance(value, str) and _LANGUAGE_CODE.fullmatch(value),
-}
+_WRITTEN_YEAR = re.compile(r".*\b(19|20)\d\d\b")
+_PRODUCT = re.compile("item|product|товар|продукт", re.IGNORECASE)  # before the business that sells it
+_NUMERIC_RATINGS = {"rating", "stars", "overall", "score", "nps", "satisfaction", "likely", "ask"}
 
 
-def is_blank(value: Any) -> bool:
-    return value is None or (isinstance(value, str) and len(value) < 9 and value.strip().lower() in _BLANKS)
+def find_column(role: Role, samples: Samples, taken: dict[Role, str], boxes: list[str]) -> str | None:
+    """The best-named column whose values suit the role."""
+    free = [name for name in samples.values if name not in (*boxes, *taken.values())]
+    named = [name for name in free if rank(role, samples.wording(name)) is not None and _suits(role, name, samples)]
+    if role == "rating":
+        named = [name for name in named if _rates_the_review(name, samples, taken.get("item"))]
+        if sum(is_guess(name, samples) for name in named) > 1:  # Each rates a part: the food, the room.
+            named = [name for name in named if not is_guess(name, samples)]
+    return min(named, key=lambda name: _order(role, name, samples), default=next(_by_values(role, free, samples), None))
 
 
-def sample_columns(header: list[str] | None, rows: Iterable[Row]) -> Samples:
-    samples: Samples = defaultdict(list, {name: [] for name in header or ()})
-    for row in rows:
-        for name, value in _leaves(row.fields, "", _NESTING):
-            samples[name] += [] if is_blank(value) else [value]
-    return dict(samples)
+def is_guess(name: str, samples: Samples) -> bool:
+    kinds = set(kinds_of(samples.wording(name)))
+    return ("unknown" in kinds or not kinds) and not kinds & {"overall", "nps", "likely"}
 
 
-def _leaves(fields: dict[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, Any]]:
-    for name, value in fields.items():
-        if isinstance(value, dict) and depth > 1:
-            yield from _leaves(value, f"{prefix}{name}.", depth - 1)
-        else:
-            yield prefix + name, value
-
-
-def choose_columns(file: str, samples: Samples, options: ReadOptions, *, own_names: bool) -> dict[Role, str]:
-    """With `own_names`, a field that has a role's name has that role, even if it first appears late in the file."""
-    given = {role: name for role in RANKS if (name := options.column(role))}
-    columns = {
-        role: _named(file, role, name, samples) for role, name in given.items() if name != NO_COLUMN or role == "text"
+def _order(role: Role, name: str, samples: Samples) -> tuple[Any, ...]:
+    kinds, values = set(kinds_of(samples.wording(name))), samples.values[name]
+    lesser: dict[Role, list[Any]] = {
+        "rating": [bool(kinds & {"item", "site"}), rank(role, samples.wording(name)), "overall" not in kinds],
+        "time": ["changed" in kinds, any(map(possible_orders, values)), "review" not in kinds, "made" in kinds],
+        "item": ["site" in kinds, "code" in kinds, "id" in kinds, "forum" in kinds, not _PRODUCT.search(name)],
+        "id": ["review" not in kinds, len(kinds)],
     }
-    for role in (role for role in RANKS if role not in given):
-        free = {name: values for name, values in samples.items() if name not in columns.values()}
-        if own_names and role in free:
-            columns[role] = role
-        elif found := _candidates(role, free):
-            if role == "text" and len(found) > 1:
-                raise CommandError(
-                    f"{file} has several columns that may be the review text ({_listed(found)}). "
-                    "Choose one with --text-column."
-                )
-            columns[role] = found[0]
-        elif own_names and role not in columns.values() and (role != "text" or "deleted" in free):
-            columns[role] = role
-        elif role == "text":
-            raise CommandError(
-                f"{file} has no column that looks like review text (columns: {_listed(samples)}). "
-                "Name it with --text-column."
-            )
-    return columns
+    return (not values, is_guess(name, samples), *lesser.get(role, ()), name.casefold())
 
 
-def passed_over(samples: Samples, columns: dict[Role, str], options: ReadOptions) -> Iterator[str]:
-    """A note for each column that has a promising name and is unused for want of readable values."""
-    for role in ("rating", "time"):
-        if columns.get(role) not in samples and not options.column(role):
-            for name, values in samples.items():
-                if values and plain_name(name) in RANKS[role]:
-                    yield f"most values of {name!r} are not {role}s, so it is unused; --{role}-column would use it"
+def _suits(role: Role, name: str, samples: Samples) -> bool:
+    if is_guess(name, samples) and (role == "time" or not samples.values[name]):
+        return bool(samples.values[name]) and samples.mostly(name, _is_written_date)
+    match role:
+        case "rating":
+            return samples.mostly(name, read_rating)
+        case "time":
+            return samples.mostly(name, lambda value: read_time(value, "dmy") or read_time(value, "mdy"))
+        case "lang":
+            return samples.mostly(name, lambda value: _LANGUAGE_CODE.fullmatch(str(value)))
+    return samples.mostly(name, lambda value: type(value) in (str, int, float))
 
 
-def _named(file: str, role: Role, wanted: str, samples: Samples) -> str:
-    if wanted in samples:
-        return wanted
-    alike = [name for name in samples if plain_name(name) == plain_name(wanted)]
-    if len(alike) == 1:
-        return alike[0]
-    if re.search(r"\.\d+(\.|$)", wanted) and re.split(r"\.\d", wanted)[0] in samples:  # a path into a list
-        return wanted
-    raise CommandError(f"{file} has no column {wanted!r} for --{role}-column (columns: {_listed(samples)}).")
+def _is_written_date(value: Any) -> bool:
+    return bool(_WRITTEN_YEAR.match(str(value)) and (read_time(value, "dmy") or read_time(value, "mdy")))
 
 
-def _candidates(role: Role, samples: Samples) -> list[str]:
-    """The best-named columns whose values suit the role. A column with values beats an empty one."""
-    ranked = defaultdict(list)
-    for name, values in samples.items():
-        rank = RANKS[role].get(plain_name(_WRAPPER.sub("", name)), RANKS[role].get(plain_name(name)))
-        if rank is not None and _suits(role, values):
-            ranked[not values, rank].append(name)
-    if ranked:
-        return ranked[min(ranked)]
-    if role != "text":
-        return []
-    is_sole = len(samples) == 1
-    return [name for name, values in samples.items() if _is_prose(values) or (is_sole and _suits(role, values))]
+def _rates_the_review(name: str, samples: Samples, item: str | None) -> bool:
+    """And does not count votes, or rate the item as a whole."""
+    kinds, ratings = set(kinds_of(samples.wording(name))), list(filter(None, map(read_rating, samples.values[name])))
+    if not kinds & _NUMERIC_RATINGS:
+        return all(each.is_verdict or ("recommend" in kinds and each.value in (0, 1)) for each in ratings)
+    if kinds & {"item", "site"} and "ask" not in kinds:
+        items = samples.by_row[item] if item in samples.values else {}
+        pairs = [(items.get(number), value) for number, value in samples.by_row[name].items()]
+        return len(set(pairs)) > len(dict(pairs)) or 2 * len(dict(pairs)) > len(pairs)
+    if kinds & _NUMERIC_RATINGS == {"score"} and "review" not in kinds:
+        return "unknown" not in kinds and not any("forum" in kinds_of(other) for other in samples.values)
+    return True
 
 
-def _suits(role: Role, values: list[Any]) -> bool:
-    return 2 * sum(bool(_FITS[role](value)) for value in values[:100]) >= len(values[:100])
+def _by_values(role: Role, names: list[str], samples: Samples) -> Iterator[str]:
+    for name in names:
+        kinds = set(kinds_of(name))
+        is_time = role == "time" and kinds <= {"unknown"} and _suits(role, name, samples)
+        if is_time or (role == "item" and kinds == {"title"} and names_items(samples.values[name])):
+            yield name
 
 
-def _is_prose(values: list[Any]) -> bool:
-    texts = [value for value in values if isinstance(value, str)]
-    words = sum(bool(_LETTER.match(word)) for text in texts for word in text[:200].split())
-    # Names and addresses repeat; reviews seldom do.
-    return bool(texts) and words >= _PROSE_WORDS * len(values) and 2 * len(set(texts)) > len(texts)
-
-
-def _listed(names: Iterable[str]) -> str:
-    shown = [name[:60] for name in names]
-    return ", ".join(shown[:_NAMES_SHOWN]) + (", ..." if len(shown) > _NAMES_SHOWN else "")
+def passed_over(role: Role, samples: Samples) -> Iterator[str]:
+    """A note for each column that has the role's name and is unused for its values."""
+    for name, values in samples.values.items():
+        if values and rank(role, name) is not None and not is_guess(name, samples):
+            yield f"{name!r} does not seem to hold {role}s, so it is unused; --{role}-column would use it"

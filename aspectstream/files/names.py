@@ -1,54 +1,135 @@
-"""What exports and people call each column."""
+"""What the words in a column's name say about it."""
 
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 
 from aspectstream.files.options import ReadOptions, Role
 
-# Best first. Names joined by "=" are equally good, so a file with two of them is ambiguous.
-_NAMES: dict[Role, str] = {
-    "text": """
-        text=reviewtext=reviewstext=reviewbody=reviewcontent=fulltext=commenttext=feedbacktext=текст=текстотзыва
-        review=reviews=customerreview=reviewcomment=verifiedreviews=body=content=contentlabel=comment=comments
-        =feedback=customerfeedback=отзыв=отзывы=комментарий""",
-    "rating": """
-        rating reviewrating reviewsrating starrating stars reviewstars overallrating overall ratingoverall
-        ratingsoverall userrating customerrating reviewscore reviewerscore score star ratings ratingvalue imratinglabel
-        оценка рейтинг звезды звёзды""",
-    "time": """
-        time unixreviewtime reviewdate reviewsdate reviewtime reviewsubmitdateandtime datetime timestamp date createdat
-        created reviewcreated createtime createddate datecreated publishedat publishedatdate publisheddate
-        datepublished published postedat dateposted postdate submittedat submissiontime at updatedat updated
-        updatedlabel дата датаотзыва время""",
-    "item": """
-        item itemname product productname producttitle business businessname restaurant restaurantname hotel hotelname
-        place placename app appname itemid productid asin asins parentasin sku producthandle businessid restaurantid
-        hotelid placeid listingid appid packagename clothingid store location branch товар продукт ресторан отель
-        заведение приложение артикул""",
-    "id": "reviewid reviewsid id commentid uuid idотзыва",
-    "lang": "lang language reviewlanguage reviewerlanguage languagecode язык",
-}
+Kinds = tuple[str, ...]  # the kind of each word in a name, in order
 
-RANKS: dict[Role, dict[str, int]] = {
-    role: {
-        name: rank for rank, group in enumerate(re.split(r"\s+(?![\s=])", names)) for name in re.findall(r"\w+", group)
-    }
-    for role, names in _NAMES.items()
+# Each entry is a regular expression, and may take an "s".
+_WORDS = {
+    "text": "text body content message verbatim wrote written текст",
+    "review": r"review comment feedback opinion testimonial отзыв\w* комментари\w+",
+    "title": "title",
+    "headline": r"headline heading summary subject заголов\w+",
+    "praise": r"pro liked? loved? enjoy(ed)? positive good best well favou?rite advantage strength benefit "
+    r"плюс\w* достоинств\w* преимуществ\w* (по)?нрави\w+",
+    "complaint": r"con disliked? hated? negative bad worst wrong disadvantage drawback downside weakness(es)? "
+    r"complaint problem improv\w+ better change differently suggestion advice минус\w* недостат\w+ улучш\w+",
+    "not": "not t least не",
+    "or": "or или",
+    "ask": r"[?] q question what why how tell describe explain reason would что почему как",
+    "which": "which",
+    "response": r"response answer ответ\w*",
+    "reply": "reply replies replied responded",
+    "staff": r"owner developer dev manager management seller merchant vendor host agent admin продав\w+ владел\w+",
+    "person": r"author reviewer user customer guest consumer client buyer profile nickname email автор\w* имя",
+    "rating": r"rating rated? valuation grade оценк\w+ рейтинг",
+    "stars": r"star зв[её]зд\w*",
+    "overall": "overall",
+    "score": "score",
+    "nps": "nps promoter",
+    "satisfaction": "satisfaction satisfied csat",
+    "likely": "likely likelihood",
+    "recommend": "recommend(ed)?",
+    "thumb": "thumb voted",
+    "time": "date time datetime timestamp at дата время",
+    "made": r"created? creation published post(ed)? submit(ted)? recorded публикации создания",
+    "changed": "updated? modified modification edited last start end completed",
+    "item": "item product business restaurant hotel place app listing package clothing firm employer movie film "
+    r"book drug airline товар\w* продукт\w* ресторан отель заведение приложение",
+    "code": "asin sku handle артикул",
+    "site": "store shop location branch venue company game course магазин филиал",
+    "name": "name название",
+    "id": "id uuid guid",
+    "entry": "respondent ticket recommendation submission record entry",
+    "lang": "lang language язык",
+    "forum": "subreddit forum thread parent permalink karma upvote downvote ups downs",
+    "count": "count total num number average avg mean vote helpful(ness)? useful length weighted sentiment",
+    "other": r"url uri link photo image address type status category version translat\w+ has only "
+    r"scraped? crawl(ed)? fetched export(ed)? import(ed)? joined birth released?",
+    "filler": "the of and a is your out up full five unix utc epoch since second milli optional required open ended "
+    "code detail unique",
+}
+_WORD = re.compile("|".join(f"(?P<{kind}>(?:{'|'.join(words.split())})s?)" for kind, words in _WORDS.items()))
+_TOKEN = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\?")
+# Steps of a path that only wrap a value, and the "like" that asks for no praise.
+_IDLE = re.compile(
+    r"^((attributes|properties|fields|data|node|_source)\.)+|\.(label|value)$|(?<=would you )like|like(?= to )", re.I
+)
+
+# The words that give a role, best first, and the others that may stand beside them.
+_RULES: dict[Role, tuple[str, str]] = {
+    "text": ("text review", "person made"),
+    "rating": (
+        "rating stars overall score nps satisfaction recommend thumb",
+        "review person made item site likely ask unknown",
+    ),
+    "time": ("time made changed", "review entry response unknown"),
+    "item": ("item code site", "name title id forum"),
+    "id": ("id", "review entry response"),
+    "lang": ("lang", "review text"),  # A person's language is a setting of their phone or browser.
 }
 
 
 @lru_cache(maxsize=4096)
+def kinds_of(name: str) -> Kinds:
+    """The same for "Review Text", "reviewText" and "REVIEWTEXT (optional)"."""
+    name = _IDLE.sub("", unicodedata.normalize("NFKC", name[:300]))
+    kinds = [kind for token in _TOKEN.findall(name) for kind in _split(token.casefold()) if kind != "filler"]
+    kinds = [kind for kind, after in pairwise([*kinds, ""]) if (kind, after) != ("person", "review")]
+    # `author.stars` is about the author, and `user_rating` about the review.
+    return ("profile", *kinds) if "." in name and kinds_of(name.partition(".")[0]) == ("person",) else tuple(kinds)
+
+
+@lru_cache(maxsize=4096)
+def _split(token: str) -> Kinds:
+    """One word, or several that are run together."""
+    for cut in range(min(len(token), 20), 0, -1):
+        # A short word may open a longer one by chance, as in "context".
+        if (word := _WORD.fullmatch(token[:cut])) and (
+            cut == len(token) or 3 < cut < len(token) - 1 or word[0] == "app"
+        ):
+            rest = _split(token[cut:]) if token[cut:] else ()
+            if "unknown" not in rest:
+                return (str(word.lastgroup), *rest)
+    return ("unknown",)
+
+
+def rank(role: Role, name: str) -> int | None:
+    """How well a name says the role, 0 being best. None if it says something else."""
+    heads, beside = (words.split() for words in _RULES[role])
+    kinds = kinds_of(name)
+    if role == "item" and kinds[:1] == ("which",):  # "Which branch did you visit?"
+        kinds = kinds[1:2]
+    if not set(kinds) <= {*heads, *beside} or (role == "text" and not names_writing(kinds)):
+        return None
+    return next((position for position, head in enumerate(heads) if head in kinds), None)
+
+
+def names_writing(kinds: Kinds) -> bool:
+    """The last word decides: `customer_comment` is writing, `comment_author` and `review_response` are not."""
+    last = [kind for kind in kinds if kind not in ("unknown", "made")][-1:]
+    return last in (["text"], ["review"], ["praise"], ["complaint"])
+
+
 def plain_name(name: str) -> str:
-    """The same for "Review Text", "review_text" and "reviewText (optional)"."""
     return re.sub(r"\([^()]*\)|[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def roles_named(cells: list[str], options: ReadOptions) -> set[Role]:
     """The roles that a row would name, were it the header."""
-    names = {plain_name(cell) for cell in cells if 0 < len(cell) <= 300}
+    names = [cell for cell in cells if 0 < len(cell) <= 300]
+    known = [name for name in names if len(name) < 60 and "unknown" not in kinds_of(name)]
     return {
         role
-        for role, ranks in RANKS.items()
-        if (plain_name(given) in names if (given := options.column(role)) else names & ranks.keys())
+        for role in _RULES
+        if (
+            set(map(plain_name, given)) & set(map(plain_name, names))
+            if (given := options.columns(role))
+            else any(rank(role, name) is not None for name in known)
+        )
     }

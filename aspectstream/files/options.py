@@ -24,7 +24,7 @@ def _column(holding: str) -> Any:
 class ReadOptions:
     """None leaves the choice to the reader."""
 
-    text_column: Annotated[str | None, _column("review text. Columns are recognised unless named")] = None
+    text_column: Annotated[list[str] | None, _column("review text; repeat it for several boxes")] = None
     rating_column: Annotated[str | None, _column("ratings, or `none`")] = None
     time_column: Annotated[str | None, _column("dates, or `none`")] = None
     item_column: Annotated[str | None, _column("products or places, or `none`")] = None
@@ -34,11 +34,11 @@ class ReadOptions:
     date_order: Annotated[DateOrder | None, Option(help="How to read 01/02/03.")] = None
     sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None
     format: Annotated[Format | None, Option(help="What a text file holds, if that is misjudged.")] = None
-    encoding: Annotated[str, Option(metavar="NAME", help="Such as cp1252, cp1251 or utf-16.")] = "utf-8"
+    encoding: Annotated[str, Option(metavar="NAME", help="Such as cp1252, if there is no byte-order mark.")] = "utf-8"
 
-    def column(self, role: Role) -> str | None:
-        name: str | None = getattr(self, f"{role}_column")
-        return name
+    def columns(self, role: Role) -> list[str]:
+        given = getattr(self, f"{role}_column") or []
+        return [given] if isinstance(given, str) else list(dict.fromkeys(given))
 
 
 RECOGNISE = ReadOptions()

@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from aspectstream.errors import CommandError
+from aspectstream.files.names import kinds_of
 
 Scale = tuple[float, float]
 
@@ -19,31 +20,40 @@ _RATING = re.compile(
 )
 _STARS = re.compile(r"([★⭐]+)(☆*)")
 _WORDS = ("one", "two", "three", "four", "five")
+_VERDICTS = {
+    5: "true|yes|good|positive|(thumbs )?up|recommended|👍|very satisfied|да",
+    4: "(somewhat )?satisfied",
+    3: "neutral|neither satisfied nor dissatisfied",
+    2: "(somewhat )?(dis|un)satisfied",
+    1: "false|no|bad|negative|(thumbs )?down|not recommended|👎|very (dis|un)satisfied|нет",
+}
 _RANGE = re.compile(rf"(-?{_NUMBER}) ?(?:-|–|to|\.\.) ?({_NUMBER})")
 
 
 class Rating(Struct, frozen=True):
     value: float
     out_of: float | None = None
+    is_verdict: bool = False  # a word such as "good", whose value is in stars on any scale
 
 
 def read_rating(value: Any) -> Rating | None:
-    """From 4, "4,5", "FOUR", "4/5", "4.0 out of 5 stars" or "★★★★☆"."""
+    """From 4, "4,5", "FOUR", "4/5", "4.0 out of 5 stars", "★★★★☆", "good" or true."""
     if type(value) in (int, float):
         return Rating(value) if abs(value) < 1e6 else None
-    return _read_text(value) if isinstance(value, str) and len(value) < 40 else None
+    return _read_text(str(value)) if isinstance(value, str | bool) and len(str(value)) < 40 else None
 
 
 @lru_cache(maxsize=1024)
 def _read_text(text: str) -> Rating | None:
-    text = " ".join(unicodedata.normalize("NFKC", text).replace("\ufe0f", "").lower().split())
+    text = " ".join(unicodedata.normalize("NFKC", text).replace("\ufe0f", "").lower().split()).removesuffix(".")
     if text in _WORDS:
         return Rating(_WORDS.index(text) + 1)
     if stars := _STARS.fullmatch(text):
         return Rating(len(stars[1]), len(text) if stars[2] else None)
     if match := _RATING.fullmatch(text):
         return Rating(_number(match[1]), _number(match[2]) if match[2] else None)
-    return None
+    verdicts = (stars for stars, words in _VERDICTS.items() if re.fullmatch(words, text))
+    return next((Rating(stars, is_verdict=True) for stars in verdicts), None)
 
 
 def _number(text: str) -> float:
@@ -62,16 +72,21 @@ def _scale_in(text: str, *, whole: bool) -> Scale | None:
     return (_number(match[1]), _number(match[2])) if match and _number(match[1]) < _number(match[2]) else None
 
 
-def recognise_scale(column: str, ratings: Counter[Rating]) -> Scale | None:
+def recognise_scale(column: str, ratings: Counter[Rating], *, beside_nps: bool = False) -> Scale | None:
     """The scale that the column's name or its values leave no doubt about."""
+    ratings = Counter({each: count for each, count in ratings.items() if not each.is_verdict})
+    kinds, values = set(kinds_of(column)), {rating.value for rating in ratings}
     if named := _scale_in(column, whole=False):
         return named
-    values = [rating.value for rating in ratings]
-    if tops := Counter(rating.out_of for rating in ratings.elements() if rating.out_of and rating.out_of > 1):
+    tops = Counter(rating.out_of for rating in ratings.elements() if rating.out_of and rating.out_of > 1)
+    tops.update(map(int, re.findall(r"(?:out of |/)(5|10|100)\b", column)))
+    if tops:
         top = tops.most_common(1)[0][0]
         return (0 if top == 100 or (top != 5 and 0 in values) else 1, top)
-    if values and max(values) <= 1 and min(values) < 1 and any(values):  # thumbs, or shares
-        return None
+    if "nps" in kinds or (beside_nps and not kinds & {"rating", "stars", "satisfaction"}):
+        return (0, 10)
+    if values and max(values) <= 1 and (min(values) < 1 or "recommend" in kinds) and any(values):
+        return (0, 1) if "recommend" in kinds else None  # Others may be thumbs, shares or unrated rows.
 
     def count(low: float, high: float, step: int = 0) -> int:
         fits = (each for each in ratings if low <= each.value <= high and not (step and each.value % step))
@@ -80,14 +95,18 @@ def recognise_scale(column: str, ratings: Counter[Rating]) -> Scale | None:
     # Zero is often "not rated", and a few typing mistakes do not change the scale.
     rated = ratings.total() - count(0, 0)
     enough = rated - max(rated // 20, rated >= 3)
+    high = count(5.01, 10)
+    # On ten points, 6 to 10 together outnumber 5, however unhappy people are. Slips of the finger do not.
+    is_ten = 2 * high > count(4.01, 5) and 100 * high >= rated and (high > 1 or "stars" not in kinds)
+    if "likely" in kinds and values:  # Surveys ask this from 0 to 10, but some from 1 to 5.
+        return (0, 10) if high else None
+    if is_ten and count(0.5, 10) >= enough:
+        may_be_votes = kinds == {"score"} and 4 * high < rated
+        return None if may_be_votes else (0 if 0 in values else 1, 10)
     if count(0.5, 5) >= enough:
         return (1, 5)
-    if count(0.5, 10) >= enough and 4 * count(5.01, 10) >= rated:
-        return (0 if 0 in values else 1, 10)
     if count(10, 50, step=5) >= enough and not count(51, 100):
         return (10, 50)
     if count(20, 100, step=20) >= enough:
         return (20, 100)
-    if count(0.5, 100) >= enough and 4 * count(51, 100) >= rated:
-        return (0, 100)
-    return None
+    return (0, 100) if count(0.5, 100) >= enough and 4 * count(51, 100) >= rated else None

@@ -20,9 +20,13 @@ class BadRow(Struct, frozen=True):
     cause: str
 
 
-class Table(Struct, frozen=True, kw_only=True):
+class Table(Struct, frozen=True):
     kind: str  # as told to the user: "CSV", "JSON Lines"
     unit: str  # what rows are numbered by: "line", "row", "record"
     rows: Callable[[], Iterator[Row | BadRow]]
     header: list[str] | None = None  # None where each row names its own fields, as in JSON
+    questions: dict[str, str] = {}  # what a survey asked in a column that it names with a code
     notes: list[str] = []  # what was passed over on the way to the rows
+
+    def good_rows(self) -> Iterator[Row]:
+        return (row for row in self.rows() if isinstance(row, Row))

@@ -2,7 +2,6 @@
 
 import codecs
 import gzip
-import hashlib
 import io
 import shutil
 import sys
@@ -14,101 +13,78 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+import webencodings
+
 from aspectstream.errors import CommandError
 
-STANDARD_INPUT = Path("-")
 MAX_ROW_LENGTH = 2_000_000  # characters
+_CHUNK = 1 << 17
 
 
 @dataclass(frozen=True, kw_only=True)
 class Source:
     name: str
-    path: Path
-    digest: str
-    zipped: bool
+    file: IO[bytes]
     encoding: str
-    copy: IO[bytes] | None = None  # a temporary file at `path`, which lasts as long as this does
-
-    @property
-    def suffix(self) -> str:
-        return Path(self.name.lower().removesuffix(".gz")).suffix
 
     @contextmanager
     def binary(self) -> Iterator[Any]:
+        self.file.seek(0)
+        is_zipped = self.file.read(2) == b"\x1f\x8b"
+        self.file.seek(0)
         try:
-            with gzip.open(self.path) if self.zipped else self.path.open("rb") as stream:
-                yield stream
+            yield gzip.GzipFile(fileobj=self.file, mode="rb") if is_zipped else self.file
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise CommandError(f"{self.name} is not a whole gzip file: {error}.") from None
 
-    @contextmanager
-    def text(self) -> Iterator[io.TextIOWrapper]:
-        """Bytes that do not decode become surrogates, so that `is_decoded` can place them."""
+    def chunks(self, errors: str = "strict") -> Iterator[str]:
+        encoding, line = webencodings.Encoding(self.encoding, codecs.lookup(self.encoding)), 1
         try:
             with self.binary() as stream:
-                yield io.TextIOWrapper(stream, self.encoding, errors="surrogateescape")
-        except UnicodeError:
-            raise CommandError(f"{self.name} is {self.wrong_encoding}.") from None
+                for text in webencodings.iter_decode(iter(lambda: stream.read(_CHUNK), b""), encoding, errors)[0]:
+                    line += text.count("\n")
+                    yield text
+        except UnicodeError as error:
+            line += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
+            raise CommandError(f"{self.name}, line {line} is {self.wrong_encoding}.") from None
 
-    def lines(self) -> Iterator[str]:
-        """A line over the limit comes cut short, and still over it."""
-        with self.text() as stream:
-            while line := stream.readline(MAX_ROW_LENGTH + 1):
-                yield line
-                while line and not line.endswith("\n"):
-                    line = stream.readline(MAX_ROW_LENGTH)
-
-    def decoded_lines(self) -> Iterator[str]:
-        for number, line in enumerate(self.lines(), 1):
-            if not is_decoded(line):
-                raise CommandError(f"{self.name}, line {number} is {self.wrong_encoding}.")
-            yield line
+    def lines(self, errors: str = "strict") -> Iterator[tuple[int, str]]:
+        """Numbered, and without their ends. A line over the limit comes cut short, and still over it."""
+        newlines, number, rest = io.IncrementalNewlineDecoder(None, translate=True), 1, ""
+        for chunk in self.chunks(errors):
+            text, ended, rest = (rest[: MAX_ROW_LENGTH + 1] + newlines.decode(chunk)).rpartition("\n")
+            count = text.count("\n") + len(ended)
+            # A spreadsheet may save a million empty rows. A whole chunk of them is inside no review.
+            if count and (count < 100 or text.strip(",;|\t \n")):
+                yield from enumerate(text.split("\n"), number)
+            number += count
+        yield number, rest
 
     @property
     def wrong_encoding(self) -> str:
-        name = self.encoding.removesuffix("-sig").upper()
-        return f"not text in {name}. Save the file as UTF-8, or give --encoding, such as cp1252, cp1251 or utf-16"
-
-    def unzipped(self) -> "Source":
-        """For formats that are read by seeking."""
-        if not self.zipped:
-            return self
-        with self.binary() as stream:
-            copy = _copy(stream)
-        return Source(
-            name=self.name, path=Path(copy.name), digest=self.digest, zipped=False, encoding=self.encoding, copy=copy
+        return (
+            f"not text in {self.encoding.upper()}. "
+            "Save the file as UTF-8, or give --encoding, such as cp1252, cp1251 or utf-16-le"
         )
 
 
-def is_decoded(text: str) -> bool:
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        return False
-    return True
-
-
-def open_source(path: Path, encoding: str) -> Source:
+@contextmanager
+def open_source(path: Path, encoding: str) -> Iterator[Source]:
     try:
         "".encode(encoding)
     except (LookupError, UnicodeError):
-        raise CommandError(f"There is no --encoding {encoding}. Try utf-8, cp1252, cp1251 or utf-16.") from None
-    name, copy = str(path), None
-    if path == STANDARD_INPUT:
-        name, copy = "standard input", _copy(sys.stdin.buffer)
-    elif not path.is_file():
-        with path.open("rb") as pipe:
-            copy = _copy(pipe)
-    path = Path(copy.name) if copy else path
-    with path.open("rb") as stream:
-        zipped = stream.peek(2).startswith(b"\x1f\x8b")
-        digest = hashlib.file_digest(stream, "sha256").hexdigest()[:16]
-    encoding = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-    return Source(name=name, path=path, digest=digest, zipped=zipped, encoding=encoding, copy=copy)
+        raise CommandError(f"There is no --encoding {encoding}. Try utf-8, cp1252, cp1251 or utf-16-le.") from None
+    is_input = path == Path("-")
+    with sys.stdin.buffer if is_input else path.open("rb") as stream, seekable(stream) as file:
+        yield Source(name="standard input" if is_input else str(path), file=file, encoding=encoding)
 
 
-def _copy(stream: IO[bytes]) -> IO[bytes]:
-    copy = tempfile.NamedTemporaryFile(prefix="aspectstream-")  # noqa: SIM115 - the Source keeps it
-    shutil.copyfileobj(stream, copy)
-    copy.flush()
-    return copy
+@contextmanager
+def seekable(stream: IO[bytes]) -> Iterator[IO[bytes]]:
+    """A file as it is, or a copy of what a pipe or gzip gives."""
+    if isinstance(stream, io.BufferedReader | io.BufferedRandom) and stream.seekable() and not stream.tell():
+        yield stream
+        return
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(stream, copy)
+        yield copy

@@ -17,14 +17,23 @@ def language_of(review: Review, default: str) -> str:
     """The review's own `lang`, else the detector's answer, else the configured language if the letters allow it."""
     if review.lang and (code := review.lang.strip().lower().replace("_", "-").partition("-")[0]):
         return code
-    sample = _NOT_A_WORD.sub(" ", review.text[:_SAMPLE]).lower()
-    letters = len(sample) - sample.count(" ")
-    reliable, _, guesses = pycld2.detect(sample, isPlainText=True)
-    best: str = guesses[0][1].partition("-")[0]
-    reliable = reliable and best not in ("un", "xx")
-    if reliable and letters >= _SHORT:
+    sample, letters, best = _detect(review.text)
+    if best and letters >= _SHORT:
         return best
     for code in (default, *LANGUAGES):
         if code in LANGUAGES and 2 * len(re.findall(LANGUAGES[code].alphabet, sample)) >= letters:
             return code
-    return best if reliable else UNDETERMINED
+    return best or UNDETERMINED
+
+
+def detected_language(text: str) -> str | None:
+    """None unless the text leaves no doubt."""
+    _, letters, best = _detect(text)
+    return best if letters >= _SHORT else None
+
+
+def _detect(text: str) -> tuple[str, int, str | None]:
+    sample = _NOT_A_WORD.sub(" ", text[:_SAMPLE]).lower()
+    reliable, _, guesses = pycld2.detect(sample, isPlainText=True)
+    best: str = guesses[0][1].partition("-")[0]
+    return sample, len(sample) - sample.count(" "), best if reliable and best not in ("un", "xx") else None

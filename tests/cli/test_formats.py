@@ -4,6 +4,7 @@ import io
 import json
 import os
 import threading
+import time
 from datetime import date, datetime
 
 import pyarrow as pa
@@ -66,6 +67,9 @@ SAVED = {
     "title.csv": "Reviews\n\nExported:,2024-04-01\n" + as_csv(),
     "reordered.csv": as_csv([[f" {name.upper()} " for name in HEADER[::-1]], *(row[::-1] for row in ROWS)]),
     "macos.csv": as_csv().replace("é", "e\u0301"),
+    "no-break-spaces.csv": as_csv().replace(" ", "\xa0"),
+    "unicode-text.txt": as_csv(delimiter="\t").encode("utf-16"),
+    "big-endian.json": ("\ufeff" + as_json(RECORDS, ensure_ascii=False)).encode("utf-16-be"),
     "table.txt": as_csv(delimiter="\t"),
     "no-extension": as_csv(),
     "lines.json": "\n".join(map(as_json, RECORDS)),
@@ -73,6 +77,11 @@ SAVED = {
     "a-record-a-line.json": "[\n" + ",\n".join(map(as_json, RECORDS)) + "\n]",
     "indented.json": as_json(RECORDS, indent=2),
     "wrapped.json": as_json({"message": "ok", "tags": ["a"], "data": {"reviews": RECORDS}}),
+    "any-key.json": as_json({"links": [{"rel": "next page"}] * 9, "page": {"guestVoices": RECORDS}, "note": "all ok"}),
+    "pages.jsonl": "\n".join(as_json({"hits": [record], "text_count": 1}) for record in RECORDS),
+    "pivot.xlsx": as_workbook(Pivot=[["review", "Count of rating"], [ROWS[0][4], 1]], Data=[HEADER, *ROWS]),
+    "totals.xlsx": as_workbook(Totals=[["product", "reviews", "rating"], ["Deli", 1, 4.5]], Data=[HEADER, *ROWS]),
+    "stray-cell.xlsx": as_workbook(Data=[HEADER, *ROWS, *[[]] * 50_000, [None] * 25 + ["x"]]),
     "jq.jsonl": "\n".join(as_json(record, indent=2) for record in RECORDS),
     "book.xlsx": as_workbook(Reviews=[HEADER, *ROWS]),
     "notes-first.xlsx": as_workbook(corner=2, Notes=[["Ask Ann"]], Empty=[], Data=[["March"], [], HEADER, *ROWS]),
@@ -133,12 +142,12 @@ def test_rows_that_do_not_fit_the_header_are_named(file_of, caplog):
     assert texts(file) == ["Fine"]
     assert "line 2: 3 cells under a header of 2" in caplog.text
     assert "line 4: the header again" in caplog.text
-    assert "line 5: not a valid review: it has no 'text'" in caplog.text
+    assert "1 of 4 rows have no text, and are left out; the first is line 5" in caplog.text
 
 
 def test_rows_of_a_sheet_are_named_as_the_spreadsheet_numbers_them(file_of, caplog):
     file_of(as_workbook(corner=3, Data=[["text", "stars"], ["Fine", 4], [None, 5]]), "book.xlsx")
-    assert "row 6: not a valid review" in caplog.text
+    assert "the first is row 6" in caplog.text
 
 
 def test_two_sheets_of_reviews_need_the_flag(file_of):
@@ -148,16 +157,11 @@ def test_two_sheets_of_reviews_need_the_flag(file_of):
     assert read(file_of(book, "book.xlsx", sheet="june")) == EXPECTED[1:]
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
-def test_other_encoding_needs_the_flag(file_of, encoding):
-    with pytest.raises(CommandError, match=r"not text in UTF-8.*--encoding"):
+@pytest.mark.parametrize(("encoding", "cause"), [("cp1252", "line 2 is not text in UTF-8"), ("utf-16-le", "kind")])
+def test_encoding_without_a_mark_needs_the_flag(file_of, encoding, cause):
+    with pytest.raises(CommandError, match=f"{cause}.*--encoding"):
         file_of(as_csv().encode(encoding), "old.csv")
     assert read(file_of(as_csv().encode(encoding), "old.csv", encoding=encoding)) == EXPECTED
-
-
-def test_utf16_without_its_mark_is_not_taken_for_utf8(file_of):
-    with pytest.raises(CommandError, match="--encoding"):
-        file_of("text,stars\nGood,5\n".encode("utf-16-le"), "old.csv")
 
 
 def test_archive_is_not_taken_for_text(file_of):
@@ -213,6 +217,57 @@ def test_bad_first_line_costs_that_line_alone(file_of, first):
     assert texts(file_of(first + '\n{"text": "a"}\n{"text": "b"}\n')) == ["a", "b"]
 
 
-def test_json_of_columns_is_refused_with_the_remedy(file_of):
+@pytest.mark.parametrize(
+    "frame", [{"text": {"0": "The soup was very good", "1": "Bad"}}, {key: {"review": "So good"} for key in "abc"}]
+)
+def test_json_with_no_array_of_records_is_refused_with_the_remedy(file_of, frame):
     with pytest.raises(CommandError, match="orient='records'"):
-        file_of('{"text": {"0": "The soup was very good", "1": "Bad"}}', "frame.json")
+        file_of(as_json(frame), "frame.json")
+
+
+def test_record_is_not_mistaken_for_a_wrapper_of_its_own_list(file_of):
+    lines = [{"Review": "Too salty", "tags": ["a b"], "replies": [{"body": "We are sorry that you found it so"}]}] * 2
+    assert texts(file_of("\n".join(map(as_json, lines)))) == ["Too salty"] * 2
+
+
+def test_places_that_list_their_reviews_give_every_review_with_its_place(file_of):
+    places = [
+        {"title": "Deli", "rating": 4.1, "reviews": [{"text": "Good", "stars": 5}, {"text": "Bad", "stars": 1}]},
+        {"title": "Closed", "reviews": []},
+        {"title": "Bar", "reviews": [{"text": "Loud", "stars": 2, "rating": None}]},
+    ]
+    found = [(review.item, review.rating, review.text) for review in file_of(as_json(places), "places.json")]
+    assert found == [("Deli", 5, "Good"), ("Deli", 1, "Bad"), ("Bar", 2, "Loud")]
+
+
+def test_binary_ids_stay_distinct(file_of):
+    ids = [bytes([0x80 + number % 100, number // 100]) * 6 for number in range(1_000)]
+    file = file_of(as_parquet(pa.table({"id": ids, "text": ["Good"] * 1_000})), "ids.parquet")
+    assert [review.id for review in file] == [each.hex() for each in ids]
+
+
+def test_nanoseconds_are_read_at_any_depth(file_of):
+    at, value = pa.timestamp("ns", "UTC"), 1_710_410_400_000_000_001
+    kind = pa.struct({"seen": pa.list_(at), "by": pa.map_(pa.string(), at), "took": pa.duration("ns")})
+    audit = pa.array([{"seen": [value], "by": [("ann", value)], "took": 1}], kind)
+    (review,) = file_of(as_parquet(pa.table({"text": ["Good"], "audit": audit})), "nested.parquet")
+    assert review.meta["audit"]["seen"] == ["2024-03-14T10:00:00Z"]
+
+
+def test_workbook_that_would_fill_the_memory_is_refused_with_the_cause(file_of):
+    with pytest.raises(CommandError, match="stray cell"):
+        file_of(as_workbook(Data=[HEADER, *ROWS, *[[]] * 900_000, [None] * 99 + ["x"]]), "stray.xlsx")
+
+
+def test_millions_of_empty_rows_cost_little_and_keep_the_line_numbers(file_of, caplog):
+    content = gzip.compress(b"text,rating\nGood,5\n" + b",\r\n" * 10_000_000 + b"Bad,1\n,2\n", 1)
+    started = time.process_time()
+    assert texts(file_of(content, "empty.csv.gz")) == ["Good", "Bad"]
+    assert time.process_time() - started < 5
+    assert "line 10000004" in caplog.text
+
+
+def test_file_is_not_read_again_once_it_is_open(file_of, tmp_path):
+    file = file_of(as_csv(), "gone.csv")
+    (tmp_path / "gone.csv").write_text("")
+    assert read(file) == read(file) == EXPECTED

@@ -34,14 +34,6 @@ def test_gzipped_file_is_read_unless_it_is_cut_short(file_of):
         file_of(zipped[:-10], "cut.jsonl.gz")
 
 
-def test_default_ids_depend_on_the_file_and_the_row_and_not_on_the_name(file_of):
-    twice = b'{"text": "Great!"}\n' * 2
-    ids = [review.id for review in file_of(twice)]
-    assert len(set(ids)) == 2
-    assert [review.id for review in file_of(twice, "renamed.jsonl")] == ids
-    assert not {review.id for review in file_of(twice * 2)} & set(ids)
-
-
 def test_live_reviews_are_the_last_versions_across_files(file_of, caplog):
     first = file_of(b'{"id": 1, "text": "old"}\n{"id": 2, "text": "gone"}\n{"id": 3, "deleted": true}', "1.jsonl")
     second = file_of(b'{"id": 1, "text": "new"}\n{"id": 2, "deleted": true}\n{"id": 3, "text": "back"}', "2.jsonl")

@@ -1,12 +1,12 @@
-"""CSV and its relatives with semicolons, tabs or bars."""
+"""CSV, its relatives with semicolons, tabs or bars, and plain text with a review on each line."""
 
 import csv
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice
 
-from aspectstream.files.formats.grid import HEAD_ROWS, Cells, Header, find_header, rows_under
-from aspectstream.files.options import ReadOptions
+from aspectstream.files.formats.grid import HEAD_ROWS, Cells, Header, find_header
+from aspectstream.files.options import Format, ReadOptions
 from aspectstream.files.rows import TOO_LONG, BadRow, Table
 from aspectstream.files.source import MAX_ROW_LENGTH, Source
 
@@ -16,41 +16,30 @@ _KINDS = {"\t": "TSV", ",": "CSV", ";": "CSV with semicolons", "|": "CSV with ba
 csv.field_size_limit(MAX_ROW_LENGTH + 1)
 
 
-def read_delimited(source: Source, options: ReadOptions) -> Table:
-    separator, header = _dialect(source, options)
-    width = len(header.names)
-
-    def grid() -> Iterator[Cells | BadRow]:
-        return _grid(source.decoded_lines(), separator, width)
-
-    kind = _KINDS[separator] if width > 1 else "CSV of one column"
-    return Table(
-        kind=kind, unit="line", rows=lambda: rows_under(header, grid()), header=header.names, notes=header.notes
+def read_delimited(source: Source, options: ReadOptions, format_: Format | None) -> Table:
+    """The separator is the one under which the header names the most known columns, and rows are the most regular."""
+    heads = {
+        each: [row for row in islice(_grid(source, each, None), HEAD_ROWS) if isinstance(row, Cells)] for each in _KINDS
+    }
+    headers = {each: find_header(head, options, unit="line") for each, head in heads.items()}
+    separator = max(_KINDS, key=lambda each: (len(headers[each].roles), _regular_width(heads[each])))
+    header, is_regular = headers[separator], _regular_width(heads[separator]) > 1
+    # Commas alone are no evidence of a table: prose is full of them.
+    is_table = (
+        options.text_column or "text" in header.roles or (is_regular and (separator == "\t" or len(header.roles) > 1))
     )
+    if format_ == "text" or not (format_ or is_table):
+        return Header(names=["text"]).table("plain text, a review a line", "line", lambda: _whole_lines(source))
+    if not (header.roles or is_regular):
+        separator = "\t"
+        header = find_header([Cells(row.number, [",".join(row.values)]) for row in heads[","]], options, unit="line")
+    kind = _KINDS[separator] if len(header.names) > 1 else "CSV of one column"
+    return header.table(kind, "line", lambda: _grid(source, separator, len(header.names)))
 
 
-def looks_delimited(source: Source, options: ReadOptions) -> bool:
-    """For a file whose name says nothing. Commas alone are no evidence: prose is full of them."""
-    separator, header = _dialect(source, options)
-    if options.text_column or header.names_text:
-        return True
-    return (separator == "\t" or header.known > 1) and _regular_width(_head(source, separator)) > 1
-
-
-def _dialect(source: Source, options: ReadOptions) -> tuple[str, Header]:
-    """The separator under which the header names the most known columns, and rows are the most regular."""
-    heads = {separator: _head(source, separator) for separator in _KINDS}
-    headers = {separator: find_header(head, options, unit="line") for separator, head in heads.items()}
-    separator = max(_KINDS, key=lambda each: (headers[each].known, _regular_width(heads[each])))
-    if not headers[separator].known and _regular_width(heads[separator]) <= 1:
-        whole_lines = [Cells(row.number, [",".join(row.values)]) for row in heads[","]]
-        return "\t", find_header(whole_lines, options, unit="line")
-    return separator, headers[separator]
-
-
-def _head(source: Source, separator: str) -> list[Cells]:
-    rows = islice(_grid(source.decoded_lines(), separator, None), HEAD_ROWS)
-    return [row for row in rows if isinstance(row, Cells)]
+def _whole_lines(source: Source) -> Iterator[Cells | BadRow]:
+    for number, line in source.lines():
+        yield BadRow(number, TOO_LONG) if len(line) > MAX_ROW_LENGTH else Cells(number, [line.strip()])
 
 
 def _regular_width(head: list[Cells]) -> int:
@@ -59,25 +48,25 @@ def _regular_width(head: list[Cells]) -> int:
     return next((width for width, count in widths.items() if count >= 0.8 * widths.total()), 0)
 
 
-def _grid(lines: Iterable[str], separator: str, width: int | None) -> Iterator[Cells | BadRow]:
+def _grid(source: Source, separator: str, width: int | None) -> Iterator[Cells | BadRow]:
     """Quoting is strict, since a stray quote would otherwise swallow the rows after it in silence."""
-    numbered = enumerate(lines, 1)
+    lines = source.lines()
     taken: list[tuple[int, str]] = []  # the lines of the row in hand
 
     def feed(again: list[tuple[int, str]]) -> Iterator[str]:
         length = 0
-        for entry in chain(again, numbered):
-            length = (length if taken else 0) + len(entry[1])
+        for entry in chain(again, lines):
+            length = (length + 1 if taken else 0) + len(entry[1])
             taken.append(entry)
             if length > MAX_ROW_LENGTH:
                 raise csv.Error
-            yield entry[1]
+            yield entry[1] + "\n"
 
     again: list[tuple[int, str]] = []
     while True:
         try:
             for values in csv.reader(feed(again), delimiter=separator, skipinitialspace=True, strict=True):
-                yield _cells(taken[0][0], values)
+                yield Cells(taken[0][0], list(map(str.strip, values)))
                 taken.clear()
             return
         except csv.Error:
@@ -95,9 +84,5 @@ def _line_alone(number: int, line: str, separator: str, width: int | None) -> Ce
     for quoting in (csv.QUOTE_NONE, csv.QUOTE_MINIMAL):
         values = next(csv.reader([line], delimiter=separator, skipinitialspace=True, quoting=quoting))
         if width in (None, len(values)) or not line.strip():
-            return _cells(number, values)
+            return Cells(number, list(map(str.strip, values)))
     return BadRow(number, 'a quote is not closed; inside quoted text, write " as ""')
-
-
-def _cells(number: int, values: list[str]) -> Cells:
-    return Cells(number, [value.strip() for value in values])

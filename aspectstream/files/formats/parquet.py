@@ -1,7 +1,9 @@
 """Parquet. Values become what JSON would hold."""
 
 import math
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -10,37 +12,53 @@ import pyarrow.parquet as pq
 
 from aspectstream.errors import CommandError
 from aspectstream.files.rows import Row, Table
-from aspectstream.files.source import Source
+from aspectstream.files.source import Source, seekable
 
 _BATCH_ROWS = 512
+_LONGEST_ID = 32  # bytes
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 
 
 def read_parquet(source: Source) -> Table:
     def rows() -> Iterator[Row]:
         try:
-            with pq.ParquetFile(source.path, buffer_size=1 << 20, pre_buffer=False) as file:
+            with source.binary() as stream, seekable(stream) as whole:
+                file = pq.ParquetFile(whole, buffer_size=1 << 20, pre_buffer=False)
+                schema = pa.schema(map(_in_microseconds, file.schema_arrow))
                 batches = file.iter_batches(_BATCH_ROWS, use_threads=False)
-                records = (record for batch in batches for record in _in_microseconds(batch).to_pylist())
+                records = (record for batch in batches for record in batch.cast(schema, safe=False).to_pylist())
                 for number, record in enumerate(records, 1):
-                    yield Row(number, {name: _plain(value) for name, value in record.items()})
+                    yield Row(number, _plain(record))
         except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
             raise CommandError(f"Cannot read {source.name} as Parquet: {error}") from None
 
-    return Table(kind="Parquet", unit="row", rows=rows)
+    return Table("Parquet", "row", rows)
 
 
-def _in_microseconds(batch: Any) -> Any:
-    """pandas writes nanoseconds, which Python's datetime cannot hold."""
-    fields = [
-        field.with_type(pa.timestamp("us", field.type.tz)) if pa.types.is_timestamp(field.type) else field
-        for field in batch.schema
-    ]
-    return batch.cast(pa.schema(fields), safe=False)
+def _in_microseconds(field: Any) -> Any:
+    """pandas writes nanoseconds, at any depth, and Python's times cannot hold them."""
+    kind = field.type
+    if pa.types.is_struct(kind):
+        kind = pa.struct(map(_in_microseconds, kind))
+    elif pa.types.is_map(kind):
+        kind = pa.map_(_in_microseconds(kind.key_field), _in_microseconds(kind.item_field))
+    elif hasattr(kind, "value_field"):
+        kind = pa.large_list(_in_microseconds(kind.value_field))
+    elif getattr(kind, "unit", None) == "ns":
+        coarser = pa.time64("us") if pa.types.is_time(kind) else pa.duration("us")
+        kind = pa.timestamp("us", kind.tz) if pa.types.is_timestamp(kind) else coarser
+    return field.with_type(kind)
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, bytes):  # Older writers store text with no mark that it is text.
-        return value.decode(errors="replace")
-    if isinstance(value, float) and math.isnan(value):
-        return None
-    return msgspec.to_builtins(value, str_keys=True, enc_hook=str)
+    if isinstance(value, dict):
+        return {name: _plain(each) for name, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    if isinstance(value, bytes):
+        # Older writers store text with no mark that it is text. Other bytes, such as ids, must stay distinct.
+        with suppress(UnicodeDecodeError):
+            if not _CONTROL.search(value):
+                return value.decode()
+        return value.hex() if len(value) <= _LONGEST_ID else value.decode(errors="backslashreplace")
+    return None if isinstance(value, float) and math.isnan(value) else msgspec.to_builtins(value, enc_hook=str)

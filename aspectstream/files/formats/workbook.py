@@ -1,87 +1,75 @@
-"""Excel and OpenDocument workbooks. Cells become the text that a CSV export of them would hold."""
+"""Excel and OpenDocument workbooks: which sheet holds the reviews."""
 
+import io
+import re
+import subprocess
+import sys
+import tempfile
 import zipfile
-from collections.abc import Iterator
-from datetime import date
-from functools import lru_cache, partial
-from itertools import islice
+from contextlib import suppress
+from itertools import groupby, islice
+from operator import itemgetter
+from pathlib import Path
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+import msgspec
+from msgspec.structs import replace
 
 from aspectstream.errors import CommandError
-from aspectstream.files.formats.grid import HEAD_ROWS, Cells, Header, find_header, rows_under
+from aspectstream.files.boxes import find_boxes
+from aspectstream.files.formats.grid import HEAD_ROWS, Cells, find_header
 from aspectstream.files.options import ReadOptions
 from aspectstream.files.rows import Table
+from aspectstream.files.samples import Samples
 from aspectstream.files.source import Source
+from aspectstream.files.spool import Spool
 
 MAX_UNPACKED_BYTES = 1_000_000_000  # a sheet cannot be streamed, so it must fit in memory
+_MEMORY, _MEMORY_A_BYTE = 500_000_000, 8
+_PIVOT = re.compile(r"(count|counta|sum|average) (of|-) |row labels|названия строк|.* по полю ", re.IGNORECASE)
 
 
 def read_workbook(source: Source, options: ReadOptions) -> Table:
-    try:
-        _check_size(source)
-        with source.binary() as stream, CalamineWorkbook.from_filelike(stream) as book:
-            names = _sheet_names(book, source, options)
-            # Only the last is kept: one stray cell can make a sheet large, so they are not held together.
-            load = lru_cache(1)(partial(book.get_sheet_by_name, load_merged_cells=False))
-            name, header = _sheet_of_reviews({name: _header(load(name), options) for name in names}, source)
-            sheet = load(name)
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise CommandError(
-            f"Cannot read {source.name} as a workbook: {error}. If it is a zip archive, unpack it; else save it as CSV."
-        ) from None
-    return Table(
-        kind=f"sheet {sheet.name!r}",
-        unit="row",
-        rows=lambda: rows_under(header, _grid(sheet)),
-        header=header.names,
-        notes=header.notes + (["other sheets are passed over; --sheet chooses one"] if len(names) > 1 else []),
-    )
-
-
-def _check_size(source: Source) -> None:
-    if zipfile.is_zipfile(source.path):
-        with zipfile.ZipFile(source.path) as archive:
-            size = sum(entry.file_size for entry in archive.infolist())
-        if size > MAX_UNPACKED_BYTES:
-            raise CommandError(
-                f"{source.name} unpacks to {size:,} bytes, and the limit is {MAX_UNPACKED_BYTES:,}. Save it as CSV."
-            )
-
-
-def _sheet_names(book: CalamineWorkbook, source: Source, options: ReadOptions) -> list[str]:
-    sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-    if options.sheet:
-        names = [each.name for each in sheets if each.name.casefold() == options.sheet.casefold()]
-    else:
-        names = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
-    if not names:
-        wanted = f"sheet {options.sheet!r}" if options.sheet else "visible sheet"
-        raise CommandError(f"{source.name} has no {wanted} (sheets: {', '.join(book.sheet_names)}). Give --sheet.")
-    return names
-
-
-def _sheet_of_reviews(headers: dict[str, Header], source: Source) -> tuple[str, Header]:
-    headed = list(headers.items())
-    likely = [each for each in headed if each[1].names_text] or [each for each in headed if each[1].names]
-    if len(likely) > 1:
-        names = ", ".join(name for name, _ in likely)
+    ranked = [_ranked(name, rows, options) for name, rows in _sheets(source, options).items()]
+    best = max((rank for rank, _ in ranked), default=())
+    tables = [table for rank, table in ranked if rank == best] or [Table("a workbook", "row", lambda: iter(()))]
+    if len(tables) > 1:
+        names = ", ".join(table.kind for table in tables)
         raise CommandError(f"{source.name} has several sheets that may hold reviews: {names}. Give --sheet.")
-    return (likely or headed)[0]
+    notes = ["other sheets are passed over; --sheet chooses one"] if len(ranked) > 1 else []
+    return replace(tables[0], kind=f"sheet {tables[0].kind!r}", notes=tables[0].notes + notes)
 
 
-def _header(sheet: CalamineSheet, options: ReadOptions) -> Header:
-    return find_header(list(islice((row for row in _grid(sheet) if row.filled), HEAD_ROWS)), options, unit="row")
+def _ranked(name: str, rows: Spool[Cells], options: ReadOptions) -> tuple[tuple[bool, ...], Table]:
+    """A pivot table has the names of the columns that it sums up, and notes are prose, but neither holds reviews."""
+    header = find_header(list(islice(rows, HEAD_ROWS)), options, unit="row")
+    table = header.table(name, "row", rows.__iter__)
+    samples = Samples(table)
+    has_text = "text" in header.roles if options.text_column else any(map(samples.values.get, find_boxes(samples)))
+    is_pivot = any(map(_PIVOT.match, header.names))
+    return (has_text, not is_pivot, "text" in header.roles, bool(header.roles), len(header.names) > 1), table
 
 
-def _grid(sheet: CalamineSheet) -> Iterator[Cells]:
-    if sheet.start is not None:
-        for number, values in enumerate(sheet.iter_rows(), 1):
-            if values.count("") < len(values):  # One stray cell can leave a million empty rows above it.
-                yield Cells(number, [_text(value) for value in values])
-
-
-def _text(value: object) -> str:
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return value.isoformat() if isinstance(value, date) else str(value).strip()
+def _sheets(source: Source, options: ReadOptions) -> dict[str, Spool[Cells]]:
+    with source.binary() as stream:
+        size = len(content := stream.read(MAX_UNPACKED_BYTES + 1))
+    with suppress(zipfile.BadZipFile):
+        size = max(size, sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(content)).infolist()))
+    if size > MAX_UNPACKED_BYTES:
+        raise CommandError(
+            f"{source.name} unpacks to {size:,} bytes, and the limit is {MAX_UNPACKED_BYTES:,}. Save it as CSV."
+        )
+    memory = _MEMORY + _MEMORY_A_BYTE * size
+    command = [sys.executable, "-P", str(Path(__file__).with_name("sheets.py")), str(memory), options.sheet or ""]
+    with tempfile.TemporaryFile() as printed:
+        done = subprocess.run(command, input=content, stdout=printed, stderr=subprocess.PIPE, check=False)
+        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        if done.returncode < 0 or cause == "MemoryError":
+            cause = (
+                f"it needs over {memory // 10**6:,} MB of memory. A stray cell far from the rest does that (Ctrl+End "
+                "finds it), and so does a long text in thousands of cells. Delete them, or save the sheet as CSV"
+            )
+        if done.returncode:
+            raise CommandError(f"Cannot read {source.name} as a workbook: {cause}.")
+        printed.seek(0)
+        by_sheet = groupby(map(msgspec.json.decode, printed), itemgetter(0))
+        return {name: Spool(Cells(number, values) for _, number, values in rows) for name, rows in by_sheet}
