@@ -112,6 +112,9 @@ def test_languages_keep_their_own_aspects(page, show):
         ([], "", "No reviews"),
         (many(1, ""), "", "No complaints about any aspect"),
         (many(1, "a1-", item=None, time=None), "aspect=gone&from=x&order=x", "The few complaints are about food"),
+        (many(5, "_-"), "", "The reviews are mostly negative"),
+        (many(4, "_-") + many(1, "a1-"), "", "The reviews are mostly negative, with complaints about food"),
+        (many(4, "a1+") + many(1, "_-"), "", "Negative overall in 1 review, with no aspect named"),
         (many(1, "a1-"), "item=unknown", "No reviews match"),
     ],
 )

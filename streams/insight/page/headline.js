@@ -3,7 +3,7 @@
 import { byId, h } from "./dom.js";
 import { listed, periodName, plural } from "./format.js";
 import { OVERALL, choose } from "./state.js";
-import { rankItems, weightOf } from "./statistics.js";
+import { rankItems, sumOf, weightOf } from "./statistics.js";
 
 const FEWEST_MAIN = 3;
 
@@ -19,6 +19,19 @@ function leaders(view, polarity) {
   named.sort((a, b) => weightOf(b, polarity) - weightOf(a, polarity));
   const main = named.filter((aspect) => aspect[polarity] >= FEWEST_MAIN);
   return { few: !main.length, aspects: (main.length ? main : named).slice(0, 3) };
+}
+
+/** Verdicts such as "Terrible!" name no aspect, but must not pass for an absence of complaints. */
+function verdict({ aspects, total }, disliked, links) {
+  const [negative, positive] = ["negative", "positive"].map((polarity) => sumOf(aspects, (each) => each[polarity]));
+  const overall = total.aspects[OVERALL]?.negative ?? 0;
+  const named = disliked.aspects.length > 0;
+  if (disliked.few && overall && negative > positive && 2 * negative > total.reviews) {
+    return ["The reviews are mostly negative", named && [", with complaints about ", links]];
+  }
+  if (named) return [`The ${disliked.few ? "few" : "main"} complaints are about `, links];
+  if (overall) return `Negative overall in ${plural(overall, "review")}, with no aspect named`;
+  return "No complaints about any aspect";
 }
 
 function itemCount({ items, profile }) {
@@ -64,12 +77,7 @@ export function headlinePanel(view) {
   return h(
     "section.headline",
     h("p.facts", facts.filter(Boolean).join(" · ")),
-    h(
-      "h1",
-      disliked.aspects.length
-        ? [`The ${disliked.few ? "few" : "main"} complaints are about `, links(disliked, "negative")]
-        : "No complaints about any aspect",
-    ),
+    h("h1", verdict(view, disliked, links(disliked, "negative"))),
     h(
       "p",
       worst.length > 0 && [
