@@ -1,5 +1,6 @@
 """Which errors are the user's to fix. The rest are bugs, and keep their traceback."""
 
+import errno
 from pathlib import Path
 
 from redis.exceptions import RedisError
@@ -16,6 +17,8 @@ def explain(error: Exception) -> bool:
     """Print one message for an error that the user can fix. False for any other."""
     if isinstance(error, OSError) and error.strerror:
         message = _about_file(error) if error.filename else f"{error.strerror}."
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            message += " Free some of the disk that holds the output, the data folder, the cache or TMPDIR."
     elif isinstance(error, CommandError | FetchError | InvalidReviewError | OptionError | SettingsError):
         message = str(error)
     elif isinstance(error, RedisError):

@@ -6,6 +6,7 @@ import tomllib
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
 from pydantic import AfterValidator, BeforeValidator, Field, FiniteFloat, PositiveInt, ValidationError, model_validator
@@ -34,11 +35,34 @@ def _form(pattern: str, in_words: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _whole_password(url: str) -> str:
+    """Else part of the password is taken for a host, a port or a path, and errors quote those."""
+    try:
+        parts = urlsplit(url)
+        if parts.scheme == "unix":
+            is_whole = not parts.netloc.rpartition("@")[2]
+        else:
+            stray = "@" in parts.path + parts.fragment or re.search(r"(^|&)[^=]*@", parts.query)
+            is_whole = parts.port != 0 and not stray
+    except ValueError:
+        is_whole = False
+    if not is_whole:
+        raise ValueError(
+            "write it as redis://USER:PASSWORD@HOST:PORT/0, with the password percent-encoded: "
+            "/ as %2F, ? as %3F, # as %23, [ as %5B and ] as %5D"
+        )
+    return url
+
+
 Duration = Annotated[timedelta, BeforeValidator(_seconds), Field(gt=timedelta(0))]
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 TopicName = Annotated[str, _form(r"[A-Za-z0-9._-]{1,249}", "at most 249 ASCII letters, digits, dots, _ and -")]
-Brokers = Annotated[str, _form(r"[^\s,/]+:\d+(,[^\s,/]+:\d+)*", "HOST:PORT, or several with commas and no spaces")]
-RedisUrl = Annotated[str, _form(r"(redis|rediss|unix)://.*", "redis://HOST:PORT/0, rediss://... or unix://PATH")]
+Brokers = Annotated[str, _form(r"[^\s,/@]+:\d+(,[^\s,/@]+:\d+)*", "HOST:PORT, or several with commas and no spaces")]
+RedisUrl = Annotated[
+    str,
+    _form(r"(redis|rediss|unix)://.*", "redis://HOST:PORT/0, rediss://... or unix://PATH"),
+    AfterValidator(_whole_password),
+]
 Token = Annotated[str, _form(r"[!-~]{16,}", "at least 16 ASCII characters with no spaces")]
 ReviewField = Literal["id", "text", "item", "rating", "time", "lang", "targets", "deleted"]
 
@@ -53,6 +77,7 @@ class Settings(BaseSettings):
     kafka: Brokers | None = None
     redis: RedisUrl | None = Field(default=None, repr=False)
     redis_prefix: Annotated[str, _form(r"[A-Za-z0-9._:-]+", "ASCII letters, digits, dots, :, _ and -")] = "aspectstream"
+    redis_never_evicts: bool = False
     data_dir: UserPath = Field(default_factory=lambda: user_data_path("aspectstream"))
     cache_dir: UserPath | None = None
     host: str = "127.0.0.1"

@@ -50,6 +50,8 @@ class Worker:
 
     @contextmanager
     def _open(self, path: str, method: str, seconds: float) -> Iterator[Any]:
+        if "@" in self.url:
+            raise CommandError("A worker's address holds no password. Give its token as ASPECTSTREAM_TOKEN.")
         if not self.url.startswith(("http://", "https://")):
             raise CommandError(f"{self.url} is not a worker's address, which looks like http://127.0.0.1:6066.")
         url = self.url.rstrip("/") + path

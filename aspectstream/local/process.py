@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from aspectstream.errors import CommandError
+from aspectstream.local.disk import disk_trouble
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +57,8 @@ def launched(program: Program) -> Iterator[Callable[[], None]]:
                     continue
                 crashing = time.monotonic() - started < LONGEST_PAUSE_SECONDS
                 pause = min(2 * pause, LONGEST_PAUSE_SECONDS) if crashing else 1
-                log.warning("%s exited with status %d; restarting it in %d s", program.name, process.returncode, pause)
+                exited = f"{program.name} exited with status {process.returncode}; restarting it in {pause:.0f} s."
+                log.warning("%s %s", exited, _cause(program))
                 current.close()
                 if not stopping.wait(pause):
                     process, started = current.enter_context(_tethered(program)), time.monotonic()
@@ -113,9 +115,14 @@ def _wait_until_ready(program: Program, process: subprocess.Popen[bytes]) -> Non
 
 
 def _start_failure(program: Program, what: str) -> CommandError:
+    ending = log_ending(program.log_file) if program.log_file else ""
+    return CommandError(f"{program.name} {what}. {_cause(program)}" + (ending and f" The log ends:\n{ending}"))
+
+
+def _cause(program: Program) -> str:
     if not program.log_file:
-        return CommandError(f"{program.name} {what}. Its messages are above.")
-    return CommandError(f"{program.name} {what}. {program.log_file} ends:\n{log_ending(program.log_file)}")
+        return "Its messages are above."
+    return disk_trouble(program.log_file.parent) or f"Its messages are in {program.log_file}."
 
 
 def log_ending(log_file: Path) -> str:

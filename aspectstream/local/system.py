@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from aspectstream.client.endpoints import Endpoints, published, withdraw
 from aspectstream.client.http import is_ready
 from aspectstream.errors import CommandError
+from aspectstream.local.disk import disk_trouble
 from aspectstream.local.kafka import launched_kafka
 from aspectstream.local.ports import remembered_port
 from aspectstream.local.process import Program, launched, supervised
@@ -71,6 +72,8 @@ def running_system(settings: Settings, *, quiet: bool = False) -> Iterator[Endpo
 @contextmanager
 def _sole_use(folder: Path) -> Iterator[None]:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if trouble := disk_trouble(folder):
+        raise CommandError(trouble)
     try:
         held = FileLock(folder / "run.lock").acquire(blocking=False)
     except Timeout:

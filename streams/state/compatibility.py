@@ -18,8 +18,7 @@ FORMAT = 1
 async def check_redis(settings: Settings) -> None:
     """Refuse a server that would corrupt the counts, and state of another format. A new state is given ours."""
     async with connect_async(settings) as redis:
-        with suppress(ResponseError):  # This user may not ask.
-            check_server(await redis.info(), settings)
+        check_server(await _facts(redis), settings)
         found = await redis.set(Keys(settings.redis_prefix).format, FORMAT, nx=True, get=True)
     if found not in (None, b"%d" % FORMAT):
         raise SettingsError(
@@ -28,15 +27,33 @@ async def check_redis(settings: Settings) -> None:
         )
 
 
+async def _facts(redis: Any) -> dict[str, Any]:
+    """An ACL may refuse either command, and hosted servers leave fields out."""
+    facts: dict[str, Any] = {}
+    with suppress(ResponseError):
+        facts |= await redis.info()
+    if not facts.keys() >= {"maxmemory", "maxmemory_policy"}:
+        with suppress(ResponseError):
+            facts |= {name.replace("-", "_"): value for name, value in (await redis.config_get("maxmemory*")).items()}
+    return facts
+
+
 def check_server(info: dict[str, Any], settings: Settings) -> None:
     # Older ones lack commands that the scripts reach only after writing, or hide why a script was refused.
-    if int(str(version := info["redis_version"]).partition(".")[0]) < 7:
+    if int(str(version := info.get("redis_version", 7)).partition(".")[0]) < 7:
         raise SettingsError(f"Redis {version} is too old. Use Redis 7.0 or later, or Valkey.")
     if info.get("cluster_enabled"):
         raise SettingsError("Redis runs in cluster mode, but a batch is one script over many keys. Use one primary.")
     # An evicted review would be counted twice. The volatile policies take only keys that expire.
     evicting = ("allkeys", "volatile") if settings.retention else ("allkeys",)
-    if info.get("maxmemory") and (policy := str(info.get("maxmemory_policy"))).startswith(evicting):
+    # A limit that is not reported may still be there.
+    policy = "noeviction" if str(info.get("maxmemory")) == "0" else info.get("maxmemory_policy", "")
+    if policy.startswith(evicting):
         raise SettingsError(f"Redis would drop reviews when full: its maxmemory-policy is {policy}. Set noeviction.")
+    if not policy and not settings.redis_never_evicts:
+        raise SettingsError(
+            "Redis does not say whether it drops reviews when full. Allow this user INFO, or make sure that "
+            "maxmemory-policy is noeviction and set redis_never_evicts to true."
+        )
     if info.get("aof_enabled") == 0:
         log.warning("Redis has appendonly off, so if it crashes it forgets reviews that Kafka will not deliver again")

@@ -1,3 +1,5 @@
+import errno
+import os
 import stat
 import subprocess
 import sys
@@ -8,6 +10,7 @@ import pytest
 from redis import AuthenticationError, Redis
 
 from aspectstream.errors import CommandError
+from aspectstream.local import disk
 from aspectstream.local.process import Program, supervised
 from aspectstream.local.valkey import local_valkey
 
@@ -24,6 +27,19 @@ def test_program_that_fails_to_start_is_reported_with_its_log(tmp_path):
     program = Program(name="Server", command=command, log_file=tmp_path / "log", is_ready=lambda: False)
     with pytest.raises(CommandError, match=r"(?s)Server exited with status 1.*disk is full"), supervised(program):
         pass
+
+
+def test_program_that_dies_of_a_full_disk_is_reported_with_that_cause(tmp_path, monkeypatch, caplog, eventually):
+    def full(**_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(disk, "TemporaryFile", full)
+    cause, dying = f"Cannot write to {tmp_path}: No space left", {"command": ["false"], "log_file": tmp_path / "log"}
+    with pytest.raises(CommandError, match=cause), supervised(Program(name="Early", is_ready=lambda: False, **dying)):
+        pass
+    with supervised(Program(name="Late", **dying)):
+        eventually(lambda: "Late exited with status 1" in caplog.text, 30)
+    assert cause in caplog.text
 
 
 def test_program_and_its_children_die_when_the_owner_is_killed(eventually, all_dead):

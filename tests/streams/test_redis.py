@@ -42,12 +42,28 @@ def test_server_that_may_evict_reviews_is_refused(own_server):
         asyncio.run(check_redis(Settings(redis=own_server, retention=60)))
 
 
+def test_server_that_refuses_info_is_asked_another_way_or_must_be_vouched_for(own_server):
+    settings = Settings(redis=own_server)
+    redis = connect(settings)
+    redis.execute_command("ACL SETUSER default -info")
+    asyncio.run(check_redis(settings))
+    redis.config_set("maxmemory", "1gb", "maxmemory-policy", "allkeys-lru")
+    with pytest.raises(SettingsError, match="is allkeys-lru"):
+        asyncio.run(check_redis(settings))
+    redis.execute_command("ACL SETUSER default -config")
+    with pytest.raises(SettingsError, match="redis_never_evicts"):
+        asyncio.run(check_redis(settings))
+    asyncio.run(check_redis(Settings(redis=own_server, redis_never_evicts=True)))
+
+
 @pytest.mark.parametrize(
     ("info", "reason"),
     [
         ({"redis_version": "6.2.14"}, "too old"),
         ({"cluster_enabled": 1}, "cluster mode"),
-        ({"maxmemory": 1, "maxmemory_policy": "allkeys-lru"}, "noeviction"),
+        ({"maxmemory": 1, "maxmemory_policy": "allkeys-lru"}, "is allkeys-lru"),
+        ({"maxmemory_policy": "allkeys-lru"}, "is allkeys-lru"),
+        ({"maxmemory": 1}, "does not say"),
     ],
 )
 def test_server_that_cannot_keep_exact_counts_is_refused_with_the_reason(info, reason):

@@ -58,6 +58,35 @@ def test_password_appears_in_neither_errors_nor_repr():
     assert "hunter2" not in str(raised.value) + repr(load_settings(redis="redis://:hunter2@localhost"))
 
 
+@pytest.mark.parametrize(
+    "url",
+    [
+        *(f"redis://me:hun{mark}ter@localhost:6379/0" for mark in "/?#[]℀"),
+        *(f"redis://hun:123{mark}ter@localhost" for mark in "/?#"),
+        "redis://:/hunter@localhost",
+        "redis://me:hunter",
+        "unix://:hun/ter@/run/redis.sock",
+    ],
+)
+def test_password_that_breaks_its_url_is_answered_with_the_remedy_and_never_quoted(url):
+    with pytest.raises(SettingsError, match="/ as %2F") as raised:
+        load_settings(redis=url)
+    assert "hun" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["redis://:a%2Fb@c@[::1]:6379/0", "rediss://localhost?password=a@b", "unix://:ab@/run/redis@1.sock?db=1"],
+)
+def test_url_with_a_whole_password_is_accepted(url):
+    assert load_settings(redis=url).redis == url
+
+
+def test_password_in_kafkas_address_is_refused_before_it_can_be_logged():
+    with pytest.raises(SettingsError, match="kafka: write it as HOST:PORT"):
+        load_settings(kafka="me:hunter@localhost:9092")
+
+
 def test_settings_file_may_have_a_byte_order_mark_and_paths_from_the_home_folder(tmp_path):
     (path := tmp_path / "settings.toml").write_text('data_dir = "~/data"\naspects = "~/a.toml"', encoding="utf-8-sig")
     settings = load_settings(path)
