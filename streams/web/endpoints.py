@@ -17,7 +17,7 @@ from streams.state.store import Keys
 from streams.state.versions import read_catalog
 from streams.stats import Stats, WorkerStats
 from streams.web.replies import decode_each, error_reply, is_list, json_reply, read_body
-from streams.worker.analysis import AnalysisProcess
+from streams.worker.answering import Answerer
 
 _PROBE_SECONDS = 2.0
 
@@ -27,7 +27,7 @@ class Endpoints:
     redis: Any
     keys: Keys
     broker: Broker
-    analysis: AnalysisProcess
+    answerer: Answerer
     own_stats: Callable[[], WorkerStats]
     not_ready_because: Callable[[], str | None]
 
@@ -76,7 +76,9 @@ class Endpoints:
 
     async def analyze(self, request: web.Request) -> web.Response:
         body = await read_body(request)
-        events = [msgspec.Raw(event) for event in await self.analysis.answer(decode_each(body, _review))]
+        with self.answerer.admitting(body):
+            answers = await self.answerer.answer(decode_each(body, _review), lambda: request.transport is None)
+        events = [msgspec.Raw(event) for event in answers]
         return json_reply(events if is_list(body) else events[0])
 
     async def _stats(self) -> Stats:

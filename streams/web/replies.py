@@ -1,7 +1,8 @@
 """HTTP requests and answers as JSON."""
 
+import asyncio
 from codecs import BOM_UTF8
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 import msgspec
@@ -13,18 +14,25 @@ T = TypeVar("T")
 
 MAX_REQUEST_BYTES = 2**20
 MAX_REQUEST_REVIEWS = 1_000
+# For a request's headers to arrive, and again for its body.
+ARRIVAL_SECONDS = 20
 
 
 class RequestError(Exception):
     """Ends a request with this status and `{"error": reason}`."""
 
-    def __init__(self, status: int, reason: str) -> None:
+    def __init__(self, status: int, reason: str, headers: Mapping[str, str] | None = None) -> None:
         super().__init__(reason)
-        self.status = status
+        self.status, self.headers = status, headers or {}
 
 
 async def read_body(request: web.Request) -> bytes:
-    return (await request.read()).removeprefix(BOM_UTF8)
+    try:
+        async with asyncio.timeout(ARRIVAL_SECONDS):
+            return (await request.read()).removeprefix(BOM_UTF8)
+    except TimeoutError:
+        reason = f"the request's body did not arrive within {ARRIVAL_SECONDS} s; check its Content-Length"
+        raise RequestError(408, reason, {"Connection": "close"}) from None
 
 
 def is_list(body: bytes) -> bool:

@@ -9,7 +9,7 @@ from aiohttp.typedefs import Handler
 from streams.outages import is_outage
 from streams.settings import Settings, SettingsError
 from streams.web.access import add_protective_headers, base_url, guard
-from streams.web.replies import MAX_REQUEST_BYTES, RequestError, error_reply
+from streams.web.replies import ARRIVAL_SECONDS, MAX_REQUEST_BYTES, RequestError, error_reply
 from streams.worker.analysis import AnalysisDiedError
 
 
@@ -18,7 +18,9 @@ async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamR
     try:
         return await handler(request)
     except RequestError as error:
-        return error_reply(error.status, str(error))
+        refusal = error_reply(error.status, str(error))
+        refusal.headers.update(error.headers)
+        return refusal
     except AnalysisDiedError as error:
         return error_reply(500, str(error))
     except web.HTTPRequestEntityTooLarge:
@@ -46,7 +48,10 @@ async def serve_http(
     app.add_routes(routes)
     host, port = settings.host, settings.port
     # An address may hold an item and an id of 1,000 characters each, at up to 12 bytes a character.
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=2.0, max_line_size=2**15)
+    # aiohttp counts a connection as idle until a request's headers are whole.
+    runner = web.AppRunner(
+        app, access_log=None, shutdown_timeout=2.0, max_line_size=2**15, keepalive_timeout=ARRIVAL_SECONDS
+    )
     await runner.setup()
     try:
         try:

@@ -36,11 +36,17 @@ class AnalysisProcess:
         self._child: ProcessPoolExecutor | None = None
         self._swapped: dict[str, bytes | None] = {}
         self._turn = asyncio.Lock()
+        self._batches = 0
         self.models: dict[str, ModelInfo] = {}
 
     @property
     def versions(self) -> dict[str, str]:
         return {lang: info.version for lang, info in self.models.items()}
+
+    @property
+    def is_reading(self) -> bool:
+        """Whether a batch of records is in the process, or waiting for it."""
+        return self._batches > 0
 
     async def start(self) -> None:
         await self._call(int)
@@ -57,12 +63,15 @@ class AnalysisProcess:
 
     async def read(self, records: Sequence[Record], source: Source) -> list[Outcome]:
         """If the process dies, each record is read alone in a new one, and one that kills that too is rejected."""
+        self._batches += 1
         try:
             return await self._call(partial(reading.read_batch, records, source))
         except AnalysisDiedError:
             return [await self._read_alone(record, source) for record in records]
+        finally:
+            self._batches -= 1
 
-    async def answer(self, reviews: Sequence[Review]) -> list[bytes]:
+    async def answer(self, reviews: Sequence[Review]) -> tuple[list[bytes], float]:
         return await self._call_twice(partial(reading.answer, reviews))
 
     async def profile(self, lang: str) -> Profile:

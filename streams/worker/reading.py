@@ -1,6 +1,7 @@
 """Runs in the analysis process: raw records in, encoded events and Redis changes out."""
 
 import logging
+import time
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -70,9 +71,11 @@ def profile(lang: str) -> Profile:
     return profile_of(_snapshots[lang])
 
 
-def answer(reviews: Sequence[Review]) -> list[bytes]:
-    """Events as JSON, with nothing learned."""
-    return [msgspec.json.encode(analysis.event) for analysis in _analyzer.analyze(reviews)]
+def answer(reviews: Sequence[Review]) -> tuple[list[bytes], float]:
+    """Events as JSON, with nothing learned, and the seconds that they took."""
+    started = time.monotonic()
+    events = [msgspec.json.encode(analysis.event) for analysis in _analyzer.analyze(reviews)]
+    return events, time.monotonic() - started
 
 
 def read_batch(records: Sequence[Record], source: Source) -> list[Outcome]:

@@ -30,6 +30,7 @@ from streams.web.endpoints import Endpoints
 from streams.web.server import serve_http
 from streams.worker.agents import Agent
 from streams.worker.analysis import AnalysisProcess
+from streams.worker.answering import Answerer
 from streams.worker.dead_letters import DeadLetters
 from streams.worker.delivery import Delivery
 from streams.worker.following import Follower
@@ -163,9 +164,20 @@ class _Worker:
         self._app.agent(self._app.topic(agent.topic, allow_empty=True), name=name)(consume)
 
     def routes(self) -> list[web.RouteDef]:
-        shared = {"redis": self._redis, "keys": self._keys, "broker": self._broker, "analysis": self._analysis}
-        endpoints = Endpoints(own_stats=self._stats, not_ready_because=self._not_ready_because, **shared)
-        controls = Controls(settings=self._settings, delivery=self._delivery, dead_letters=self._dead_letters, **shared)
+        shared = {"redis": self._redis, "keys": self._keys, "broker": self._broker}
+        endpoints = Endpoints(
+            answerer=Answerer(self._analysis),
+            own_stats=self._stats,
+            not_ready_because=self._not_ready_because,
+            **shared,
+        )
+        controls = Controls(
+            settings=self._settings,
+            analysis=self._analysis,
+            delivery=self._delivery,
+            dead_letters=self._dead_letters,
+            **shared,
+        )
         return [*endpoints.routes(), *controls.routes()]
 
     async def start(self) -> None:

@@ -75,11 +75,11 @@ class Deployment:
         self.processes.append(process)
         return process
 
-    def start_worker(self):
+    def start_worker(self, prelude=""):
         if not self.settings.create_topics:
             for topic in self.settings.topics:
                 self._producer.list_topics(topic, 10)  # The mock cluster makes what it is asked for.
-        return self.when_ready(self.start("worker"))
+        return self.when_ready(self.start("worker", prelude))
 
     def when_ready(self, worker):
         self.url = worker.stdout.readline().strip()
