@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Option, Typer
+from typer import Argument, BadParameter, Option, Typer
 
 from aspectstream.flags import Config, DataDir, Http, settings_from
 
@@ -15,7 +15,7 @@ Version = Annotated[str, Argument(metavar="VERSION", help="Such as en-3 or en-st
 Positions = Annotated[list[str] | None, Argument(metavar="[POSITION]...", help="As listed. All unless given.")]
 
 _models = Typer(help="List, inspect, pin and roll back models.", no_args_is_help=True, rich_markup_mode=None)
-_dead_letters = Typer(help="List and resend dead letters.", no_args_is_help=True, rich_markup_mode=None)
+_dead_letters = Typer(help="List, resend and discard dead letters.", no_args_is_help=True, rich_markup_mode=None)
 
 
 def register(app: Typer) -> None:
@@ -80,7 +80,23 @@ def resend(positions: Positions = None, http: Http = None, data_dir: DataDir = N
     """Give dead letters to the analysis again, under their first revision. Exits 1 if any still fails."""
     from aspectstream.commands import dead_letters
 
-    dead_letters.resend_dead_letters(_worker(http, data_dir, config), positions or [])
+    dead_letters.resolve_dead_letters(_worker(http, data_dir, config), "resend", positions or [])
+
+
+@_dead_letters.command()
+def discard(
+    positions: Annotated[list[str] | None, Argument(metavar="[POSITION]...", help="As listed.")] = None,
+    every: Annotated[bool, Option("--all", help="Every dead letter.")] = False,
+    http: Http = None,
+    data_dir: DataDir = None,
+    config: Config = None,
+) -> None:
+    """Give up on dead letters, so that they leave the list, the total and in time their topic."""
+    if every == bool(positions):
+        raise BadParameter("give either positions or --all")
+    from aspectstream.commands import dead_letters
+
+    dead_letters.resolve_dead_letters(_worker(http, data_dir, config), "discard", positions or [])
 
 
 def retrain(

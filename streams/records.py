@@ -1,7 +1,9 @@
 """Kafka records on their way in and out, and what each incoming one turns into."""
 
+import json
 from codecs import BOM_UTF8
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Literal
 
 import msgspec
@@ -9,12 +11,14 @@ from msgspec import Struct
 
 from models.event import Revision
 from models.review import Deletion, InvalidReviewError, Review, decode_review, review_from_fields
-from streams.mapping import OWN_FORMAT, decode_foreign
+from streams.mapping import OWN_FORMAT, decode_foreign, value_at
 from streams.settings import Settings
 from streams.state.ledger import Change, Header
 
 # The two topics, and reviews read back from Redis to be scored again.
 Source = Literal["reviews", "labels", "stored"]
+
+_LONGEST_ID_BYTES = 4_000
 
 
 class Record(Struct, frozen=True, gc=False):
@@ -81,6 +85,17 @@ def decode_label(raw: bytes, *, fallback_id: str) -> Review | Deletion:
     return label
 
 
+def claimed_id(record: Record, settings: Settings) -> str | None:
+    """The review that a dead letter is a record of: the id in its value, read leniently, or else its key."""
+    found = None
+    is_mapped = record.topic != settings.labels_topic and OWN_FORMAT not in record.headers
+    with suppress(ValueError, RecursionError):
+        fields = json.loads((record.value or b"").decode("utf-8-sig", errors="replace"), strict=False)
+        found = value_at(fields, settings.fields.get("id", "id") if is_mapped else "id")
+    claimed = str(found).encode(errors="replace") if type(found) in (str, int) else record.key
+    return claimed.decode(errors="replace") if claimed and len(claimed) <= _LONGEST_ID_BYTES else None
+
+
 def _key_text(key: bytes) -> str:
     try:
         return key.decode()
@@ -88,9 +103,15 @@ def _key_text(key: bytes) -> str:
         raise InvalidReviewError("the key is used as the review's id, but is not UTF-8") from None
 
 
-def event_of(record: Record, accepted: Accepted, topic: str) -> Outgoing:
-    """The review's event, or a deletion's tombstone, whose revision can only travel as a header."""
-    headers = record.senders_headers
-    if not accepted.event:
-        headers.append(("revision", msgspec.json.encode(record.revision)))
-    return Outgoing(topic, accepted.change.id.encode(), accepted.event, headers)
+def event_of(record: Record, accepted: Accepted, raised: int | None, topic: str) -> Outgoing:
+    """The review's event, or a deletion's tombstone, whose revision can only travel as a header.
+
+    `raised` is the revision's timestamp, where that is not the record's own.
+    """
+    headers, event = record.senders_headers, accepted.event
+    revision = record.revision if raised is None else msgspec.structs.replace(record.revision, timestamp=raised)
+    if not event:
+        headers.append(("revision", msgspec.json.encode(revision)))
+    elif raised is not None:
+        event = msgspec.json.encode(msgspec.json.decode(event, type=dict[str, msgspec.Raw]) | {"revision": revision})
+    return Outgoing(topic, accepted.change.id.encode(), event, headers)

@@ -103,6 +103,7 @@ class Settings(BaseSettings):
     alerts_topic: TopicName = "aspect-alerts"
     models_topic: TopicName = "aspect-models"
     create_topics: bool = True
+    keep_read: Duration | None = None
     partitions: PositiveInt = 4
     replication_factor: PositiveInt | None = None
     consumer_group: TopicName = "aspectstream"

@@ -64,6 +64,8 @@ class TrainerStats(Struct, frozen=True):
 class Stats(Struct, frozen=True, kw_only=True):
     reviews: int
     dead_letters: int
+    superseded: int = 0
+    skipped: int = 0
     labels: int
     lag: int | None
     rescoring: int

@@ -1,6 +1,7 @@
 import logging
 import sys
 from collections.abc import Sequence
+from typing import Literal
 
 import msgspec
 
@@ -16,9 +17,9 @@ def list_dead_letters(worker: Worker, positions: Sequence[str]) -> None:
         sys.stdout.buffer.write(msgspec.json.encode(letter) + b"\n")
 
 
-def resend_dead_letters(worker: Worker, positions: Sequence[str]) -> None:
+def resolve_dead_letters(worker: Worker, how: Literal["resend", "discard"], positions: Sequence[str]) -> None:
     resolved, failed = set[str](), set[str]()
-    for letter in worker.lines(with_query("/dead-letters/resend", position=positions), LetterReport, method="POST"):
+    for letter in worker.lines(with_query(f"/dead-letters/{how}", position=positions), LetterReport, method="POST"):
         (resolved if letter.resolved else failed).add(letter.position)
         if not letter.resolved:
             log.warning("%s: %s", letter.position, letter.reason)

@@ -22,6 +22,8 @@ def _table(stats: Stats) -> Table:
         "reviews": f"{stats.reviews:,}",
         "labels": f"{stats.labels:,}",
         "dead letters": f"{stats.dead_letters:,}",
+        "superseded": f"{stats.superseded:,}",
+        "skipped (expired unread)": f"{stats.skipped:,}",
         "lag": "unknown: Kafka does not answer" if stats.lag is None else f"{stats.lag:,}",
         "models": ", ".join(
             f"{each} (pinned)" if each in stats.pinned.values() else each for each in stats.models.values()

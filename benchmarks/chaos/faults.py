@@ -1,17 +1,21 @@
 """Each fault takes the system, and a function that sends more reviews and by default waits until they are flowing."""
 
+import json
 import random
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Protocol
 
 import msgspec
+from confluent_kafka import Consumer, KafkaException, TopicPartition
 from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource, ConfigSource
 
 from aspectstream.client.http import is_ready, read_stats
 from benchmarks.chaos.system import System
+from benchmarks.chaos.workload import DAY_MS, Sent
 from models.catalog import ModelInfo
+from streams.state.ledger import decode_entry
 from streams.state.versions import next_number, version_name
 
 # Long enough for two rounds of commits.
@@ -124,6 +128,40 @@ def publish_corrupt_snapshot(system: System, load: Load) -> None:
     writes.hset(keys.catalog, version, msgspec.json.encode(info)).execute()
 
 
+def skew_clocks_across_partitions(system: System, load: Load) -> None:
+    """Each record of a review comes through another partition and from a slower clock. Then they are redelivered."""
+    ids = [f"skewed{len(system.deleted) + number}" for number in range(20)]
+    system.deleted += ids
+
+    def send(text: str | None, step: int) -> None:
+        def texts() -> set[str | None]:
+            stored = map(decode_entry, system.redis.mget(map(system.keys.review, ids)))
+            return {each and each.review.text for each in stored}
+
+        timestamp = int(time.time() * 1000) - step * 20_000
+        values = [text and json.dumps({"id": each, "text": text}).encode() for each in ids]
+        records = [Sent(each, value, timestamp, 3 - step) for each, value in zip(ids, values, strict=True)]
+        system.send(records, system.settings.reviews_topic)
+        system.wait_until("a slow clock's records have applied", lambda: texts() == {text})
+        time.sleep(0.5)  # The worker notes the partitions' ends beside the batch, and may do so last.
+
+    for step, text in enumerate(["The soup was cold.", "The soup was hot.", None]):
+        send(text, step)
+    system.child("worker").kill()
+    load()
+
+
+def leave_old_timestamps_unread(system: System, load: Load) -> None:
+    """Until Kafka has removed an old record from a topic of default settings, which it does 30 s after it starts."""
+    (worker := system.child("worker")).suspend()
+    load(flowing=False)
+    system.send([Sent("canary", b"", int(time.time() * 1000) - 60 * DAY_MS)], "canary")
+    system.child("kafka.Kafka").kill()
+    system.wait_until("an old record has expired", lambda: first_offset(system.settings.kafka, "canary", 0))
+    time.sleep(_HOLD_SECONDS)
+    worker.resume()
+
+
 FAULTS: list[Fault] = [
     kill_worker,
     kill_analysis_process,
@@ -140,13 +178,26 @@ FAULTS: list[Fault] = [
     refuse_sends,
     kill_worker_while_sends_are_refused,
     publish_corrupt_snapshot,
+    skew_clocks_across_partitions,
 ]
 
 
 def schedule(count: int, seed: int) -> list[Fault]:
-    """In random order. No fault comes twice before every other has come once."""
+    """In random order. No fault comes twice before every other has come once.
+
+    Old timestamps come first, and once: Kafka removes no segment that also holds a recent record.
+    """
     rng = random.Random(seed)
-    return [fault for _ in range(0, count, len(FAULTS)) for fault in rng.sample(FAULTS, len(FAULTS))][:count]
+    shuffled = (fault for _ in range(0, count, len(FAULTS)) for fault in rng.sample(FAULTS, len(FAULTS)))
+    return [leave_old_timestamps_unread, *shuffled][:count]
+
+
+def first_offset(kafka: str | None, topic: str, partition: int) -> int | None:
+    """None while Kafka does not answer."""
+    config = {"bootstrap.servers": kafka, "group.id": "reader", "log_level": 0}
+    with closing(Consumer(config)) as consumer, suppress(KafkaException):
+        return consumer.get_watermark_offsets(TopicPartition(topic, partition), 2)[0]
+    return None
 
 
 def configure_topic(kafka: str | None, topic: str, name: str, value: str | None) -> None:

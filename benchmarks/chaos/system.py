@@ -31,6 +31,8 @@ class System:
     def __init__(self, folder: Path) -> None:
         self.folder, self.log = folder, folder / "chaos.log"
         self.given = {"data_dir": folder, "port": 0, "session_timeout": 6, "corpus_reviews": 400}
+        # Reviews that a fault has sent and deleted, beside the workload.
+        self.deleted: list[str] = []
         self._processes: list[subprocess.Popen[bytes]] = []
 
     def start(self) -> None:
@@ -68,8 +70,10 @@ class System:
     def send(self, records: Iterable[Sent], topic: str) -> None:
         failures = []
         producer = Producer({"bootstrap.servers": self.settings.kafka, "enable.idempotence": True, "log_level": 0})
-        for key, value, timestamp in records:
-            producer.produce(topic, value, key, timestamp=timestamp, on_delivery=lambda e, _: e and failures.append(e))
+        for key, value, timestamp, partition in records:
+            producer.produce(
+                topic, value, key, partition, timestamp=timestamp, on_delivery=lambda e, _: e and failures.append(e)
+            )
         if producer.flush(_PATIENCE_SECONDS) or failures:
             raise RuntimeError(f"Kafka did not store the reviews: {failures[:1]}")
 

@@ -68,21 +68,23 @@ def _run_with_faults(system: System, work: Workload, faults: Sequence[Fault], rn
 def _problems(system: System, calm: Settings, work: Workload) -> Iterator[str]:
     records = list(read_topic(system.settings.kafka, system.settings.events_topic))
     latest = _latest_texts(records)
-    if wrong := [id_ for id_, text in work.texts.items() if latest.get(id_, "missing") != text]:
+    texts = work.texts | dict.fromkeys(system.deleted)
+    if wrong := [id_ for id_, text in texts.items() if latest.get(id_, "missing") != text]:
         yield f"{len(wrong)} reviews have no event, or not that of their last revision, such as {wrong[0]}"
     dead = {each.key().decode() for each in read_topic(system.settings.kafka, system.settings.dead_letter_topic)}
     if dead != work.invalid:
         yield f"{len(work.invalid - dead)} dead letters are missing, and {len(dead - work.invalid)} should not be"
 
     live = sum(text is not None for text in work.texts.values())
+    expected = {"reviews": live, "dead_letters": len(work.invalid), "superseded": len(work.stale), "skipped": 0}
     keys = [system.keys, Keys(calm.redis_prefix)]
-    totals = [[int(n or 0) for n in system.redis.hmget(each.totals, ["reviews", "dead_letters"])] for each in keys]
-    if totals != 2 * [[live, len(work.invalid)]]:
-        yield f"(reviews, dead letters) are {totals[0]}, {totals[1]} without faults; sent {[live, len(work.invalid)]}"
+    totals = [[int(n or 0) for n in system.redis.hmget(each.totals, list(expected))] for each in keys]
+    if totals != 2 * [list(expected.values())]:
+        yield f"the totals are {totals[0]}, and {totals[1]} without faults, but should be {expected}"
     counts, calm_counts = (read_counts(system.redis, each, "en") for each in keys)
     if counts != calm_counts or not counts:
         yield f"{len(dict(counts.items() ^ calm_counts.items()))} counts differ from those of the fault-free run"
-    if ghosts := [id_ for id_ in system.redis.hkeys(system.keys.corpus("en")) if work.texts[id_.decode()] is None]:
+    if ghosts := [id_ for id_ in system.redis.hkeys(system.keys.corpus("en")) if texts[id_.decode()] is None]:
         yield f"{len(ghosts)} deleted reviews are still in the training corpus"
 
     answers: dict[tuple[str, str], Any] = {}
@@ -96,8 +98,8 @@ def _problems(system: System, calm: Settings, work: Workload) -> Iterator[str]:
         yield f"{len(complaints)} lines of the log are not JSON, ending: {complaints[-8:]}"
     print(
         f"{len(work.records):,} records: {totals[0][0]:,} live reviews, {len(work.texts) - live:,} deleted, "
-        f"{totals[0][1]:,} dead letters, {len(counts):,} counts, {len(records):,} events and tombstones "
-        f"from {len({model for model, _ in answers if model})} models"
+        f"{totals[0][1]:,} dead letters, {totals[0][2]:,} superseded, {len(counts):,} counts, "
+        f"{len(records):,} events and tombstones from {len({model for model, _ in answers if model})} models"
     )
 
 

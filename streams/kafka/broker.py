@@ -3,7 +3,7 @@
 import asyncio
 import ssl
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import partial
 from typing import Any
 
@@ -11,6 +11,7 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition, errors
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.conn import create_conn
 
+from streams.kafka.retention import KEPT_UNTIL_READ, adopt_earlier_topics
 from streams.kafka.security import aiokafka_options
 from streams.outages import is_outage, waiting_out
 from streams.records import Outgoing
@@ -80,15 +81,19 @@ async def _raise_cause(settings: Settings) -> None:
         raise ConnectionError(f"{error!r}. If the broker is up, check kafka_tls and kafka_username") from None
 
 
+def open_admin(settings: Settings) -> AbstractAsyncContextManager[Any]:
+    return _connected(AIOKafkaAdminClient, settings)
+
+
 async def create_topics(settings: Settings) -> None:
-    """Create the missing topics. Existing ones are left as they are."""
-    roomy = {"max.message.bytes": str(MAX_RECORD_BYTES)}
+    """Create the missing topics. Other people's are left as they are."""
+    roomy = KEPT_UNTIL_READ | {"max.message.bytes": str(MAX_RECORD_BYTES)}
     shapes = {
-        settings.reviews_topic: (settings.partitions, {}),
+        settings.reviews_topic: (settings.partitions, KEPT_UNTIL_READ),
         settings.events_topic: (settings.partitions, roomy),
         settings.dead_letter_topic: (1, roomy),
-        settings.labels_topic: (1, {}),
-        settings.alerts_topic: (1, {}),
+        settings.labels_topic: (1, KEPT_UNTIL_READ),
+        settings.alerts_topic: (1, KEPT_UNTIL_READ),
         settings.models_topic: (1, {"cleanup.policy": "compact"}),
     }
 
@@ -112,11 +117,12 @@ async def create_topics(settings: Settings) -> None:
                     "Create the topics yourself and set create_topics to false."
                 )
 
-    async with _connected(AIOKafkaAdminClient, settings) as admin:
+    async with open_admin(settings) as admin:
         await waiting_out("create the topics", partial(create_missing, admin))
+        await waiting_out("look at the topics", partial(adopt_earlier_topics, admin, settings))
 
 
-def _can_pass(error: BaseException) -> bool:
+def can_pass(error: BaseException) -> bool:
     """Besides outages, a broker's refusal, such as a missing permission: an operator can lift it."""
     return is_outage(error) or (isinstance(error, errors.BrokerResponseError) and not isinstance(error, _TOO_LARGE))
 
@@ -131,7 +137,7 @@ class Broker:
         """Return once Kafka has acknowledged every record, but for those too large for it, whose indexes come back."""
         # A failure repeats the whole batch, so that the last record of each key is still its latest.
         try:
-            await waiting_out("send to Kafka", partial(self._send_once, records), waits_for=_can_pass)
+            await waiting_out("send to Kafka", partial(self._send_once, records), waits_for=can_pass)
         except _TOO_LARGE:
             if len(records) == 1:
                 return [0]
@@ -156,13 +162,18 @@ class Broker:
             if isinstance(result, BaseException):
                 raise result
 
+    async def end_offsets(self, topic: str) -> dict[int, int]:
+        """For each partition, the offset that its next record will get."""
+        partitions = [TopicPartition(topic, number) for number in await self._producer.partitions_for(topic)]
+        async with asyncio.timeout(10):
+            return {each.partition: end for each, end in (await self._offsets.end_offsets(partitions)).items()}
+
     async def read_to_end(self, topic: str) -> AsyncIterator[list[Any]]:
         """The records now in a topic, some at a time."""
-        partitions = [TopicPartition(topic, number) for number in await self._producer.partitions_for(topic)]
-        ends = await asyncio.wait_for(self._offsets.end_offsets(partitions), 10)
+        ends = {TopicPartition(topic, number): end for number, end in (await self.end_offsets(topic)).items()}
         make = partial(AIOKafkaConsumer, enable_auto_commit=False, auto_offset_reset="earliest", fetch_max_wait_ms=50)
         async with _connected(make, self._settings) as consumer:
-            consumer.assign(partitions)
+            consumer.assign(list(ends))
             for partition, end in ends.items():
                 while await consumer.position(partition) < end:
                     fetched = await consumer.getmany(partition, timeout_ms=500, max_records=500)

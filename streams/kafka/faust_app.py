@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any, cast
@@ -15,6 +16,7 @@ from mode import CrashingSupervisor
 
 from streams.kafka.broker import METADATA_AGE_MS, servers
 from streams.kafka.header_names import read_any_header_name
+from streams.kafka.resets import Reset, take_resets, watch_resets
 from streams.kafka.security import tls_context
 from streams.settings import Settings
 
@@ -44,6 +46,7 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
             fetched = await super()._fetch_records(consumer, active_partitions, *args, **options)
         owner = cast(_Consumer, self.consumer)
         owner.fetched_at = time.monotonic()
+        owner.resets.extend(take_resets(consumer._subscription.subscription.assignment))
         for partition, position in _positions(consumer).items():
             records = fetched.get(partition)
             if records:
@@ -72,6 +75,7 @@ class _Consumer(driver.Consumer):
         self.fetched_at = time.monotonic()
         # For each partition, the latest offsets that held no record, such as the markers that end transactions.
         self.empty_stretches: dict[TP, tuple[int, int]] = {}
+        self.resets: deque[Reset] = deque()
 
     def _new_consumer_thread(self) -> _ConsumerThread:
         return _ConsumerThread(self, loop=self.loop, beacon=self.beacon)
@@ -139,6 +143,11 @@ def seconds_since_fetch(app: faust.App) -> float:
     return time.monotonic() - consumer.fetched_at if consumer.assignment() else 0.0
 
 
+def resets_of(app: faust.App) -> deque[Reset]:
+    """The consumer adds each one before it hands over the records that follow it."""
+    return cast(_Consumer, app.consumer).resets
+
+
 def _credentials(settings: Settings) -> faust.SASLCredentials | faust.SSLCredentials | None:
     context = tls_context(settings)
     if settings.kafka_username:
@@ -153,6 +162,7 @@ def _credentials(settings: Settings) -> faust.SASLCredentials | faust.SSLCredent
 
 def create_app(settings: Settings) -> faust.App:
     read_any_header_name()
+    watch_resets()
     session_seconds = settings.session_timeout.total_seconds()
     return _App(
         settings.consumer_group,

@@ -1,37 +1,37 @@
 -- Applies a batch of changes in order, each after taking back the effect of its review's previous revision.
 --
--- ARGV: key prefix, corpus limit (0: none), retention in ms (0: none), then for each change its id, entry and parse.
--- An entry is two 4-byte lengths, a MessagePack head and summary of those lengths, and the compressed body (see
--- state/ledger.py). A deletion's head is its revision alone, and so is a re-score's, which has a body.
--- Returns one number a change: 1 if it is newer than what was stored, 0 if equal, -1 if older.
--- summaries.lua is put in front of this script.
+-- ARGV: key prefix; 1 for labels; corpus limit (0: none); retention in ms (0: none); the batch's stretch, in
+-- MessagePack; then for each change its id, entry and parse.
+-- Returns three lists. For each change, 1 if it is later than what was stored, 0 if the same, -1 if earlier. Then pairs
+-- of a change's index and its raised timestamp. Then the indexes of those that were superseded at their first reading.
 
-local prefix, corpus_limit, retention = ARGV[1], tonumber(ARGV[2]), ARGV[3]
+local root, of_labels, corpus_limit, retention = ARGV[1], ARGV[2] == '1', tonumber(ARGV[3]), ARGV[4]
+local prefix = of_labels and root .. ':labels' or root
 local totals = prefix .. ':totals'
 local summaries = open_summaries(prefix)
+local sequence = open_order(prefix, cmsgpack.unpack(ARGV[5]))
 
 local function decode(entry)
   local head_length, summary_length = struct.unpack('>I4I4', entry)
   local packed_head = string.sub(entry, 9, 8 + head_length)
   local head = cmsgpack.unpack(packed_head)
   return {
-    revision = head[1], lang = head[2], counts = head[3], live = head[2] ~= nil, packed_head = packed_head,
+    revision = head[1], lang = head[2], counts = head[3], stamped = tonumber(head[4]), live = head[2] ~= nil,
+    head = head, packed_head = packed_head,
     summary = decode_summary(string.sub(entry, 9 + head_length, 8 + head_length + summary_length)),
     is_rescore = head[2] == nil and #entry > 8 + head_length + summary_length,
   }
 end
 
--- The stored head stays, because its counts are the ones that a later revision must take back.
-local function rescored(old, new, entry)
-  return struct.pack('>I4', #old.packed_head) .. string.sub(entry, 5, 8) .. old.packed_head
-    .. string.sub(entry, 9 + #new.packed_head)
+local function raised(entry, timestamp)
+  local head = head_of(entry)
+  local revision = {timestamp, head[1][2], head[1][3]}
+  -- 149 begins an array of five. cmsgpack would make a map of a table that holds nil.
+  return with_head(entry, '\149' .. cmsgpack.pack(revision, head[2], head[3], head[1][1], head[5]))
 end
 
-local function compare(a, b)
-  for i = 1, 3 do
-    if a[i] ~= b[i] then return a[i] > b[i] and 1 or -1 end
-  end
-  return 0
+local function store(key, entry)
+  if retention == '0' then redis.call('SET', key, entry) else redis.call('SET', key, entry, 'PX', retention) end
 end
 
 local function add_effect(head, sign)
@@ -40,17 +40,6 @@ local function add_effect(head, sign)
     if redis.call('HINCRBY', counts, key, sign * count) == 0 then redis.call('HDEL', counts, key) end
   end
   redis.call('HINCRBY', totals, 'reviews', sign)
-end
-
-local function note_change(lang)
-  redis.call('HINCRBY', totals, 'changes:' .. lang, 1)
-end
-
--- The corpus can outlive an expired entry, so its language is looked up rather than read from the entry.
-local function leave_corpus(id)
-  for _, lang in ipairs(redis.call('SMEMBERS', prefix .. ':languages')) do
-    redis.call('HDEL', prefix .. ':corpus:' .. lang, id)
-  end
 end
 
 local function join_corpus(id, lang, parsed)
@@ -62,34 +51,51 @@ local function join_corpus(id, lang, parsed)
   redis.call('SADD', prefix .. ':languages', lang)
 end
 
-local orders = {}
-for i = 4, #ARGV, 3 do
+local orders, raises, superseded = {}, {}, {}
+for i = 6, #ARGV, 3 do
   local id, entry, parsed = ARGV[i], ARGV[i + 1], ARGV[i + 2]
   local key = prefix .. ':review:' .. id
   local stored = redis.call('GET', key)
   local new, old = decode(entry), stored and decode(stored)
-  local order = old and compare(new.revision, old.revision) or 1
+  local order, timestamp = 1, nil
+  if old then order, timestamp = sequence.place(new, old) end
+  if timestamp then
+    entry = raised(entry, timestamp)
+    new, raises[#raises + 1] = decode(entry), {#orders, timestamp}
+  end
   if new.is_rescore and not (order == 0 and old.live) then order = -1 end
   -- One revision can be withdrawn, come back, or find its language switched on.
   if order == 1 or order == 0 and not new.is_rescore and new.lang ~= old.lang then
     -- The first write is one that a full Redis refuses, and it refuses none after it: all of a batch or nothing.
-    if retention == '0' then redis.call('SET', key, entry) else redis.call('SET', key, entry, 'PX', retention) end
+    store(key, entry)
     if old and old.live then
       add_effect(old, -1)
-      if old.lang ~= new.lang and old.lang ~= '' then note_change(old.lang) end
+      if old.lang ~= new.lang and old.lang ~= '' then note_change(prefix, old.lang) end
     end
-    leave_corpus(id)
+    leave_corpus(prefix, id)
     if new.live then add_effect(new, 1) end
     if parsed ~= '' then
       join_corpus(id, new.lang, parsed)
-      note_change(new.lang)
+      note_change(prefix, new.lang)
     end
     summaries.replace(id, key, old, new)
+    if is_deletion(new.head) then
+      erase_letters(root, prefix, id)
+      if not of_labels then erase_corrections(root, id) end
+    elseif old and is_deletion(old.head) then
+      store(prefix .. ':deleted:' .. id, stored)
+    end
+    if of_labels and new.live then link_correction(root, id) end
   elseif order == 0 and old.live and new.summary and not (old.summary and old.summary.model == new.summary.model) then
-    redis.call('SET', key, rescored(old, new, entry), 'KEEPTTL')
+    -- The stored head stays, because its counts are the ones that a later revision must take back.
+    redis.call('SET', key, with_head(entry, old.packed_head), 'KEEPTTL')
     summaries.replace(id, key, old, new)
+  elseif order == -1 and sequence.is_first_reading(new.revision) then
+    redis.call('HINCRBY', totals, 'superseded', 1)
+    superseded[#superseded + 1] = #orders
   end
   orders[#orders + 1] = order
 end
+sequence.close()
 summaries.close(#orders)
-return orders
+return {orders, raises, superseded}

@@ -1,7 +1,7 @@
 """What each review has added to Redis, kept so that its next revision can take it back."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from itertools import accumulate
 from typing import Any, Self
@@ -65,6 +65,29 @@ class Change(Struct, frozen=True, gc=False):
     def of_deletion(cls, review_id: str, revision: Revision) -> Self:
         return cls(review_id, _entry((astuple(revision),), None, None))
 
+    @classmethod
+    def of_withdrawal(cls, review_id: str, revision: Revision) -> Self:
+        """Like a deletion, for a revision that no event describes. It erases no correction or dead letter."""
+        return cls(review_id, _entry((astuple(revision), None, None, None, True), None, None))
+
+
+class Stretch(Struct, frozen=True):
+    """Where a batch that is read in turn lies in its topic. `last` is its last offset in each partition."""
+
+    topic: str
+    last: Mapping[int, int]
+
+
+class Receipt(Struct, frozen=True):
+    """What became of a batch's changes, by their indexes."""
+
+    latest: list[bool]
+    """True for each that no later revision had superseded."""
+    raised: dict[int, int]
+    """The timestamp in the revision of each that came later than the stored one, but was stamped earlier."""
+    superseded: list[int]
+    """Those that were dropped at their first reading, and not in a replay."""
+
 
 class Stored(Struct, frozen=True):
     """A live review as Redis holds it."""
@@ -107,20 +130,34 @@ class Ledger:
     """Writes to one key space. Every write may be repeated without harm."""
 
     def __init__(
-        self, redis: Any, keys: Keys, *, corpus_reviews: int | None = None, retention: timedelta | None = None
+        self,
+        redis: Any,
+        keys: Keys,
+        *,
+        of_labels: bool = False,
+        corpus_reviews: int | None = None,
+        retention: timedelta | None = None,
     ) -> None:
-        self._keys = keys
-        self._corpus_limit = corpus_reviews or 0
-        self._retention_ms = lifetime_ms(retention)
-        self._apply = redis.register_script(lua("summaries") + lua("apply_changes"))
+        self._options = (keys.prefix, int(of_labels), corpus_reviews or 0, lifetime_ms(retention))
+        self._apply = redis.register_script(lua("entries", "order", "erasure", "summaries", "apply_changes"))
 
-    async def apply(self, changes: Sequence[Change]) -> list[bool]:
-        """Apply a batch atomically. True for each change that no higher revision had superseded."""
-        if not changes:
-            return []
+    async def apply(self, changes: Sequence[Change], stretch: Stretch | None = None) -> Receipt:
+        """Apply a batch atomically."""
         fields = (field for change in changes for field in astuple(change))
-        orders = await self._apply(args=[self._keys.prefix, self._corpus_limit, self._retention_ms, *fields])
-        return [order >= 0 for order in orders]
+        orders, raised, superseded = await self._apply(args=[*self._options, msgspec.msgpack.encode(stretch), *fields])
+        return Receipt([order >= 0 for order in orders], dict(raised), superseded)
+
+
+async def link_corrections(redis: Any, keys: Keys) -> None:
+    """Tie the corrections that release 0.1.0 stored to their reviews, and erase those whose reviews are deleted."""
+    link = redis.register_script(lua("entries", "erasure", "link_corrections"))
+    for lang in await redis.smembers(keys.labels.languages):
+        cursor = None
+        while cursor != 0:
+            cursor, found = await redis.hscan(
+                keys.labels.corpus(lang.decode()), cursor or 0, match="*@[0-9]*", count=500
+            )
+            await link(args=[keys.prefix, *found])
 
 
 def read_counts(redis: Any, keys: Keys, lang: str) -> dict[str, int]:

@@ -35,10 +35,18 @@ async def _reports(redis: Any, keys: Keys) -> tuple[int, list[_Report]]:
 async def cluster_stats(redis: Any, keys: Keys, own: WorkerStats, lag: int | None) -> Stats:
     _, reports = await _reports(redis, keys)
     workers = [own, *(each.worker for each in reports if each.worker.id != own.id)]
-    (reviews, dead_letters), labels, training, alive, attempts, pinned, rescoring = await (
+    (
+        (reviews, dead_letters, superseded, skipped),
+        (labels, superseded_labels),
+        training,
+        alive,
+        attempts,
+        pinned,
+        rescoring,
+    ) = await (
         redis.pipeline()
-        .hmget(keys.totals, ["reviews", "dead_letters"])
-        .hget(keys.labels.totals, "reviews")
+        .hmget(keys.totals, ["reviews", "dead_letters", "superseded", "skipped"])
+        .hmget(keys.labels.totals, ["reviews", "superseded"])
         .exists(keys.trainer_lock)
         .exists(keys.trainer_alive)
         .hgetall(keys.attempts)
@@ -52,6 +60,8 @@ async def cluster_stats(redis: Any, keys: Keys, own: WorkerStats, lag: int | Non
     return Stats(
         reviews=int(reviews or 0),
         dead_letters=int(dead_letters or 0),
+        superseded=int(superseded or 0) + int(superseded_labels or 0),
+        skipped=int(skipped or 0),
         labels=int(labels or 0),
         lag=lag,
         rescoring=rescoring,

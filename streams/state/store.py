@@ -31,7 +31,7 @@ class Keys(Struct, frozen=True):
     def format(self) -> str:
         return f"{self.prefix}:format"
 
-    # apply_changes.lua builds the next four names too.
+    # The scripts build the names from here to `ends` too, and some that only they use.
 
     @property
     def totals(self) -> str:
@@ -46,8 +46,26 @@ class Keys(Struct, frozen=True):
     def corpus(self, lang: str) -> str:
         return f"{self.prefix}:corpus:{lang}"
 
+    @property
+    def languages(self) -> str:
+        return f"{self.prefix}:languages"
+
     def dead_letter(self, position: str) -> str:
         return f"{self.prefix}:dead-letter:{position}"
+
+    def read(self, topic: str) -> str:
+        return f"{self.prefix}:read:{topic}"
+
+    def ends(self, topic: str, partition: int) -> str:
+        return f"{self.read(topic)}:{partition}"
+
+    @property
+    def trimming_turn(self) -> str:
+        return f"{self.prefix}:trimming:turn"
+
+    @property
+    def trimming_notes(self) -> str:
+        return f"{self.prefix}:trimming:notes"
 
     def snapshot(self, version: str) -> str:
         return f"{self.prefix}:snapshot:{version}"
@@ -128,8 +146,9 @@ def connect_async(settings: Settings) -> Any:
     return redis.asyncio.Redis.from_pool(pool)
 
 
-def lua(name: str) -> str:
-    return (files("streams") / "lua" / f"{name}.lua").read_text(encoding="utf-8")
+def lua(*names: str) -> str:
+    """One script: the last of these files, after those whose functions it calls."""
+    return "".join((files("streams") / "lua" / f"{name}.lua").read_text(encoding="utf-8") for name in names)
 
 
 def lifetime_ms(retention: timedelta | None) -> int:

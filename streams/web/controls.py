@@ -48,6 +48,7 @@ class Controls:
             web.post("/models/unpin", self.unpin),
             web.get("/dead-letters", self.list_dead_letters),
             web.post("/dead-letters/resend", self.resend_dead_letters),
+            web.post("/dead-letters/discard", self.discard_dead_letters),
         ]
 
     async def retrain(self, request: web.Request) -> web.Response:
@@ -116,6 +117,9 @@ class Controls:
     async def resend_dead_letters(self, request: web.Request) -> web.StreamResponse:
         return await _lines(request, (await self._resend(letter) async for letter in self._chosen(request)))
 
+    async def discard_dead_letters(self, request: web.Request) -> web.StreamResponse:
+        return await _lines(request, (await self._resolve(letter) async for letter in self._chosen(request)))
+
     async def _chosen(self, request: web.Request) -> AsyncIterator[DeadLetter]:
         positions = set(request.query.getall("position", ()))
         async with aclosing(self.dead_letters.unresolved()) as letters:
@@ -131,6 +135,9 @@ class Controls:
         source: Source = "labels" if letter.record.topic == self.settings.labels_topic else "reviews"
         if failed := await self.delivery.deliver(records, await self.analysis.read(records, source), source):
             return LetterReport(letter.record.position, failed[0].reason)
+        return await self._resolve(letter)
+
+    async def _resolve(self, letter: DeadLetter) -> LetterReport:
         await self.dead_letters.resolve(letter)
         return LetterReport(letter.record.position, letter.reason, resolved=True)
 

@@ -107,6 +107,8 @@ def _gauges(stats: Stats) -> CollectorRegistry:
     totals = {
         "reviews": ("Distinct live reviews", stats.reviews),
         "dead_letters": ("Distinct records sent to the dead-letter topic", stats.dead_letters),
+        "superseded": ("Records dropped because a later revision was stored", stats.superseded),
+        "skipped": ("Offsets that Kafka removed before they were read", stats.skipped),
         "lag": ("Records not yet finished", stats.lag),
         "rescoring": ("Reviews waiting to be scored again", stats.rescoring),
         "aspect_share": ("Share of recent sentences that have an aspect", stats.aspect_share),

@@ -13,7 +13,9 @@ from streams.state.ledger import Header
 from streams.worker.analysis import AnalysisProcess
 from streams.worker.dead_letters import DeadLetters
 from streams.worker.delivery import Delivery
+from streams.worker.ends import EndNotes
 from streams.worker.meters import Meter
+from streams.worker.skips import Skips
 
 # Bounds the analysis process's memory when reviews are long.
 _BATCH_BYTES = 500_000
@@ -36,6 +38,8 @@ class Agent:
     analysis: AnalysisProcess
     delivery: Delivery
     dead_letters: DeadLetters
+    ends: EndNotes
+    skips: Skips
 
     async def consume(self, stream: Stream[bytes]) -> None:
         """Three stages, so that one batch is analysed while the one before is delivered and the next gathers."""
@@ -47,6 +51,8 @@ class Agent:
                 arrivals = await _take(waiting)
                 self.meter.batch_taken()
                 records = [_record(arrival) for arrival in arrivals]
+                await self.skips.catch_up()
+                await self.ends.batch_taken(records, more_waiting=not waiting.empty())
                 outcomes = await self.analysis.read(records, self.source)
                 await analysed.put(_Batch(arrivals, records, outcomes))
 
@@ -62,7 +68,7 @@ class Agent:
 
     async def _deliver(self, batch: _Batch) -> None:
         """A crash at any point before the acks redelivers the batch."""
-        if failed := await self.delivery.deliver(batch.records, batch.outcomes, self.source):
+        if failed := await self.delivery.deliver(batch.records, batch.outcomes, self.source, in_turn=True):
             await self.dead_letters.send(failed)
         # Only now may Faust commit these offsets.
         for arrival in batch.arrivals:

@@ -1,26 +1,26 @@
 """Records that yielded no event: how they are written, counted and read back."""
 
 import logging
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from models.event import Revision
 from streams.kafka.broker import Broker
 from streams.outages import waiting_out
-from streams.records import Outgoing, Record
+from streams.records import Outgoing, Record, claimed_id
 from streams.settings import Settings
 from streams.state.ledger import Header
-from streams.state.store import Keys, lifetime_ms, lua
+from streams.state.store import Keys, lua
 
 log = logging.getLogger(__name__)
 
 _FACTS = ("reason", "topic", "timestamp", "partition", "offset")
 _OMITTED = ("omitted", b"true")
-_RESOLVED = b"resolved"
 
 
 class DeadLetter(Struct, frozen=True):
@@ -41,43 +41,73 @@ class LetterReport(Struct, frozen=True, omit_defaults=True):
 
 class DeadLetters:
     def __init__(self, settings: Settings, redis: Any, broker: Broker) -> None:
-        self._topic = settings.dead_letter_topic
-        self._retention_ms = lifetime_ms(settings.retention)
+        self._settings, self._topic = settings, settings.dead_letter_topic
         self._redis, self._keys, self._broker = redis, Keys(settings.redis_prefix), broker
-        self._count = redis.register_script(lua("count_dead_letters"))
+        self._script = redis.register_script(lua("entries", "erasure", "mark_dead_letters"))
 
     async def send(self, letters: Sequence[DeadLetter]) -> None:
         too_large = await self._broker.send([self._encode(letter) for letter in letters])
         bare = [msgspec.structs.replace(letters[index], omitted=True) for index in too_large]
         await self._broker.send_all([self._encode(letter) for letter in bare])
-        await self._mark(letters, b"")
+        await self._mark(letters, "count")
         log.warning("Dead letters: %d, the first from %s", len(letters), letters[0].record.position)
 
     async def resolve(self, letter: DeadLetter) -> None:
-        await self._mark([letter], _RESOLVED)
+        await self._mark([letter], "resolve")
+
+    async def link(self) -> None:
+        """Tie the letters that release 0.1.0 wrote to their reviews, and erase those whose reviews are deleted."""
+        async for page in self._pages():
+            await self._mark([letter for _, letter in page if letter], "link")
 
     async def unresolved(self) -> AsyncGenerator[DeadLetter]:
         """Those now in the topic, each once however often it was sent."""
         seen = set()
-        async for messages in self._broker.read_to_end(self._topic):
-            letters = [letter for each in messages if (letter := _decode(each.key, each.value, list(each.headers)))]
-            marks = await self._redis.mget(self._markers(letters)) if letters else []
-            for letter, mark in zip(letters, marks, strict=True):
-                if mark != _RESOLVED and letter.record.position not in seen:
+        async for page in self._pages():
+            for _, letter in page:
+                if letter and letter.record.position not in seen:
                     seen.add(letter.record.position)
                     yield letter
 
-    async def _mark(self, letters: Sequence[DeadLetter], mark: bytes) -> None:
-        keys = [self._keys.totals, *self._markers(letters)]
-        await waiting_out("write to Redis", partial(self._count, keys=keys, args=[mark, self._retention_ms]))
+    async def make_way(self, limits: Mapping[int, int]) -> dict[int, int]:
+        """For each partition, an offset within its limit before which no letter is needed.
 
-    def _markers(self, letters: Sequence[DeadLetter]) -> list[str]:
-        return [self._keys.dead_letter(letter.record.position) for letter in letters]
+        Kafka removes only a partition's start, so a letter that waits in front of a settled one is copied to the end.
+        """
+        ends = dict.fromkeys(limits, 0)
+        if any(limits.values()):
+            async for page in self._pages():
+                for message, letter in page:
+                    if not letter and message.offset < limits.get(message.partition, 0):
+                        ends[message.partition] = message.offset + 1
+        if any(ends.values()):
+            async for page in self._pages():
+                waiting = [letter for each, letter in page if letter and each.offset < ends.get(each.partition, 0)]
+                await self._broker.send_all([self._encode(letter) for letter in waiting])
+        return ends
+
+    async def _pages(self) -> AsyncGenerator[list[tuple[Any, DeadLetter | None]]]:
+        """The topic's messages, each with its letter unless that is resolved or erased."""
+        async for messages in self._broker.read_to_end(self._topic):
+            letters = [_decode(each.key, each.value, list(each.headers)) for each in messages]
+            markers = [self._keys.dead_letter(each.record.position if each else "") for each in letters]
+            marks = await self._redis.mget(markers) if markers else []
+            yield [
+                (each, None if mark else letter) for each, letter, mark in zip(messages, letters, marks, strict=True)
+            ]
+
+    async def _mark(self, letters: Sequence[DeadLetter], action: Literal["count", "resolve", "link"]) -> None:
+        def facts(record: Record) -> bytes:
+            is_label, review_id = record.topic == self._settings.labels_topic, claimed_id(record, self._settings)
+            return msgspec.msgpack.encode((record.position, astuple(record.revision), is_label, review_id))
+
+        args = [self._keys.prefix, action, *(facts(letter.record) for letter in letters)]
+        await waiting_out("write to Redis", partial(self._script, args=args))
 
     def _encode(self, letter: DeadLetter) -> Outgoing:
         """The record's own key, value and headers, and then ours."""
         record = letter.record
-        facts = (letter.reason[:1_000], record.topic, *msgspec.structs.astuple(record.revision))
+        facts = (letter.reason[:1_000], record.topic, *astuple(record.revision))
         ours = [(name, str(fact).encode(errors="replace")) for name, fact in zip(_FACTS, facts, strict=True)]
         if letter.omitted:
             return Outgoing(self._topic, None, b"", [_OMITTED, *ours])

@@ -1,18 +1,26 @@
 """Turns analysed records into Redis state and events. Agents, re-scoring and resent dead letters all end here."""
 
+import logging
 import time
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from streams.kafka.broker import MAX_RECORD_BYTES, Broker
 from streams.outages import waiting_out
 from streams.records import Accepted, Outcome, Record, Rejected, Source, event_of
 from streams.settings import Settings
-from streams.state.ledger import Change, Ledger
+from streams.state.ledger import Change, Ledger, Stretch
 from streams.state.store import Keys
 from streams.worker.dead_letters import DeadLetter
+
+log = logging.getLogger(__name__)
+
+# A record, what it turned into, and the timestamp of its revision if that was raised.
+_Applied = tuple[Record, Accepted, int | None]
 
 
 class Delivery:
@@ -20,30 +28,45 @@ class Delivery:
         self._settings, self._redis, self._broker = settings, redis, broker
         self._keys = Keys(settings.redis_prefix)
         self._reviews = Ledger(redis, self._keys, corpus_reviews=settings.corpus_reviews, retention=settings.retention)
-        self._labels = Ledger(redis, self._keys.labels)
+        self._labels = Ledger(redis, self._keys, of_labels=True)
 
-    async def deliver(self, records: Sequence[Record], outcomes: Sequence[Outcome], source: Source) -> list[DeadLetter]:
-        """Returns the records that yielded no event. Each step can be repeated after a crash."""
+    async def deliver(
+        self, records: Sequence[Record], outcomes: Sequence[Outcome], source: Source, *, in_turn: bool = False
+    ) -> list[DeadLetter]:
+        """Returns the records that yielded no event. Each step can be repeated after a crash.
+
+        An agent's records come `in_turn`, in the order of their partitions. Resent and re-scored ones do not.
+        """
         pairs = list(zip(records, outcomes, strict=True))
         accepted = [(record, outcome) for record, outcome in pairs if isinstance(outcome, Accepted)]
         failed = [DeadLetter(record, outcome.reason) for record, outcome in pairs if isinstance(outcome, Rejected)]
-        # 1. One atomic write, which also says what a higher revision has superseded.
-        ledger = self._labels if source == "labels" else self._reviews
-        latest = await _write(ledger, [outcome.change for _, outcome in accepted])
+        last = {record.revision.partition: record.revision.offset for record in records}
+        stretch = Stretch(records[0].topic, last) if in_turn else None
+        # 1. One atomic write, which also says what a later revision has superseded.
+        latest = await _write(self._labels if source == "labels" else self._reviews, accepted, stretch)
         if source == "labels":
             return failed
         # 2. Send the rest, and wait for Kafka to acknowledge it.
         topic = self._settings.events_topic
-        sent = [pair for pair, keep in zip(accepted, latest, strict=True) if keep]
-        too_large = [sent[index] for index in await self._broker.send([event_of(*pair, topic) for pair in sent])]
+        too_large = [latest[index] for index in await self._broker.send([event_of(*each, topic) for each in latest])]
         # 3. A review that no event describes is not counted. One that is only being scored again has its event.
-        if source == "reviews":
-            await _write(ledger, [Change.of_deletion(each.change.id, record.revision) for record, each in too_large])
+        if too_large and source == "reviews":
+            await self._withdraw(too_large)
         # 4. Note the starter's answers, to be scored again by the first trained model.
         if self._settings.rescore_provisional:
-            await waiting_out("write to Redis", partial(self._note_provisional, [outcome for _, outcome in sent]))
+            await waiting_out("write to Redis", partial(self._note_provisional, [outcome for _, outcome, _ in latest]))
         reason = f"its event is larger than the max.message.bytes of {topic}, or than {MAX_RECORD_BYTES >> 20} MiB"
-        return failed + [DeadLetter(record, reason) for record, _ in too_large]
+        return failed + [DeadLetter(record, reason) for record, _, _ in too_large]
+
+    async def _withdraw(self, too_large: Sequence[_Applied]) -> None:
+        """Consumers may hold an earlier revision that Redis no longer counts, so they get a tombstone."""
+        withdrawals = [
+            # Its headers may be what made it too large.
+            (replace(record, headers=()), Accepted(Change.of_withdrawal(outcome.change.id, record.revision)))
+            for record, outcome, _ in too_large
+        ]
+        withdrawn = await _write(self._reviews, withdrawals, None)
+        await self._broker.send_all([event_of(*each, self._settings.events_topic) for each in withdrawn])
 
     async def _note_provisional(self, outcomes: Sequence[Accepted]) -> None:
         by_lang = defaultdict(list)
@@ -58,5 +81,17 @@ class Delivery:
                 await self._redis.zremrangebyscore(noted, "-inf", now - retention.total_seconds())
 
 
-async def _write(ledger: Ledger, changes: Sequence[Change]) -> list[bool]:
-    return await waiting_out("write to Redis", partial(ledger.apply, changes))
+async def _write(
+    ledger: Ledger, accepted: Sequence[tuple[Record, Accepted]], stretch: Stretch | None
+) -> list[_Applied]:
+    """Returns those that no later revision has superseded."""
+    changes = [outcome.change for _, outcome in accepted]
+    receipt = await waiting_out("write to Redis", partial(ledger.apply, changes, stretch))
+    if receipt.superseded:
+        first = accepted[receipt.superseded[0]][0].position
+        log.warning(
+            "Records dropped for a later revision of their review: %d, the first from %s",
+            len(receipt.superseded),
+            first,
+        )
+    return [(*pair, receipt.raised.get(index)) for index, pair in enumerate(accepted) if receipt.latest[index]]

@@ -16,11 +16,13 @@ from aiohttp import web
 from faust import Stream, StreamT
 
 from streams.insight.live import Insight
-from streams.kafka.broker import Broker, open_broker, servers
-from streams.kafka.faust_app import create_app, seconds_since_fetch
+from streams.kafka.broker import Broker, can_pass, open_broker, servers
+from streams.kafka.faust_app import create_app, resets_of, seconds_since_fetch
 from streams.outages import waiting_out
+from streams.records import Source
 from streams.settings import Settings
 from streams.state.compatibility import check_redis
+from streams.state.ledger import link_corrections
 from streams.state.reports import report
 from streams.state.store import Keys, connect_async
 from streams.stats import WorkerStats
@@ -33,9 +35,12 @@ from streams.worker.analysis import AnalysisProcess
 from streams.worker.answering import Answerer
 from streams.worker.dead_letters import DeadLetters
 from streams.worker.delivery import Delivery
+from streams.worker.ends import EndNotes
 from streams.worker.following import Follower
 from streams.worker.meters import Meter
 from streams.worker.rescoring import Rescorer
+from streams.worker.skips import Skips
+from streams.worker.trimming import Trimmer
 
 log = logging.getLogger(__name__)
 
@@ -119,6 +124,7 @@ async def _work(settings: Settings, resources: AsyncExitStack, on_ready: Callabl
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(start_and_report())
             tasks.create_task(worker.keep_up(follower))
+            tasks.create_task(worker.keep_house())
             tasks.create_task(insight.watch())
             tasks.create_task(worker.raise_on_crash())
     except ExceptionGroup as failures:
@@ -140,16 +146,24 @@ class _Worker:
         self._started = False
         self._delivery = Delivery(settings, redis, broker)
         self._dead_letters = DeadLetters(settings, redis, broker)
-        agent = partial(
-            Agent,
-            batch_reviews=settings.batch_reviews,
-            analysis=analysis,
-            delivery=self._delivery,
-            dead_letters=self._dead_letters,
-        )
+        self._skips = Skips(settings, redis, broker, resets_of(self._app))
+
+        def agent(source: Source, topic: str, keys: Keys) -> Agent:
+            return Agent(
+                topic=topic,
+                source=source,
+                batch_reviews=settings.batch_reviews,
+                meter=Meter(source),
+                analysis=analysis,
+                delivery=self._delivery,
+                dead_letters=self._dead_letters,
+                ends=EndNotes(redis, keys, broker, topic),
+                skips=self._skips,
+            )
+
         self._agents = {
-            "reviews": agent(topic=settings.reviews_topic, source="reviews", meter=Meter("reviews")),
-            "labels": agent(topic=settings.labels_topic, source="labels", meter=Meter("labels")),
+            "reviews": agent("reviews", settings.reviews_topic, self._keys),
+            "labels": agent("labels", settings.labels_topic, self._keys.labels),
         }
         for name, each in self._agents.items():
             self._register(name, each)
@@ -200,8 +214,15 @@ class _Worker:
         rescorer = Rescorer(self._settings, self._redis, self._analysis, self._delivery)
         while True:
             await follower.catch_up()
+            await self._skips.catch_up()
             if not (self._is_idle() and await waiting_out("score reviews again", rescorer.step)):
                 await asyncio.sleep(_POLL_SECONDS)
+
+    async def keep_house(self) -> None:
+        # At every start, since a worker of the earlier release may have run beside the last one.
+        await waiting_out("link corrections to reviews", partial(link_corrections, self._redis, self._keys))
+        await waiting_out("link dead letters to reviews", self._dead_letters.link, waits_for=can_pass)
+        await Trimmer(self._settings, self._redis, self._broker, self._dead_letters).keep_trimming()
 
     def _is_idle(self) -> bool:
         return all(agent.meter.is_idle for agent in self._agents.values())

@@ -107,10 +107,13 @@ def test_record_too_large_blocks_nothing_is_not_counted_and_can_be_resent_under_
         made.result()
     deployment.start_worker()
     large = {"text": "Good soup. " * 100}
+    deployment.send({"text": "Bad soup."}, key="large", partition=0)
     deployment.send(large, key="large", partition=0, headers={"topic": "theirs"})
     deployment.send(large, b"x" * 10_000, *[{"text": "Good food."}] * 50, key="edited", partition=0)
     assert (deployment.settle()["dead_letters"], deployment.counts()) == (3, {"food\tgood": 1})
-    assert [event["id"] for event in deployment.events()] == ["edited"] * 50
+    # The earlier revision is no longer counted, and consumers are told so.
+    assert [event and event["text"] for event in deployment.events("large")] == ["Bad soup.", None]
+    assert [event["text"] for event in deployment.events("edited")] == ["Good food."] * 50
     letters = [json.loads(line) for line in deployment.command("dead-letters", "list").splitlines()]
     assert sorted(("max.message.bytes" in each["reason"], "value" in each) for each in letters) == [
         (False, False),
@@ -121,9 +124,9 @@ def test_record_too_large_blocks_nothing_is_not_counted_and_can_be_resent_under_
     with pytest.raises(CommandError, match="still fail: 1"):
         deployment.command("dead-letters", "resend")
     # The review that has since been edited is resolved without an event.
-    [resent] = deployment.read(small[0])[50:]
+    [resent] = deployment.read(small[0])[52:]
     assert (resent.key(), resent.headers()) == (b"large", [("topic", b"theirs")])
-    assert json.loads(resent.value())["revision"]["offset"] == 0
+    assert json.loads(resent.value())["revision"]["offset"] == 1
     assert (deployment.stats()["dead_letters"], deployment.counts()["soup\tgood"]) == (1, 100)
     assert len(deployment.command("dead-letters", "list").splitlines()) == 1
 
@@ -131,6 +134,7 @@ def test_record_too_large_blocks_nothing_is_not_counted_and_can_be_resent_under_
 def test_short_chaos_trial_loses_nothing_and_counts_nothing_twice(tmp_path, kafka):
     chosen = [
         faults.kill_analysis_process,
+        faults.skew_clocks_across_partitions,
         faults.kill_valkey,
         faults.kill_worker_while_sends_are_refused,
         faults.kill_broker,

@@ -30,20 +30,21 @@ def test_reviews_without_ids_stay_apart_despite_equal_text_and_key(running):
     assert len({event["id"] for event in running.events() if event and event["text"] == "Great!"}) == 2
 
 
-def test_edit_replaces_older_revision_is_silent_and_tombstone_deletes(running):
-    now, before = int(time.time() * 1000), running.counts()
-    running.send({"id": "edited", "text": "The soup was cold."}, timestamp=now - 3)
-    running.settle()
-    running.send({"id": "edited", "text": "The soup was hot."}, timestamp=now - 1)
-    running.settle()
-    running.send({"id": "edited", "text": "The soup was salty."}, timestamp=now - 2)
-    running.settle()
+def test_edit_and_tombstone_from_slow_clocks_apply_in_any_partition_and_a_backfill_is_superseded(running):
+    now, before, superseded = int(time.time() * 1000), running.counts(), running.settle()["superseded"]
+    running.send({"id": "edited", "text": "The soup was cold."}, timestamp=now, partition=1)
+    running.send({"id": "edited", "text": "The soup was hot."}, timestamp=now - 20_000, partition=1)
+    running.send({"id": "edited", "text": "The soup was salty."}, timestamp=now - 10**9, partition=1)
+    assert running.settle()["superseded"] == superseded + 1
     assert running.counts().keys() - before.keys() == {"soup\thot"}
-    running.send(None, key="edited", timestamp=now)
+    running.send(None, key="edited", timestamp=now - 40_000, partition=0)
     running.settle()
-    texts = [event and event["text"] for event in running.events("edited")]
-    assert texts == ["The soup was cold.", "The soup was hot.", None]
+    cold, hot, tombstone = (each for each in running.read(running.settings.events_topic) if each.key() == b"edited")
+    revisions = [json.loads(each.value())["revision"] for each in (cold, hot)] + [json.loads(tombstone.headers()[0][1])]
+    assert [each["timestamp"] - now for each in revisions] == [0, 1, 2]
+    assert (json.loads(hot.value())["text"], tombstone.value()) == ("The soup was hot.", None)
     assert running.counts() == before
+    assert f"aspectstream_superseded {superseded + 1}.0" in running.http("/metrics")[1]
 
 
 def test_bad_records_become_dead_letters_and_the_stream_goes_on(running):
