@@ -29,11 +29,11 @@ def decode_foreign(raw: bytes, settings: Settings, *, fallback_id: str) -> Revie
 
 
 def stars(rating: float, scale: tuple[float, float]) -> float:
-    """The rating on the scale of 1 to 5."""
-    low, high = scale
+    """The rating on the scale of 1 to 5. `scale` is the worst rating, then the best, which may be the lower."""
+    (worst, best), (low, high) = scale, sorted(scale)
     if not low <= rating <= high:
         raise InvalidReviewError(f"not a valid review: its rating is outside the rating_scale, {low:g} to {high:g}")
-    scaled = round(1 + 4 * (rating - low) / (high - low), 2)
+    scaled = round(1 + 4 * (rating - worst) / (best - worst), 2)
     return int(scaled) if scaled == int(scaled) else scaled
 
 

@@ -146,8 +146,8 @@ class Settings(BaseSettings):
     def _agree(self) -> Self:
         if bool(self.kafka_username) != bool(self.kafka_password):
             raise ValueError("kafka_username and kafka_password go together")
-        if self.rating_scale[0] >= self.rating_scale[1]:
-            raise ValueError("rating_scale is the lowest rating, then the highest")
+        if self.rating_scale[0] == self.rating_scale[1]:
+            raise ValueError("rating_scale is the worst rating, then the best, and they must differ")
         if len(set(self.topics)) < len(self.topics):
             raise ValueError("two topics have the same name; give each its own")
         return self

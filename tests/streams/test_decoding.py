@@ -163,3 +163,10 @@ def test_records_from_produce_bypass_the_mapping():
 
 def test_plain_text_value_is_the_review_even_if_it_looks_like_json():
     assert decode(b'{"deleted": true}', Settings(value_format="text")).text == '{"deleted": true}'
+
+
+def test_scale_on_which_one_is_best_is_turned_over():
+    marks = Settings(rating_scale=(5, 1))
+    assert [decode({"text": "a", "rating": mark}, marks).rating for mark in (1, 2, 5)] == [5, 4, 1]
+    with pytest.raises(InvalidReviewError, match="outside the rating_scale, 1 to 5"):
+        decode({"text": "a", "rating": 6}, marks)

@@ -97,3 +97,8 @@ def test_settings_file_may_have_a_byte_order_mark_and_paths_from_the_home_folder
 def test_address_of_the_wrong_form_is_answered_with_the_right_one(name, form):
     with pytest.raises(SettingsError, match=f"{name}: write it as {form}"):
         load_settings(**{name: "localhost"})
+
+
+def test_rating_scale_needs_two_different_ends():
+    with pytest.raises(SettingsError, match="the worst rating, then the best"):
+        load_settings(rating_scale=(5, 5))
