@@ -1,18 +1,17 @@
 """Which columns the reviewer wrote in, and the one text that they make."""
 
 import re
+from collections.abc import Collection
 from typing import Any, Literal, get_args
 
-from msgspec import Struct
-
-from aspectstream.files.names import Kinds, kinds_of, names_writing, rank
+from aspectstream.files.names import names_writing, rank
 from aspectstream.files.ratings import read_rating
-from aspectstream.files.samples import Samples, is_blank
+from aspectstream.files.samples import Column, is_blank
 
 Purpose = Literal["title", "body", "pros", "cons", "other"]  # in the order of the text
 
 _HEADINGS = {"pros": ("Pros", "Плюсы"), "cons": ("Cons", "Минусы")}
-_NOT_WRITING = {"id", "time", "lang", "count", "other", "name", "code", "reply"}
+_EITHER = re.compile(r"(?<![^\W_])(and|or|и|или)(?![^\W_])|[/&]", re.IGNORECASE)
 _NOT_WORDS = re.compile(r"[\d\[{]|\S+[@/]\S+$|.*\?$")
 _TO_A_CUSTOMER = re.compile(
     r"(dear|hello|hi|здравствуйте|добрый день)\b|(thank(s| you)\b[^.!]* for|we(.re| are)\b[^.!]* (sorry|glad))\b",
@@ -22,62 +21,53 @@ _STARS = re.compile(r"(One|Two|Three|Four|Five) Stars?")
 _PHRASE, _PROSE = 0.5, 2.5  # words in a value, on average, that are neither its first nor a name
 
 
-class Box(Struct, frozen=True):
-    column: str
-    purpose: Purpose
-    wording: str
-
-
-def find_boxes(samples: Samples) -> list[str]:
+def find_boxes(columns: Collection[Column]) -> list[Column]:
     """The body, then whatever else the reviewer was asked to write. A reply to the review is never one of them."""
-    kinds = {name: kinds_of(samples.wording(name)) for name in samples.values}
-    names = [name for name in kinds if _may_be_written(kinds[name]) and samples.mostly(name, _is_text)]
-    answers = [name for name in names if _is_answer(name, kinds[name], samples)]
-    found = _boxes_among([name for name in names if name not in answers], kinds, samples)
-    if all(_purpose(kinds[name]) == "title" for name in found):
+    written = list(filter(_may_be_written, columns))
+    found = _boxes_among([column for column in written if not _is_answer(column)])
+    if all(_purpose(column) == "title" for column in found):
         # With nothing else to read, a response is the respondent's, and a comment is one however it opens.
-        own = [name for name in answers if "unknown" not in kinds[name]]
-        found += sorted(own, key=lambda name: -_running_words(samples.values[name]))[:1]
-    return found or (names if len(kinds) == 1 else [])
+        own = [column for column in written if _is_answer(column) and not column.says("unknown")]
+        found += sorted(own, key=_running_words, reverse=True)[:1]
+    return found or (written if len(columns) == 1 else [])
 
 
-def _boxes_among(names: list[str], kinds: dict[str, Kinds], samples: Samples) -> list[str]:
-    values = samples.values
-    bodies = [name for name in names if rank("text", name) is not None]
-    body = min(
-        bodies, key=lambda name: (not values[name], rank("text", name), -_running_words(values[name])), default=None
-    )
-    others = [name for name in names if name != body and _holds_writing(name, kinds[name], samples, body)]
-    asked = [name for name in others if _is_asked_for(kinds[name], values[name])]
-    if not (body and values[body]):
+def _boxes_among(columns: list[Column]) -> list[Column]:
+    bodies = [column for column in columns if rank("text", column.name) is not None]
+    body = min(bodies, key=_order_of_bodies, default=None)
+    others = [column for column in columns if column is not body and _holds_writing(column, body)]
+    asked = list(filter(_is_asked_for, others))
+    if not (body and body.values):
         # With no column named as the body, it is known by its values.
-        unnamed = [name for name in others if name not in asked and _is_free(values[name], _PHRASE)]
-        prose = [name for name in unnamed if _is_free(values[name], _PROSE)]
+        unnamed = [column for column in others if column not in asked and _is_free(column, _PHRASE)]
+        prose = [column for column in unnamed if _is_free(column, _PROSE)]
         asked += prose or (unnamed if len(unnamed) == 1 and not asked else [])
     return [body, *asked] if body else asked
 
 
-def _may_be_written(kinds: Kinds) -> bool:
-    is_reply = "staff" in kinds and not {"praise", "complaint"} & set(kinds)
-    return "ask" in kinds or not (is_reply or _NOT_WRITING & set(kinds))
+def _order_of_bodies(column: Column) -> tuple[Any, ...]:
+    return not column.values, ".0." in column.name, rank("text", column.name), -_running_words(column)
 
 
-def _is_text(value: Any) -> bool:
-    return isinstance(value, str) and (any(map(str.isalpha, value)) or not read_rating(value))
+def _may_be_written(column: Column) -> bool:
+    is_reply = column.says("reply") or (column.says("staff") and not column.says("praise", "complaint"))
+    is_other = is_reply or column.says("id", "time", "lang", "count", "other", "name", "code")
+    return (column.says("ask") or not is_other) and column.mostly(
+        lambda value: isinstance(value, str) and (any(map(str.isalpha, value)) or not read_rating(value))
+    )
 
 
-def _holds_writing(name: str, kinds: Kinds, samples: Samples, body: str | None) -> bool:
+def _holds_writing(column: Column, body: Column | None) -> bool:
     """Not numbers, links, questions, ticked choices, the item's description, or a cleaned copy of the body."""
-    if {"item", "site"} & set(kinds) and not {"review", "ask", "praise", "complaint"} & set(kinds):
+    if column.says("item", "site") and not column.says("review", "ask", "praise", "complaint"):
         return False
-    if not samples.values[name]:
-        return True
-    is_copy = False
-    if body and _purpose(kinds) in ("body", "other") and "ask" not in kinds:
-        rows = samples.by_row[body]
-        pairs = [(value, rows[number]) for number, value in samples.by_row[name].items() if number in rows]
-        is_copy = 2 * sum(_are_alike(str(one), str(other)) for one, other in pairs) > len(pairs)
-    return not is_copy and samples.mostly(name, lambda value: not (read_rating(value) or _NOT_WORDS.match(str(value))))
+    if body and body.values and ".0." in column.name:  # A list beside a review holds other people's comments on it.
+        return False
+    if body and _purpose(column) in ("body", "other") and not column.says("ask"):
+        rows = column.by_row.keys() & body.by_row.keys()
+        if 2 * sum(_are_alike(str(column.by_row[row]), str(body.by_row[row])) for row in rows) > len(rows):
+            return False
+    return column.mostly(lambda value: not (read_rating(value) or _NOT_WORDS.match(str(value))))
 
 
 def _are_alike(one: str, other: str) -> bool:
@@ -85,73 +75,74 @@ def _are_alike(one: str, other: str) -> bool:
     return one == other or len(fewer & more) > 0.7 * len(fewer)
 
 
-def _is_asked_for(kinds: Kinds, values: list[Any]) -> bool:
-    is_plain = "unknown" not in kinds and ("ask" not in kinds or not values)
-    if _purpose(kinds) == "title":
-        return not names_items(values) or kinds != ("title",)
-    if is_plain and names_writing(kinds) and not {"rating", "stars", "score"} & set(kinds):
-        return not values or _is_free(values, 0)
-    if _purpose(kinds) in _HEADINGS:  # One word may answer these.
-        return _is_free(values, 0 if "ask" in kinds else _PHRASE)
-    return ("ask" in kinds or names_writing(kinds)) and _is_free(values, 2 * _PHRASE)
+def _is_asked_for(column: Column) -> bool:
+    if _purpose(column) == "title":
+        return not names_items(column)
+    is_plain = not column.says("unknown", "rating", "stars", "score") and not (column.says("ask") and column.values)
+    if is_plain and names_writing(column.wording):
+        return not column.values or _is_free(column, 0)
+    if _purpose(column) in _HEADINGS:  # One word may answer these.
+        return _is_free(column, 0 if column.says("ask") else _PHRASE)
+    return (column.says("ask") or names_writing(column.wording)) and _is_free(column, 2 * _PHRASE)
 
 
-def _is_answer(name: str, kinds: Kinds, samples: Samples) -> bool:
+def _is_answer(column: Column) -> bool:
     """Beside other writing, a response is the business's, and so is a column that greets and thanks."""
-    greets = samples.values[name] and samples.mostly(name, lambda value: _TO_A_CUSTOMER.match(str(value)))
-    return "ask" not in kinds and bool(greets or "response" in kinds)
+    greets = bool(column.values) and column.mostly(lambda value: _TO_A_CUSTOMER.match(str(value)))
+    return not column.says("ask") and (greets or column.says("response"))
 
 
-def _running_words(values: list[Any]) -> float:
-    words = [word for value in values for word in str(value).split()[1:]]
-    return sum(word[0].isalpha() and not word.istitle() for word in words) / max(len(values), 1)
+def _running_words(column: Column) -> float:
+    words = [word for value in column.values for word in str(value).split()[1:]]
+    return sum(word[0].isalpha() and not word.istitle() for word in words) / max(len(column.values), 1)
 
 
-def _is_free(values: list[Any], words: float) -> bool:
+def _is_free(column: Column, words: float) -> bool:
     """Typed rather than chosen: choices are short, and they repeat."""
-    running = _running_words(values)
-    return bool(values) and running >= words and (running >= _PROSE or 3 * len(set(values)) > len(values))
+    running = _running_words(column)
+    return running >= words and (running >= _PROSE or 3 * len(set(column.values)) > len(column.values))
 
 
-def names_items(titles: list[Any]) -> bool:
+def names_items(column: Column) -> bool:
     """A film's or a place's title is in capitals, and repeats."""
-    later_words = sum(len(str(title).split()) - 1 for title in titles)
-    return 0 < 3 * len(set(titles)) <= len(titles) and 2 * _running_words(titles) * len(titles) <= later_words
+    titles = column.values
+    in_capitals = 2 * _running_words(column) * len(titles) <= sum(len(str(title).split()) - 1 for title in titles)
+    return column.kinds == {"title"} and in_capitals and 0 < 3 * len(set(titles)) <= len(titles)
 
 
-def _purpose(kinds: Kinds) -> Purpose:
-    if {"title", "headline"} & set(kinds) and set(kinds) <= {"title", "headline", "review", "text"}:
+def _purpose(column: Column) -> Purpose:
+    if column.says("title", "headline") and column.kinds <= {"title", "headline", "review", "text"}:
         return "title"
-    praise = "praise" in kinds
-    if "complaint" in kinds:
-        return "other" if praise and ("or" in kinds or "unknown" not in kinds) else "cons"
-    if praise:
-        return "cons" if "not" in kinds else "pros"
-    return "body" if names_writing(kinds) else "other"
+    if column.says("complaint"):
+        # "Pros and cons" and "Any comments or suggestions?" ask for more than complaints.
+        is_mixed = column.says("praise", "review") and _EITHER.search(column.wording)
+        return "other" if is_mixed or (column.says("praise") and not column.says("unknown")) else "cons"
+    if column.says("praise"):
+        return "pros" if not column.says("not") else "other" if _EITHER.search(column.wording) else "cons"
+    return "body" if names_writing(column.wording) else "other"
 
 
-def arrange(columns: list[str], samples: Samples) -> list[Box]:
+def arrange(columns: list[Column]) -> dict[Column, Purpose]:
     """Only one box is the body, and a lone box needs no heading."""
-    purposes = {name: _purpose(kinds_of(samples.wording(name))) for name in columns}
-    plain = [name for name in columns if purposes[name] in ("body", "other")]
-    sole = [name for name in plain if len(plain) == 1 and "ask" not in kinds_of(samples.wording(name))]
-    bodies = columns if len(columns) == 1 else [name for name in plain if purposes[name] == "body"] or sole
-    purposes.update((name, "body" if name == bodies[0] else "other") for name in bodies)
-    boxes = [Box(name, purposes[name], samples.wording(name)) for name in columns]
-    return sorted(boxes, key=lambda box: get_args(Purpose).index(box.purpose))
+    purposes = {column: _purpose(column) for column in columns}
+    plain = [column for column in columns if purposes[column] in ("body", "other")]
+    sole = [column for column in plain if len(plain) == 1 and not column.says("ask")]
+    bodies = columns if len(columns) == 1 else [column for column in plain if purposes[column] == "body"] or sole
+    purposes.update((column, "body" if column is bodies[0] else "other") for column in bodies)
+    return dict(sorted(purposes.items(), key=lambda box: get_args(Purpose).index(box[1])))
 
 
-def join_boxes(boxes: list[Box], values: list[Any]) -> str:
+def join_boxes(boxes: dict[Column, Purpose], values: list[Any]) -> str:
     filled = {box: str(value).strip() for box, value in zip(boxes, values, strict=True) if not is_blank(value)}
-    body = next((text for box, text in filled.items() if box.purpose == "body"), "")
+    body = next((text for box, text in filled.items() if boxes[box] == "body"), "")
     written = " ".join(filled.values())[:300].lower()
     is_russian = len(re.findall("[а-яё]", written)) > len(re.findall("[a-z]", written))
     parts = []
     for box, text in filled.items():
         # Some sites fill a missing title with the opening of the body, or with the stars, which must not judge it.
         is_cut = text.endswith(("...", "…")) and body.startswith(text.rstrip(".… "))
-        if box.purpose == "title" and (is_cut or text == body or _STARS.fullmatch(text)):
+        if boxes[box] == "title" and (is_cut or text == body or _STARS.fullmatch(text)):
             continue
-        heading = _HEADINGS[box.purpose][is_russian] if box.purpose in _HEADINGS else box.wording
-        parts.append(text if box.purpose in ("title", "body") else f"{heading.rstrip(':')}: {text}")
+        heading = _HEADINGS[boxes[box]][is_russian] if boxes[box] in _HEADINGS else box.wording
+        parts.append(text if boxes[box] in ("title", "body") else f"{heading.rstrip(':')}: {text}")
     return "\n\n".join(parts)

@@ -1,155 +1,150 @@
 """Settles how a table is read. The scale, the order of dates and the use of ids are judged on the whole of it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
 from aspectstream.errors import CommandError
-from aspectstream.files.boxes import Box, arrange, find_boxes
-from aspectstream.files.columns import ROLES, find_column, is_guess, passed_over
-from aspectstream.files.identity import tells_apart
+from aspectstream.files.boxes import Purpose, arrange, find_boxes
+from aspectstream.files.columns import ROLES, find_column, is_guess
+from aspectstream.files.identity import label, tells_apart
+from aspectstream.files.names import plain_name, rank
 from aspectstream.files.options import NO_COLUMN, ReadOptions, Role
 from aspectstream.files.ratings import Rating, Scale, given_scale, read_rating, recognise_scale
 from aspectstream.files.rows import Row, Table
-from aspectstream.files.samples import Samples
+from aspectstream.files.samples import Column, is_blank, sample_columns
 from streams.mapping import value_at
 from streams.settings import OWN_SCALE
 from streams.times import DateOrder, possible_orders
 
-_NPS_GROUPS = {"detractor", "promoter"}
-_DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+_Dates = dict[tuple[DateOrder, ...], str]  # the first date that can be read in just these orders
+_Ids = set[tuple[str, int | None]]  # each with a hash of its text, if it has one
+
+_NAMES_SHOWN = 30
+_DATE_ORDERS = {"dmy": " (day first)", "mdy": " (month first)", "ymd": " (year first)", None: ""}
 
 
-@dataclass(kw_only=True)
+@dataclass
 class Layout:
-    boxes: list[Box] = field(default_factory=list)
+    boxes: dict[Column, Purpose] = field(default_factory=dict)
     columns: dict[Role, str] = field(default_factory=dict)
     scale: Scale = OWN_SCALE
     date_order: DateOrder | None = None  # None where no date needs one
     of_cells: bool = False  # rows are a grid's, and not records with fields of their own
     own_format: bool = False  # records have a `text`
-    own_roles: list[Role] = field(default_factory=list)  # those that a field of the same name takes in any record
-    trusts_lang: bool = False
     ids_number_rows: bool = False
     whose: list[str] = field(default_factory=list)  # columns that tell two people with the same words apart
-    notes: list[str] = field(default_factory=list)
 
     def describe(self) -> str:
-        details = {
-            "rating": f" ({self.scale[0]:g} to {self.scale[1]:g})",
-            "time": f" ({_DATE_ORDERS[self.date_order]})" if self.date_order else "",
-        }
-        used = {"text": " + ".join(box.column for box in self.boxes)}
+        details = {"rating": f" ({self.scale[0]:g} to {self.scale[1]:g})", "time": _DATE_ORDERS[self.date_order]}
+        used = {"text": " + ".join(box.name for box in self.boxes)}
         used |= {role: self.columns[role] for role in ("rating", "time", "item", "id", "lang") if role in self.columns}
         return ", ".join(f"{role} = {name}{details.get(role, '')}" for role, name in used.items())
 
 
-@dataclass
-class _Evidence:
-    ratings: Counter[Rating] = field(default_factory=Counter)
-    dates: dict[tuple[DateOrder, ...], tuple[int, Any]] = field(default_factory=dict)  # the first of each kind
-    ids: set[str] = field(default_factory=set)
-    texts_by_id: set[int] = field(default_factory=set)
-    starts_at_one: bool = False
-    unwritten: int = 0
-
-
-def settle_layout(file: str, table: Table, samples: Samples, rows: Iterable[Row], options: ReadOptions) -> Layout:
-    layout = _choose_columns(file, table, samples, options)
-    columns = layout.columns
-    # In the product's own format a repeated id is an edit. Elsewhere the column may well be the product's id.
-    doubt_ids = not options.id_column and "id" in columns and not (columns["id"] == "id" and layout.own_format)
-    evidence = _gather(rows, layout, with_ids=doubt_ids)
+def settle_layout(file: str, table: Table, options: ReadOptions) -> Layout:
+    if not (found := sample_columns(table)):
+        return Layout(own_format=True)  # There are no fields, so there is nothing to choose.
+    layout = _choose_columns(file, table, found, options)
+    columns, (ratings, dates, ids) = layout.columns, _gather(table, layout)
 
     def doubt(role: Role, message: str) -> None:
         """A file is refused neither for a mere guess nor, in the product's own format, for another field."""
-        is_spare = columns[role] != role and (layout.own_format or is_guess(columns[role], samples))
-        if options.columns(role) or not is_spare:
+        name = columns.pop(role)
+        if options.columns(role) or name == role or not (layout.own_format or is_guess(found[name])):
             raise CommandError(f"{file}: {message}, or --{role}-column none.")
-        layout.notes.append(f"{message}; until then it is unused")
-        del columns[role]
+        table.notes.append(f"{message}; until then it is unused")
 
     if options.rating_scale:
         layout.scale = given_scale(options.rating_scale)
-    elif columns.get("rating") == "rating" and layout.own_format:
-        # Stars by contract, unless several ratings agree on another scale. Those that do not fit are named later.
-        layout.scale = (evidence.ratings.total() >= 3 and recognise_scale("stars", evidence.ratings)) or OWN_SCALE
     elif name := columns.get("rating"):
-        beside_nps = any(_NPS_GROUPS & {str(each).lower() for each in values} for values in samples.values.values())
-        if scale := recognise_scale(samples.wording(name), evidence.ratings, beside_nps=beside_nps):
+        if scale := _scale(found[name], ratings, found.values(), own_format=layout.own_format):
             layout.scale = scale
         else:
-            values = [rating.value for rating in evidence.ratings]
+            values = [rating.value for rating in ratings]
             runs = f"{name!r} runs from {min(values):g} to {max(values):g}"
-            doubt("rating", f"{runs}, on a scale that is not clear. Give --rating-scale LOW-HIGH, such as 1-10")
-    certain = [orders[0] for orders in evidence.dates if len(orders) == 1]
+            doubt("rating", f"{runs}, on a scale that is not clear. Give --rating-scale WORST-BEST, such as 1-10")
+    certain = [orders[0] for orders in dates if len(orders) == 1]
     layout.date_order = options.date_order or (certain[0] if len(certain) == 1 else None)
-    if evidence.dates and not layout.date_order:
-        shown = [example for orders, example in evidence.dates.items() if len(orders) == 1 or not certain]
-        examples = " and ".join(f"{value!r} in {table.unit} {number}" for number, value in shown)
+    if dates and not layout.date_order:
+        examples = " and ".join(example for orders, example in dates.items() if len(orders) == 1 or not certain)
         problem = "has both day-first and month-first dates" if certain else "may have the day or the month first"
         doubt("time", f"{columns['time']!r} {problem}: {examples}. Give --date-order dmy or mdy")
-    if (repeats := len(evidence.texts_by_id) - len(evidence.ids)) > len(evidence.texts_by_id) / 20:
-        name = columns.pop("id")
-        layout.notes.append(
-            f"{name!r} is not used as the id, since other texts repeat it ({repeats:,}). "
-            f"If those are edits, give --id-column {name}"
-        )
-    elif evidence.starts_at_one:
-        most = 2 * (len(evidence.ids) + evidence.unwritten)  # Some rows may have been taken out.
-        layout.ids_number_rows = all(id_.isdecimal() and float(id_) <= most for id_ in evidence.ids)
+    # In the product's own format a repeated id is an edit. Elsewhere the column may well be the product's id.
+    if options.id_column or (layout.own_format and columns.get("id") == "id"):
+        return layout
+    written = [id_ for id_, text in ids if text is not None]
+    if (repeats := len(written) - len(set(written))) > len(written) / 20:
+        cause = f"{(name := columns.pop('id'))!r} is not used as the id, since other texts repeat it ({repeats:,})"
+        table.notes.append(f"{cause}. If those are edits, give --id-column {name}")
+    elif any(id_ in ("0", "1") for id_, _ in ids):  # Up to half of the rows may have been taken out.
+        layout.ids_number_rows = all(id_.isdecimal() and float(id_) <= 2 * len(ids) for id_ in written)
     return layout
 
 
-def _choose_columns(file: str, table: Table, samples: Samples, options: ReadOptions) -> Layout:
-    names, layout = samples.values, Layout(of_cells=table.header is not None)
-    columns = layout.columns
-    for role in ROLES:
-        if (flag := options.columns(role)) not in ([], [NO_COLUMN]):
-            columns[role] = samples.named(file, role, flag[0])
-    given = [samples.named(file, "text", name) for name in options.columns("text")]
-    boxes = given or [name for name in find_boxes(samples) if name not in columns.values()]
-    if not (given or layout.of_cells) and ("text" in names or ("deleted" in names and not boxes)):
-        boxes = ["text", *(name for name in boxes if name != "text" and names[name])]
+def _gather(table: Table, layout: Layout) -> tuple[Counter[Rating], _Dates, _Ids]:
+    ratings: Counter[Rating] = Counter()
+    dates: _Dates = {}
+    ids: _Ids = set()
+    for row in (row for row in table.shown("Reading") if isinstance(row, Row)):
+        texts = tuple(text for box in layout.boxes if isinstance(text := value_at(row.fields, box.name), str))
+        values = {role: value_at(row.fields, name) for role, name in layout.columns.items()}
+        if not is_blank(values.get("id")):
+            ids.add((str(label(values["id"])), hash(texts) if texts else None))
+        if texts and (rating := read_rating(values.get("rating"))):  # A row with no text may hold totals.
+            ratings[rating] += 1
+        if texts and (orders := possible_orders(values.get("time"))):
+            dates.setdefault(orders, f"{values['time']!r} in {table.unit} {row.number}")
+    return ratings, dates, ids
+
+
+def _choose_columns(file: str, table: Table, found: dict[str, Column], options: ReadOptions) -> Layout:
+    shown = ", ".join([name[:60] for name in found][:_NAMES_SHOWN]) + ", ..." * (len(found) > _NAMES_SHOWN)
+
+    def named(role: Role, wanted: str) -> Column:
+        in_list = re.match(r"(.*?\.)\d+(\.|$)", wanted)
+        if wanted in found or (in_list and any(f"{name}.".startswith(in_list[1]) for name in found)):
+            return found.setdefault(wanted, Column(wanted))
+        alike = [each for each in found.values() if plain_name(wanted) in map(plain_name, (each.name, each.wording))]
+        if len(alike) != 1:
+            raise CommandError(f"{file} has no column {wanted!r} for --{role}-column (columns: {shown}).")
+        return alike[0]
+
+    taken = {role: named(role, name) for role in ROLES for name in options.columns(role) if name != NO_COLUMN}
+    given = [named("text", name) for name in options.columns("text")]
+    boxes = given or [column for column in find_boxes(found.values()) if column not in taken.values()]
+    if not (given or table.header) and ("text" in found or ("deleted" in found and not boxes)):
+        boxes = [Column("text"), *(box for box in boxes if box.name != "text" and box.values)]
     if not boxes:
         raise CommandError(
-            f"{file} has no column that looks like review text (columns: {samples.listed()}). "
-            "Name it with --text-column."
+            f"{file} has no column that looks like review text (columns: {shown}). Name it with --text-column."
         )
-    layout.own_format = not layout.of_cells and boxes[0] == "text"
+    own_format = not table.header and boxes[0].name == "text"
+    free = [column for column in found.values() if column not in (*boxes, *taken.values())]
     for role in (role for role in ROLES if not options.columns(role)):
-        layout.own_roles += [role] if layout.own_format else []
-        if name := role if layout.own_format and names.get(role) else find_column(role, samples, columns, boxes):
-            columns[role] = name
+        is_own = own_format and role in found and found[role].values
+        if column := found[role] if is_own else find_column(role, free, taken.get("item")):
+            taken[role], free = column, [other for other in free if other is not column]
         elif role in ("rating", "time"):
-            layout.notes += passed_over(role, samples)
-    is_strict = "id" in names and all(role == name for role, name in columns.items())
-    if layout.own_format and not given and boxes[1:] and (is_strict or "targets.0.start" in names):
+            table.notes.extend(
+                f"{column.name!r} does not seem to hold {role}s, so it is unused; --{role}-column would use it"
+                for column in free
+                if column.values and rank(role, column.name) is not None and not is_guess(column)
+            )
+    columns = {role: column.name for role, column in taken.items()}
+    is_strict = "id" in found and all(role == name for role, name in columns.items())
+    whose = [column.name for column in free if tells_apart(column)]
+    if own_format and not given and boxes[1:] and (is_strict or "targets.0.start" in found):
         # The sender's offsets point into `text`, and the stream would read no more of these records.
-        layout.notes.append(f"only 'text' is read; to add {', '.join(boxes[1:])}, give --text-column for each")
-        boxes = ["text"]
-    layout.boxes = arrange(boxes, samples)
-    layout.trusts_lang = bool(options.lang_column) or (layout.own_format and columns.get("lang", "lang") == "lang")
-    layout.whose = [name for name in names if name not in (*boxes, *columns.values()) and tells_apart(name)]
-    return layout
+        others, boxes = ", ".join(box.name for box in boxes[1:]), boxes[:1]
+        table.notes.append(f"only 'text' is read; to add {others}, give --text-column for each")
+    return Layout(arrange(boxes), columns, of_cells=bool(table.header), own_format=own_format, whose=whose)
 
 
-def _gather(rows: Iterable[Row], layout: Layout, *, with_ids: bool) -> _Evidence:
-    evidence = _Evidence()
-    for row in rows:
-        texts = [text for box in layout.boxes if isinstance(text := value_at(row.fields, box.column), str)]
-        values = {role: value_at(row.fields, name) for role, name in layout.columns.items()}
-        id_ = str(values["id"]).removesuffix(".0") if with_ids and type(values["id"]) in (str, int, float) else None
-        evidence.starts_at_one |= id_ in ("0", "1")
-        if not texts:  # such as a row of totals
-            evidence.unwritten += 1
-            continue
-        if rating := read_rating(values.get("rating")):
-            evidence.ratings[rating] += 1
-        if orders := possible_orders(values.get("time")):
-            evidence.dates.setdefault(orders, (row.number, values["time"]))
-        if id_:
-            evidence.ids.add(id_)
-            evidence.texts_by_id.add(hash((id_, *texts)))
-    return evidence
+def _scale(column: Column, ratings: Counter[Rating], found: Iterable[Column], *, own_format: bool) -> Scale | None:
+    if own_format and column.name == "rating":
+        # Stars by contract, unless several ratings agree on another scale. Those that do not fit are named later.
+        return (ratings.total() >= 3 and recognise_scale("stars", ratings)) or OWN_SCALE
+    beside_nps = any(str(value).lower() in ("detractor", "promoter") for other in found for value in other.values)
+    return recognise_scale(column.wording, ratings, beside_nps=beside_nps)

@@ -7,8 +7,6 @@ from itertools import pairwise
 
 from aspectstream.files.options import ReadOptions, Role
 
-Kinds = tuple[str, ...]  # the kind of each word in a name, in order
-
 # Each entry is a regular expression, and may take an "s".
 _WORDS = {
     "text": "text body content message verbatim wrote written текст",
@@ -20,7 +18,6 @@ _WORDS = {
     "complaint": r"con disliked? hated? negative bad worst wrong disadvantage drawback downside weakness(es)? "
     r"complaint problem improv\w+ better change differently suggestion advice минус\w* недостат\w+ улучш\w+",
     "not": "not t least не",
-    "or": "or или",
     "ask": r"[?] q question what why how tell describe explain reason would что почему как",
     "which": "which",
     "response": r"response answer ответ\w*",
@@ -48,17 +45,18 @@ _WORDS = {
     "entry": "respondent ticket recommendation submission record entry",
     "lang": "lang language язык",
     "forum": "subreddit forum thread parent permalink karma upvote downvote ups downs",
-    "count": "count total num number average avg mean vote helpful(ness)? useful length weighted sentiment",
+    "count": "count total num number average avg mean vote helpful(ness)? useful length weighted sentiment row",
     "other": r"url uri link photo image address type status category version translat\w+ has only "
     r"scraped? crawl(ed)? fetched export(ed)? import(ed)? joined birth released?",
-    "filler": "the of and a is your out up full five unix utc epoch since second milli optional required open ended "
-    "code detail unique",
+    "filler": "the of and or и или a is your out up full five unix utc epoch since second milli optional "
+    "required open ended code detail unique",
 }
 _WORD = re.compile("|".join(f"(?P<{kind}>(?:{'|'.join(words.split())})s?)" for kind, words in _WORDS.items()))
 _TOKEN = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\?")
-# Steps of a path that only wrap a value, and the "like" that asks for no praise.
+# Steps of a path that only wrap a value, and words of praise that ask for none, as in "How did you like it?"
 _IDLE = re.compile(
-    r"^((attributes|properties|fields|data|node|_source)\.)+|\.(label|value)$|(?<=would you )like|like(?= to )", re.I
+    r"(?i)^((attributes|properties|fields|data|node|_source)\.)+|\.(label|value)$|(?<=would you )like|like(?= to )"
+    r"|(?<=how )(well|good|(much )?(did|do) you (like|enjoy))\b|best(?= descri)"
 )
 
 # The words that give a role, best first, and the others that may stand beside them.
@@ -76,8 +74,8 @@ _RULES: dict[Role, tuple[str, str]] = {
 
 
 @lru_cache(maxsize=4096)
-def kinds_of(name: str) -> Kinds:
-    """The same for "Review Text", "reviewText" and "REVIEWTEXT (optional)"."""
+def kinds_of(name: str) -> tuple[str, ...]:
+    """The kind of each word, in order: the same for "Review Text", "reviewText" and "REVIEWTEXT"."""
     name = _IDLE.sub("", unicodedata.normalize("NFKC", name[:300]))
     kinds = [kind for token in _TOKEN.findall(name) for kind in _split(token.casefold()) if kind != "filler"]
     kinds = [kind for kind, after in pairwise([*kinds, ""]) if (kind, after) != ("person", "review")]
@@ -86,7 +84,7 @@ def kinds_of(name: str) -> Kinds:
 
 
 @lru_cache(maxsize=4096)
-def _split(token: str) -> Kinds:
+def _split(token: str) -> tuple[str, ...]:
     """One word, or several that are run together."""
     for cut in range(min(len(token), 20), 0, -1):
         # A short word may open a longer one by chance, as in "context".
@@ -105,14 +103,14 @@ def rank(role: Role, name: str) -> int | None:
     kinds = kinds_of(name)
     if role == "item" and kinds[:1] == ("which",):  # "Which branch did you visit?"
         kinds = kinds[1:2]
-    if not set(kinds) <= {*heads, *beside} or (role == "text" and not names_writing(kinds)):
+    if not set(kinds) <= {*heads, *beside} or (role == "text" and not names_writing(name)):
         return None
     return next((position for position, head in enumerate(heads) if head in kinds), None)
 
 
-def names_writing(kinds: Kinds) -> bool:
+def names_writing(name: str) -> bool:
     """The last word decides: `customer_comment` is writing, `comment_author` and `review_response` are not."""
-    last = [kind for kind in kinds if kind not in ("unknown", "made")][-1:]
+    last = [kind for kind in kinds_of(name) if kind not in ("unknown", "made")][-1:]
     return last in (["text"], ["review"], ["praise"], ["complaint"])
 
 
@@ -122,14 +120,7 @@ def plain_name(name: str) -> str:
 
 def roles_named(cells: list[str], options: ReadOptions) -> set[Role]:
     """The roles that a row would name, were it the header."""
-    names = [cell for cell in cells if 0 < len(cell) <= 300]
-    known = [name for name in names if len(name) < 60 and "unknown" not in kinds_of(name)]
-    return {
-        role
-        for role in _RULES
-        if (
-            set(map(plain_name, given)) & set(map(plain_name, names))
-            if (given := options.columns(role))
-            else any(rank(role, name) is not None for name in known)
-        )
-    }
+    plain = {plain_name(cell) for cell in cells if 0 < len(cell) <= 300}
+    known = [cell for cell in cells if len(cell) < 60 and "unknown" not in kinds_of(cell)]
+    flagged = {role for role in _RULES for name in options.columns(role) if plain_name(name) in plain}
+    return flagged | {role for role in _RULES for name in known if rank(role, name) is not None}

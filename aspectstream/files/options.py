@@ -30,7 +30,7 @@ class ReadOptions:
     item_column: Annotated[str | None, _column("products or places, or `none`")] = None
     id_column: Annotated[str | None, _column("review ids, or `none`")] = None
     lang_column: Annotated[str | None, _column("language codes, or `none`")] = None
-    rating_scale: Annotated[str | None, Option(metavar="LOW-HIGH", help="The worst and best rating: 1-10.")] = None
+    rating_scale: Annotated[str | None, Option(metavar="WORST-BEST", help="Such as 1-10, or 5-1 if 1 is best.")] = None
     date_order: Annotated[DateOrder | None, Option(help="How to read 01/02/03.")] = None
     sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None
     format: Annotated[Format | None, Option(help="What a text file holds, if that is misjudged.")] = None

@@ -11,7 +11,7 @@ from msgspec import Struct
 from aspectstream.errors import CommandError
 from aspectstream.files.names import kinds_of
 
-Scale = tuple[float, float]
+Scale = tuple[float, float]  # the worst rating, then the best
 
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _RATING = re.compile(
@@ -62,22 +62,18 @@ def _number(text: str) -> float:
 
 
 def given_scale(text: str) -> Scale:
-    if scale := _scale_in(text.strip(), whole=True):
-        return scale
+    if (ends := _RANGE.fullmatch(text.strip())) and _number(ends[1]) != _number(ends[2]):
+        return _number(ends[1]), _number(ends[2])
     raise CommandError(f"--rating-scale takes the worst rating, then the best, such as 1-10. It was given {text!r}.")
-
-
-def _scale_in(text: str, *, whole: bool) -> Scale | None:
-    match = _RANGE.fullmatch(text) if whole else _RANGE.search(text)
-    return (_number(match[1]), _number(match[2])) if match and _number(match[1]) < _number(match[2]) else None
 
 
 def recognise_scale(column: str, ratings: Counter[Rating], *, beside_nps: bool = False) -> Scale | None:
     """The scale that the column's name or its values leave no doubt about."""
     ratings = Counter({each: count for each, count in ratings.items() if not each.is_verdict})
     kinds, values = set(kinds_of(column)), {rating.value for rating in ratings}
-    if named := _scale_in(column, whole=False):
-        return named
+    # "2023-2024" is no scale, and "5-1" may only be the order in which the choices were shown.
+    if (ends := _RANGE.search(column)) and _number(ends[1]) < _number(ends[2]) and _number(ends[1]) <= 20:
+        return _number(ends[1]), _number(ends[2])
     tops = Counter(rating.out_of for rating in ratings.elements() if rating.out_of and rating.out_of > 1)
     tops.update(map(int, re.findall(r"(?:out of |/)(5|10|100)\b", column)))
     if tops:
@@ -102,7 +98,8 @@ def recognise_scale(column: str, ratings: Counter[Rating], *, beside_nps: bool =
         return (0, 10) if high else None
     if is_ten and count(0.5, 10) >= enough:
         may_be_votes = kinds == {"score"} and 4 * high < rated
-        return None if may_be_votes else (0 if 0 in values else 1, 10)
+        may_be_seven = count(7, 7) >= 5 and not count(7.01, 10)
+        return None if may_be_votes or may_be_seven else (0 if 0 in values else 1, 10)
     if count(0.5, 5) >= enough:
         return (1, 5)
     if count(10, 50, step=5) >= enough and not count(51, 100):

@@ -1,33 +1,27 @@
 """The one reader of review files: source -> table -> layout -> reviews."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
 
 from msgspec.structs import replace
 
-from aspectstream.display.console import progress
 from aspectstream.errors import CommandError
-from aspectstream.files.conversion import UNWRITTEN, convert
+from aspectstream.files.conversion import convert
 from aspectstream.files.formats import read_table
-from aspectstream.files.identity import ContentIds
-from aspectstream.files.layout import Layout, settle_layout
+from aspectstream.files.layout import settle_layout
 from aspectstream.files.options import RECOGNISE, ReadOptions
-from aspectstream.files.rows import BadRow, Table
-from aspectstream.files.samples import Samples
+from aspectstream.files.rows import BadRow, Fault, Table
 from aspectstream.files.source import open_source
 from aspectstream.files.spool import Spool
 from models.review import Deletion, Review
 
 log = logging.getLogger(__name__)
 
-Item = TypeVar("Item")
-
-ROWS_NAMED = 100
-_PROGRESS_STEP = 1_000
+_ROWS_NAMED = 100
 
 
 @dataclass
@@ -56,13 +50,13 @@ class ReviewFile:
 def open_reviews(path: Path, options: ReadOptions = RECOGNISE) -> ReviewFile:
     """Check the whole file before any work is done on it. Say how it is read, and what is left out."""
     with open_source(path, options.encoding) as source:
-        table, file, layout = read_table(source, options), ReviewFile(source.name), Layout()
-        if not (samples := Samples(table)).is_empty:
-            layout = settle_layout(file.name, table, samples, _with_progress("Reading", table.good_rows()), options)
+        table, file = read_table(source, options), ReviewFile(source.name)
+        layout = settle_layout(file.name, table, options)
+        if layout.boxes:
             log.info("%s: %s; %s", file.name, table.kind, layout.describe())
-        for note in table.notes + layout.notes:
+        for note in table.notes:
             log.warning("%s: %s", file.name, note)
-        file.spool = Spool(_checked(file, table, layout))
+        file.spool = Spool(_valid(file, table, convert(table.shown("Checking"), layout, options, file.shared_ids)))
     return file
 
 
@@ -77,45 +71,33 @@ def live_reviews(files: Sequence[ReviewFile], *, quiet: bool = False) -> Iterato
             yield record
 
 
-def _with_progress(doing: str, rows: Iterable[Item]) -> Iterator[Item]:
-    with progress(doing, None) as advance:
-        for count, row in enumerate(rows, 1):
-            yield row
-            if not count % _PROGRESS_STEP:
-                advance(_PROGRESS_STEP)
-
-
-def _checked(file: ReviewFile, table: Table, layout: Layout) -> Iterator[Review | Deletion]:
-    """Yield the valid records, and then name the rows that lose something."""
-    ids, skipped, partial, unwritten, first_unwritten = ContentIds(), 0, 0, 0, 0
-    named: list[BadRow] = []
-    for row in _with_progress("Checking", table.rows()):
-        read = row if isinstance(row, BadRow) else convert(row, layout, ids)
-        if isinstance(read, BadRow) and read.cause == UNWRITTEN:
-            unwritten, first_unwritten = unwritten + 1, first_unwritten or row.number
-        elif isinstance(read, BadRow):
-            skipped += 1
-            named += [read] * (skipped <= ROWS_NAMED)
-        else:
+def _valid(file: ReviewFile, table: Table, reads: Iterable[Review | Deletion | BadRow]) -> Iterator[Review | Deletion]:
+    """Yield the records, and then name the rows that lose something."""
+    counts: Counter[Fault] = Counter()
+    named, first_unwritten = [], 0
+    for read in reads:
+        if not isinstance(read, BadRow):
             file.records += 1
-            if read.problems:
-                partial += 1
-                named += [BadRow(row.number, "; ".join(read.problems))] * (partial <= ROWS_NAMED)
-            if read.shared_id:
-                file.shared_ids.setdefault(read.record.id, read.shared_id)
-            yield read.record
-    if (skipped or unwritten) and not file.records:
-        first = f"{table.unit} {named[0].number}: {named[0].cause}" if named else "no row has any text"
+            yield read
+            continue
+        counts[read.fault] += 1
+        if read.fault == "no text":
+            first_unwritten = first_unwritten or read.number
+        elif counts[read.fault] <= _ROWS_NAMED:
+            named.append(f"{table.unit} {read.number}: {read.cause}")
+    if counts and not file.records:
+        first = named[0] if named else "no row has any text"
         raise CommandError(f"{file.name} holds no valid review. Read as {table.kind}, {first}.")
     if not file.records:
         log.warning("%s holds no reviews: it has no rows.", file.name)
     for each in named:
-        log.warning("%s, %s %d: %s", file.name, table.unit, each.number, each.cause)
-    total, more = file.records + skipped + unwritten, f"; the first {ROWS_NAMED} are named above"
-    for count, outcome in (
-        (skipped, "skipping %s of %s rows" + more * (skipped > ROWS_NAMED)),
-        (partial, "%s of %s rows go without a rating or a date" + more * (partial > ROWS_NAMED)),
-        (unwritten, f"%s of %s rows have no text, and are left out; the first is {table.unit} {first_unwritten}"),
-    ):
-        if count:
-            log.warning("%s: %s", file.name, outcome % (f"{count:,}", f"{total:,}"))
+        log.warning("%s, %s", file.name, each)
+    for fault, count in counts.items():
+        share = f"{count:,} of {file.records + counts['invalid'] + counts['no text']:,} rows"
+        more = f"; the first {_ROWS_NAMED} are named above" if count > _ROWS_NAMED else ""
+        outcomes = {
+            "invalid": f"skipping {share}{more}",
+            "unread value": f"{share} go without a rating or a date{more}",
+            "no text": f"{share} have no text, and are left out; the first is {table.unit} {first_unwritten}",
+        }
+        log.warning("%s: %s", file.name, outcomes[fault])

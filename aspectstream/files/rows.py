@@ -1,13 +1,16 @@
 """What every format is read into: numbered rows of named values, none of them interpreted yet."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
-from aspectstream.files.source import MAX_ROW_LENGTH
+from aspectstream.display.console import progress
 
+MAX_ROW_LENGTH = 2_000_000  # characters
 TOO_LONG = f"longer than {MAX_ROW_LENGTH:,} characters"
+
+Fault = Literal["invalid", "unread value", "no text"]
 
 
 class Row(Struct, frozen=True):
@@ -18,15 +21,19 @@ class Row(Struct, frozen=True):
 class BadRow(Struct, frozen=True):
     number: int
     cause: str
+    fault: Fault = "invalid"
 
 
 class Table(Struct, frozen=True):
     kind: str  # as told to the user: "CSV", "JSON Lines"
     unit: str  # what rows are numbered by: "line", "row", "record"
     rows: Callable[[], Iterator[Row | BadRow]]
-    header: list[str] | None = None  # None where each row names its own fields, as in JSON
-    questions: dict[str, str] = {}  # what a survey asked in a column that it names with a code
-    notes: list[str] = []  # what was passed over on the way to the rows
+    header: dict[str, str] = {}  # each column's name and wording; empty where rows name their own fields, as in JSON
+    notes: list[str] = []  # what is passed over or left unused
 
-    def good_rows(self) -> Iterator[Row]:
-        return (row for row in self.rows() if isinstance(row, Row))
+    def shown(self, doing: str) -> Iterator[Row | BadRow]:
+        """The rows, under a progress bar."""
+        with progress(doing, None) as advance:
+            for row in self.rows():
+                yield row
+                advance(1)

@@ -16,9 +16,10 @@ from typing import IO, Any
 import webencodings
 
 from aspectstream.errors import CommandError
+from aspectstream.files.rows import MAX_ROW_LENGTH
 
-MAX_ROW_LENGTH = 2_000_000  # characters
 _CHUNK = 1 << 17
+_ENCODINGS = "cp1252, cp1251 or utf-16-le"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,10 +63,7 @@ class Source:
 
     @property
     def wrong_encoding(self) -> str:
-        return (
-            f"not text in {self.encoding.upper()}. "
-            "Save the file as UTF-8, or give --encoding, such as cp1252, cp1251 or utf-16-le"
-        )
+        return f"not text in {self.encoding.upper()}. Save the file as UTF-8, or give --encoding, such as {_ENCODINGS}"
 
 
 @contextmanager
@@ -73,7 +71,7 @@ def open_source(path: Path, encoding: str) -> Iterator[Source]:
     try:
         "".encode(encoding)
     except (LookupError, UnicodeError):
-        raise CommandError(f"There is no --encoding {encoding}. Try utf-8, cp1252, cp1251 or utf-16-le.") from None
+        raise CommandError(f"There is no --encoding {encoding}. Try utf-8, {_ENCODINGS}.") from None
     is_input = path == Path("-")
     with sys.stdin.buffer if is_input else path.open("rb") as stream, seekable(stream) as file:
         yield Source(name="standard input" if is_input else str(path), file=file, encoding=encoding)

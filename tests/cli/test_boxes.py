@@ -39,6 +39,9 @@ def text_of(file_of):
         ({"headline": "Fine", "advice_to_management": TWO}, f"Fine\n\nCons: {TWO}"),
         ({"How was the food?": ONE, "Anything you would like to add?": TWO}, None),
         ({"What did you like or dislike?": ONE, "Why?": TWO}, None),
+        ({"What did you like, and what could be improved?": ONE, "Why?": TWO}, None),
+        ({"What did you like and not like?": ONE, "Any other comments or suggestions?": TWO}, None),
+        ({"How did you like the food?": ONE, "How well were you served?": TWO}, None),
         ({"Essen": ONE, "Bedienung": TWO}, None),
         ({"review": ONE, "comment": "Slow service"}, f"{ONE}\n\ncomment: Slow service"),
         ({"title": "Nice", "description": ONE}, f"Nice\n\n{ONE}"),
@@ -98,3 +101,11 @@ def test_survey_question_under_a_code_gives_the_heading(file_of):
 def test_own_format_keeps_the_text_that_its_offsets_point_into(file_of, own):
     (review,) = file_of(json.dumps({"text": ONE, "title": "Nice"} | own))
     assert (review.text, review.meta) == (ONE, {"title": "Nice"})
+
+
+def test_other_peoples_comments_on_a_review_are_not_part_of_it(file_of):
+    lines = [{"review": {"body": "Good"}, "comments": [{"text": TWO}]}] * 2
+    assert [review.text for review in file_of("\n".join(map(json.dumps, lines)))] == ["Good"] * 2
+    assert [review.text for review in file_of(json.dumps([{"review": "Good", "comments": [{"text": TWO}]}]))] == [
+        "Good"
+    ]

@@ -16,7 +16,7 @@ from xlsxwriter import Workbook
 
 from aspectstream.errors import CommandError
 from aspectstream.files.reviews import open_reviews
-from aspectstream.files.source import MAX_ROW_LENGTH
+from aspectstream.files.rows import MAX_ROW_LENGTH
 
 HEADER = ["id", "product", "rating", "date", "review"]
 ROWS = [
@@ -78,6 +78,7 @@ SAVED = {
     "indented.json": as_json(RECORDS, indent=2),
     "wrapped.json": as_json({"message": "ok", "tags": ["a"], "data": {"reviews": RECORDS}}),
     "any-key.json": as_json({"links": [{"rel": "next page"}] * 9, "page": {"guestVoices": RECORDS}, "note": "all ok"}),
+    "commented.json": as_json({"comment": "Exported today", "reviews": RECORDS}),
     "pages.jsonl": "\n".join(as_json({"hits": [record], "text_count": 1}) for record in RECORDS),
     "pivot.xlsx": as_workbook(Pivot=[["review", "Count of rating"], [ROWS[0][4], 1]], Data=[HEADER, *ROWS]),
     "totals.xlsx": as_workbook(Totals=[["product", "reviews", "rating"], ["Deli", 1, 4.5]], Data=[HEADER, *ROWS]),
@@ -271,3 +272,56 @@ def test_file_is_not_read_again_once_it_is_open(file_of, tmp_path):
     file = file_of(as_csv(), "gone.csv")
     (tmp_path / "gone.csv").write_text("")
     assert read(file) == read(file) == EXPECTED
+
+
+@pytest.mark.parametrize("chunk", [1, 7, 1 << 17])
+def test_nan_in_a_json_array_is_missing_wherever_a_chunk_ends(file_of, monkeypatch, chunk):
+    monkeypatch.setattr("aspectstream.files.source._CHUNK", chunk)
+    written = ['Shows "NaN", then NaN] \\', "Infinity pool"]
+    records = [{"text": text, "rating": float("nan"), "gain": [float("-inf")]} for text in written]
+    file = file_of(as_json({"data": records}), "frame.json")
+    assert [(each.text, each.rating, each.meta) for each in file] == [(t, None, {"gain": [None]}) for t in written]
+
+
+@pytest.mark.parametrize("first", [["Too salty", '{"source": "web"}'], ["Response time", "web"], ["Ответили", "web"]])
+def test_first_review_is_not_taken_for_a_surveys_second_header(file_of, first):
+    file = file_of(as_csv([["review", "origin"], first, ["Good", first[1]], ["Bad", first[1]]]), "reviews.csv")
+    assert texts(file) == [first[0], "Good", "Bad"]
+
+
+@pytest.mark.parametrize("first", [{"text": None, "photos": []}, {"stars": 5, "tags": ["late night"]}])
+def test_first_record_with_no_text_is_not_mistaken_for_a_wrapper(file_of, first):
+    assert texts(file_of("\n".join(map(as_json, [first, {"text": "Good", "tags": ["a b"]}])))) == ["Good"]
+
+
+@pytest.mark.parametrize("related", [[], [{"body": "Another guest wrote this"}]])
+def test_review_that_lists_other_reviews_is_not_lost(file_of, related):
+    records = [{"body": "Good", "related_reviews": related}, {"body": "Bad"}]
+    assert texts(file_of(as_json(records), "reviews.json")) == ["Good", "Bad"]
+
+
+def test_places_on_lines_of_their_own_give_every_review_with_its_place(file_of):
+    places = [{"featured_reviews": [], "reviews": [{"text": "Good"}], "title": name} for name in ("Deli", "Bar")]
+    assert [review.item for review in file_of("\n".join(map(as_json, places)))] == ["Deli", "Bar"]
+
+
+def test_second_array_of_writing_is_named_however_long_the_first_is(file_of, caplog):
+    content = as_json({"happy": [{"text": "Good", "tags": [1] * 100}] * 300, "angry": [{"text": "Bad"}]})
+    assert file_of(content, "split.json").records == 300
+    assert "the array 'angry' is passed over" in caplog.text
+
+
+def test_one_column_whose_every_text_has_one_comma_is_not_split(file_of):
+    assert texts(file_of("Review\n" + "Good food, bad wine\n" * 9, "one.csv")) == ["Good food, bad wine"] * 9
+
+
+def test_tab_in_a_column_of_prose_costs_no_row(file_of):
+    lines = ["Good food", "Slow\tservice", "Fine wine", "Bad"]
+    assert texts(file_of("\n".join(lines), "one.csv")) == lines
+
+
+@pytest.mark.parametrize("name", ["empty.csv", "empty.json", "empty.txt"])
+def test_empty_file_gets_one_warning(file_of, caplog, name):
+    assert file_of("", name).records == 0
+    (message,) = caplog.messages
+    assert "it has no rows" in message

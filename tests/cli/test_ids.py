@@ -66,3 +66,13 @@ def test_ids_that_start_later_stay_as_the_export_grows(export):
 def test_real_id_makes_a_later_exports_row_an_edit(export, id_, options):
     files = [export("id review", [(id_, text)], **options) for text in ("Good", "Bad after all")]
     assert [(review.id, review.text) for review in live_reviews(files)] == [(str(id_), "Bad after all")]
+
+
+def test_row_id_does_not_make_an_old_review_new(export):
+    old, new = (export("row_id review", enumerate(texts, 1)) for texts in ([LONG], ["Slow", LONG]))
+    assert total(old, new) == 2
+
+
+def test_missing_id_does_not_let_two_numbered_exports_overwrite_each_other(export):
+    files = [export("id review", [(1, f"{LONG} in {month}"), ("n/a", month)]) for month in ("May", "June")]
+    assert total(*files) == 4

@@ -80,6 +80,7 @@ def test_columns_are_recognised_and_the_choice_is_printed(file_of, caplog, recor
         ("stars,Owner reply\n5,It was a pleasure to have you here", "no column that looks like review text"),
         ("text,How likely are you to recommend us?\nGood,5\nBad,2", "from 2 to 5.*--rating-scale"),
         ("text,score\n" + "So so,1\n" * 8 + "Good,9", "from 1 to 9.*--rating-scale"),
+        pytest.param("text,rating\n" + "Good,7\nBad,2\n" * 5, "from 2 to 7.*--rating-scale", id="seven points"),
         ("text,date\nGood,01/02/2024", r"'01/02/2024' in line 2\. Give --date-order"),
         ("text,date\nGood,13/02/2024\nBad,02/13/2024", "both day-first and month-first"),
         ("text,score\nGood,1\nBad,0", "from 0 to 1.*--rating-scale"),
@@ -187,3 +188,14 @@ def test_id_that_different_texts_share_is_not_used_unless_named(with_column, cap
 def test_wild_rating_in_own_format_sets_no_scale(file_of, caplog):
     assert [review.rating for review in file_of('{"text": "a", "rating": 4}\n{"text": "b", "rating": 99}')] == [4, None]
     assert "line 2: '99' is not on the scale of 1 to 5" in caplog.text
+
+
+def test_scale_on_which_one_is_best_can_be_named(with_column):
+    reviews = with_column("rating", [1, 2, "4/5", 5, 6, "good"], rating_scale="5-1")
+    assert [review.rating for review in reviews] == [5, 4, 2, 1, None, 5]
+    with pytest.raises(CommandError, match="the worst rating, then the best"):
+        with_column("rating", [1], rating_scale="5-5")
+
+
+def test_years_in_a_columns_name_are_no_scale(with_column):
+    assert [review.rating for review in with_column("Rating 2023-2024", [5, 1])] == [5, 1]

@@ -3,52 +3,47 @@
 import csv
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
+from functools import partial
+from itertools import chain
 
-from aspectstream.files.formats.grid import HEAD_ROWS, Cells, Header, find_header
+from aspectstream.files.formats.grid import Cells, head_of, read_grid
+from aspectstream.files.names import roles_named
 from aspectstream.files.options import Format, ReadOptions
-from aspectstream.files.rows import TOO_LONG, BadRow, Table
-from aspectstream.files.source import MAX_ROW_LENGTH, Source
+from aspectstream.files.rows import MAX_ROW_LENGTH, TOO_LONG, BadRow, Row, Table
+from aspectstream.files.source import Source
 
-# Where the evidence is even, the first wins: prose holds no tabs.
-_KINDS = {"\t": "TSV", ",": "CSV", ";": "CSV with semicolons", "|": "CSV with bars"}
+# Where the evidence is even, the first wins. No text holds the first separator, and prose holds no tabs.
+_KINDS = {"\x1f": "CSV of one column", "\t": "TSV", ",": "CSV", ";": "CSV with semicolons", "|": "CSV with bars"}
 
 csv.field_size_limit(MAX_ROW_LENGTH + 1)
 
 
 def read_delimited(source: Source, options: ReadOptions, format_: Format | None) -> Table:
     """The separator is the one under which the header names the most known columns, and rows are the most regular."""
-    heads = {
-        each: [row for row in islice(_grid(source, each, None), HEAD_ROWS) if isinstance(row, Cells)] for each in _KINDS
-    }
-    headers = {each: find_header(head, options, unit="line") for each, head in heads.items()}
-    separator = max(_KINDS, key=lambda each: (len(headers[each].roles), _regular_width(heads[each])))
-    header, is_regular = headers[separator], _regular_width(heads[separator]) > 1
+    tables = {each: read_grid(kind, "line", partial(_grid, source, each), options) for each, kind in _KINDS.items()}
+    roles = {each: roles_named(list(table.header), options) for each, table in tables.items()}
+    widths = {each: min(_regular_width(head_of(_grid(source, each, 0))), len(tables[each].header)) for each in _KINDS}
+    best = max(_KINDS, key=lambda each: (len(roles[each]), widths[each]))
     # Commas alone are no evidence of a table: prose is full of them.
-    is_table = (
-        options.text_column or "text" in header.roles or (is_regular and (separator == "\t" or len(header.roles) > 1))
-    )
-    if format_ == "text" or not (format_ or is_table):
-        return Header(names=["text"]).table("plain text, a review a line", "line", lambda: _whole_lines(source))
-    if not (header.roles or is_regular):
-        separator = "\t"
-        header = find_header([Cells(row.number, [",".join(row.values)]) for row in heads[","]], options, unit="line")
-    kind = _KINDS[separator] if len(header.names) > 1 else "CSV of one column"
-    return header.table(kind, "line", lambda: _grid(source, separator, len(header.names)))
+    is_regular = widths[best] > 1 and (best == "\t" or len(roles[best]) > 1)
+    if format_ != "text" and (format_ or options.text_column or "text" in roles[best] or is_regular):
+        return tables[best]
+    return Table("plain text, a review a line", "line", lambda: _whole_lines(source), {"text": ""})
 
 
-def _whole_lines(source: Source) -> Iterator[Cells | BadRow]:
+def _whole_lines(source: Source) -> Iterator[Row | BadRow]:
     for number, line in source.lines():
-        yield BadRow(number, TOO_LONG) if len(line) > MAX_ROW_LENGTH else Cells(number, [line.strip()])
+        if text := line.strip():
+            yield BadRow(number, TOO_LONG) if len(line) > MAX_ROW_LENGTH else Row(number, {"text": text})
 
 
 def _regular_width(head: list[Cells]) -> int:
     """The number of cells in nearly every row, or 0."""
-    widths = Counter(len(row.values) for row in head if row.filled)
-    return next((width for width, count in widths.items() if count >= 0.8 * widths.total()), 0)
+    widths = Counter(len(row.values) for row in head)
+    return next((width for width, count in widths.items() if count >= 0.8 * len(head)), 0)
 
 
-def _grid(source: Source, separator: str, width: int | None) -> Iterator[Cells | BadRow]:
+def _grid(source: Source, separator: str, width: int) -> Iterator[Cells | BadRow]:
     """Quoting is strict, since a stray quote would otherwise swallow the rows after it in silence."""
     lines = source.lines()
     taken: list[tuple[int, str]] = []  # the lines of the row in hand
@@ -77,12 +72,12 @@ def _grid(source: Source, separator: str, width: int | None) -> Iterator[Cells |
             taken.clear()
 
 
-def _line_alone(number: int, line: str, separator: str, width: int | None) -> Cells | BadRow:
+def _line_alone(number: int, line: str, separator: str, width: int) -> Cells | BadRow:
     """A line whose quotes do not pair up: as part of the text if the cells then fit the header, else as quoting."""
     if len(line) > MAX_ROW_LENGTH:
         return BadRow(number, TOO_LONG)
     for quoting in (csv.QUOTE_NONE, csv.QUOTE_MINIMAL):
         values = next(csv.reader([line], delimiter=separator, skipinitialspace=True, quoting=quoting))
-        if width in (None, len(values)) or not line.strip():
+        if width in (0, len(values)) or not line.strip():
             return Cells(number, list(map(str.strip, values)))
     return BadRow(number, 'a quote is not closed; inside quoted text, write " as ""')

@@ -3,17 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from msgspec import Struct
 
 from aspectstream.files.names import kinds_of, roles_named
-from aspectstream.files.options import ReadOptions, Role
+from aspectstream.files.options import ReadOptions
 from aspectstream.files.ratings import read_rating
 from aspectstream.files.rows import BadRow, Row, Table
 from aspectstream.files.samples import is_blank
 
-HEAD_ROWS = 50
+_HEAD_ROWS = 50
 _NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d.,:/ TZAPM+-]*")
 
 
@@ -22,63 +22,63 @@ class Cells(Struct, frozen=True):
     values: list[str]
 
     @property
-    def filled(self) -> list[str]:
-        return [value for value in self.values if value]
+    def filled(self) -> int:
+        return len(self.values) - self.values.count("")
 
 
-class Header(Struct, frozen=True, kw_only=True):
-    names: list[str]
-    first: int = 1  # the number of the first row that may hold a review
-    roles: set[Role] = set()  # those that its names are known for
-    questions: dict[str, str] = {}
-    notes: list[str] = []
-
-    def table(self, kind: str, unit: str, grid: Callable[[], Iterable[Cells | BadRow]]) -> Table:
-        return Table(kind, unit, lambda: self._rows(grid()), self.names, self.questions, self.notes)
-
-    def _rows(self, grid: Iterable[Cells | BadRow]) -> Iterator[Row | BadRow]:
-        width = len(self.names)
-        for row in (row for row in grid if row.number >= self.first):
-            if isinstance(row, BadRow):
-                yield row
-            elif any(row.values[width:]):
-                remedy = "put quotes around text that holds the separator"
-                yield BadRow(row.number, f"{len(row.values)} cells under a header of {width}; {remedy}")
-            elif fields := {name: value for name, value in zip(self.names, row.values, strict=False) if value}:
-                is_header = self.roles and all(map(str.__eq__, fields, fields.values()))
-                yield BadRow(row.number, "the header again") if is_header else Row(row.number, fields)
+def head_of(grid: Iterable[Cells | BadRow]) -> list[Cells]:
+    return [row for row in islice(grid, _HEAD_ROWS) if isinstance(row, Cells) and row.filled]
 
 
-def find_header(head: list[Cells], options: ReadOptions, *, unit: str) -> Header:
+def read_grid(kind: str, unit: str, grid: Callable[[int], Iterable[Cells | BadRow]], options: ReadOptions) -> Table:
+    """`grid` is given the width of the header, or 0 while that is not known."""
+    head = head_of(grid(0))
+    if (position := _header_position(head, options)) is None:
+        names = _distinct([""] * max((len(row.values) for row in head), default=0))
+        note = "found no header, so columns go by number and every row is data"
+        return Table(kind, unit, lambda: _under(names, 0, grid), dict.fromkeys(names, ""), [note] if head else [])
+    first, *below = head[position:]
+    further = list(takewhile(lambda row: _is_header_too(row, below[2:] or below[1:]), below[:2]))
+    notes = [f"the header is {unit} {first.number}; {unit}s above it are passed over"] if position else []
+    notes += [f"{unit} {row.number} is taken as part of the header" for row in further]
+    names = _distinct(first.values)
+    header = dict.fromkeys(names, "") | {
+        name: question
+        for name, cell in zip(names, further[0].values if further else (), strict=False)
+        if len(question := " ".join(cell.split())) > len(name) and not _describes_column(question)
+    }
+    return Table(kind, unit, lambda: _under(names, [first, *further][-1].number, grid), header, notes)
+
+
+def _under(names: list[str], last: int, grid: Callable[[int], Iterable[Cells | BadRow]]) -> Iterator[Row | BadRow]:
+    """`last` is the number of the header's last row."""
+    for row in (row for row in grid(len(names)) if row.number > last):
+        if isinstance(row, BadRow):
+            yield row
+        elif any(row.values[len(names) :]):
+            remedy = "put quotes around text that holds the separator"
+            yield BadRow(row.number, f"{len(row.values)} cells under a header of {len(names)}; {remedy}")
+        elif fields := {name: value for name, value in zip(names, row.values, strict=False) if value}:
+            is_header = all(map(str.__eq__, fields, fields.values()))
+            yield BadRow(row.number, "the header again") if is_header else Row(row.number, fields)
+
+
+def _header_position(head: list[Cells], options: ReadOptions) -> int | None:
     """The row that names the most known columns; titles and export details may stand above it."""
-    rows = [row for row in head if row.filled]
-    if not rows:
-        return Header(names=[])
-    typical = Counter(len(row.filled) for row in rows).most_common(1)[0][0]
-    first_full = next(row for row in rows if len(row.filled) >= typical)
+    if not head:
+        return None
+    typical = Counter(row.filled for row in head).most_common(1)[0][0]
+    first_full = next(row for row in head if row.filled >= typical)
 
-    def known(row: Cells) -> set[Role]:
+    def known(row: Cells) -> int:
         roles = roles_named(row.values, options)
         # A known word or two may also be a title, or values further down.
-        in_place = 2 * len(row.filled) >= typical and row.number <= first_full.number
-        return roles if in_place or len(roles) > 2 or (len(roles) == 2 and "text" in roles) else set()
+        in_place = 2 * row.filled >= typical and row.number <= first_full.number
+        return len(roles) if in_place or len(roles) > 2 or (len(roles) == 2 and "text" in roles) else 0
 
-    best = max(rows, key=lambda row: (len(roles := known(row)), len(row.filled) if roles else row is first_full))
-    if not known(best) and (typical == 1 or any(map(_NUMBER_OR_DATE.fullmatch, best.values))):
-        note = "found no header, so columns go by number and every row is data"
-        return Header(names=_distinct([""] * max(len(row.values) for row in rows)), notes=[note])
-    position, names = rows.index(best), _distinct(best.values)
-    notes = [f"the header is {unit} {best.number}; {unit}s above it are passed over"] if position else []
-    below = rows[position + 1 :]
-    further = list(takewhile(lambda row: _is_header_too(row, below[2:] or below[1:]), below[:2]))
-    notes += [f"{unit} {row.number} is taken as part of the header" for row in further]
-    questions = {
-        name: wording
-        for name, cell in zip(names, further[0].values if further else (), strict=False)
-        if len(wording := " ".join(cell.split())) > len(name) and not _describes_column(wording)
-    }
-    first = [best, *further][-1].number + 1
-    return Header(names=names, first=first, roles=known(best), questions=questions, notes=notes)
+    if known(best := max(head, key=lambda row: (known(row), row.filled))):
+        return head.index(best)
+    return None if typical == 1 or any(map(_NUMBER_OR_DATE.fullmatch, first_full.values)) else head.index(first_full)
 
 
 def _is_header_too(row: Cells, below: list[Cells]) -> bool:
@@ -90,11 +90,13 @@ def _is_header_too(row: Cells, below: list[Cells]) -> bool:
         not is_blank(cell) and any(under) and all(map(_NUMBER_OR_DATE.fullmatch, filter(None, under)))
         for cell, *under in columns
     )
-    return misfits > 1 or (len(row.values) > 1 and any(map(_describes_column, row.filled)))
+    return misfits > 1 or (len(row.values) > 1 and any(map(_describes_column, row.values)))
 
 
 def _describes_column(cell: str) -> bool:
-    return cell.startswith('{"') or (kinds_of(cell)[:1] == ("response",) and "unknown" not in kinds_of(cell))
+    """Such as "Open-Ended Response", "Response ID", or the name under which a column would be imported."""
+    is_type = "response" in cell.lower() and kinds_of(cell) in (("response",), ("response", "id"))
+    return is_type or cell.startswith('{"ImportId"')
 
 
 def _distinct(cells: list[str]) -> list[str]:

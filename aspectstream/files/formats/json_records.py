@@ -1,11 +1,10 @@
 """JSON Lines, a JSON array, or an object that wraps an array."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import ijson
@@ -13,67 +12,66 @@ import msgspec
 
 from aspectstream.errors import CommandError
 from aspectstream.files.names import kinds_of, names_writing, rank
-from aspectstream.files.rows import TOO_LONG, BadRow, Row, Table
-from aspectstream.files.source import MAX_ROW_LENGTH, Source
+from aspectstream.files.rows import MAX_ROW_LENGTH, TOO_LONG, BadRow, Row, Table
+from aspectstream.files.source import Source
 
-_EVENTS_TO_FIND_ARRAY = 20_000
 _MAX_DEPTH = 100
-_HEAD_LINES = 10
-_NOT_FINITE = re.compile(r"NaN|Infinity")
+_HEAD_LINES, _HEAD_VALUES, _HEAD_FIELDS = 10, 20, 10_000
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_WHOLE_TOKENS = re.compile(rf'(?:[^",\]}}]*+(?:{_STRING}|[,\]}}]))*+', re.DOTALL)
+_NOT_FINITE = re.compile(rf'({_STRING}|".*)|NaN|-?Infinity', re.DOTALL)
 
 _OBJECT = msgspec.json.Decoder(dict[str, Any])
 _EXACT = msgspec.json.Encoder(decimal_format="number")
 
 
 def read_json(source: Source) -> Table:
-    head = list(islice(filter(None, (line.strip() for _, line in source.lines("replace"))), _HEAD_LINES))
-    prefix = _array_prefix(source)
-    if _has_bad_first_line(head) or (prefix is None and head[:1] != ["{"]):
+    lines = filter(None, (line.strip() for _, line in source.lines("replace")))
+    head = list(islice(chain(lines, "{"), _HEAD_LINES))
+    # A bad first line may look like the start of an array, but there a comma or a bracket follows each object.
+    stands_alone = [line[0] + line[-1] + after[0] == "{}{" for line, after in pairwise(head)]
+    prefix, *others = _arrays(source) or [""]
+    if (any(stands_alone) and not stands_alone[0]) or not (prefix or (head[0] == "{" and head[1:])):
         return Table("JSON Lines", "line", lambda: _unnested(_lines(source)))
-    kind = f"JSON, under {prefix.removesuffix('.item')!r}" if prefix and prefix != "item" else "JSON"
-    return Table(kind, "record", lambda: _unnested(_items(source, prefix or "")))
+    kind = f"JSON, under {prefix.removesuffix('.item')!r}" if "." in prefix else "JSON"
+    notes = [f"the array {other.removesuffix('.item')!r} is passed over" for other in others[:_HEAD_LINES] if other]
+    return Table(kind, "record", lambda: _unnested(_items(source, prefix)), notes=notes)
 
 
-def _has_bad_first_line(head: list[str]) -> bool:
-    """It may look like the start of an array, but there a comma or a bracket would follow each later object."""
-    whole = [line.startswith("{") and line.endswith("}") for line in head]
-    following = [*head[1:], "{" if len(head) < _HEAD_LINES else ""]
-    return whole[:1] == [False] and any(
-        is_whole and line[:1] == "{" for is_whole, line in zip(whole, following, strict=True)
-    )
-
-
-def _array_prefix(source: Source) -> str | None:
-    """The first value's array with the most writing, in ijson's notation. None if that value is a review itself."""
-    writing: Counter[str | None] = Counter()
-    fields: Counter[str] = Counter()  # the names of writing outside any array
-    array = None
+def _arrays(source: Source) -> list[str]:
+    """Those that hold writing, the fullest first, in ijson's notation. Empty if each value is a record itself."""
+    writing: Counter[str] = Counter()
+    outer: dict[str, str] = {}  # the strings that are in no array
+    array, values = "", 0
     with suppress(ijson.JSONError, CommandError):  # Reading the rows will say what is wrong.
-        for path, event, value in islice(_events(source), _EVENTS_TO_FIND_ARRAY):
-            if event == "start_array" and not path:
-                return "item"
+        for path, event, value in _events(source):
+            if event == "start_array" and not (path or values):
+                return ["item"]
             if event == "start_array" and not array:
                 writing[array := f"{path}.item"] += 0
             elif event == "end_array" and array == f"{path}.item":
-                array = None
-            elif event == "string" and not array and _marks_review(path):
-                return None
+                array = ""
             elif event == "string" and "reply" not in kinds_of(path):
-                is_named = names_writing(kinds_of(path.removesuffix(".item")))
+                is_named = names_writing(path.removesuffix(".item"))
                 writing[array] += (value.count(" ") + is_named) * (10 if is_named else 1) * (2 if array else 1)
-                fields[path.rpartition(".")[2]] += is_named and not array
-            elif event == "end_map" and not path:
+                outer |= {} if array else {path: value}
+            values += event == "end_map" and not path
+            if values == _HEAD_VALUES or len(outer) == _HEAD_FIELDS:
                 break
-    best = max(writing, key=writing.__getitem__, default=None)
-    if not best and (fields["0"] or max(fields.values(), default=0) > 2):
+    best = max(writing, key=writing.__getitem__, default="")
+    own = {path: value for path, value in outer.items() if values > 1 or "." not in path}
+    if _is_review(own) or (values > 1 and best.lower().endswith("reviews.item") and _place(outer)):
+        return []
+    leaves = Counter(path.rpartition(".")[2] for path in outer if names_writing(path))
+    if not best and values <= 1 and (leaves["0"] or max(leaves.values(), default=0) > 2):
         raise CommandError(f"{source.name} holds no array of records. In pandas, save it with orient='records'.")
-    return best
+    return [array for array, amount in writing.most_common() if best and (amount or array == best)]
 
 
-def _marks_review(path: str) -> bool:
-    """A wrapper may have a message, but it has no text and no review id."""
-    is_text = rank("text", path) is not None and path.lower() != "message"
-    return "." not in path and (is_text or kinds_of(path) == ("review", "id"))
+def _is_review(fields: dict[str, Any]) -> bool:
+    """A wrapper or a place may have a message, but it has no text and no review id."""
+    names = [name for name, value in fields.items() if type(value) is str and name.lower() != "message"]
+    return any(rank("text", name) is not None or kinds_of(name) == ("review", "id") for name in names)
 
 
 def _events(source: Source, prefix: str | None = None) -> Iterator[tuple[str, str, Any]]:
@@ -83,11 +81,16 @@ def _events(source: Source, prefix: str | None = None) -> Iterator[tuple[str, st
 
     def chunks() -> Iterator[bytes]:
         nonlocal length
+        rest = ""  # A token that a chunk cuts in two waits for the next.
         for text in source.chunks():
             if length > MAX_ROW_LENGTH + len(text):
                 raise CommandError(f"{source.name} holds a value {TOO_LONG}.")
             length += len(text)
-            yield text.encode()
+            rest += text
+            if (whole := _WHOLE_TOKENS.match(rest)) and whole[0]:
+                rest = rest[whole.end() :]
+                yield _finite(whole[0]).encode()
+        yield rest.encode()
 
     for path, event, value in ijson.parse(ijson.from_iter(chunks()), multiple_values=True):
         # Each event carries its whole path, so the cost of nesting is quadratic.
@@ -96,6 +99,11 @@ def _events(source: Source, prefix: str | None = None) -> Iterator[tuple[str, st
         if inside is None or not (path and path.startswith(inside)):
             length = 0
         yield path, event, value
+
+
+def _finite(text: str) -> str:
+    """Python writes a missing number as NaN, which is not JSON."""
+    return _NOT_FINITE.sub(lambda found: found[1] or "null", text) if "NaN" in text or "Infinity" in text else text
 
 
 def _items(source: Source, prefix: str) -> Iterator[Row | BadRow]:
@@ -120,13 +128,10 @@ def _lines(source: Source) -> Iterator[Row | BadRow]:
 def _row(number: int, text: str) -> Row | BadRow:
     if len(text) > MAX_ROW_LENGTH:
         return BadRow(number, TOO_LONG)
-    text = text.strip("\ufeff \t,")  # Joined files keep their byte-order marks, and pasted lines their commas.
     try:
-        return Row(number, _OBJECT.decode(text))
+        # Joined files keep their byte-order marks, and pasted lines their commas.
+        return Row(number, _OBJECT.decode(_finite(text.strip("\ufeff \t,"))))
     except (msgspec.DecodeError, RecursionError) as error:
-        if _NOT_FINITE.search(text):  # Python's json module writes a missing number so.
-            with suppress(ValueError, msgspec.DecodeError, RecursionError):
-                return Row(number, _OBJECT.decode(json.dumps(json.loads(text, parse_constant=lambda _: None))))
         return BadRow(number, f"not a JSON object: {error}")
 
 
@@ -134,10 +139,16 @@ def _unnested(rows: Iterable[Row | BadRow]) -> Iterator[Row | BadRow]:
     """A place or a product that lists its reviews gives a row for each."""
     for row in rows:
         fields = row.fields if isinstance(row, Row) and "text" not in row.fields else {}
-        lists = [name for name, value in fields.items() if type(value) is list and re.search("(?i)reviews$", name)]
-        if lists and all(isinstance(each, dict) for each in fields[lists[0]]):
-            item = {name: fields[name] for name in ("name", "title", "id") if name in fields}
-            outer = {name: value for name, value in fields.items() if "item" in kinds_of(name) and name not in lists}
-            yield from (Row(row.number, {"product": item} | outer | each) for each in fields[lists[0]])
+        lists = [value for name, value in fields.items() if type(value) is list and name.lower().endswith("reviews")]
+        is_place = lists and (fields.get("reviews") or not _is_review(fields))  # A review may list related ones.
+        if is_place and all(isinstance(each, dict) for each in max(lists, key=len)):
+            yield from (Row(row.number, _place(fields) | each) for each in max(lists, key=len))
         else:
             yield row
+
+
+def _place(fields: dict[str, Any]) -> dict[str, Any]:
+    """What each of its reviews takes from it."""
+    product = {name: fields[name] for name in ("name", "title", "id") if name in fields}
+    named = {name: value for name, value in fields.items() if "item" in kinds_of(name) and type(value) is not list}
+    return ({"product": product} if product else {}) | named

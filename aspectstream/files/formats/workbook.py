@@ -6,8 +6,9 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from collections.abc import Iterator
 from contextlib import suppress
-from itertools import groupby, islice
+from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
@@ -16,10 +17,11 @@ from msgspec.structs import replace
 
 from aspectstream.errors import CommandError
 from aspectstream.files.boxes import find_boxes
-from aspectstream.files.formats.grid import HEAD_ROWS, Cells, find_header
+from aspectstream.files.formats.grid import Cells, read_grid
+from aspectstream.files.names import plain_name, roles_named
 from aspectstream.files.options import ReadOptions
 from aspectstream.files.rows import Table
-from aspectstream.files.samples import Samples
+from aspectstream.files.samples import sample_columns
 from aspectstream.files.source import Source
 from aspectstream.files.spool import Spool
 
@@ -29,27 +31,26 @@ _PIVOT = re.compile(r"(count|counta|sum|average) (of|-) |row labels|назван
 
 
 def read_workbook(source: Source, options: ReadOptions) -> Table:
-    ranked = [_ranked(name, rows, options) for name, rows in _sheets(source, options).items()]
-    best = max((rank for rank, _ in ranked), default=())
-    tables = [table for rank, table in ranked if rank == best] or [Table("a workbook", "row", lambda: iter(()))]
-    if len(tables) > 1:
-        names = ", ".join(table.kind for table in tables)
+    sheets = list(_sheets(source, options))
+    ranks = [_rank(sheet, options) for sheet in sheets]
+    best = [sheet for sheet, rank in zip(sheets, ranks, strict=True) if rank == max(ranks)]
+    if len(best) > 1:
+        names = ", ".join(sheet.kind for sheet in best)
         raise CommandError(f"{source.name} has several sheets that may hold reviews: {names}. Give --sheet.")
-    notes = ["other sheets are passed over; --sheet chooses one"] if len(ranked) > 1 else []
-    return replace(tables[0], kind=f"sheet {tables[0].kind!r}", notes=tables[0].notes + notes)
+    if len(sheets) > 1:
+        best[0].notes.append("other sheets are passed over; --sheet chooses one")
+    return replace(best[0], kind=f"sheet {best[0].kind!r}") if best else Table("a workbook", "row", lambda: iter(()))
 
 
-def _ranked(name: str, rows: Spool[Cells], options: ReadOptions) -> tuple[tuple[bool, ...], Table]:
+def _rank(table: Table, options: ReadOptions) -> tuple[bool, ...]:
     """A pivot table has the names of the columns that it sums up, and notes are prose, but neither holds reviews."""
-    header = find_header(list(islice(rows, HEAD_ROWS)), options, unit="row")
-    table = header.table(name, "row", rows.__iter__)
-    samples = Samples(table)
-    has_text = "text" in header.roles if options.text_column else any(map(samples.values.get, find_boxes(samples)))
-    is_pivot = any(map(_PIVOT.match, header.names))
-    return (has_text, not is_pivot, "text" in header.roles, bool(header.roles), len(header.names) > 1), table
+    roles, given = roles_named(list(table.header), options), set(map(plain_name, options.columns("text")))
+    written = [box for box in find_boxes(sample_columns(table).values()) if box.values]
+    has_text = bool(given & set(map(plain_name, table.header)) if given else written)
+    return has_text, not any(map(_PIVOT.match, table.header)), "text" in roles, bool(roles), len(table.header) > 1
 
 
-def _sheets(source: Source, options: ReadOptions) -> dict[str, Spool[Cells]]:
+def _sheets(source: Source, options: ReadOptions) -> Iterator[Table]:
     with source.binary() as stream:
         size = len(content := stream.read(MAX_UNPACKED_BYTES + 1))
     with suppress(zipfile.BadZipFile):
@@ -71,5 +72,6 @@ def _sheets(source: Source, options: ReadOptions) -> dict[str, Spool[Cells]]:
         if done.returncode:
             raise CommandError(f"Cannot read {source.name} as a workbook: {cause}.")
         printed.seek(0)
-        by_sheet = groupby(map(msgspec.json.decode, printed), itemgetter(0))
-        return {name: Spool(Cells(number, values) for _, number, values in rows) for name, rows in by_sheet}
+        for name, rows in groupby(map(msgspec.json.decode, printed), itemgetter(0)):
+            cells = Spool(Cells(number, values) for _, number, values in rows)
+            yield read_grid(name, "row", lambda _, cells=cells: cells, options)  # type: ignore[misc]
