@@ -9,7 +9,7 @@ PIP_INSTALL := pip install --quiet --disable-pip-version-check --constraint requ
 DATA ?= data
 SEED ?= 0
 
-.PHONY: install demo test lint check-wheel lock chaos evaluate benchmark starters teachers
+.PHONY: install demo test lint check-wheel lock chaos evaluate benchmark reader starters teachers
 
 install: .venv/.installed
 
@@ -52,6 +52,10 @@ evaluate: teachers
 
 benchmark: install
 	$(BIN)/python -m benchmarks.speed $(DATA) $(PARTS)
+
+# Takes about two and a half hours of one core. It resumes where it stopped; delete reader-build in the cache to start anew.
+reader: teachers
+	$(TEACHERS)/python -m trainer.reader $(DATA) models/readers/en.npz
 
 starters: teachers
 	$(TEACHERS)/python -m trainer.starter $(DATA)/corpora en 1 models/starters/en.snapshot

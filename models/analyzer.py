@@ -15,6 +15,7 @@ from models.languages.detection import language_of
 from models.parsed import parsed_review
 from models.parsing.parse import Parse
 from models.parsing.parser import Parser, load_parser
+from models.reader.reader import load_reader
 from models.review import Review
 from models.sentiment.reading import Reading
 from models.snapshot import Snapshot
@@ -53,6 +54,8 @@ class Analyzer:
     def swap(self, snapshot: Snapshot) -> None:
         if snapshot.lang not in self._parsers:
             self._parsers[snapshot.lang] = load_parser(snapshot.lang, self._pipelines.get(snapshot.lang))
+        if snapshot.sentiment.reader:
+            load_reader(snapshot.lang)  # now, so that the first review does not wait for it
         self._snapshots[snapshot.lang] = snapshot
 
     def analyze(self, reviews: Sequence[Review], *, learn: bool = False) -> list[Analysis]:
@@ -76,9 +79,11 @@ class Analyzer:
 
         texts = [review.text for review in reviews]
         parse = self._parsers[lang].parse(texts)
-        reading = Reading(parse, read_syntax(parse, lang), snapshot.sentiment)
+        syntax = read_syntax(parse, lang)
+        findings = load_reader(lang).find(texts, parse) if snapshot.sentiment.reader else None
+        reading = Reading(parse, syntax, snapshot.sentiment, findings)
         aspects = score_aspects(reading, snapshot)
-        sentences = tag_sentences(parse, snapshot, aspects.sentences)
+        sentences = tag_sentences(reading, snapshot, aspects.sentences)
         opinions = find_opinions(reading, snapshot, aspects.mentions, texts)
         targets = judge_targets(reading, snapshot, [review.targets or [] for review in reviews])
         events = [
@@ -87,7 +92,7 @@ class Analyzer:
         ]
         if not learn:
             return [Analysis(event) for event in events]
-        lessons = _lessons(reviews, parse, reading.syntax)
+        lessons = _lessons(reviews, parse, syntax)
         return [Analysis(event, *lesson) for event, lesson in zip(events, lessons, strict=True)]
 
 

@@ -53,6 +53,8 @@ class ModelInfo(Struct, frozen=True, kw_only=True):
     previous: str | None = None
     reviews: int = 0  # that it was trained on
     labels: int = 0
+    ratings: int = 0  # that taught it
+    ratings_set_aside: int = 0  # because they contradict their reviews' text
     aspects: list[Aspect] = []
     changes: AspectChanges = AspectChanges()
     # Every id that an ancestor used and this model does not: the id that took it over, or null if it was retired.

@@ -23,8 +23,15 @@ def _folder() -> Path:
 
 
 numba.config.CACHE_DIR = str(_folder())  # type: ignore[attr-defined]
+_loops: list[Any] = []
 
 
 def compiled(function: Function) -> Function:
     jit = numba.njit(cache=True, error_model="numpy", fastmath={"contract"})
-    return cast(Function, jit(function))
+    _loops.append(jit(function))
+    return cast(Function, _loops[-1])
+
+
+def has_compiled() -> bool:
+    """Whether this process had to compile a loop, and so holds the compiler's memory."""
+    return any(loop.stats.cache_misses for loop in _loops)

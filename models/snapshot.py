@@ -17,7 +17,7 @@ from models.catalog import ModelInfo
 from models.sentiment.polarity import PolarityModel
 from models.sentiment.reading import Sentiment
 
-FORMAT = 1
+FORMAT = 2  # format 1 is the same without `Sentiment.reader`, and so finds its opinions by rules
 _MAGIC = b"aspectstream-snapshot"
 
 
@@ -60,9 +60,9 @@ class Snapshot(Struct, frozen=True):
         header, _, body = raw.partition(b"\n")
         match header.split(b" "):
             case [magic, version, checksum] if magic == _MAGIC and version.isdigit():
-                if int(version) != FORMAT:
+                if int(version) > FORMAT:
                     raise SnapshotError(
-                        f"The snapshot has format {int(version)} and this release reads format {FORMAT}. "
+                        f"The snapshot has format {int(version)} and this release reads up to format {FORMAT}. "
                         "Upgrade aspectstream."
                     )
                 if checksum != _checksum(body):

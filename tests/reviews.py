@@ -6,6 +6,7 @@ from importlib import resources
 
 import msgspec
 import pytest
+from msgspec.structs import replace
 
 from models.analyzer import Analyzer
 from models.languages import LANGUAGES
@@ -61,3 +62,9 @@ def trained_on(reviews, *, previous=None, labels=None, **options):
 @cache
 def sample_model():
     return trained_on(sample_reviews())
+
+
+def upside_down(snapshot):
+    """It takes praise for blame, and blame for praise."""
+    polarity = snapshot.polarity
+    return replace(snapshot, polarity=replace(polarity, evidence_weights=polarity.evidence_weights[:, [1, 0, 2]]))

@@ -15,6 +15,7 @@ from models.grammar.syntax import Syntax
 from models.keys import key_of
 from models.parsed import ParsedReview, parsed_review
 from models.parsing.parse import Parse
+from models.reader.reader import Findings, load_reader
 from models.review import Review
 from models.sentiment.polarity import POLARITIES
 from models.sentiment.reading import Reading, Sentiment
@@ -87,8 +88,12 @@ class Corpus:
             total.update(counts)
         return total
 
+    @cached_property
+    def findings(self) -> Findings:
+        return load_reader(self.lang).find([review.text for review in self.reviews], self.parse)
+
     def read(self, sentiment: Sentiment) -> Reading:
-        return Reading(self.parse, self.syntax, sentiment)
+        return Reading(self.parse, self.syntax, sentiment, self.findings if sentiment.reader else None)
 
     def texts(self, firsts: Ints, stops: Ints) -> list[str]:
         """The text of each of some runs of tokens."""

@@ -1,5 +1,6 @@
 """Decides whether a candidate may replace the serving model. It may, unless it is significantly worse."""
 
+from collections.abc import Callable
 from importlib import resources
 
 import msgspec
@@ -7,11 +8,14 @@ import numpy as np
 from msgspec import Struct
 
 from models.arrays import Flags
+from models.judgement import judge_found
 from models.review import Review
-from models.sentiment.polarity import NEGATIVE, POSITIVE
-from models.snapshot import Snapshot
+from models.sentiment.polarity import NEGATIVE, POLARITIES, POSITIVE
+from models.snapshot import Snapshot, load_starter
 from trainer.corpus import Corpus, parse_corpus
+from trainer.matrices import tally
 from trainer.polarity.examples import gold_examples
+from trainer.stars import trusted_stars
 
 _SIGNIFICANCE = 0.01
 _LEAST_ON_EACH_SIDE = 15
@@ -25,43 +29,58 @@ class Verdict(Struct, frozen=True):
 def judge(
     candidate: Snapshot, serving: Snapshot, corpus: Corpus, labels: Corpus | None, *, pipeline: str | None = None
 ) -> Verdict:
-    """On held-out gold labels, else held-out stars, else the fixed probes. Never on a model's own answers."""
+    """On the fixed probes, and on held-out gold labels or else stars. Never on a model's own answers."""
+    trials = [("probes", _probes(candidate.lang, pipeline), _right_about_probes)]
+    if labels and (gold := labels.split_labels()[1]):
+        trials.insert(0, ("held-out labels", gold, _right_about_labels))
+    else:
+        held_out = corpus.split()[1]
+        stars = trusted_stars(held_out, load_starter(candidate.lang).sentiment)
+        if min(np.sum(stars <= 2), np.sum(stars >= 4)) >= _LEAST_ON_EACH_SIDE:
+            trials.insert(0, ("held-out ratings", held_out.where((stars <= 2) | (stars >= 4)), _right_about_stars))
+    verdicts = [_compare(candidate, serving, *trial) for trial in trials]
+    accepted = all(verdict.accepted for verdict in verdicts)
+    reasons = "; ".join(verdict.reason for verdict in verdicts if verdict.accepted == accepted)
+    return Verdict(accepted, f"{reasons}: {'no' if accepted else 'a'} significant loss")
+
+
+def _compare(
+    candidate: Snapshot, serving: Snapshot, basis: str, reviews: Corpus, right: Callable[[Snapshot, Corpus], Flags]
+) -> Verdict:
     from scipy.stats import binomtest
 
-    gold, rated = labels.split_labels()[1] if labels else None, corpus.split()[1]
-    if gold:
-        basis, reviews, score = "held-out labels", gold, _right_about_labels
-    elif min(np.sum(rated.stars <= 2), np.sum(rated.stars >= 4)) >= _LEAST_ON_EACH_SIDE:
-        basis, reviews, score = (
-            "held-out ratings",
-            rated.where((rated.stars <= 2) | (rated.stars >= 4)),
-            _right_about_stars,
-        )
-    else:
-        basis, reviews, score = "probes", _probes(candidate.lang, pipeline), _right_about_labels
-    new, old = score(candidate, reviews), score(serving, reviews)
+    new, old = right(candidate, reviews), right(serving, reviews)
     lost, won = int(np.sum(old & ~new)), int(np.sum(new & ~old))
     worse = lost > won and binomtest(lost, lost + won, alternative="greater").pvalue < _SIGNIFICANCE
     return Verdict(
         not worse,
-        f"{candidate.version} is right on {new.sum()} of {len(new)} {basis} and {serving.version} on {old.sum()}: "
-        f"{'a' if worse else 'no'} significant loss",
+        f"{candidate.version} is right on {new.sum()} of {len(new)} {basis} and {serving.version} on {old.sum()}",
     )
 
 
 def _right_about_labels(snapshot: Snapshot, reviews: Corpus) -> Flags:
     gold = gold_examples(reviews, snapshot.sentiment)
-    return np.asarray(gold.margins(snapshot.polarity).argmax(axis=1) == gold.polarities)
+    return np.asarray(gold.scores(snapshot.polarity).argmax(axis=1) == gold.polarities)
+
+
+def _right_about_probes(snapshot: Snapshot, reviews: Corpus) -> Flags:
+    """Each target must be judged rightly, and its review must yield an opinion of that polarity unprompted."""
+    gold = gold_examples(reviews, snapshot.sentiment)
+    found: Flags = _opinion_counts(snapshot, reviews)[gold.reviews, gold.polarities] > 0
+    return found & _right_about_labels(snapshot, reviews)
 
 
 def _right_about_stars(snapshot: Snapshot, reviews: Corpus) -> Flags:
-    """Whether a review's opinions lean the way of its stars."""
+    """Whether a review's opinions lean the way of its stars. With none, they do not."""
+    counts = _opinion_counts(snapshot, reviews)
+    return np.asarray((counts[:, POSITIVE] - counts[:, NEGATIVE]) * (reviews.stars - 3) > 0)
+
+
+def _opinion_counts(snapshot: Snapshot, reviews: Corpus) -> np.ndarray:
+    """Review, polarity."""
     reading = reviews.read(snapshot.sentiment)
-    mentions = reading.found.mentions
-    polarities = snapshot.polarity.margins(reading.observe(mentions, snapshot.polarity.groups)).argmax(axis=1)
-    votes = (polarities == POSITIVE).astype(int) - (polarities == NEGATIVE)
-    balance = np.bincount(reading.review_of(mentions), votes, minlength=len(reviews))
-    return np.equal(balance > 0, reviews.stars >= 4)
+    polarities, _, kept = judge_found(reading, snapshot.polarity)
+    return tally(reading.review_of(reading.found.mentions)[kept], polarities[kept], (len(reviews), len(POLARITIES)))
 
 
 def _probes(lang: str, pipeline: str | None) -> Corpus:

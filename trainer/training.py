@@ -3,9 +3,11 @@
 import numpy as np
 from msgspec.structs import replace
 
+from models.arrays import Floats
 from models.catalog import ModelInfo
 from models.keys import Table
 from models.sentiment.lexicon import Lexicon
+from models.sentiment.polarity import Support
 from models.sentiment.reading import Sentiment
 from models.snapshot import Snapshot, load_starter
 from trainer.aspects.discovery import discover_aspects
@@ -16,9 +18,12 @@ from trainer.errors import OptionError
 from trainer.lexicon.building import adjective_priors, build_lexicon
 from trainer.options import TrainOptions
 from trainer.polarity.fitting import fit_polarity
-from trainer.polarity.valence import adapt_valence, star_tones
+from trainer.polarity.valence import adapt_valence
+from trainer.stars import star_tones, trusted_stars
 
 LEAST_REVIEWS = 100
+# For words that have been taught by this stream's stars. Fitted on the labelled reviews of the development corpora.
+_SUPPORT = Support(stars=0.9, lexicon=0.8, offset=-0.35)
 NO_KNOWLEDGE = Sentiment(Table.empty(2), Table.empty(1), Lexicon())
 
 
@@ -29,28 +34,33 @@ def train(
     *,
     previous: Snapshot | None = None,
     labels: Corpus | None = None,
-    starter: Snapshot | None = None,
 ) -> Snapshot:
-    """`previous` passes on aspects' ids, names and edits, and never answers. `starter` replaces the packaged one."""
+    """`previous` passes on aspects' ids, names and edits, and never answers."""
     if len(corpus) < LEAST_REVIEWS:
         raise CorpusTooSmallError(f"Training needs at least {LEAST_REVIEWS} reviews, and there are {len(corpus)}.")
     steps = options.steps
     if options.edits.declare and not steps.encoder:
         raise OptionError("The paper's method cannot declare aspects. Use the default method, or remove [declare].")
-    starter = starter or load_starter(corpus.lang)
+    starter = load_starter(corpus.lang)
     previous = without_declarations(previous or starter, options.edits.undeclare)
     knowledge = starter.sentiment if steps.starter else NO_KNOWLEDGE
     teaching, held_out = corpus.split()
-    if steps.stars:
-        knowledge = replace(knowledge, valence=adapt_valence(teaching, knowledge.valence))
-    return train_on_knowledge(
-        teaching, held_out, counts, knowledge, options, previous, labels, starter if steps.starter else None
+    stars = trusted_stars(teaching, starter.sentiment) if steps.stars else np.full_like(teaching.stars, np.nan)
+    tones = star_tones(stars)
+    knowledge = replace(knowledge, valence=adapt_valence(teaching, tones, knowledge.valence))
+    snapshot = train_on_knowledge(
+        teaching, held_out, tones, counts, knowledge, options, previous, labels, starter if steps.starter else None
     )
+    if knowledge.reader and not np.isnan(tones).all():
+        snapshot = replace(snapshot, polarity=replace(snapshot.polarity, support=_SUPPORT))
+    trusted, given = (int(np.sum(each > 0)) for each in (stars, teaching.stars if steps.stars else stars))
+    return replace(snapshot, info=replace(snapshot.info, ratings=trusted, ratings_set_aside=given - trusted))
 
 
 def train_on_knowledge(
     corpus: Corpus,
     held_out: Corpus,
+    stars: Floats,
     counts: CoModifications,
     knowledge: Sentiment,
     options: TrainOptions,
@@ -59,7 +69,6 @@ def train_on_knowledge(
     starter: Snapshot | None,
 ) -> Snapshot:
     steps = options.steps
-    stars = star_tones(corpus) if steps.stars else np.full(len(corpus), np.nan, np.float32)
     reading = corpus.read(replace(knowledge, lexicon=Lexicon()))
     tagger, lineage = discover_aspects(corpus, reading, options, previous, starter)
     priors = adjective_priors(reading, stars, lineage.aspects) if steps.starter or steps.stars else {}

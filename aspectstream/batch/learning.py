@@ -11,6 +11,7 @@ from models.snapshot import Snapshot
 from trainer.corpus import Corpus
 from trainer.counts import CoModifications
 from trainer.options import TrainOptions
+from trainer.stars import about_stars
 from trainer.training import train
 
 log = logging.getLogger(__name__)
@@ -23,5 +24,7 @@ def learn(
     log.info("Training on %s of %s reviews", f"{len(study.parsed):,}", f"{study.reviews:,}")
     with stderr.status("Training"):
         snapshot = train(corpus, CoModifications(study.counts), options, previous=previous, labels=labels)
+    if snapshot.info.ratings_set_aside:
+        log.log(logging.INFO if snapshot.info.ratings else logging.WARNING, "%s", about_stars(snapshot.info))
     version = f"{options.version}-{hashlib.sha256(snapshot.to_bytes()).hexdigest()[:12]}"
     return replace(snapshot, info=replace(snapshot.info, version=version))

@@ -4,7 +4,7 @@ from pathlib import Path
 import msgspec
 
 from aspectstream.errors import CommandError
-from aspectstream.files.labels import read_labels
+from aspectstream.files.labels import read_gold_or_labels
 from aspectstream.files.snapshots import read_snapshot
 from models.analyzer import Analyzer
 from models.review import InvalidReviewError
@@ -12,7 +12,7 @@ from models.sentiment.lexicon import POOLED
 from streams.settings import Settings
 from trainer.evaluation.adjectives import read_rated_words, score_adjectives
 from trainer.evaluation.aspects import plot_curves, read_labelled_sentences, score_aspects
-from trainer.evaluation.opinions import score_opinions
+from trainer.evaluation.opinions import score_opinions, score_unprompted
 
 
 def evaluate(gold: Path, model: str, settings: Settings, *, plot: Path | None) -> None:
@@ -35,7 +35,8 @@ def evaluate(gold: Path, model: str, settings: Settings, *, plot: Path | None) -
             raise CommandError(f"{error}. Labelled reviews are read from JSON Lines or SemEval XML.") from None
         scores["adjectives"] = score_adjectives(snapshot.sentiment.lexicon.adjectives[POOLED], rated)
     else:
-        reviews = read_labels(gold)
-        analyzer = Analyzer([snapshot], pipelines=settings.pipelines)
-        scores |= msgspec.structs.asdict(score_opinions(analyzer, reviews, snapshot.lang))
+        marked, labelled = read_gold_or_labels(gold)
+        analyzer, lang = Analyzer([snapshot], pipelines=settings.pipelines), snapshot.lang
+        result = score_unprompted(analyzer, marked, lang) if marked else score_opinions(analyzer, labelled, lang)
+        scores |= msgspec.structs.asdict(result)
     sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(scores)) + b"\n")

@@ -1,5 +1,7 @@
 """An event as a person reads it: the review with its opinions marked, then a line for each."""
 
+import re
+
 from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.table import Table
@@ -7,11 +9,12 @@ from rich.text import Text
 
 from aspectstream.display.console import printable
 from models.event import Event, Opinion
+from models.languages.english import ENGLISH
 from models.review import Deletion, Polarity
 
 COLOURS: dict[Polarity, str] = {"positive": "green", "negative": "red", "neutral": "yellow"}
 _SIGNS: dict[Polarity, str] = {"positive": "+", "negative": "−", "neutral": "·"}
-_QUOTE_LENGTH = 48
+_CONTRACTION = re.compile(r"n\W+t|^(do|does|did|is|are|was|were|has|have|ca|wo|could|would)nt$", re.IGNORECASE)
 
 
 def render_event(event: Event | Deletion) -> RenderableType:
@@ -24,7 +27,7 @@ def render_event(event: Event | Deletion) -> RenderableType:
         opinions.add_row(
             Text(f"{_SIGNS[opinion.polarity]} {aspect}", f"bold {COLOURS[opinion.polarity]}"),
             Text(f"{opinion.confidence:4.0%}", "dim"),
-            Text(printable(_evidence(event, opinion))),
+            Text(printable(_evidence(opinion))),
         )
     return Group(_heading(event), Padding(Group(_marked_text(event), opinions), (0, 0, 1, 2), expand=False))
 
@@ -47,14 +50,13 @@ def _marked_text(event: Event) -> Text:
 
 
 def describe_cues(opinion: Opinion) -> str:
-    return ", ".join(f"not {cue.text}" if cue.negated else cue.text for cue in opinion.cues)
+    """The reader's cues hold their own negation. A cue that rules found is one word, and needs it put back."""
+    return ", ".join(f"not {cue.text}" if cue.negated and not _denies(cue.text) else cue.text for cue in opinion.cues)
 
 
-def _evidence(event: Event, opinion: Opinion) -> str:
-    cues = describe_cues(opinion)
-    if opinion.target:
-        return f"{opinion.target.text}: {cues}" if cues else opinion.target.text
-    sentence = event.sentences[opinion.sentence]
-    quote = Text(event.text[sentence.start : sentence.end])
-    quote.truncate(_QUOTE_LENGTH, overflow="ellipsis")
-    return f"“{quote.plain}”"
+def _denies(cue: str) -> bool:
+    return " " in cue or bool(_CONTRACTION.search(cue)) or cue.lower() in ENGLISH.negators
+
+
+def _evidence(opinion: Opinion) -> str:
+    return f"{opinion.target.text}: {describe_cues(opinion)}" if opinion.target else f"“{describe_cues(opinion)}”"

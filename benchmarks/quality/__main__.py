@@ -8,10 +8,12 @@ from models.threads import use_one_thread
 
 def main() -> None:
     use_one_thread()
-    from benchmarks.quality import alerts, default, paper
+    from benchmarks.quality import alerts, default, finding, paper
     from benchmarks.quality.data import Data, remember_encodings
 
     parts = {
+        "finding": finding.starter_alone,
+        "learning": finding.learning,
         "default": default.headline,
         "ablation": default.ablation,
         "drift": default.new_subject,

@@ -15,8 +15,8 @@ from trainer.evaluation.metrics import PolarityScores
 from trainer.evaluation.opinions import events_of
 from trainer.options import Method, TrainOptions
 from trainer.polarity.fitting import fit_polarity
-from trainer.polarity.valence import star_tones
-from trainer.starter.sources import build_from_folder, read_sample
+from trainer.stars import star_tones, trusted_stars
+from trainer.starter.sources import read_sample
 
 PAGE, SEEDS, THREADS = "quality.md", (0, 1, 2), os.cpu_count() or 1
 RESTAURANTS = "semeval16-restaurants-test"
@@ -47,7 +47,8 @@ def _options(seed: int = 0, method: Method | None = None) -> TrainOptions:
 def _with_labels(model: Snapshot, corpus: Corpus, labels: Corpus, options: TrainOptions) -> Snapshot:
     """What `train` gives with labels, which touch its last step alone."""
     teaching, held_out = corpus.split()
-    polarity = fit_polarity(teaching, held_out, star_tones(teaching), labels, model.sentiment, options)
+    stars = star_tones(trusted_stars(teaching, load_starter(corpus.lang).sentiment))
+    polarity = fit_polarity(teaching, held_out, stars, labels, model.sentiment, options)
     return replace(model, polarity=polarity)
 
 
@@ -68,7 +69,6 @@ def _kept_aspects(before: Snapshot, after: Snapshot, reviews: list[Review]) -> f
 
 def headline(data: Data) -> None:
     restaurants = data.corpus("restaurants")
-    outsider = build_from_folder(data.folder / "corpora", "en", threads=THREADS, without=("restaurants", "businesses"))
     oldest = sorted(data.reviews("restaurants"), key=lambda review: review.time or "")[: len(restaurants) * 5 // 6]
     oldest_ids = {review.id for review in oldest}
     earlier = restaurants.where(review.id in oldest_ids for review in restaurants.reviews)
@@ -85,8 +85,8 @@ def headline(data: Data) -> None:
         model = models["restaurants"]
         scores = data.opinions(model, RESTAURANTS)
         polarity["SemEval-16 restaurants", "stars", "VADER 0.754"].append(scores.polarity)
-        starless = trained(without_stars(restaurants), options, starter=outsider)
-        polarity["SemEval-16 restaurants", "no stars; a starter that never saw a restaurant", "VADER 0.754"].append(
+        starless = trained(without_stars(restaurants), options)
+        polarity["SemEval-16 restaurants", "no stars", "VADER 0.754"].append(
             data.opinions(starless, RESTAURANTS).polarity
         )
         for title, (corpus, labels, test, reference) in WITH_LABELS.items():
@@ -142,7 +142,7 @@ def ablation(data: Data) -> None:
         "the default": Method(),
         "without the encoder (LDA alone, 14 topics)": Method(encoder=False, topics=14),
         "without this corpus's stars": Method(stars=False),
-        "without the starter": Method(starter=False),
+        "without the reader and the starter": Method(starter=False),
         "without the SVM (the lexicon decides)": Method(features=0),
     }
     rows = []

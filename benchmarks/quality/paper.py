@@ -99,7 +99,7 @@ def mayand(data: Data) -> None:
         for fold in range(_FOLDS):
             aside = gold.reviews % _FOLDS == fold
             fitted = fit_as_in_the_paper(gold.take(~aside), groups, vectors, 0)
-            right += np.sum(gold.take(aside).margins(fitted).argmax(axis=1) == gold.polarities[aside])
+            right += np.sum(gold.take(aside).scores(fitted).argmax(axis=1) == gold.polarities[aside])
         whole = replace(model, polarity=fit_as_in_the_paper(gold, groups, vectors, 0)) if removed else model
         test = data.opinions(whole, "semeval16-restaurants-ru-test").polarity
         rows.append([title, f"{right / len(gold.polarities):.4f}", their_cv, f"{test.accuracy:.4f}", their_test])

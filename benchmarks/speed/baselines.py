@@ -49,9 +49,9 @@ def distilbert(reviews: Sequence[Review]) -> float:
     """Sentence sentiment alone, in full precision. Needs the `teachers` extra."""
     from transformers import pipeline
 
-    from trainer.starter.teachers import SST2
-
-    classify = pipeline("text-classification", SST2.name, truncation=True)
+    classify = pipeline(
+        "text-classification", "distilbert/distilbert-base-uncased-finetuned-sst-2-english", truncation=True
+    )
     return _cpu_each(
         lambda texts: classify(sorted((part for text in texts for part in text.split(". ")), key=len), batch_size=32),
         reviews,

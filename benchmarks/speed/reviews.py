@@ -14,6 +14,13 @@ def unseen_reviews(corpora: Path, count: int, name: str = "restaurants") -> list
     return [review for review in read_sample(corpora, name, 10**9, "en") if review.id not in seen][:count]
 
 
+def short_reviews(corpora: Path) -> list[Review]:
+    """Of many domains, so that new words keep coming."""
+    names = ("apps", "companies", "employers", "games", "hotels", "medicines")
+    by_domain = [read_sample(corpora, name, 1_800, "en")[:1_500] for name in names]
+    return [review for one_of_each in zip(*by_domain, strict=True) for review in one_of_each]
+
+
 def russian_reviews(corpora: Path) -> list[Review]:
     """All that there are. The parser has seen none of them."""
     return [review for name in SOURCES["ru"] for review in read_sample(corpora, name, 10**9, "ru")]

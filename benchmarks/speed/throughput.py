@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from benchmarks.speed import baselines
 from benchmarks.speed.cluster import Cluster, cpu_seconds, local_servers, server
 from benchmarks.speed.commands import timed
-from benchmarks.speed.reviews import russian_reviews, unseen_reviews, written
+from benchmarks.speed.reviews import russian_reviews, short_reviews, unseen_reviews, written
 from benchmarks.tables import write_table
 from models.review import Review
 from trainer.semeval import read_semeval
@@ -65,6 +65,9 @@ def measure(corpora: Path, scratch: Path) -> None:
     file = written(english, scratch / "reviews.jsonl")
     one, two = (timed("analyze", file, "--model", "starter", "--jobs", jobs) for jobs in (1, 2))
     costs["**`analyze`**, start-up included"] = one.cpu / len(english)
+    short = short_reviews(corpora)
+    stock_short = baselines.stock_spacy(short[::5], "en")
+    cold = timed("analyze", written(short, scratch / "short.jsonl"), "--model", "starter", "--jobs", 1).cpu / len(short)
     with local_servers(scratch) as servers:
         stream, shared = (_stream(scratch, servers, english, "en", workers) for workers in (1, 2))
         stream_russian = _stream(scratch, servers, russian, "ru", 1)
@@ -72,6 +75,8 @@ def measure(corpora: Path, scratch: Path) -> None:
     costs["the stream, two workers"] = shared.worker
 
     rows = [[title, f"{1 / cost:,.0f}", f"{stock / cost:.2f}"] for title, cost in costs.items()]
+    rows.append(["short reviews: stock spaCy", f"{1 / stock_short:,.0f}", "1.00"])
+    rows.append(["short reviews: `analyze`, start-up included", f"{1 / cold:,.0f}", f"{stock_short / cold:.2f}"])
     rows.append(["Russian: stock spaCy", f"{1 / stock_russian:,.0f}", "1.00"])
     rows.append(
         ["Russian: the stream", f"{1 / stream_russian.worker:,.0f}", f"{stock_russian / stream_russian.worker:.2f}"]

@@ -33,7 +33,9 @@ def detected_language(text: str) -> str | None:
 
 
 def _detect(text: str) -> tuple[str, int, str | None]:
-    sample = _NOT_A_WORD.sub(" ", text[:_SAMPLE]).lower()
+    # Google's exports put a translation before or after the original, and it is the part that can be read.
+    translation = text.partition("(Translated by Google)")[2].partition("(Original)")[0]
+    sample = _NOT_A_WORD.sub(" ", (translation or text)[:_SAMPLE]).lower()
     reliable, _, guesses = pycld2.detect(sample, isPlainText=True)
     best: str = guesses[0][1].partition("-")[0]
     return sample, len(sample) - sample.count(" "), best if reliable and best not in ("un", "xx") else None

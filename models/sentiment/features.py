@@ -32,6 +32,7 @@ class Group(IntEnum):
     ZONES = 1 << 5
     ZONE_VECTORS = 1 << 6
     EVIDENCE = 1 << 7
+    READER = 1 << 8  # its verdict, and the evidence again in so far as it is in doubt
 
 
 class Slot(IntEnum):

@@ -7,18 +7,12 @@ import numpy as np
 
 from models.arrays import Flags, Floats, Ints, Keys, Sparse
 from models.compilation import compiled
-from models.grammar.attachment import with_listed_nouns
-from models.grammar.modifications import adjectives_of
-from models.grammar.syntax import Kind, Mood, Syntax
+from models.grammar.syntax import Kind, Syntax
 from models.keys import key_of
 from models.languages import Role
 from models.parsing.parse import Parse, Pos
 from models.review import Target
-from models.sentiment.valence import Voice
 
-_STRONG_WORD, _LEANING_WORD = 0.5, 0.25  # mostly out of context
-_STRONG_ADJECTIVE = 0.6  # in the lexicon
-_STRONG_CLAUSE, _LOUD_CLAUSE = 1.0, 1.7
 _LONGEST_NAME = 5
 REACH = 40  # tokens from a mention, past which a sentence is not read: the cost of a mention is bounded
 
@@ -26,10 +20,11 @@ REACH = 40  # tokens from a mention, past which a sentence is not read: the cost
 class Mentions(NamedTuple):
     firsts: Ints
     stops: Ints
-    anchors: Ints  # a target's head or an implicit opinion's first cue; -1 if the mention is a whole span
+    anchors: Ints  # the head of a target, or of an implicit opinion's cue; -1 if the mention is a whole span
     implicit: Flags
     entities: Keys  # the two halves of a category such as FOOD#QUALITY; 0 without one
     attributes: Keys
+    verdicts: Floats  # the reader's, in the columns of `Verdict`; no column without a reader
 
     def take(self, chosen: Ints | Flags) -> "Mentions":
         return Mentions._make(column[chosen] for column in self)
@@ -38,77 +33,14 @@ class Mentions(NamedTuple):
 class Found(NamedTuple):
     mentions: Mentions
     cue_bounds: Ints
-    cues: Ints
+    cues: Ints  # cue, (first token, stop)
+    negated: Flags  # by cue
 
 
 def uncategorised(firsts: Ints, stops: Ints, anchors: Ints, implicit: Flags) -> Mentions:
     none = np.zeros(len(firsts), np.uint32)
-    return Mentions(firsts.astype(np.int32), stops.astype(np.int32), anchors.astype(np.int32), implicit, none, none)
-
-
-def mark_cues(syntax: Syntax, scores: Floats) -> Flags:
-    """Words that judge: by their meaning, by being said of a noun, or as the loudest in a clause that sounds polar."""
-    adjectives = adjectives_of(syntax)
-    head_pos = syntax.pos[syntax.heads]
-    intensifiers = (syntax.roles == Role.ADVERB) & ((head_pos == Pos.ADJ) | (head_pos == Pos.ADV))
-    valence, meaning = scores[:, Voice.TAUGHT] + scores[:, Voice.STARS], scores[:, Voice.WORD]
-    asserted = adjectives & (syntax.roles != Role.ATTRIBUTE) & (syntax.roles != Role.COMPOUND)
-    # "The lid is blue" judges the lid, perhaps. With no noun, it takes a word that leans: "It is heavy".
-    subjects = np.where(syntax.subjects >= 0, syntax.subjects, syntax.subjects[syntax.heads])
-    of_a_person = (subjects >= 0) & (syntax.kinds[subjects] & Kind.SPEAKERS != 0)
-    asserted &= (syntax.described >= 0) | ((np.abs(meaning) >= _LEANING_WORD) & ~of_a_person)
-    force = np.abs(np.where(syntax.moods == Mood.NEGATED, 3 * meaning, meaning) + 0.25 * valence * (meaning != 0))
-    cues: Flags = (
-        (force >= _STRONG_WORD)
-        | (np.abs(scores[:, Voice.LEXICON]) >= _STRONG_ADJECTIVE)
-        | (scores[:, Voice.LUKEWARM] > 0)
-        | asserted
-    ) & ~intensifiers
-    eligible = (meaning * valence > 0) | ((syntax.pos == Pos.VERB) & (syntax.moods == Mood.NEGATED))
-    _add_loudest(cues, eligible & ~intensifiers, syntax.clauses, valence / _STRONG_CLAUSE)
-    # No one word judges in "I will definitely be back".
-    any_word = (syntax.pos >= Pos.ADJ) & (syntax.pos <= Pos.ADV) & (syntax.kinds & Kind.NEGATORS == 0)
-    _add_loudest(cues, any_word & ~intensifiers, syntax.clauses, valence / _LOUD_CLAUSE)
-    return cues
-
-
-@compiled
-def _add_loudest(cues: Flags, eligible: Flags, clauses: Ints, valence: Floats) -> None:
-    totals, cued = np.zeros(len(cues), np.float32), np.zeros(len(cues), np.bool_)
-    for token in range(len(cues)):
-        totals[clauses[token]] += valence[token]
-        cued[clauses[token]] |= cues[token]
-    loudest, volume = np.full(len(cues), -1, np.int32), np.zeros(len(cues), np.float32)
-    for token in range(len(cues)):
-        clause = clauses[token]
-        if eligible[token] and valence[token] * totals[clause] > volume[clause]:
-            loudest[clause], volume[clause] = token, valence[token] * totals[clause]
-    for clause in range(len(cues)):
-        if loudest[clause] >= 0 and not cued[clause] and abs(totals[clause]) >= 1:
-            cues[loudest[clause]] = True
-
-
-def find_mentions(syntax: Syntax, cues: Flags) -> Found:
-    """One mention for each noun that cues speak of, and one for each other clause that has cues, in text order."""
-    speakers = np.flatnonzero(cues).astype(np.int32)
-    nouns, attached = with_listed_nouns(syntax, speakers)
-    # A noun that is itself a cue, as in "a total *disaster*", is not what is being judged.
-    judged = ~cues[nouns] | (syntax.described[nouns] < 0)
-    attached, nouns = attached[judged], nouns[judged]
-
-    spoken_for = np.zeros(len(cues), bool)
-    spoken_for[syntax.clauses[attached]] = True
-    loose = speakers[~spoken_for[syntax.clauses[speakers]]]
-    _, earliest, clause = np.unique(syntax.clauses[loose], return_index=True, return_inverse=True)
-
-    # Each cue with its mention's anchor, doubled, plus one if the mention is implicit.
-    owners = np.concatenate([2 * nouns, 2 * loose[earliest][clause] + 1])
-    order = np.argsort(owners, kind="stable")
-    distinct, starts = np.unique(owners[order], return_index=True)
-    anchors, implicit = distinct // 2, distinct % 2 == 1
-    firsts = np.where(implicit, anchors, name_starts(syntax, cues, anchors))
-    mentions = uncategorised(firsts, anchors + 1, anchors, implicit)
-    return Found(mentions, np.append(starts, len(order)).astype(np.int32), np.concatenate([attached, loose])[order])
+    tokens = (column.astype(np.int32) for column in (firsts, stops, anchors))
+    return Mentions._make([*tokens, implicit, none, none, np.zeros((len(firsts), 0), np.float32)])
 
 
 @compiled
@@ -138,16 +70,28 @@ def locate_targets(parse: Parse, targets: Sequence[Sequence[Target]]) -> tuple[M
         for target in named:
             first = low + int(np.searchsorted(ends[low:high], target.start, "right"))
             stop = low + int(np.searchsorted(starts[low:high], target.end))
-            heads = parse.heads[first:stop]
-            tops = first + np.flatnonzero((heads < first) | (heads >= stop) | (heads == np.arange(first, stop)))
-            nouns = tops[np.isin(parse.tokens["pos"][tops], (Pos.NOUN, Pos.PROPN))]
-            anchor = -1 if target.implicit or first >= stop else (nouns if len(nouns) else tops)[-1]
             entity, _, attribute = (target.category or "").upper().partition("#")
-            rows.append((first, stop, anchor, target.implicit, key_of(entity), key_of(attribute)))
-    columns = np.array(rows, np.int64).reshape(-1, 6).T
-    types = (np.int32, np.int32, np.int32, bool, np.uint32, np.uint32)
-    mentions = Mentions._make(column.astype(kind) for column, kind in zip(columns, types, strict=True))
+            rows.append((first, stop, target.implicit, key_of(entity), key_of(attribute)))
+    columns = np.array(rows, np.int64).reshape(-1, 5).T
+    (firsts, stops), implicit = columns[:2].astype(np.int32, "C"), columns[2] > 0
+    heads = span_heads(parse.heads, parse.tokens["pos"].astype(np.int32), firsts, stops)
+    entities, attributes = columns[3:].astype(np.uint32, "C")
+    mentions = uncategorised(firsts, stops, np.where(implicit, -1, heads), implicit)
+    mentions = mentions._replace(entities=entities, attributes=attributes)
     return mentions, mentions.firsts < mentions.stops
+
+
+@compiled
+def span_heads(heads: Ints, pos: Ints, firsts: Ints, stops: Ints) -> Ints:
+    """Of the tokens that hang on nothing else in their span, the last noun, or else the last. -1 for an empty span."""
+    found = np.full(len(firsts), -1, np.int32)
+    for i in range(len(firsts)):
+        has_noun = False
+        for token in range(firsts[i], stops[i]):
+            is_noun = pos[token] in (Pos.NOUN.value, Pos.PROPN.value)
+            if (heads[token] == token or not firsts[i] <= heads[token] < stops[i]) and (is_noun or not has_noun):
+                found[i], has_noun = token, is_noun
+    return found
 
 
 @compiled
@@ -167,7 +111,7 @@ def mention_bags(syntax: Syntax, content: Flags, cues: Flags, mentions: Mentions
     lemmas, clauses, sentences, described = syntax.lemmas, syntax.clauses, syntax.sentences, syntax.described
     count = len(mentions.firsts)
     bounds = np.zeros(count + 1, np.int32)
-    size = count * (2 * REACH + _LONGEST_NAME)
+    size = count * 2 * REACH + np.sum(mentions.stops - mentions.firsts)
     keys, weights = np.empty(size, np.uint32), np.empty(size, np.float32)
     at = 0
     for i in range(count):
@@ -177,7 +121,7 @@ def mention_bags(syntax: Syntax, content: Flags, cues: Flags, mentions: Mentions
             if not content[token]:
                 continue
             if implicit:
-                weight = 1.0 if clauses[token] == clauses[anchor] else 0.5
+                weight = 1.0 if first <= token < stop or clauses[token] == clauses[anchor] else 0.5
             elif first <= token < stop:
                 weight = 1.0
             elif cues[token] and described[token] == anchor:

@@ -14,10 +14,10 @@ from models.parsing.parse import Pos
 class Voice(IntEnum):
     """The sources that score a token. Each is a column of the token scores."""
 
-    TAUGHT = 0  # the starter's teacher
+    TAUGHT = 0  # the reader's opinions, each spread over its cue; without a reader, the starter's teacher
     STARS = 1
     LEXICON = 2
-    WORD = 3  # what the word means out of context
+    WORD = 3  # how the reader takes the word; without a reader, what it means out of context
     LUKEWARM = 4
 
 

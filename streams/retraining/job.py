@@ -69,6 +69,7 @@ def train_candidate(settings: Settings, lang: str, version: str) -> Result:
     from trainer.counts import CoModifications
     from trainer.gate import judge
     from trainer.options import TrainOptions
+    from trainer.stars import about_stars
     from trainer.training import train
 
     keys, pipeline, edits = Keys(settings.redis_prefix), settings.pipelines.get(lang), configured_edits(settings)
@@ -85,9 +86,10 @@ def train_candidate(settings: Settings, lang: str, version: str) -> Result:
     except CorpusTooSmallError as error:
         return Result("too_few_reviews", str(error))
     verdict = judge(snapshot, serving, corpus, labels, pipeline=pipeline)
+    reason = f"{verdict.reason}. {about_stars(snapshot.info)}" if snapshot.info.ratings_set_aside else verdict.reason
     if not verdict.accepted:
-        return Result("rejected", verdict.reason)
-    return Result("accepted", verdict.reason, _candidate(snapshot, base))
+        return Result("rejected", reason)
+    return Result("accepted", reason, _candidate(snapshot, base))
 
 
 def edit_candidate(settings: Settings, lang: str, version: str, edits: AspectEdits) -> Result:

@@ -49,7 +49,10 @@ class AnalysisProcess:
         return self._batches > 0
 
     async def start(self) -> None:
-        await self._call(int)
+        # At first use. A new process finds the loops in the cache, and is about 150 MB smaller.
+        if await self._call(reading.has_compiled):
+            self.close()
+            await self._call(int)
 
     def close(self) -> None:
         if self._child:

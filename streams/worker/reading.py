@@ -43,6 +43,12 @@ def start(settings: Settings, swapped: Mapping[str, bytes | None]) -> dict[str, 
     return {lang: _serve(lang, swapped.get(lang)) for lang in settings.served_languages}
 
 
+def has_compiled() -> bool:
+    from models import compilation
+
+    return compilation.has_compiled()
+
+
 def swap(lang: str, raw: bytes | None) -> ModelInfo:
     from models.snapshot import SnapshotError
 

@@ -1,6 +1,6 @@
 from aspectstream.display.aspects import aspect_table
 from aspectstream.display.console import PlainConsole
-from aspectstream.display.events import render_event
+from aspectstream.display.events import describe_cues, render_event
 from models.event import AspectRef, Cue, Event, Opinion, Sentence, Span
 
 
@@ -24,7 +24,7 @@ def shown(renderable):
 
 def test_text_from_a_review_cannot_style_or_command_the_terminal():
     hostile = "[/x]:cat:\x1b[2k\x9b\x07\u202e"
-    implicit = Opinion(0, None, None, [], "negative", 0.5)
+    implicit = Opinion(0, None, None, [Cue(hostile, 0, 1, False)], "negative", 0.5)
     review = event(hostile, [opinion(hostile, "positive", hostile), implicit], id=hostile, item=hostile)
     for output, places in ((shown(render_event(review)), 7), (shown(aspect_table([review])), 2)):
         assert output.count("[/x]:cat: [2k") == places
@@ -39,3 +39,9 @@ def test_aspect_table_ranks_by_volume_and_nets_the_polarities():
         ["food", "4", "█" * 9 + "░" * 3, "+50%", "tasty", "cold"],
         ["price", "1", "░" * 12, "-100%", "steep"],
     ]
+
+
+def test_negation_is_shown_once_whether_or_not_the_cue_holds_it():
+    cues = [Cue(text, 0, 1, True) for text in ("pleasant", "not friendly", "No", "isnt", "can’t")]
+    shown = describe_cues(Opinion(0, None, None, cues, "negative", 0.9))
+    assert shown == "not pleasant, not friendly, No, isnt, can’t"

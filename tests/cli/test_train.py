@@ -69,3 +69,25 @@ def test_evaluate_prints_the_share_of_labels_that_the_model_agrees_with(shell):
     (shell.folder / "gold.xml").write_text(GOLD)
     scores = json.loads(shell.output("evaluate", "gold.xml", "--model", "starter"))
     assert (scores["model"], scores["polarity"]["accuracy"]) == ("en-starter", 0.5)
+
+
+def test_evaluate_scores_marked_opinions_without_being_told_where_they_are(shell):
+    def marked(text, *opinions):
+        return {
+            "text": text,
+            "opinions": [dict(zip(("target", "cue", "polarity"), each, strict=True)) for each in opinions],
+        }
+
+    reviews = [
+        marked("The soup was delicious.", ([4, 8], [13, 22], "positive")),
+        marked("The waiter was rude.", ([0, 10], [15, 19], "negative")),
+        marked("The view was awful.", ([4, 8], [13, 18], "positive")),
+        marked("We came on Monday.", (None, [3, 7], "negative")),
+    ]
+    scores = json.loads(shell.output("evaluate", shell.write("gold.jsonl", reviews), "--model", "starter"))
+
+    assert (scores["found"]["precision"], scores["found"]["recall"]) == (2 / 3, 2 / 4)
+    assert (scores["complaints"]["f1"], scores["exact"]["precision"]) == (1 / 2, 1 / 3)
+
+    wrong = shell.write("wrong.jsonl", [marked("Good.", (None, [0, 9], "positive"))])
+    assert "0-9 is not a span" in shell.run("evaluate", wrong, "--model", "starter").stderr

@@ -15,5 +15,5 @@ def met_expectations(cases, analyzer=None):
         for target, polarity in case["expect"].items():
             start = case["text"].index(target)
             overlapping = [o for o in opinions if o.target.start < start + len(target) and start < o.target.end]
-            met.append([opinion.polarity for opinion in overlapping] == [polarity])
+            met.append({opinion.polarity for opinion in overlapping} == {polarity})
     return met

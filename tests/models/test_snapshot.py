@@ -30,7 +30,7 @@ def test_file_of_format_1_gives_the_answers_that_it_gave_when_written():
     [
         (lambda raw: raw[:-1], "damaged"),
         (lambda raw: raw[:5000] + bytes([raw[5000] ^ 1]) + raw[5001:], "damaged"),
-        (lambda raw: raw.replace(b" 1 ", b" 2 ", 1), "format 2"),
+        (lambda raw: raw.replace(b" 2 ", b" 3 ", 1), "format 3"),
         (lambda raw: b'{"text": "a review"}', "not an aspectstream snapshot"),
         (lambda raw: b"", "not an aspectstream snapshot"),
     ],

@@ -1,3 +1,4 @@
+import re
 from importlib import resources
 
 import msgspec
@@ -5,18 +6,22 @@ import pytest
 from msgspec.structs import replace
 
 from models.analyzer import Analyzer
+from models.keys import Table
 from models.review import Review, Target
+from models.sentiment.lexicon import Lexicon
+from models.sentiment.reading import Sentiment
 from models.snapshot import load_starter
-from tests.reviews import analyse, corpus_of, sample_model, sample_reviews, trained_on
+from tests.reviews import analyse, corpus_of, sample_model, sample_reviews, trained_on, upside_down
 from trainer.corpus import CorpusTooSmallError, is_held_out
 from trainer.gate import judge
 from trainer.polarity.examples import gold_examples
+from trainer.polarity.svm import lexicon_only
 
 
 def probe_accuracy(snapshot):
     lines = (resources.files("trainer") / "probes" / "en.jsonl").read_bytes()
     gold = gold_examples(corpus_of(msgspec.json.Decoder(Review).decode_lines(lines)), snapshot.sentiment)
-    return (gold.margins(snapshot.polarity).argmax(axis=1) == gold.polarities).mean()
+    return (gold.scores(snapshot.polarity).argmax(axis=1) == gold.polarities).mean()
 
 
 def test_sample_yields_the_aspects_that_a_person_would_name():
@@ -67,11 +72,6 @@ def test_label_on_blank_text_does_not_stop_training():
     assert probe_accuracy(trained_on(sample_reviews(), labels=[blank])) >= probe_accuracy(sample_model()) - 0.03
 
 
-def upside_down(snapshot):
-    polarity = snapshot.polarity
-    return replace(snapshot, polarity=replace(polarity, evidence_weights=-polarity.evidence_weights))
-
-
 def copies(reviews, times):
     return [replace(review, id=f"{review.id}-{n}") for n in range(times) for review in reviews]
 
@@ -94,6 +94,32 @@ def test_gate_rejects_a_broken_candidate_and_accepts_an_equal_one(times, labels,
     assert not broken.accepted
     assert basis in broken.reason
     assert judge(sample_model(), sample_model(), corpus, labels).accepted
+
+
+def silent(snapshot):
+    """It has neither the reader nor any word to find an opinion by."""
+    sentiment = Sentiment(Table.empty(2), Table.empty(1), Lexicon())
+    return replace(snapshot, sentiment=sentiment, polarity=lexicon_only())
+
+
+def test_finding_no_opinion_is_not_a_right_answer_about_an_unhappy_review():
+    texts = [("It arrived in pieces.", 1)] * 900 + [("It arrived early.", 5)] * 250
+    corpus = corpus_of([Review(id=str(n), text=text, rating=stars) for n, (text, stars) in enumerate(texts)])
+    verdict = judge(silent(sample_model()), sample_model(), corpus, None)
+
+    assert not verdict.accepted
+    assert re.search(r"right on 0 of \d+ held-out ratings", verdict.reason)
+
+
+def test_probes_reject_a_candidate_that_wrong_labels_would_let_in():
+    wrong = [
+        replace(each, targets=[Target(4, 8, polarity="negative" if "great" in each.text else "positive")])
+        for each in labelled()
+    ]
+    verdict = judge(upside_down(sample_model()), sample_model(), corpus_of(sample_reviews()), corpus_of(wrong))
+
+    assert not verdict.accepted
+    assert "probes" in verdict.reason
 
 
 def test_held_out_reviews_teach_nothing_about_words():

@@ -6,8 +6,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from models.analyzer import Analyzer
-from models.event import Event
+from models.event import Event, Opinion
 from models.review import Review
+from trainer.evaluation.finding import FindingScores, Said, score_findings
+from trainer.evaluation.gold import GoldReview
 from trainer.evaluation.metrics import PolarityScores, SpanScores, polarity_scores, span_scores
 
 
@@ -20,6 +22,17 @@ def events_of(analyzer: Analyzer, reviews: Sequence[Review], lang: str) -> list[
     stated = [replace(review, lang=lang) for review in reviews]
     batches = (stated[first : first + 256] for first in range(0, len(stated), 256))
     return [analysis.event for batch in batches for analysis in analyzer.analyze(batch)]
+
+
+def score_unprompted(analyzer: Analyzer, gold: Sequence[GoldReview], lang: str) -> FindingScores:
+    """The analyzer is given each review's text and language, and nothing else."""
+    events = events_of(analyzer, [Review(id="gold", text=review.text) for review in gold], lang)
+    return score_findings(gold, [list(map(_said, event.opinions)) for event in events])
+
+
+def _said(opinion: Opinion) -> Said:
+    target = (opinion.target.start, opinion.target.end) if opinion.target else None
+    return Said(target, [(cue.start, cue.end) for cue in opinion.cues], opinion.polarity, opinion.confidence)
 
 
 def score_opinions(analyzer: Analyzer, gold: Sequence[Review], lang: str) -> OpinionScores:

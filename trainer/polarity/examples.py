@@ -1,4 +1,4 @@
-"""Labelled mentions for the SVM: gold ones, and ones labelled by stars, the lexicon and the starter."""
+"""Labelled mentions for the SVM: gold ones, and ones labelled by the stars and what the text itself says."""
 
 from typing import NamedTuple
 
@@ -13,12 +13,14 @@ from models.sentiment.reading import Reading, Sentiment
 from models.sentiment.valence import Voice
 from trainer.corpus import Corpus
 
-# How far each zone and voice is believed. Evidence near the target outranks the sentence and the review.
+# Without a reader: how far each zone and voice is believed. Evidence near the target counts most.
 ZONE_TRUST = {Zone.OWN: 1.0, Zone.CLAUSE: 0.3, Zone.NEAR: 0.5, Zone.TREE: 0.5, Zone.CONCLUSION: 0.1}
 VOICE_TRUST = {Voice.TAUGHT: 0.35, Voice.STARS: 0.27, Voice.LEXICON: 0.15, Voice.WORD: 0.28}
 CONTEXT_TRUST = {Zone.PREVIOUS: 0.1, Zone.NEXT: 0.1, Zone.REVIEW: 0.3}
 STAR_TRUST = 0.4
 _LEAST_CONVICTION = 0.1
+_LEAST_CHANCE = 0.01
+_GRADES = [-0.6, -0.1, 0.3, 0.75]  # of tones: from one or two stars to five
 
 
 class Examples(NamedTuple):
@@ -33,20 +35,48 @@ class Examples(NamedTuple):
     def take(self, chosen: Flags) -> "Examples":
         return Examples(self.reading, self.mentions.take(chosen), self.polarities[chosen])
 
-    def margins(self, model: PolarityModel) -> Floats:
-        return model.margins(self.reading.observe(self.mentions, model.groups))
+    def scores(self, model: PolarityModel) -> Floats:
+        return model.scores(self.reading.observe(self.mentions, model.groups))
 
 
 def gold_examples(labels: Corpus, sentiment: Sentiment) -> Examples:
     targets = [[target for target in review.targets if target.polarity in POLARITIES] for review in labels.reviews]
     mentions, readable = locate_targets(labels.parse, targets)
     polarities = np.array([POLARITIES.index(target.polarity) for named in targets for target in named], np.int32)
-    return Examples(labels.read(sentiment), mentions, polarities).take(readable)
+    reading = labels.read(sentiment)
+    return Examples(reading, reading.named(mentions.take(readable)), polarities[readable])
 
 
-def pseudo_examples(reading: Reading, stars: Floats, size: int, seed: int) -> Examples:
-    random = np.random.default_rng(seed)
-    mentions = _candidates(reading, size, random)
+def pseudo_examples(reading: Reading, stars: Floats, size: int, seed: int) -> tuple[Examples, Floats]:
+    """Each with its weight."""
+    mentions = _candidates(reading, size, np.random.default_rng(seed))
+    if not reading.findings:
+        voted = _labelled_by_vote(reading, mentions, stars)
+        return voted, np.ones(len(voted.polarities), np.float32)
+    chances = _chances_given_stars(reading, mentions, stars)
+    rows, polarities = np.argwhere(chances > _LEAST_CHANCE).astype(np.int32).T
+    return Examples(reading, mentions.take(rows), polarities), chances[rows, polarities]
+
+
+def _chances_given_stars(reading: Reading, mentions: Mentions, stars: Floats) -> Floats:
+    """Bayes' rule: the reader's probabilities, times how common each polarity is in reviews with such stars.
+
+    The SVM never sees the stars, so it learns what in the text foretells them. Where a review has none, the balance of
+    its other opinions stands in.
+    """
+    reviews, chances, found = reading.review_of(mentions), mentions.verdicts[:, :3], reading.found.mentions
+    leaning, own = (each.verdicts[:, POSITIVE] - each.verdicts[:, NEGATIVE] for each in (found, mentions))
+    totals, counts = (np.bincount(reading.review_of(found), each, len(stars))[reviews] for each in (leaning, None))
+    others = (totals - own * (counts > 0)) / np.maximum(counts, 1)
+    unrated = np.isnan(stars[reviews])
+    grades = np.digitize(np.where(unrated, others, stars[reviews]), _GRADES) + (len(_GRADES) + 1) * unrated
+    by_grade = np.ones((2 * len(_GRADES) + 2, 3))
+    np.add.at(by_grade, grades, chances)
+    chances = chances * (by_grade / by_grade.sum(axis=0))[grades]
+    return np.asarray(chances / chances.sum(axis=1, keepdims=True), np.float32)
+
+
+def _labelled_by_vote(reading: Reading, mentions: Mentions, stars: Floats) -> Examples:
     evidence = reading.observe(mentions, 0).evidence
     heard = evidence[:, :, list(VOICE_TRUST)] @ np.array(list(VOICE_TRUST.values()))
     near = heard[:, list(ZONE_TRUST)] @ np.array(list(ZONE_TRUST.values()))
@@ -68,8 +98,8 @@ def _candidates(reading: Reading, size: int, random: np.random.Generator) -> Men
     nouns = np.flatnonzero(syntax.nameable & (syntax.roles != Role.COMPOUND)).astype(np.int32)
     named = uncategorised(name_starts(syntax, reading.cues, nouns), nouns + 1, nouns, np.zeros(len(nouns), bool))
     whole = uncategorised(bounds[:-1], bounds[1:], np.full(len(bounds) - 1, -1), np.ones(len(bounds) - 1, bool))
-    parts = [
+    found, named, whole = (
         mentions.take(random.permutation(len(mentions.firsts))[: int(share * size)].astype(np.int32))
         for mentions, share in [(found, 0.7), (named, 0.15), (whole, 0.15)]
-    ]
-    return Mentions._make(map(np.concatenate, zip(*parts, strict=True)))
+    )
+    return Mentions._make(map(np.concatenate, zip(found, reading.named(named), reading.named(whole), strict=True)))

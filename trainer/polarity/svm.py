@@ -17,15 +17,14 @@ from models.sentiment.valence import Voice
 from trainer.matrices import common_keys, design_matrix
 from trainer.polarity.examples import Examples
 
-_DENSE_WIDTH = VIEWS * len(Zone) * len(Voice)
 _NEGLIGIBLE = 0.002
 _LEAST_SLOT_USES = 5
 
 
 def fit_svm(
-    teachers: Sequence[tuple[Examples, float]], groups: int, vectors: Table, *, cost: float, seed: int
+    teachers: Sequence[tuple[Examples, float | Floats]], groups: int, vectors: Table, *, cost: float, seed: int
 ) -> PolarityModel:
-    """Each set of examples comes with the weight of one of them."""
+    """Each set of examples comes with the weight of each of them."""
     seen = [examples.reading.observe(examples.mentions, groups) for examples, _ in teachers]
     slots, words = (np.concatenate([getattr(part.features, name) for part in seen]) for name in ("slots", "words"))
     plain = slots % 2 == 0
@@ -35,9 +34,9 @@ def fit_svm(
     rows = vstack([_design(part, groups, keys, vector_slots, vectors) for part in seen], format="csr")
     polarities = np.concatenate([examples.polarities for examples, _ in teachers])
     weights = np.concatenate([np.full(len(examples.polarities), weight) for examples, weight in teachers])
-    evidence, by_key, by_slot = np.split(
-        _one_against_rest(rows, polarities, weights, cost, seed), [_DENSE_WIDTH, _DENSE_WIDTH + len(keys)]
-    )
+    fitted = _one_against_rest(rows, polarities, weights, cost, seed)
+    dense = len(fitted) - len(keys) - len(vector_slots) * vectors.values.shape[1]
+    evidence, by_key, by_slot = np.split(fitted, [dense, dense + len(keys)])
     keys, by_key = _fold(keys, by_key, vector_slots, by_slot, vectors)
     return PolarityModel(groups, evidence, Table.of(keys, by_key), sharpness=1.0)
 
@@ -45,7 +44,7 @@ def fit_svm(
 def _design(seen: Observations, groups: int, keys: Keys, vector_slots: Keys, vectors: Table) -> csr_array:
     bounds, slots, words, weights = seen.features
     blocks = [
-        csr_array(seen.dense() * bool(groups & Group.EVIDENCE)),
+        csr_array(seen.dense(groups) * bool(groups & (Group.EVIDENCE | Group.READER))),
         design_matrix(bounds, KeyIndex(keys).find(combine_all(slots, words)), weights, len(keys)),
     ]
     rows, lemmas = owners_of(bounds), vectors.index.find(words)
@@ -87,4 +86,4 @@ def lexicon_only() -> PolarityModel:
     for zone, trust in [(Zone.OWN, 1.0), (Zone.SENTENCE, 0.01)]:
         weights[0, zone, Voice.LEXICON, [POSITIVE, NEGATIVE]] = trust, -trust
     weights[1, :, Voice.LEXICON, NEUTRAL] = -1
-    return PolarityModel(0, weights.reshape(_DENSE_WIDTH, -1), Table.empty(len(POLARITIES)), sharpness=2.0)
+    return PolarityModel(0, weights.reshape(-1, len(POLARITIES)), Table.empty(len(POLARITIES)), sharpness=2.0)

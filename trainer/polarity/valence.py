@@ -11,16 +11,7 @@ from trainer.corpus import Corpus
 from trainer.matrices import common_keys, design_matrix
 
 _LEAST_USES = 5
-_LEAST_ON_EACH_SIDE = 30
 _NEGLIGIBLE = 0.008
-
-
-def star_tones(corpus: Corpus) -> Floats:
-    """Stars from -1 to 1. All NaN unless both kinds of review are there, since praise alone teaches nothing."""
-    stars = corpus.stars
-    if min(np.sum(stars <= 3), np.sum(stars >= 4)) < max(_LEAST_ON_EACH_SIDE, 0.02 * np.sum(stars > 0)):
-        return np.full_like(stars, np.nan)
-    return np.interp(stars, [1, 2, 3, 4, 5], [-1, -0.9, -0.3, 0.6, 1]).astype(np.float32)
 
 
 class ValenceDesign:
@@ -35,10 +26,9 @@ class ValenceDesign:
     def _rows(self, token_bounds: Ints) -> csr_array:
         return design_matrix(self._features.bounds[token_bounds], self._columns, self._features.weights, len(self.keys))
 
-    def fit_stars(self, prior: Floats) -> Floats:
+    def fit_stars(self, prior: Floats, tones: Floats) -> Floats:
         """Ridge regression from a review's words to what the prior leaves unexplained of its stars."""
-        bounds, tones = self._corpus.parse.review_bounds, star_tones(self._corpus)
-        rated = np.flatnonzero(~np.isnan(tones))
+        bounds, rated = self._corpus.parse.review_bounds, np.flatnonzero(~np.isnan(tones))
         if not len(rated):
             return prior
         reviews, tones = _scaled(self._rows(bounds), 1 / np.sqrt(np.diff(bounds) + 10))[rated], tones[rated]
@@ -63,13 +53,13 @@ class ValenceDesign:
         return Table.of(self.keys[kept], values[kept])
 
 
-def adapt_valence(corpus: Corpus, starter: Table) -> Table:
+def adapt_valence(corpus: Corpus, tones: Floats, starter: Table) -> Table:
     """The teacher's voice stays as the starter has it. The voice of stars moves towards this corpus."""
-    if np.isnan(star_tones(corpus)).all():
+    if np.isnan(tones).all():
         return starter
     design = ValenceDesign(corpus, starter.keys)
     known = starter.look_up(design.keys)
-    return design.table(known[:, Voice.TAUGHT], design.fit_stars(known[:, Voice.STARS]))
+    return design.table(known[:, Voice.TAUGHT], design.fit_stars(known[:, Voice.STARS], tones))
 
 
 def _scaled(rows: csr_array, factors: np.ndarray) -> csr_array:

@@ -14,6 +14,7 @@ from models.snapshot import Snapshot
 from trainer.corpus import Corpus
 from trainer.counts import CoModifications
 from trainer.options import Method, TrainOptions, read_toml
+from trainer.stars import star_tones
 from trainer.training import train_on_knowledge
 
 _REVIEWS_A_SOURCE = 4_000  # for aspects, where no domain should crowd out another
@@ -30,7 +31,10 @@ def build_starter(sources: list[Corpus], knowledge: Sentiment, version: str, *, 
     edits = read_toml(Path(__file__).parent / "aspects" / f"{lang}.toml", AspectEdits)
     method = Method(topics=_TOPICS_A_SOURCE * len(sources), claim=_CLAIM[LANGUAGES[lang].encoder])
     options = TrainOptions(version=version, method=method, threads=threads, seed=seed, edits=edits)
-    snapshot = train_on_knowledge(*balanced.split(), CoModifications(counts), knowledge, options, None, None, None)
+    teaching, held_out = balanced.split()
+    snapshot = train_on_knowledge(
+        teaching, held_out, star_tones(teaching.stars), CoModifications(counts), knowledge, options, None, None, None
+    )
     return _generalised(snapshot, len(edits.declare))
 
 

@@ -1,6 +1,6 @@
 """Lists of polar words, which correct the teachers and cover what the corpora lack.
 
-Where a language has word vectors, they carry its list over to the rest of its dictionary.
+Only a language without a reader has one. Its word vectors carry the list over to the rest of its dictionary.
 """
 
 import re
@@ -42,11 +42,9 @@ _FAMILIAR = 60  # uses, at which a word's own weight counts as much as the dicti
 
 
 def with_dictionary(sentiment: Sentiment, corpus: Corpus) -> Sentiment:
-    meanings = _listed(corpus.lang)
-    if forms := _FORMS.get(corpus.lang):
-        meanings |= {(re.sub(*forms.adverb, word), pos): tone for (word, pos), tone in meanings.items()}
-        meanings = _guessed(meanings, LANGUAGES[corpus.lang], forms) | meanings
-    meanings |= _listed("symbols")
+    meanings, forms = _listed(corpus.lang), _FORMS[corpus.lang]
+    meanings |= {(re.sub(*forms.adverb, word), pos): tone for (word, pos), tone in meanings.items()}
+    meanings = _guessed(meanings, LANGUAGES[corpus.lang], forms) | meanings | _listed("symbols")
     tagged = combine_all(keys_of(word for word, _ in meanings), np.array([pos for _, pos in meanings], np.uint32))
     given, taught = np.array(list(meanings.values()))[:, None], sentiment.words.look_up(tagged)
     # Where the teachers agree and are surer, they stand.

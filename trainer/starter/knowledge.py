@@ -1,4 +1,4 @@
-"""What a starter knows about words: distilled from teachers and stars into two tables."""
+"""What a starter knows about words: what stars say of them and, where it has no reader, what a teacher says."""
 
 from collections import Counter
 
@@ -8,18 +8,19 @@ from models.arrays import Floats
 from models.keys import Table, combine_all, key_of, keys_of
 from models.languages import LANGUAGES
 from models.parsing.parse import Pos
+from models.reader.reader import has_reader
 from models.sentiment.lexicon import Lexicon
 from models.sentiment.reading import Sentiment
 from models.sentiment.valence import Voice
 from trainer.corpus import Corpus
 from trainer.polarity.valence import ValenceDesign
+from trainer.stars import star_tones
 from trainer.starter.dictionary import with_dictionary
-from trainer.starter.teachers import REVIEW_STARS, SST2
+from trainer.starter.teachers import REVIEW_STARS
 
 _SENTENCES_A_SOURCE = 20_000
 _LONGEST_SENTENCE = 22  # tokens. Short sentences are cheap, and seldom mix polarities.
 _LEAST_USES = 5
-_TEACHERS = {"en": SST2}
 # How sure the evidence must be that a word of each class judges, before it is a cue.
 _DOUBT = {Pos.ADJ: 0.0, Pos.INTJ: 0.1, Pos.ADV: 0.15, Pos.VERB: 0.1, Pos.NOUN: 0.2}
 
@@ -27,12 +28,15 @@ _DOUBT = {Pos.ADJ: 0.0, Pos.INTJ: 0.1, Pos.ADV: 0.15, Pos.VERB: 0.1, Pos.NOUN: 0
 def learn_sentiment(sources: list[Corpus]) -> Sentiment:
     corpus = Corpus(sources[0].lang, [review for source in sources for review in source.reviews])
     design = ValenceDesign(corpus, np.zeros(0, np.uint32))
-    stars = design.fit_stars(np.zeros(len(design.keys), np.float32))
+    silence = np.zeros(len(design.keys), np.float32)
+    stars = design.fit_stars(silence, star_tones(corpus.stars))
+    if has_reader(corpus.lang):
+        return Sentiment(design.table(silence, stars), Table.empty(1), Lexicon(), reader=True)
 
     wanted = {text for source in sources for text in _lessons(source)}
     texts = corpus.sentence_texts(np.arange(len(corpus.parse.sentence_bounds) - 1, dtype=np.int32))
     sentences = np.array([sentence for sentence, text in enumerate(texts) if text in wanted], np.int32)
-    answers = _TEACHERS.get(corpus.lang, REVIEW_STARS).score([texts[sentence] for sentence in sentences])
+    answers = REVIEW_STARS.score([texts[sentence] for sentence in sentences])
     valence = design.table(design.fit_teacher(stars, sentences, answers), stars)
     return with_dictionary(Sentiment(valence, _word_meanings(corpus, valence), Lexicon()), corpus)
 
@@ -55,8 +59,6 @@ def _word_meanings(corpus: Corpus, valence: Table) -> Table:
     )
     lemmas, pos = [lemma for lemma, _ in pairs], np.array([pos for _, pos in pairs], np.uint32)
     alone = _centred(REVIEW_STARS.score(lemmas))
-    if teacher := _TEACHERS.get(corpus.lang):
-        alone = 0.65 * alone + 0.35 * teacher.score(lemmas)
     in_reviews = valence.look_up(keys_of(lemmas))[:, [Voice.TAUGHT, Voice.STARS]].mean(axis=1)
     # A rare word has had no chance to earn a weight, so its teacher is believed the more.
     in_reviews += alone * 2 / np.sqrt([uses[lemma] + 20 for lemma in lemmas])

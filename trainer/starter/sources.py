@@ -2,7 +2,6 @@
 
 import gzip
 import random
-from collections.abc import Collection
 from pathlib import Path
 
 import msgspec
@@ -12,6 +11,7 @@ from models.parsing.parser import load_parser
 from models.review import Review
 from models.snapshot import Snapshot
 from trainer.corpus import parse_corpus
+from trainer.reader.texts import DEVELOPMENT
 from trainer.starter.build import build_starter
 from trainer.starter.knowledge import learn_sentiment
 
@@ -34,11 +34,9 @@ def read_sample(folder: Path, name: str, size: int, lang: str) -> list[Review]:
     return [review for review in sample if language_of(review, lang) == lang]
 
 
-def build_from_folder(
-    folder: Path, lang: str, *, threads: int, seed: int = 0, without: Collection[str] = ()
-) -> Snapshot:
-    parser = load_parser(lang)
-    sizes = {name: size for name, size in SOURCES[lang].items() if name not in without}
-    sources = [parse_corpus(parser, lang, read_sample(folder, name, size, lang)) for name, size in sizes.items()]
-    knowledge = learn_sentiment([source.split()[0] for source in sources])
-    return build_starter(sources, knowledge, f"{lang}-starter", threads=threads, seed=seed)
+def build_from_folder(folder: Path, lang: str, *, threads: int, seed: int = 0) -> Snapshot:
+    parser, sizes = load_parser(lang), SOURCES[lang]
+    sources = {name: parse_corpus(parser, lang, read_sample(folder, name, size, lang)) for name, size in sizes.items()}
+    # Opinions are scored on the development corpora, so their stars teach no words.
+    knowledge = learn_sentiment([source.split()[0] for name, source in sources.items() if name not in DEVELOPMENT])
+    return build_starter(list(sources.values()), knowledge, f"{lang}-starter", threads=threads, seed=seed)

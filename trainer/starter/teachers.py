@@ -49,5 +49,4 @@ class Teacher(Struct, frozen=True):
             yield list(zip(batch, (logits.softmax(-1).numpy() @ self.class_values).tolist(), strict=True))
 
 
-SST2 = Teacher("distilbert/distilbert-base-uncased-finetuned-sst-2-english", (-1, 1))
 REVIEW_STARS = Teacher("nlptown/bert-base-multilingual-uncased-sentiment", (-1, -0.7, -0.1, 0.7, 1))

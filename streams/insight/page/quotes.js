@@ -15,15 +15,16 @@ const slicer = (text) => {
 
 function markedText({ text, start: offset, target, cues }) {
   const slice = slicer(text);
-  const spans = cues.map(([start, end, negated]) => ({ start, end, tag: negated ? "mark.negated" : "mark" }));
-  if (target) spans.unshift({ start: target[0], end: target[1], tag: "b" });
-  const parts = [];
-  let done = 0;
-  for (const { start, end, tag } of spans.sort((a, b) => a.start - b.start)) {
-    if (start < done) continue;
-    parts.push(slice(done, start), h(tag, { title: tag === "mark.negated" && "negated" }, slice(start, end)));
-    done = end;
-  }
+  // A cue may hold its target, as in "can't praise the staff enough", so the text is cut at every edge.
+  const edges = [...new Set([0, ...(target ?? []), ...cues.flatMap(([start, end]) => [start, end])])];
+  edges.sort((a, b) => a - b);
+  const done = edges.at(-1);
+  const parts = edges.slice(1).map((end, at) => {
+    const holds = (span) => span && span[0] <= edges[at] && end <= span[1];
+    const words = holds(target) ? h("b", slice(edges[at], end)) : slice(edges[at], end);
+    const cue = cues.find(holds);
+    return cue ? h(cue[2] ? "mark.negated" : "mark", { title: cue[2] && "negated" }, words) : words;
+  });
   const cut = Array.from(text).length === LONGEST_QUOTE;
   return [cut && offset > 0 && "… ", parts, slice(done), cut && !/[.!?]$/.test(text) && " …"];
 }
@@ -37,10 +38,15 @@ export function quoteBlock(view, quote, extra = null) {
   );
 }
 
-/** Spelt as in the lexicon, but not lemmatised. */
+/** The words of its cues, spelt as in the lexicon, but not lemmatised. */
 export function cueWords({ text, cues }) {
   const slice = slicer(text);
-  return cues.map(([start, end, negated]) => (negated ? "not-" : "") + slice(start, end).toLowerCase());
+  return cues.flatMap(([start, end, negated]) =>
+    slice(start, end)
+      .toLowerCase()
+      .split(/\s+/)
+      .map((word) => (negated ? "not-" : "") + word),
+  );
 }
 
 /** The newest quote that shows at a glance why it was judged as it was. `adjectives` are the aspect's lexicon. */

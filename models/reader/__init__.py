@@ -1,0 +1,1 @@
+"""The reader: a small, frozen network that finds targets, cues and the links between them."""

@@ -1,0 +1,84 @@
+"""Turns what the reader found into mentions, token scores, and its own verdict on each mention."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from models.arrays import Floats, Ints, bounds_of, owners_of, weighted_sums
+from models.grammar.syntax import Kind, Syntax
+from models.reader.layout import CUE_TAGS, POLARITY_TAGS, TARGET_TAGS
+from models.reader.reader import Findings
+from models.sentiment.mentions import Found, Mentions, span_heads, uncategorised
+from models.sentiment.polarity import NEGATIVE, NEUTRAL, POSITIVE
+from models.sentiment.valence import Voice
+
+LEAST_CONFIDENCE = 0.5  # of an opinion that is reported
+_LEAST_REALITY = 0.3  # of one that a snapshot may yet lift to that
+_LOUDNESS = 1.5
+_OWN_TOKENS, _OF_ANOTHER_THING = 0.5, 0.5
+
+
+class Verdict(IntEnum):
+    """Columns 0 to 2 are the probabilities of the polarities."""
+
+    REALITY = 3  # the chance that the writer holds an opinion of it
+    # The reader's polarity is a guess where it found no opinion, so these are the probabilities times that chance.
+    MEANT = 4
+
+
+def members(spans: Ints) -> tuple[Ints, Ints]:
+    """The bounds of a run for each span, and the tokens of all the spans."""
+    bounds = bounds_of(spans[:, 1] - spans[:, 0])
+    return bounds, ((spans[:, 0] - bounds[:-1])[owners_of(bounds)] + np.arange(bounds[-1])).astype(np.int32)
+
+
+def span_sums(rows: Floats, spans: Ints) -> Floats:
+    bounds, tokens = members(spans)
+    return weighted_sums(rows, bounds, tokens, np.ones(len(tokens), np.float32))
+
+
+def score_cues(scores: Floats, findings: Findings) -> None:
+    """Fill in the voices TAUGHT, WORD and LUKEWARM."""
+    in_cue, polarities = 1 - findings.tags[:, CUE_TAGS], findings.tags[:, POLARITY_TAGS:]
+    said = _spread(findings, findings.cues, np.ones(len(findings.cues)))
+    scores[:, Voice.TAUGHT] = _LOUDNESS * (said[:, POSITIVE] - said[:, NEGATIVE])
+    scores[:, Voice.WORD] = in_cue * (polarities[:, POSITIVE] - polarities[:, NEGATIVE])
+    scores[:, Voice.LUKEWARM] = in_cue * polarities[:, NEUTRAL]
+
+
+def found_by_reader(findings: Findings, syntax: Syntax) -> Found:
+    """One mention for each opinion that is likely enough, in the order of their targets."""
+    implicit = findings.targets[:, 0] < 0
+    spans = np.where(implicit[:, None], findings.cues, findings.targets)
+    kept = np.flatnonzero(findings.realities >= _LEAST_REALITY)
+    kept = kept[np.argsort(spans[kept, 0], kind="stable")]
+    (firsts, stops), cues = spans[kept].T.copy(), findings.cues[kept]
+    mentions = uncategorised(firsts, stops, span_heads(syntax.heads, syntax.pos, firsts, stops), implicit[kept])
+    verdicts = _verdicts(findings.polarities[kept], findings.realities[kept])
+    negated = span_sums((syntax.kinds & Kind.NEGATORS).astype(np.float32)[:, None], cues)[:, 0] > 0
+    return Found(mentions._replace(verdicts=verdicts), np.arange(len(kept) + 1, dtype=np.int32), cues, negated)
+
+
+def with_verdicts(findings: Findings, mentions: Mentions) -> Mentions:
+    """For spans that a review names: the opinions that were found of them or in them, and how their own words sound."""
+    spans, named = np.column_stack([mentions.firsts, mentions.stops]), findings.targets[:, 0] >= 0
+    of_them = span_sums(_spread(findings, findings.targets, named), spans)
+    in_them = span_sums(_spread(findings, findings.cues, np.where(named, _OF_ANOTHER_THING, 1)), spans)
+    heard = np.where(mentions.implicit[:, None], in_them, of_them)
+    means = span_sums(findings.tags, spans) / np.diff(spans).astype(np.float32)
+    votes = heard + _OWN_TOKENS * means[:, POLARITY_TAGS:]
+    realities = np.maximum(heard.sum(axis=1).clip(max=1), 1 - means[:, TARGET_TAGS])
+    return mentions._replace(verdicts=_verdicts(votes / votes.sum(axis=1, keepdims=True), realities))
+
+
+def _verdicts(polarities: Floats, realities: Floats) -> Floats:
+    return np.column_stack([polarities, realities, polarities * realities[:, None]])
+
+
+def _spread(findings: Findings, spans: Ints, weights: np.ndarray) -> Floats:
+    """Token, polarity: each opinion's probabilities, shared out among the tokens of its span."""
+    bounds, tokens = members(spans)
+    shares = findings.polarities * (weights * findings.realities / np.diff(bounds).clip(min=1))[:, None]
+    spread = np.zeros((len(findings.tags), 3), np.float32)
+    np.add.at(spread, tokens, shares.astype(np.float32)[owners_of(bounds)])
+    return spread

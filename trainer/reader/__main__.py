@@ -1,0 +1,16 @@
+"""python -m trainer.reader DATA OUT: build the English reader. Run it again to resume."""
+
+import logging
+import sys
+from pathlib import Path
+
+from models.cache import cache_dir
+from models.threads import use_one_thread
+
+use_one_thread()  # two threads on a busy machine wait for each other, and are slower than one
+
+from trainer.reader.build import build_reader  # noqa: E402
+
+logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+data, out = map(Path, sys.argv[1:])
+build_reader(data, cache_dir() / "reader-build", out)
