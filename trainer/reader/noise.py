@@ -95,7 +95,7 @@ def _misspellings(review: GoldReview, dice: Random) -> Iterator[Edit]:
     for word in re.finditer(r"[A-Za-z]{4,}", review.text):
         if dice.random() < (0.35 if word.start() in judging else 0.04):
             at = dice.randrange(word.start() + 1, word.end() - 1)
-            here, after = review.text[at : at + 2]
+            here, after = review.text[at], review.text[at + 1]
             stretched = here + after * dice.randint(2, 6)
             yield at, at + 2, dice.choice([after + here, here, here + dice.choice("aeiou*"), stretched, stretched])
 
