@@ -8,8 +8,10 @@ class Aspect(Struct, frozen=True, kw_only=True):
     name: str
     nouns: list[str] = []  # the representative nouns, best first
     words: list[str] = []  # those that a user declared it with
-    former_names: list[str] = []  # from before a user renamed it, or merged others into it
+    former_names: list[str] = []  # from before a user renamed it, oldest first
     hidden: bool = False
+    merged_into: str | None = None  # the id of the aspect that a user merged it into, which may be merged in turn
+    dormant: bool = False  # the reviews that the model learned from do not speak of it
 
     @property
     def references(self) -> set[str]:
@@ -24,6 +26,7 @@ class AspectEdits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True,
     undeclare: list[str] = []
     rename: dict[str, str] = {}
     merge: dict[str, str] = {}  # the first into the second
+    unmerge: list[str] = []
     hide: list[str] = []
     show: list[str] = []
 
@@ -57,10 +60,14 @@ class ModelInfo(Struct, frozen=True, kw_only=True):
     ratings_set_aside: int = 0  # because they contradict their reviews' text
     aspects: list[Aspect] = []
     changes: AspectChanges = AspectChanges()
-    # Every id that an ancestor used and this model does not: the id that took it over, or null if it was retired.
+    # Every id that is no longer answered with: the one that it is merged into, or null if an ancestor retired it.
     id_map: dict[str, str | None] = {}
 
     @property
     def declared(self) -> list[Aspect]:
         """The aspects that a user declared. A starter's words are its own."""
         return [] if self.provisional else [aspect for aspect in self.aspects if aspect.words]
+
+    def heir(self, aspect_id: str) -> str:
+        """The id under which an aspect's mentions count, after merges."""
+        return self.id_map.get(aspect_id) or aspect_id

@@ -32,13 +32,14 @@ class Sentence(Struct, frozen=True, gc=False):
     aspects: list[AspectScore]
 
 
-class Opinion(Struct, frozen=True, gc=False):
+class Opinion(Struct, frozen=True, omit_defaults=True, gc=False):
     sentence: int
     aspect: AspectRef | None
     target: Span | None
     cues: list[Cue]
     polarity: Polarity
     confidence: float
+    found_as: str | None = None  # the id of the aspect that it has but for a user's merge or hiding
 
 
 class JudgedTarget(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):

@@ -1,0 +1,126 @@
+"""What an analyst says of one opinion. It is stored as a labelled review, and so teaches the next retrain."""
+
+import re
+from typing import Literal, Self
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from models.event import Event, Opinion
+from models.labels import LabelledOpinion, Offsets, labelled_opinions
+from models.review import MAX_TEXT_LENGTH, InvalidReviewError, Polarity, Review
+
+_LABEL_ID = re.compile(r"(.+)@([0-9]+)", re.DOTALL)
+_ID_IN_LABEL = 900  # characters of a review's id, so that its label's id is within the limit
+
+
+class Answer(Struct, frozen=True, omit_defaults=True):
+    """What a model said of an opinion."""
+
+    polarity: Polarity | None = None
+    aspect: str | None = None
+
+
+class Correction(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Offsets count code points of the review's text as it was when the correction was made."""
+
+    id: str  # its label's
+    review: str
+    sentence: str  # the words that it belongs to, wherever an edit of the review moves them
+    start: int  # of the sentence
+    target: Offsets | None = None
+    cue: Offsets | None = None
+    polarity: Polarity | Literal["none"] | None = None  # "none": not an opinion. Null leaves it to the model
+    aspect: str | None = None  # an id, or `OVERALL`. Null leaves it to the model
+    was: Answer = Answer()  # fills in what is left to the model, if a later one finds no opinion here
+
+    @classmethod
+    def of(cls, event: Event, opinion: Opinion) -> Self:
+        """One that changes nothing yet."""
+        sentence, target, cues = event.sentences[opinion.sentence], opinion.target, opinion.cues
+        cue = (min(each.start for each in cues), max(each.end for each in cues)) if cues else None
+        # Opinions may share a target or a cue, so the number holds the place of both.
+        number = (target.start + 1 if target else 0) * 10 * MAX_TEXT_LENGTH + (cue[0] if cue else sentence.start)
+        return cls(
+            id=f"{event.id[:_ID_IN_LABEL]}@{number}",
+            review=event.id,
+            sentence=event.text[sentence.start : sentence.end],
+            start=sentence.start,
+            target=(target.start, target.end) if target else None,
+            cue=cue,
+            was=Answer(opinion.polarity, opinion.found_as or (opinion.aspect.id if opinion.aspect else None)),
+        )
+
+    def to_label(self, text: str, lang: str) -> dict[str, object]:
+        """The record for the labels topic. `text` is the review's, so that the trainer reads it as a worker does."""
+        opinion = LabelledOpinion(
+            target=self.target,
+            cue=self.cue,
+            sentence=(self.start, self.start + len(self.sentence)),
+            polarity=self.polarity,
+            category=self.aspect,
+        )
+        fields = {"id": self.id, "text": text, "lang": lang, "opinions": [opinion]}
+        record: dict[str, object] = msgspec.to_builtins({**fields, "corrects": self.review, "was": self.was})
+        return record
+
+    @classmethod
+    def from_label(cls, label: Review) -> Self | None:
+        """None for a label that corrects no review."""
+        if not (named := _LABEL_ID.fullmatch(label.id)):
+            return None
+        try:
+            match labelled_opinions(label), label.targets:
+                case [LabelledOpinion(sentence=(start, end)) as opinion], _ if opinion.polarity != "conflict":
+                    return cls(
+                        id=label.id,
+                        review=msgspec.convert(label.meta.get("corrects", named[1]), str),
+                        sentence=label.text[start:end],
+                        start=start,
+                        target=opinion.target,
+                        cue=opinion.cue,
+                        polarity=opinion.polarity,
+                        aspect=opinion.category,
+                        was=msgspec.convert(label.meta.get("was", {}), Answer),
+                    )
+                case _, [target] if target.polarity and target.polarity != "conflict":
+                    # The label is a sentence, and its number says where in the review its target starts.
+                    start = int(named[2][:9]) - target.start
+                    return cls(
+                        id=label.id,
+                        review=named[1],
+                        sentence=label.text,
+                        start=start,
+                        target=None if target.implicit else (start + target.start, start + target.end),
+                        polarity=target.polarity,
+                    )
+        except (InvalidReviewError, msgspec.ValidationError):
+            pass
+        return None
+
+    def placed_in(self, text: str) -> Self | None:
+        """With its offsets in this revision of the review. None if its sentence is gone, or has moved and recurs."""
+        if self.start >= 0 and text.startswith(self.sentence, self.start):
+            return self
+        if text.count(self.sentence) != 1:
+            return None
+        shift = text.index(self.sentence) - self.start
+        target, cue = (span and (span[0] + shift, span[1] + shift) for span in (self.target, self.cue))
+        return replace(self, start=self.start + shift, target=target, cue=cue)
+
+    def covers(self, opinion: Opinion) -> bool:
+        """Whether it speaks of this opinion, which another model may have drawn a little differently."""
+        target = opinion.target and (opinion.target.start, opinion.target.end)
+        if self.target and not self.cue:
+            return bool(target and _overlap(self.target, target))
+        within = self.cue or (self.start, self.start + len(self.sentence))
+        if not any(_overlap(within, (cue.start, cue.end)) for cue in opinion.cues):
+            return False
+        if self.target and target:
+            return _overlap(self.target, target)
+        return bool(self.cue) or not target
+
+
+def _overlap(one: Offsets, other: Offsets) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
