@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from dashboard.times import read_time
 from models.review import Deletion, InvalidReviewError, Review, decode_fields, review_from_fields
 from streams.settings import OWN_SCALE, Settings
-from streams.times import read_time
 
 # Marks a record in our own format, to which the field mapping does not apply.
 OWN_FORMAT = ("aspectstream-format", b"1")

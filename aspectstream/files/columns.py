@@ -9,7 +9,7 @@ from aspectstream.files.names import rank
 from aspectstream.files.options import Role
 from aspectstream.files.ratings import read_rating
 from aspectstream.files.samples import Column
-from streams.times import possible_orders, read_time
+from dashboard.times import possible_orders, read_time
 
 ROLES: tuple[Role, ...] = ("item", "rating", "time", "id", "lang")
 

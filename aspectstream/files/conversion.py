@@ -14,11 +14,11 @@ from aspectstream.files.options import ReadOptions
 from aspectstream.files.ratings import read_rating
 from aspectstream.files.rows import BadRow, Row
 from aspectstream.files.samples import is_blank
+from dashboard.times import read_time
 from models.languages.detection import detected_language
 from models.review import Deletion, InvalidReviewError, Review, review_from_fields
 from streams.mapping import stars, value_at
 from streams.settings import OWN_SCALE
-from streams.times import read_time
 
 _OWN_NAMES = frozenset(Review.__struct_fields__) - {"meta"}
 

@@ -14,9 +14,9 @@ from aspectstream.files.options import NO_COLUMN, ReadOptions, Role
 from aspectstream.files.ratings import Rating, Scale, given_scale, read_rating, recognise_scale
 from aspectstream.files.rows import Row, Table
 from aspectstream.files.samples import Column, is_blank, sample_columns
+from dashboard.times import DateOrder, possible_orders
 from streams.mapping import value_at
 from streams.settings import OWN_SCALE
-from streams.times import DateOrder, possible_orders
 
 _Dates = dict[tuple[DateOrder, ...], str]  # the first date that can be read in just these orders
 _Ids = set[tuple[str, int | None]]  # each with a hash of its text, if it has one

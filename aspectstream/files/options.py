@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
-from streams.times import DateOrder
+from dashboard.times import DateOrder
 
 Format = Literal["csv", "json", "text"]
 Role = Literal["text", "rating", "time", "item", "id", "lang"]

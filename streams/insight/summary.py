@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from dashboard.times import read_time
 from models.event import Event, Opinion
 from models.review import Polarity
-from streams.times import read_time
 
 # A tally is a sparse map of counters. These are its keys, beside an aspect's id followed by a mark or by LOST.
 Tally = dict[str, int]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from streams.times import read_time
+from dashboard.times import read_time
 
 quick = settings(max_examples=100, derandomize=True, deadline=None)
 

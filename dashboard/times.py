@@ -27,6 +27,11 @@ def read_time(value: Any, order: DateOrder | None = None, *, with_offset: bool =
     return _read(text, order, with_offset)
 
 
+def write_time(moment: datetime | None) -> str | None:
+    """Of a moment with no offset, as `read_time` gives it."""
+    return moment.isoformat(timespec="seconds").removesuffix("T00:00:00") if moment else None
+
+
 def possible_orders(value: Any) -> tuple[DateOrder, ...] | None:
     """The orders in which a date such as 01/02/2024 can be read. None for a date that needs no order."""
     match = _YEAR_LAST.match(value.strip()) if isinstance(value, str) else None

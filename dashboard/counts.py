@@ -1,0 +1,153 @@
+"""The counts from which the page computes its figures."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from itertools import pairwise
+
+from msgspec import Struct
+
+from dashboard.opinions import POLARITIES
+from dashboard.view import View, check_column, month_name, month_number
+
+MOST_ITEMS = 5_000
+_STRAY_GAP_MONTHS, _STRAY_SHARE = 24, 0.02
+_DIGITS = 6  # so that the order in which stars were added does not show
+
+
+class AspectCounts(Struct, gc=False):
+    positive: int = 0
+    neutral: int = 0
+    negative: int = 0
+    stars_lost: float = 0.0
+
+
+class MonthRow(Struct, gc=False):
+    month: str | None
+    reviews: int = 0
+    unhappy: int = 0
+    rated: int = 0
+    stars: float = 0.0
+    stars_hidden: float = 0.0
+    stars_unexplained: float = 0.0
+    models: dict[str, int] = {}
+    aspects: dict[str, AspectCounts] = {}
+
+
+class ItemRow(Struct, frozen=True, gc=False):
+    item: str
+    reviews: int
+    positive: int
+    neutral: int
+    negative: int
+
+
+class MonthSpan(Struct, frozen=True):
+    first: str
+    last: str
+
+
+class LeftOut(Struct):
+    reviews: int = 0
+    unsupported: dict[str, int] = {}
+    other_languages: dict[str, int] = {}
+    undated: int = 0
+    without_mentions: int = 0
+    hidden_mentions: int = 0
+    stray_dates: int = 0
+    deleted: int = 0
+
+
+def count_months(view: View) -> list[MonthRow]:
+    rows: dict[int | None, MonthRow] = {}
+    for month, model, reviews, unhappy, rated, stars in view.rows(
+        f"""SELECT month, model, count(*), count(*) FILTER (balance < 0), count(rating), coalesce(sum(rating), 0)
+        FROM reviews WHERE {view.chosen} GROUP BY ALL ORDER BY month NULLS FIRST, model"""
+    ):
+        row = rows.setdefault(month, MonthRow(month and month_name(month)))
+        row.models[model] = reviews
+        row.reviews += reviews
+        row.unhappy += unhappy
+        row.rated += rated
+        row.stars += stars
+        row.stars_unexplained += 5 * rated - stars
+    for month, code, sign, mentions, lost in view.rows(
+        f"""SELECT month, aspect, polarity, count(*), sum(stars_lost)
+        FROM mentions JOIN (SELECT number, month FROM reviews WHERE {view.chosen}) USING (number)
+        GROUP BY ALL ORDER BY aspect"""
+    ):
+        row, aspect = rows[month], view.known[code]
+        row.stars_unexplained -= lost
+        if aspect.hidden:
+            row.stars_hidden += lost
+        else:
+            counts = row.aspects.setdefault(aspect.id, AspectCounts())
+            setattr(counts, POLARITIES[sign], mentions)
+            counts.stars_lost += round(lost, _DIGITS)
+    for row in rows.values():
+        row.stars, row.stars_hidden = round(row.stars, _DIGITS), round(row.stars_hidden, _DIGITS)
+        row.stars_unexplained = abs(round(row.stars_unexplained, _DIGITS))  # never -0.0
+    return list(rows.values())
+
+
+def count_items(view: View) -> list[ItemRow]:
+    """Of items, or with `by` of a column's values."""
+    groups = f"SELECT number, item FROM reviews WHERE {view.chosen} AND item != ''"
+    if (column := view.question.by) is not None:
+        groups = f"""SELECT number, value AS item FROM cells JOIN (SELECT number FROM reviews WHERE {view.chosen})
+            USING (number) WHERE name = $column"""
+        check_column(view.reading, column)
+    counts = ", ".join(f"count(*) FILTER (polarity = {sign}) AS {name}" for sign, name in POLARITIES.items())
+    rows = view.rows(
+        f"""WITH groups AS NOT MATERIALIZED ({groups}), verdicts AS (
+            SELECT item, {counts} FROM groups JOIN mentions USING (number)
+            WHERE aspect = {view.aspect.code} GROUP BY item
+        )
+        SELECT item, reviews, coalesce(positive, 0), coalesce(neutral, 0), coalesce(negative, 0)
+        FROM (SELECT item, count(*) AS reviews FROM groups GROUP BY item) LEFT JOIN verdicts USING (item)
+        ORDER BY reviews DESC, item LIMIT {min(view.question.limit or MOST_ITEMS, 2**31)}""",
+        column=column,
+    )
+    return [ItemRow(*row) for row in rows]
+
+
+def month_span(view: View) -> MonthSpan | None:
+    """Of all the language's reviews, less those dated in the future and a few that lie years from all others."""
+    # It is tomorrow somewhere.
+    present = month_number(f"{datetime.now(UTC) + timedelta(days=1):%Y-%m}")
+    dated = view.rows(f"SELECT month, count(*) FROM reviews WHERE {view.is_read} AND month > 0 GROUP BY ALL ORDER BY 1")
+    months = _without_strays([row for row in dated if row[0] <= present] or dated)
+    return MonthSpan(month_name(months[0]), month_name(months[-1])) if months else None
+
+
+def _without_strays(counts: Sequence[tuple[int, int]]) -> list[int]:
+    runs: list[Counter[int]] = []
+    for (before, _), (month, reviews) in pairwise([(0, 0), *counts]):
+        if month - before > _STRAY_GAP_MONTHS:
+            runs.append(Counter())
+        runs[-1][month] = reviews
+    least = _STRAY_SHARE * sum(reviews for _, reviews in counts)
+    return [month for run in runs if run.total() >= least for month in run]
+
+
+def count_left_out(view: View) -> LeftOut:
+    span = month_span(view)
+    is_stray = f"month NOT BETWEEN {month_number(span.first)} AND {month_number(span.last)}" if span else "false"
+    left = LeftOut(deleted=view.reading.value("SELECT count(*) FROM deletions"))
+    for lang, is_read, reviews, undated, silent, stray in view.rows(
+        f"""SELECT lang, model IS NOT NULL, count(*) FILTER ({view.in_period}),
+            count(*) FILTER (({view.in_period}) IS NULL), count(*) FILTER ({view.in_period} AND balance IS NULL),
+            count(*) FILTER ({view.in_period} AND {is_stray})
+        FROM reviews WHERE {view.matches} GROUP BY 1, 2 ORDER BY 1"""
+    ):
+        if is_read and lang == view.lang:
+            left.reviews, left.undated, left.without_mentions, left.stray_dates = reviews, undated, silent, stray
+        elif reviews:
+            by_language = left.other_languages if is_read and lang in view.models else left.unsupported
+            by_language[lang] = by_language.get(lang, 0) + reviews
+    if hidden := [each.code for each in view.known if each.hidden]:
+        ((left.hidden_mentions,),) = view.rows(
+            f"""SELECT count(*) FROM mentions JOIN (SELECT number FROM reviews WHERE {view.chosen}) USING (number)
+            WHERE aspect IN ({", ".join(map(str, hidden))})"""
+        )
+    return left

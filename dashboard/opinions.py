@@ -1,0 +1,106 @@
+"""An event's opinions as rows, with what analysts have corrected, and back."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from dashboard.aspects import OVERALL_ID, AspectCodes, KnownAspect
+from models import labels
+from models.correction import Correction
+from models.event import AspectRef, Cue, Event, Opinion, Sentence, Span
+from models.review import Polarity
+
+SIGNS: dict[str, int] = {"positive": 1, "neutral": 0, "negative": -1}
+POLARITIES: dict[int, Polarity] = {1: "positive", 0: "neutral", -1: "negative"}
+
+
+class StoredOpinion(NamedTuple):
+    """A row of the table `opinions`."""
+
+    number: int
+    place: int
+    start: int
+    end: int
+    target_start: int | None
+    target_end: int | None
+    cues: list[int]
+    confidence: float
+    found_aspect: int | None
+    found_polarity: int | None
+    aspect: int
+    polarity: int | None
+    correction: str | None = None
+
+    @property
+    def target(self) -> tuple[int, int] | None:
+        return None if self.target_start is None or self.target_end is None else (self.target_start, self.target_end)
+
+    @property
+    def cue_spans(self) -> list[tuple[int, int, bool]]:
+        return list(zip(self.cues[::3], self.cues[1::3], map(bool, self.cues[2::3]), strict=True))
+
+
+def store_opinions(
+    number: int, event: Event, corrections: Iterable[Correction], codes: AspectCodes
+) -> list[StoredOpinion]:
+    if event.model is None:
+        return []
+    rows = []
+    for place, opinion in enumerate(event.opinions):
+        if opinion.found_as or not opinion.aspect:
+            aspect = codes.code(event.lang, opinion.found_as or OVERALL_ID)
+        else:
+            aspect = codes.code(event.lang, opinion.aspect.id, opinion.aspect.name)
+        sentence, target, sign = event.sentences[opinion.sentence], opinion.target, SIGNS[opinion.polarity]
+        cues = [each for cue in opinion.cues for each in (cue.start, cue.end, int(cue.negated))]
+        target_start, target_end = (target.start, target.end) if target else (None, None)
+        spans = (sentence.start, sentence.end, target_start, target_end, cues)
+        rows.append(StoredOpinion(number, place, *spans, opinion.confidence, aspect, sign, aspect, sign))
+    for correction in corrections:
+        if placed := correction.placed_in(event.text):
+            _apply(placed, number, event, rows, codes)
+    return rows
+
+
+def _apply(correction: Correction, number: int, event: Event, rows: list[StoredOpinion], codes: AspectCodes) -> None:
+    def code(aspect_id: str | None) -> int:
+        return codes.code(event.lang, aspect_id if aspect_id and aspect_id != labels.OVERALL else OVERALL_ID)
+
+    if not (covered := [place for place, opinion in enumerate(event.opinions) if correction.covers(opinion)]):
+        if not (correction.polarity or correction.was.polarity):
+            return
+        # It stands by itself. One that says "not an opinion" counts for nothing, and is kept to be taken back.
+        sentence = (correction.start, correction.start + len(correction.sentence))
+        target_start, target_end = _within(correction.target, sentence) or (None, None)
+        cue = _within(correction.cue, sentence)
+        spans = (*sentence, target_start, target_end, [*cue, 0] if cue else [])
+        was = (code(correction.was.aspect), SIGNS.get(correction.was.polarity or ""))
+        covered = [len(rows)]
+        rows.append(StoredOpinion(number, len(rows), *spans, 1.0, None, None, *was))
+    for place in covered:
+        rows[place] = rows[place]._replace(
+            aspect=code(correction.aspect) if correction.aspect else rows[place].aspect,
+            polarity=SIGNS.get(correction.polarity) if correction.polarity else rows[place].polarity,
+            correction=correction.id,
+        )
+
+
+def _within(span: tuple[int, int] | None, sentence: tuple[int, int]) -> tuple[int, int] | None:
+    return span if span and sentence[0] <= span[0] <= span[1] <= sentence[1] else None
+
+
+def found_opinions(
+    text: str, rows: Iterable[StoredOpinion], aspects: Sequence[KnownAspect]
+) -> tuple[list[Sentence], list[Opinion]]:
+    """What the model said. Each opinion gets a sentence of its own."""
+    sentences: list[Sentence] = []
+    opinions = []
+    for row in rows:
+        if row.found_aspect is not None and row.found_polarity is not None:
+            known = aspects[row.found_aspect]
+            aspect = None if known.id == OVERALL_ID else AspectRef(known.id, known.name)
+            target = Span(text[slice(*row.target)], *row.target) if row.target else None
+            cues = [Cue(text[start:end], start, end, negated) for start, end, negated in row.cue_spans]
+            polarity = POLARITIES[row.found_polarity]
+            opinions.append(Opinion(len(sentences), aspect, target, cues, polarity, row.confidence))
+            sentences.append(Sentence(row.start, row.end, []))
+    return sentences, opinions

@@ -1,0 +1,44 @@
+"""Pages through reviews, newest first, in an order that neither re-scoring nor a rebuild changes."""
+
+import struct
+from typing import Any, NamedTuple
+
+from dashboard.question import ANY_ASPECT
+from dashboard.view import View
+
+_PLACE = struct.Struct(">qqqQQ")
+_USUAL_LIMIT, _HIGHEST_LIMIT = 20, 200
+
+OWN_TIME = "coalesce(epoch_ms(time), -1)"  # the undated come last
+
+
+def newest_first(moment: str = OWN_TIME) -> str:
+    return f'{moment} DESC, arrival DESC, "offset" DESC, key DESC'
+
+
+class Page(NamedTuple):
+    rows: list[tuple[int, int]]  # a review's number, and an aspect's code
+    next: str | None
+    total: int
+
+
+def take_page(view: View, source: str, *, moment: str = OWN_TIME) -> Page:
+    """`source` has the columns of `reviews`, and `aspect`, which tells one review's rows apart."""
+    question = view.question
+    limit = min(question.limit or _USUAL_LIMIT, _HIGHEST_LIMIT)
+    # By id, since the codes depend on the order in which the aspects were first named.
+    ids = sorted({each.id for each in view.known})
+    rank = f"{[ids.index(each.id) for each in view.known]}[aspect + 1]" if question.aspect == ANY_ASPECT else "aspect"
+    place, below = f'{moment}, arrival, "offset", key, {rank}', "true"
+    if question.before:
+        below = f"({place}) < {_PLACE.unpack(bytes.fromhex(question.before))}"
+    rows: list[Any] = view.rows(
+        f"""SELECT number, aspect, {place} FROM {source} AND {below}
+        ORDER BY {newest_first(moment)}, {rank} DESC LIMIT {limit + 1}"""
+    )
+    is_whole = len(rows) <= limit and not question.before
+    return Page(
+        [(row[0], row[1]) for row in rows[:limit]],
+        _PLACE.pack(*rows[limit - 1][2:]).hex() if len(rows) > limit else None,
+        len(rows) if is_whole else view.rows(f"SELECT count(*) FROM {source}")[0][0],
+    )

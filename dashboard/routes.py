@@ -1,0 +1,111 @@
+"""`/api/*` over HTTP. The work is done on threads, so that the event loop stays free."""
+
+import asyncio
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from tempfile import TemporaryFile
+from typing import Any, BinaryIO
+
+import msgspec
+from aiohttp import web
+from msgspec.structs import astuple, replace
+
+from dashboard.export import write_view
+from dashboard.question import Question, QuestionError, read_question
+from dashboard.spreadsheets import csv_bytes
+from dashboard.store import Store
+from models.labels import OVERALL
+
+_CONTENT_TYPES = {
+    "json": "application/json",
+    "csv": "text/csv; charset=utf-8",
+    "parquet": "application/vnd.apache.parquet",
+}
+_COUNTS = ("positive", "neutral", "negative")
+_CSV_COLUMNS = {
+    "months": ("month", "reviews", "rated", "stars", "aspect_id", "aspect", *_COUNTS, "stars_lost"),
+    "items": ("item", "reviews", *_COUNTS),
+    "alerts": (
+        *("item", "aspect_id", "aspect", "since", "until"),
+        *("earlier_mentions", "earlier_negative", "recent_mentions", "recent_negative", "evidence"),
+    ),
+}
+
+
+def routes(store: Store) -> list[web.RouteDef]:
+    # Pools of their own bound the memory, and leave the loop's threads to the ingest however many are asking.
+    asking, downloading = ThreadPoolExecutor(3, "asking"), ThreadPoolExecutor(2, "downloading")
+
+    async def handle(request: web.Request) -> web.Response:
+        subject, run = request.match_info["subject"], asyncio.get_running_loop().run_in_executor
+        try:
+            question = read_question({**request.query, "where": request.query.getall("where", [])})
+            if table := _as_table(subject, question):
+                body: bytes | BinaryIO = await run(downloading, _spool, store, table)
+                return _reply(body, table.table, table.format or "parquet")
+            return _reply(await run(asking, _encode, store, subject, question), subject, question.format or "json")
+        except QuestionError as error:
+            return web.json_response({"error": str(error)}, status=error.status)
+
+    return [web.get("/api/{subject}", handle)]
+
+
+def _as_table(subject: str, question: Question) -> Question | None:
+    """The export that a request asks for, if it does."""
+    if subject == "export" and question.format != "json":
+        return replace(question, item=question.item or None)
+    if question.format == "csv" and subject == "quotes":
+        return replace(question, table="mentions", aspect=question.aspect_or_overall, lang=question.lang or "")
+    if question.format == "csv" and subject == "reviews":
+        return replace(question, table="reviews", lang=question.lang or "")
+    if subject != "export" and (
+        question.format in (None, "json") or (question.format == "csv" and subject in _CSV_COLUMNS)
+    ):
+        return None
+    raise QuestionError(f"/api/{subject[:50]} does not come as {question.format}")
+
+
+def _reply(body: bytes | BinaryIO, name: str, kind: str) -> web.Response:
+    headers = {"Content-Type": _CONTENT_TYPES[kind], "X-Content-Type-Options": "nosniff"}
+    if kind != "json":
+        headers["Content-Disposition"] = f'attachment; filename="{name}.{kind}"'
+    return web.Response(body=body, headers=headers)
+
+
+def _spool(store: Store, question: Question) -> BinaryIO:
+    """A slow client must not hold a transaction open, which would keep deleted text in the file."""
+    with ExitStack() as stack:
+        write_view(store, question, spool := stack.enter_context(TemporaryFile(dir=store.folder)))
+        spool.seek(0)
+        stack.pop_all()  # aiohttp closes it once it is sent
+        return spool
+
+
+def _encode(store: Store, subject: str, question: Question) -> bytes:
+    answer = store.answer(subject, question)
+    if question.format != "csv":
+        return msgspec.json.encode(answer)
+    names = {each.id: each.name for each in store.answer("aspects", Question(lang=question.lang)).aspects}
+    return BOM_UTF8 + csv_bytes([_CSV_COLUMNS[subject], *_flat_rows(subject, answer, names)])
+
+
+def _flat_rows(subject: str, answer: list[Any], names: dict[str, str]) -> Iterator[tuple[object, ...]]:
+    for row in answer:
+        if subject == "items":
+            yield astuple(row)
+        elif subject == "alerts":
+            shares = (*astuple(row.earlier), *astuple(row.recent))
+            yield (row.item, row.aspect, names.get(row.aspect, OVERALL), row.since, row.until, *shares, row.evidence)
+        else:
+            for aspect, counts in row.aspects.items():
+                yield (
+                    row.month,
+                    row.reviews,
+                    row.rated,
+                    row.stars,
+                    aspect,
+                    names.get(aspect, OVERALL),
+                    *astuple(counts),
+                )

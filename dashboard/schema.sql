@@ -1,0 +1,71 @@
+-- A change here is a new FORMAT in database.py. Polarities are 1, 0 and -1. Offsets count code points.
+
+-- The format, the consumer's positions and a few counters, each as JSON.
+CREATE TABLE notes (name VARCHAR, value VARCHAR);
+
+-- A review's highest revision. Its number joins the other tables, and changes when its text or its meta does.
+CREATE TABLE reviews (
+    number INTEGER,
+    id VARCHAR,
+    content UBIGINT,      -- a hash of the text and the meta
+    arrival BIGINT,       -- the revision: this timestamp, which is -1 for a review from a file,
+    "partition" INTEGER,  -- this partition
+    "offset" BIGINT,      -- and this offset
+    lang VARCHAR,
+    model VARCHAR,        -- null if its language was not switched on
+    item VARCHAR,         -- '' for none
+    time TIMESTAMP,       -- on the writer's own clock
+    rating DOUBLE,
+    is_corrected BOOLEAN, -- whether a correction applies to it
+    balance INTEGER,      -- its positive opinions less its negative ones; null if it has none
+    key UBIGINT,          -- a hash of the id, which is quicker to scan
+    month SMALLINT        -- 12 * year + month - 1
+);
+CREATE TABLE texts (number INTEGER PRIMARY KEY, text VARCHAR, meta VARCHAR);
+
+CREATE TABLE opinions (
+    number INTEGER,
+    place INTEGER,
+    start INTEGER,           -- of its sentence
+    "end" INTEGER,
+    target_start INTEGER,
+    target_end INTEGER,
+    cues INTEGER[],          -- three numbers each: start, end, negated
+    confidence DOUBLE,
+    found_aspect INTEGER,    -- the model's answer, before merges; null where only a correction has an opinion
+    found_polarity TINYINT,
+    aspect INTEGER,          -- the same, corrected
+    polarity TINYINT,        -- null for "not an opinion"
+    correction VARCHAR
+);
+
+CREATE TABLE deletions (id VARCHAR, arrival BIGINT, "partition" INTEGER, "offset" BIGINT, key UBIGINT);
+CREATE TABLE corrections (id VARCHAR, review VARCHAR, body VARCHAR);
+
+-- The serving model of each language that is switched on, the main language first.
+CREATE TABLE models (place INTEGER, lang VARCHAR, info VARCHAR);
+CREATE TABLE lexicons (lang VARCHAR, aspect VARCHAR, words VARCHAR);
+-- Every aspect that a model or an event has named, as the serving model sees it.
+CREATE TABLE aspects (
+    code INTEGER,
+    lang VARCHAR,
+    id VARCHAR,
+    name VARCHAR,
+    title VARCHAR,  -- the name, made unique
+    heir INTEGER,   -- the code that it counts under, after merges
+    hidden BOOLEAN
+);
+
+-- The next four tables are indexes: each follows from those above.
+
+-- A review's one verdict on an aspect, after merges.
+CREATE TABLE mentions (number INTEGER, aspect INTEGER, polarity TINYINT, stars_lost DOUBLE);
+-- The values in meta. `key` is a hash of the name and the value.
+CREATE TABLE cells (number INTEGER, name VARCHAR, value VARCHAR, key UBIGINT);
+-- The reviews that have a word. Each batch adds to new_postings, which is merged into postings when it is long.
+CREATE TABLE postings (word VARCHAR, numbers INTEGER[]);
+CREATE TABLE new_postings (word VARCHAR, numbers INTEGER[]);
+
+-- The items to check for alerts, each with the change that touched it, and the alerts that are open.
+CREATE TABLE unchecked (lang VARCHAR, item VARCHAR, change BIGINT);
+CREATE TABLE rises (lang VARCHAR, item VARCHAR, body VARCHAR);

@@ -1,0 +1,74 @@
+"""Finds reviews by the beginnings of their words, in any case and script."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dashboard.transaction import Transaction
+
+LONGEST_WORD = 40  # only so much of a word is indexed and looked for
+
+# Scripts that put no space between words: Thai, Lao, Myanmar, Khmer, kana and Chinese characters.
+_UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\U00020000-\U0003134f"
+_APOSTROPHES = str.maketrans("’ʼ‘", "'''")
+_MERGE_AT_ROWS = 250_000
+
+
+@cache
+def _word_starts() -> re.Pattern[str]:
+    by_category: dict[str, list[str]] = {"Mn": [], "Mc": [], "Me": [], "So": []}
+    for character in map(chr, range(0xA0, 0x20000)):
+        by_category.get(unicodedata.category(character), []).append(character)
+    symbols, marks = "".join(by_category.pop("So")), "".join(chain(*by_category.values()))
+    letter = rf"[^\W_{_UNSPACED}]"
+    part = rf"{letter}(?:{letter}|(?![{_UNSPACED}\ufe00-\ufe0f])[{marks}])"
+    # The first branch takes one part of "wi-fi", and looks ahead for the whole.
+    most = f"{{0,{LONGEST_WORD}}}"
+    return re.compile(
+        rf"(?=({part}{most}(?:['.-]{part}{most}){most})){part}*|(?=([{_UNSPACED}]{{1,3}})).|([{symbols}])"
+    )
+
+
+def words_of(text: str) -> list[str]:
+    """All that a search may find the beginning of: "Wi-Fi" gives "wi-fi" and "fi"."""
+    if text.isascii() and text.isalnum():
+        return [text.lower()[:LONGEST_WORD]]
+    folded = unicodedata.normalize("NFKC", text).casefold().translate(_APOSTROPHES)
+    return ["".join(groups)[:LONGEST_WORD] for groups in _word_starts().findall(folded)]
+
+
+def index_texts(writing: Transaction, numbers: Sequence[int], texts: Sequence[str]) -> None:
+    # Python looks only at each distinct piece between spaces.
+    pieces = pc.utf8_split_whitespace(pa.array(texts, pa.large_string()))
+    distinct = pieces.flatten().dictionary_encode()
+    words = pa.array(map(words_of, distinct.dictionary.to_pylist()), pa.list_(pa.string()))
+    vocabulary = words.flatten().dictionary_encode()
+    used = pa.ListArray.from_arrays(words.offsets, vocabulary.indices).take(distinct.indices)
+    owners = np.asarray(numbers)[pieces.value_parent_indices().to_numpy()][used.value_parent_indices().to_numpy()]
+    pairs = np.sort(used.flatten().to_numpy().astype(np.int64) << 32 | owners)
+    pairs = pairs[np.diff(pairs, prepend=-1) != 0]
+    bounds = np.searchsorted(pairs >> 32, np.arange(len(vocabulary.dictionary) + 1)).astype(np.int32)
+    postings = {"word": vocabulary.dictionary, "numbers": pa.ListArray.from_arrays(bounds, pairs.astype(np.int32))}
+    writing.sql("INSERT INTO new_postings FROM batch ORDER BY word", batch=pa.table(postings))
+    if writing.value("SELECT count(*) FROM new_postings") >= _MERGE_AT_ROWS:
+        writing.sql(
+            """INSERT INTO postings SELECT word, flatten(list(numbers)) FROM new_postings GROUP BY word ORDER BY word;
+            DELETE FROM new_postings"""
+        )
+
+
+def reviews_with(reading: Transaction, words: Iterable[str]) -> Iterable[np.ndarray]:
+    """For each word, a mask of the reviews in which one begins so."""
+    for word in set(words):
+        yield reading.mask(
+            """SELECT unnest(numbers) FROM (FROM postings UNION ALL FROM new_postings)
+            WHERE word >= $first AND word < $beyond""",
+            first=word,
+            beyond=word + "\U0010ffff",
+        )

@@ -1,0 +1,128 @@
+"""The reviews that a question's filters choose, as conditions for SQL."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property, reduce
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from dashboard.aspects import OVERALL_ID, KnownAspect, known_aspects, serving_models
+from dashboard.cells import cell_key
+from dashboard.question import ANY_ASPECT, Question, QuestionError
+from dashboard.search import reviews_with, words_of
+from dashboard.transaction import Transaction, strings
+
+
+def month_number(month: str) -> int:
+    return 12 * int(month[:4]) + int(month[5:7]) - 1
+
+
+def month_name(number: int) -> str:
+    return f"{number // 12}-{number % 12 + 1:02}"
+
+
+class View:
+    """Its conditions are on the columns of `reviews`. Run them with its own methods, which know their parameters."""
+
+    def __init__(self, reading: Transaction, question: Question) -> None:
+        self.reading, self.question, self.models = reading, question, serving_models(reading)
+        if not self.models:
+            raise QuestionError("the dashboard has not heard of a model yet; try again in a moment", 503)
+        self.lang = question.lang or next(iter(self.models))
+        if self.lang not in self.models:
+            raise QuestionError(f"lang must be one of the languages switched on: {', '.join(self.models)}")
+        self.known = known_aspects(reading)
+        self.shown = {each.id: each for each in self.known if each.lang == self.lang and each.is_shown}
+        if question.aspect not in (None, ANY_ASPECT, *self.shown):
+            raise QuestionError(f"aspect must be the id of one that is shown: {', '.join(self.shown)}")
+        self.words = words_of(question.q)
+        self._parameters: dict[str, Any] = {"lang": self.lang}
+        conditions = ["true"]
+        if question.item is not None:
+            self._parameters["item"] = find_name(reading, question.item) or question.item
+            conditions.append("item = $item")
+        if question.corrected:
+            conditions.append("is_corrected")
+        if masks := list(self._masks()):
+            # Testing a bit is quicker than a join, and the search has to give a mask anyway.
+            self._parameters["mask"] = np.packbits(reduce(np.logical_and, masks)).tobytes()
+            conditions.append("get_bit($mask::BIT, number) = 1")
+        self.matches = " AND ".join(conditions)  # whatever the language and the date
+        self.is_read = "lang = $lang AND model IS NOT NULL"
+        self.in_period = "true"
+        if question.first or question.last:
+            first, last = month_number(question.first or "0000-01"), month_number(question.last or "9999-12")
+            self.in_period = f"month BETWEEN {min(first, 2**15 - 1)} AND {min(last, 2**15 - 1)}"
+        self.chosen = f"{self.is_read} AND {self.in_period} AND {self.matches}"
+
+    @cached_property
+    def aspect(self) -> KnownAspect:
+        if self.question.aspect == ANY_ASPECT:
+            raise QuestionError(f"aspect={ANY_ASPECT} is only for quotes")
+        return self.shown[self.question.aspect or OVERALL_ID]
+
+    def table(self, query: str, /, **parameters: Any) -> pa.Table:
+        return self.reading.table(query, **self._parameters, **parameters)
+
+    def rows(self, query: str, /, **parameters: Any) -> list[Any]:
+        return self.reading.rows(query, **self._parameters, **parameters)
+
+    def _masks(self) -> Iterator[np.ndarray]:
+        reading, by_column = self.reading, defaultdict(list)
+        for pair in self.question.where:
+            column, value = _split(reading, pair)
+            by_column[column].append(value)
+        for column, values in by_column.items():
+            yield reduce(np.logical_or, (_reviews_having(reading, column, value) for value in values))
+        if self.question.q.strip():
+            yield from reviews_with(reading, self.words) if self.words else [reading.mask("SELECT 0 WHERE false")]
+
+
+def check_column(reading: Transaction, name: str) -> str:
+    if reading.value("SELECT 1 FROM cells WHERE name = $name LIMIT 1", name=name):
+        return name
+    raise QuestionError(f"no review has a value under {name[:200]!r} in its meta; /api/aspects lists columns")
+
+
+def _split(reading: Transaction, pair: str) -> tuple[str, str]:
+    """A column's name may hold a colon too, as a survey's often does."""
+    if not (names := [pair[:place] for place, character in enumerate(pair[:201]) if character == ":"]):
+        raise QuestionError(f"where takes COLUMN:VALUE, such as country:DE, and {pair[:200]!r} has no colon")
+    column = names[0]
+    if len(names) > 1:
+        present = reading.values("SELECT DISTINCT name FROM cells WHERE name IN (FROM names)", names=strings(names))
+        column = max(present, key=len, default=column)
+    return check_column(reading, column), pair[len(column) + 1 :]
+
+
+def _reviews_having(reading: Transaction, column: str, value: str) -> np.ndarray:
+    if not value:
+        return ~reading.mask("SELECT number FROM cells WHERE name = $column", column=column)
+    query = f"SELECT number FROM cells WHERE key = {cell_key('$column', '$value')}"
+    if not (mask := reading.mask(query, column=column, value=value)).any():
+        mask = reading.mask(query, column=column, value=find_name(reading, value, column) or value)
+    return mask
+
+
+def find_name(reading: Transaction, typed: str, column: str | None = None) -> str | None:
+    """The item, or the column's value, that was meant: itself if there is one, or else the commonest like it."""
+    names = (
+        "SELECT item AS held FROM reviews" if column is None else "SELECT value AS held FROM cells WHERE name = $column"
+    )
+    given = {"typed": typed, "column": column}
+    if not typed or reading.value(f"SELECT 1 FROM ({names}) WHERE held = $typed LIMIT 1", **given):
+        return typed
+    found: str | None = reading.value(
+        f"""WITH counted AS MATERIALIZED (SELECT held, count(*) AS uses FROM ({names}) GROUP BY held)
+        SELECT held FROM counted WHERE held != '' AND {_loosely("held")} = {_loosely("$typed")}
+        ORDER BY uses DESC, held LIMIT 1""",
+        **given,
+    )
+    return found
+
+
+def _loosely(name: str) -> str:
+    bare = f"regexp_replace(strip_accents(lower({name})), '[''’ʼ‘`´]', '', 'g')"
+    return rf"trim(regexp_replace({bare}, '[\s\pZ]+', ' ', 'g'))"
