@@ -1,0 +1,37 @@
+// All about the chosen aspect.
+
+import { h } from "./dom.js";
+import { percent, plural, whole } from "./format.js";
+import { figure } from "./marks.js";
+import { quoteBlock, telling, wholeReviewLink } from "./quotes.js";
+import { OVERALL, openDialog } from "./state.js";
+import { trendSection } from "./trend.js";
+
+export function detailPanel(view) {
+  const { aspect } = view;
+  if (!aspect) return null;
+  const share = (polarity) =>
+    figure(
+      view,
+      { aspect: aspect.id, polarity },
+      `.tile.${polarity}`,
+      plural(aspect[polarity], `${polarity} mention`),
+      h("span.number", percent(aspect[polarity] / aspect.mentions)),
+      h("span.note", `${whole(aspect[polarity])} ${polarity === "neutral" ? "neutral or mixed" : polarity}`),
+    );
+  const examples = Object.values(view.quotes).flatMap((quotes) => telling(quotes, view.words.adjectives) ?? []);
+  return h(
+    "section.card.detail",
+    h(
+      "header",
+      h("h2", aspect.name),
+      view.source.live &&
+        aspect.id !== OVERALL &&
+        h("button.small.screen", { onclick: () => openDialog("aspect", { id: aspect.id }) }, "Edit"),
+    ),
+    aspect.id === OVERALL && h("p.note", "Opinions of the thing as a whole."),
+    h("div.tiles", ["negative", "neutral", "positive"].map(share)),
+    examples.map((quote) => quoteBlock(view, quote, wholeReviewLink(quote.review))),
+    trendSection(view),
+  );
+}

@@ -1,0 +1,85 @@
+// The quotes behind a number, the reviews of a view, or one review.
+
+import { closeButton, h } from "./dom.js";
+import { plural, whole } from "./format.js";
+import { quoteEntry, reviewEntry } from "./reviews.js";
+import { openDialog } from "./state.js";
+
+const ENTRIES_A_PAGE = 20;
+
+/** `table` is "quotes" or "reviews", and `entry` draws one of its rows. */
+async function listing(view, table, question, { title, noun, entry, tabs }) {
+  const [list, foot, counter] = [h("div.quotes"), h("div.foot"), h("b.count-of")];
+  const partial = question.q && view.partialSearch;
+  const showCount = ({ count }) => counter.replaceChildren(partial ? "At least " : "", plural(count, noun));
+
+  function append(page) {
+    showCount(page);
+    list.append(...page[table].map(entry));
+    const shown = list.children.length;
+    const missing = page.held < page.count && ` The report holds the text of ${whole(page.held)} of them.`;
+    foot.replaceChildren(
+      h("p.note", `Showing ${whole(shown)} of ${whole(page.count)}.`, missing),
+      page.next ? h("button.screen", { onclick: () => more(page.next) }, "More") : "",
+    );
+  }
+  async function more(before) {
+    const button = foot.querySelector("button");
+    button.disabled = true;
+    try {
+      append(await view.ask(table, { ...question, limit: ENTRIES_A_PAGE, before }));
+    } catch (error) {
+      foot.firstChild.textContent = `No more for now: ${error.message}.`;
+      button.disabled = false;
+    }
+  }
+  append(await view.ask(table, { ...question, limit: ENTRIES_A_PAGE }));
+  list.addEventListener("corrected", () => view.ask(table, { ...question, limit: 1 }).then(showCount, () => {}));
+
+  const filter = view.filterWords(question);
+  const download = () =>
+    view.source.download(table, { lang: view.profile.lang, ...question }, [title, question.polarity, ...filter]);
+  return [
+    h(
+      "header",
+      h("h2", { id: "drawer-title" }, title),
+      h("button.small.csv", { "aria-label": `Download these ${table} as CSV`, onclick: download }, "CSV"),
+      closeButton(),
+      h("p.note", counter, ` · ${filter.join(" · ")} · newest first`),
+      partial && h("p.warning", partial),
+      tabs,
+    ),
+    list,
+    foot,
+  ];
+}
+
+export function quotesDrawer(view, question) {
+  const tab = (polarity) => {
+    const chosen = polarity === question.polarity;
+    const onclick = () => openDialog("quotes", { ...question, polarity });
+    return h("button", { "aria-pressed": String(chosen), autofocus: chosen, onclick }, polarity ?? "all");
+  };
+  return listing(view, "quotes", question, {
+    title: view.names.get(question.aspect),
+    noun: question.polarity ? `${question.polarity} mention` : "mention",
+    entry: (quote) => quoteEntry(view, quote),
+    tabs: h("div.tabs", [undefined, "negative", "neutral", "positive"].map(tab)),
+  });
+}
+
+export function reviewsDrawer(view, question) {
+  return listing(view, "reviews", question, {
+    title: question.corrected ? "Corrected reviews" : "Reviews",
+    noun: "review",
+    entry: (review) => reviewEntry(view, review, Boolean(question.corrected)),
+  });
+}
+
+export async function reviewDrawer(view, { id }) {
+  const review = await view.ask("review", { id });
+  return [
+    h("header", h("h2", { id: "drawer-title" }, "Review"), closeButton()),
+    h("div.quotes", reviewEntry(view, review, true)),
+  ];
+}

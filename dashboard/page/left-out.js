@@ -1,0 +1,44 @@
+// Why the page counts fewer reviews than were sent.
+
+import { h } from "./dom.js";
+import { chooseLanguage } from "./filters.js";
+import { listed, plural, whole } from "./format.js";
+import { sumOf } from "./statistics.js";
+
+const LANGUAGES_NAMED = 5;
+
+function unsupportedWords(reviews) {
+  const languages = Object.entries(reviews).sort((a, b) => b[1] - a[1] || a[0].localeCompare(b[0]));
+  const named = languages.slice(0, LANGUAGES_NAMED).map(([lang, count]) => `${lang} ${whole(count)}`);
+  const total = sumOf(languages, ([, count]) => count);
+  const more = languages.length > LANGUAGES_NAMED ? ", …" : "";
+  return total > 0 && `${plural(total, "review")} in a language that is not switched on (${named.join(", ")}${more})`;
+}
+
+export function leftOutNote({ leftOut, source, stats, partialSearch }) {
+  const counted = (count, noun, why) => count > 0 && `${plural(count, noun)} ${why}`;
+  const matching = [
+    unsupportedWords(leftOut.unsupported),
+    ...Object.entries(leftOut.other_languages).map(([lang, count]) => [
+      h("button.link", { onclick: () => chooseLanguage(lang) }, `${plural(count, "review")} in ${lang}`),
+      ", which has a page of its own",
+    ]),
+    counted(leftOut.undated, "review", "with no readable date"),
+  ].filter(Boolean);
+  const lost = [
+    counted(source.rows?.no_text, "row", "with no text"),
+    counted(source.rows?.invalid, "row", "that could not be read"),
+    counted(source.rows?.replaced, "row", "replaced or deleted by a later one with the same id"),
+    counted(stats?.dead_letters, "record", "that could not be read (dead letters)"),
+    source.live && counted(leftOut.deleted, "review", "deleted"),
+  ].filter(Boolean);
+  return [
+    partialSearch && h("p.warning", partialSearch),
+    matching.length + lost.length > 0 &&
+      h(
+        "p.note.left-out",
+        matching.length > 0 && ["Left out of this view: ", listed(matching), ". "],
+        lost.length > 0 && ["In no view: ", listed(lost), "."],
+      ),
+  ];
+}

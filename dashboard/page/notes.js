@@ -1,0 +1,28 @@
+// How to read the page.
+
+import { h } from "./dom.js";
+import { plural } from "./format.js";
+
+export function notesPanel({ profile, source, total, months, leftOut }) {
+  const undated = months.length > 1 && months.find((row) => !row.month)?.reviews;
+  const counted = (count, noun, words) => count > 0 && `${plural(count, noun)} ${words}`;
+  const notes = [
+    total.reviews > 0 &&
+      "A mention is one review's verdict on one aspect. Net sentiment is the positive share less the negative share, from −100 to +100. Whiskers are 95% intervals; they allow for chance, not for the model's mistakes.",
+    `Aspects are those of the model ${profile.version}${profile.provisional ? ", a general starter that has not learned from these reviews" : ""}.`,
+    counted(leftOut.without_mentions, "review", "with no mention: counted as reviews, and under no aspect."),
+    counted(leftOut.hidden_mentions, "mention", "of hidden aspects: kept, but not shown."),
+    counted(undated, "review", "with no readable date: counted under “All time” only."),
+    counted(
+      leftOut.stray_dates,
+      "review",
+      "dated in the future or years from the rest: not in the trend or the latest months.",
+    ),
+    counted(profile.items_left_out, "smaller item", "not ranked, but counted in the totals."),
+    source.partialText,
+  ];
+  return h(
+    "footer",
+    notes.filter(Boolean).map((note) => h("p.note", note)),
+  );
+}

@@ -1,0 +1,68 @@
+// Unpacks the reviews and mentions that report.py put into the page, and chooses among them.
+
+import { folded, loosely, patternsOf } from "./search.js";
+import { conditionsOf } from "./slices.js";
+
+export async function unpack(packed) {
+  const letters = atob(packed);
+  const bytes = new Uint8Array(letters.length).map((_, place) => letters.charCodeAt(place));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const { facts, mentions, cells, texts, ...report } = await new Response(stream).json();
+  const kinds = mentions.values.map(([aspect, hidden, polarity, stars_lost]) => ({
+    aspect,
+    hidden,
+    polarity,
+    stars_lost,
+  }));
+  const reviews = mentions.codes.map((codes, place) => {
+    const [[lang, model], [item], [month], [rating, unhappy]] = facts.map((fact) => fact.values[fact.codes[place][0]]);
+    return { place, lang, model, item, month, rating, unhappy, mentions: codes.map((code) => kinds[code]), held: null };
+  });
+  for (const [place, id, time, text, opinions] of texts) reviews[place].held = { id, time, text, opinions };
+  return { ...report, reviews, cells: new Map(cells), textsHeld: texts.length };
+}
+
+/** A function that gives a review's values of a column, or with no column its item. */
+export function valuesIn({ cells }, column) {
+  if (column == null) return ({ item }) => (item ? [item] : []);
+  if (!cells.has(column)) throw Object.assign(new Error(`this report has no column “${column}”`), { status: 400 });
+  const { values, codes } = cells.get(column);
+  return ({ place }) => codes[place].map((code) => values[code][0]);
+}
+
+/** The item or value that was meant: itself if there is one, or else the commonest like it. */
+export function meantName(report, typed, column) {
+  const [valuesOf, uses] = [valuesIn(report, column), new Map()];
+  for (const review of report.reviews) {
+    for (const name of valuesOf(review)) {
+      if (name === typed) return name;
+      uses.set(name, (uses.get(name) ?? 0) + 1);
+    }
+  }
+  const wanted = loosely(typed);
+  return [...uses].filter(([name]) => loosely(name) === wanted).sort((a, b) => b[1] - a[1])[0]?.[0] ?? null;
+}
+
+let lastSearch = {};
+
+function searched({ reviews }, q) {
+  if (lastSearch.q !== q) {
+    const patterns = patternsOf(q);
+    const has = (held) => patterns.every((pattern) => (held.folded ??= folded(held.text)).search(pattern) >= 0);
+    lastSearch = { q, found: reviews.filter(({ held }) => held && patterns.length && has(held)) };
+  }
+  return lastSearch.found;
+}
+
+/** The reviews that pass a question's filters, whatever their language and date. Newest first. */
+export function matching(report, { item, where, q }) {
+  let reviews = q?.trim() ? searched(report, q) : report.reviews;
+  if (item != null) reviews = reviews.filter((review) => review.item === item);
+  for (const [column, typed] of conditionsOf(where, report.languages[0].aspects)) {
+    const valuesOf = valuesIn(report, column);
+    const wanted = new Set(typed.map((value) => value && meantName(report, value, column)));
+    const fits = (values) => (values.length ? values.some((value) => wanted.has(value)) : wanted.has(""));
+    reviews = reviews.filter((review) => fits(valuesOf(review)));
+  }
+  return reviews;
+}

@@ -1,0 +1,45 @@
+// Items and the values of a column of `meta` slice the reviews in the same way.
+
+import { periodName } from "./format.js";
+
+export const columnName = (column) => column.replaceAll("_", " ");
+
+/** A condition is "COLUMN:VALUE", and either may hold a colon of its own. */
+export function splitCondition(condition, { columns }) {
+  const known = columns.map(({ name }) => name).filter((name) => condition.startsWith(`${name}:`));
+  const column = known.sort((a, b) => b.length - a.length)[0] ?? condition.split(":")[0];
+  return { column, value: condition.slice(column.length + 1) };
+}
+
+/** The values that `where` allows, by column. */
+export function conditionsOf(where, profile) {
+  const values = new Map();
+  for (const { column, value } of (where ?? []).map((condition) => splitCondition(condition, profile))) {
+    values.set(column, [...(values.get(column) ?? []), value]);
+  }
+  return values;
+}
+
+export const conditionWords = ([column, values]) =>
+  `${columnName(column)}: ${values.map((value) => value || "none").join(" or ")}`;
+
+export function filterWords({ item, where, q, ...period }, profile) {
+  return [
+    item === "" ? "reviews with no item" : item,
+    ...[...conditionsOf(where, profile)].map(conditionWords),
+    q && `“${q}”`,
+    periodName(period),
+  ].filter(Boolean);
+}
+
+/** The groups of a column, or with none the items. `only` gives the changes to `scope` that choose some of them. */
+export function groupingBy(column, scope, profile) {
+  if (!column) {
+    const only = (item) => ({ item });
+    return { one: "item", many: "items", chosen: scope.item ? [scope.item] : [], only };
+  }
+  const others = scope.where.filter((condition) => splitCondition(condition, profile).column !== column);
+  const only = (...values) => ({ where: [...others, ...values.map((value) => `${column}:${value}`)] });
+  const chosen = conditionsOf(scope.where, profile).get(column) ?? [];
+  return { column, one: columnName(column), many: "values", chosen, only };
+}

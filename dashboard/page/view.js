@@ -1,0 +1,71 @@
+// Gathers all that the page shows for the reader's choices.
+
+import { filterWords, groupingBy } from "./slices.js";
+import { OVERALL } from "./state.js";
+import { mentionsOf, netOf, totalOf, weightOf } from "./statistics.js";
+
+const WORD_QUOTES = 100;
+const MATCHES_SHOWN = 3;
+
+export async function loadView(source, state) {
+  const profile = await source.ask("aspects", { lang: state.lang });
+  const ask = (table, question) => source.ask(table, { lang: profile.lang, ...question });
+  /** An item or a value as the reviews spell it, whatever the reader's case, accents and apostrophes. */
+  const spelt = async (item, by) => item && ((await ask("name", { item, by })).name ?? item);
+  const period = { from: state.from, to: state.to };
+  const scope = { item: await spelt(state.item), ...period, where: state.where, q: state.q?.trim() || undefined };
+  const [allMonths, months, leftOut, alerts, matches] = await Promise.all([
+    ask("months"),
+    ask("months", scope),
+    ask("left-out", scope),
+    ask("alerts"),
+    scope.q && ask("reviews", { ...scope, limit: MATCHES_SHOWN }),
+  ]);
+  const total = totalOf(months);
+  const aspects = aspectsOf(total, profile);
+  const aspect = aspects.find(({ id }) => id === state.aspect) ?? aspects[0];
+  const items = await ask("items", { ...scope, item: null, aspect: aspect?.id });
+  const view = {
+    ...{ source, ask, state, profile, period, scope, allMonths, months, total, leftOut, alerts, matches },
+    ...{ aspects, aspect, items, names: namesOf(profile) },
+    filterWords: (filter) => filterWords(filter, profile),
+    partialSearch: scope.q && source.partialSearch,
+  };
+  if (!aspect) return view;
+
+  const columns = profile.columns.map(({ name }) => name);
+  const column = columns.includes(state.by) ? state.by : items.length < 2 ? columns[0] : undefined;
+  const grouping = groupingBy(column, scope, profile);
+  const quotes = async (polarity) =>
+    (await ask("quotes", { ...scope, aspect: aspect.id, polarity, limit: WORD_QUOTES })).quotes;
+  const [groups, words, negative, positive] = await Promise.all([
+    column ? ask("items", { ...scope, ...grouping.only(), aspect: aspect.id, by: column }) : items,
+    ask("words", { aspect: aspect.id }),
+    quotes("negative"),
+    quotes("positive"),
+  ]);
+  const others = [...grouping.chosen, ...groups.map(({ item }) => item)];
+  const left = (await spelt(state.left, column)) ?? others[0];
+  const right = (await spelt(state.right, column)) ?? others.find((name) => name !== left);
+  const side = async (name) => ({ name, total: totalOf(await ask("months", { ...scope, ...grouping.only(name) })) });
+  const pair = left && right ? await Promise.all([side(left), side(right)]) : null;
+  return { ...view, grouping, groups, words, quotes: { negative, positive }, pair };
+}
+
+function namesOf({ aspects, merged }) {
+  return new Map([[OVERALL, "overall"], ...[...aspects, ...merged].map(({ id, name }) => [id, name])]);
+}
+
+/** In the headline's order. */
+function aspectsOf(total, profile) {
+  const names = namesOf(profile);
+  return Object.entries(total.aspects)
+    .map(([id, counts]) => ({ id, name: names.get(id), ...counts, mentions: mentionsOf(counts), net: netOf(counts) }))
+    .sort(
+      (a, b) =>
+        (a.id === OVERALL) - (b.id === OVERALL) ||
+        weightOf(b, "negative") - weightOf(a, "negative") ||
+        b.mentions - a.mentions ||
+        a.name.localeCompare(b.name),
+    );
+}

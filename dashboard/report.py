@@ -1,0 +1,156 @@
+"""The dashboard of a file's events, as one HTML page that works offline.
+
+The store decides what a mention is, and whom to blame for a missing star. The page only filters those rows and adds.
+"""
+
+import zlib
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import Any, Self
+
+import msgspec
+from msgspec import Raw, Struct
+from msgspec.structs import replace
+
+from dashboard.alerts import settle_alerts
+from dashboard.aspects import OVERALL_ID
+from dashboard.document import render_page
+from dashboard.opinions import POLARITIES
+from dashboard.paging import newest_first
+from dashboard.profile import Profile
+from dashboard.question import Question
+from dashboard.records import Removal, read_record
+from dashboard.store import Store
+from dashboard.view import View
+from dashboard.whole_reviews import reviews_of
+from models.event import Event
+
+MAX_PAGE_BYTES = 9_000_000
+LEAST_TEXT_BYTES = 1_000_000  # compressed; where the numbers alone fill the page, it grows
+_UNFLUSHED_BYTES = 100_000  # more than zlib ever holds back
+_EVENTS_A_WRITE = 5_000
+_TEXTS_A_READ = 1_000
+
+
+class FileRows(Struct, frozen=True, kw_only=True):
+    """What became of a file's rows before they were analysed."""
+
+    valid: int
+    invalid: int = 0
+    no_text: int = 0
+
+
+class _Coded(Struct, frozen=True):
+    """A column with a list of values for each review, as places among its distinct values."""
+
+    values: list[Any]
+    codes: list[list[int]]
+
+
+class Report:
+    """Events wait in a temporary store, where a later one with the same id replaces an earlier."""
+
+    def __init__(self) -> None:
+        self._store = Store(None)
+        self._waiting: list[Event | Removal] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._store.close()
+
+    def add(self, lines: bytes) -> None:
+        """Whole JSON lines of events and deletions, in input order."""
+        self._waiting += filter(None, map(read_record, lines.splitlines()))
+        if len(self._waiting) >= _EVENTS_A_WRITE:
+            self._write()
+
+    def render(self, profiles: Iterable[Profile], *, title: str, rows: FileRows | None = None) -> str:
+        """`profiles` are of the models that answered. The language with the most reviews is shown first."""
+        self._write()
+        with self._store.reading() as reading:
+            reviews = dict(reading.rows("SELECT lang, count(model) FROM reviews GROUP BY lang"))
+        ordered = sorted(profiles, key=lambda profile: -reviews.get(profile.info.lang, 0))
+        self._store.serve([each for each in ordered if reviews.get(each.info.lang)] or ordered[:1])
+        return render_report(self._store, title=title, rows=rows)
+
+    def _write(self) -> None:
+        self._store.add(self._waiting)
+        self._waiting.clear()
+
+
+def render_report(store: Store, *, title: str, rows: FileRows | None = None) -> str:
+    settle_alerts(store)
+    languages = [_language(store, lang) for lang in store.ask("aspects").languages]
+    with store.reading() as reading:
+        view = View(reading, Question())
+        numbers = reading.values(f"SELECT number FROM reviews ORDER BY {newest_first()}")
+        places = {number: place for place, number in enumerate(numbers)}
+        report = {
+            "title": title,
+            "rows": rows,
+            "languages": languages,
+            **_facts(view, places, [column.name for column in store.columns(reading)]),
+        }
+        without_text = len(render_page(msgspec.json.encode(report)).html.encode())
+        room = max((MAX_PAGE_BYTES - without_text) * 3 // 4 - _UNFLUSHED_BYTES, LEAST_TEXT_BYTES)  # it goes into Base64
+        texts = list(_as_many_as_fit(_texts(view, places), room))
+    return render_page(msgspec.json.encode(report | {"texts": texts})).html
+
+
+def _language(store: Store, lang: str) -> dict[str, object]:
+    """The answers that no filter changes."""
+    overview = store.ask("aspects", {"lang": lang})
+    shown = [OVERALL_ID, *(aspect.id for aspect in overview.aspects if not aspect.hidden)]
+    return {
+        "aspects": replace(overview, items_left_out=0, corrected_reviews=0),
+        "words": {aspect: store.ask("words", {"lang": lang, "aspect": aspect}) for aspect in shown},
+        "alerts": store.ask("alerts", {"lang": lang}),
+    }
+
+
+def _facts(view: View, places: dict[int, int], columns: Sequence[str]) -> dict[str, object]:
+    """Of every review. Other columns of `meta`, such as an author's address, stay out of the page."""
+
+    def coded(query: str, **parameters: object) -> _Coded:
+        distinct: dict[Hashable, int] = {}
+        codes: list[list[int]] = [[] for _ in places]
+        cursor = view.reading.sql(query, **parameters)
+        while rows := cursor.fetchmany(_EVENTS_A_WRITE):
+            for row in rows:
+                codes[places[row[0]]].append(distinct.setdefault(row[1:], len(distinct)))
+        return _Coded(list(distinct), codes)
+
+    mentions = coded(
+        """SELECT number, id, hidden, polarity, round(stars_lost, 9)
+        FROM mentions JOIN aspects ON aspect = code ORDER BY number, code"""
+    )
+    mentions.values[:] = [(aspect, hidden, POLARITIES[sign], lost) for aspect, hidden, sign, lost in mentions.values]
+    facts = ("lang, model", "item", "strftime(time, '%Y-%m')", "rating, coalesce(balance < 0, false)")
+    return {
+        "facts": [coded(f"SELECT number, {each} FROM reviews") for each in facts],
+        "mentions": mentions,
+        "cells": [(name, coded("SELECT number, value FROM cells WHERE name = $name", name=name)) for name in columns],
+    }
+
+
+def _texts(view: View, places: dict[int, int]) -> Iterator[Raw]:
+    """By a hash of the id, so that those that fit are a fair sample, of which a search gives fair shares."""
+    numbers = view.reading.values("SELECT number FROM reviews ORDER BY key")
+    for first in range(0, len(numbers), _TEXTS_A_READ):
+        some = numbers[first : first + _TEXTS_A_READ]
+        for number, review in zip(some, reviews_of(view, some), strict=True):
+            opinions = [
+                (each.aspect, each.polarity, each.confidence, each.start, each.end, each.target, each.cues)
+                for each in review.opinions
+                if each.polarity and not each.hidden
+            ]
+            yield Raw(msgspec.json.encode((places[number], review.id, review.time, review.text, opinions)))
+
+
+def _as_many_as_fit(texts: Iterable[Raw], room: int) -> Iterator[Raw]:
+    compressor = zlib.compressobj()
+    for text in texts:
+        if (room := room - len(compressor.compress(memoryview(text)))) < 0:
+            return
+        yield text

@@ -1,0 +1,57 @@
+"""Events with chosen opinions, so that no test here depends on a model's judgement."""
+
+from itertools import count
+
+import msgspec
+
+from dashboard.profile import Profile
+from dashboard.report import Report
+from models.catalog import Aspect, ModelInfo
+from models.event import AspectRef, Cue, Event, Opinion, Sentence, Span
+
+NOUNS = {"a1": "food", "a2": "service", "a3": "price", "a4": "parking", "a5": "decor", "_": "place"}
+CUES = {"+": ("good", "positive"), "-": ("bad", "negative"), "=": ("okay", "neutral")}
+
+_ids = count()
+
+
+def event(review_id, verdicts, *, item="cafe", time="2026-05-01", rating=None, model="en-1", lead="", **meta):
+    """A sentence, after `lead`, for each verdict such as "a1-"."""
+    text, sentences, opinions = "", [], []
+    for place, verdict in enumerate(verdicts.split()):
+        aspect, (cue, polarity), start = verdict[:-1], CUES[verdict[-1]], len(text)
+        noun = NOUNS.get(aspect, aspect)
+        text += f"{lead}The "
+        target = Span(noun, len(text), len(text := text + noun))
+        cues = [Cue(cue, len(text) + 5, len(text := f"{text} was {cue}"), False)]
+        sentences.append(Sentence(start, len(text := text + "."), []))
+        reference = None if aspect == "_" else AspectRef(aspect, noun)
+        opinions.append(Opinion(place, reference, target, cues, polarity, 0.9))
+    facts = {"item": item, "rating": rating, "time": time, "lang": model[:2], "meta": meta, "model": model}
+    return Event(
+        id=review_id, text=text, status="ok", provisional=False, sentences=sentences, opinions=opinions, **facts
+    )
+
+
+def many(size, verdicts, **facts):
+    return [event(f"r{next(_ids)}", verdicts, **facts) for _ in range(size)]
+
+
+def profile(lang="en", food="food", adjectives=(("good", 0.9), ("not-good", 0.2), ("bad", 0.1))):
+    """a3 was merged into a2, and a5 hidden."""
+    aspects = [
+        Aspect(id="a1", name=food),
+        Aspect(id="a2", name="service"),
+        Aspect(id="a3", name="price", merged_into="a2"),
+        Aspect(id="a5", name="decor", hidden=True),
+    ]
+    info = ModelInfo(
+        version=f"{lang}-2", lang=lang, method="test", provisional=False, aspects=aspects, id_map={"a3": "a2"}
+    )
+    return Profile(info, {"a1": msgspec.json.encode({"nouns": ["food", "soup"], "adjectives": adjectives}).decode()})
+
+
+def report_of(records, profiles=None, title="reviews.csv", rows=None):
+    with Report() as report:
+        report.add(msgspec.json.Encoder().encode_lines(records))
+        return report.render(profiles or [profile()], title=title, rows=rows)
