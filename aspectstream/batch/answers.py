@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from aspectstream.files.opinions import OpinionRow, opinion_rows
+from aspectstream.files.opinion_rows import Cells, OpinionTable
 from aspectstream.files.records import encode_record
 from models.review import Deletion, Review
 
@@ -15,19 +15,21 @@ if TYPE_CHECKING:
 
 class Answers(Struct, frozen=True):
     lines: bytes
-    rows: list[OpinionRow]
+    rows: list[Cells]
     models: Counter[str]  # reviews by the version that answered
     unsupported: Counter[str]  # reviews by language
     without_opinions: int
 
 
-def answer(analyzer: "Analyzer", records: list[Review | Deletion], *, lines: bool, rows: bool) -> Answers:
+def answer(
+    analyzer: "Analyzer", records: list[Review | Deletion], *, lines: bool, table: OpinionTable | None
+) -> Answers:
     events = [each.event for each in analyzer.analyze([record for record in records if isinstance(record, Review)])]
     in_order = iter(events)
     answers = (next(in_order) if isinstance(record, Review) else record for record in records)
     return Answers(
         lines=b"".join(encode_record(each) + b"\n" for each in answers) if lines else b"",
-        rows=list(opinion_rows(events)) if rows else [],
+        rows=[row for event in events for row in table.rows(event)] if table else [],
         models=Counter(event.model for event in events if event.model),
         unsupported=Counter(event.lang for event in events if event.status != "ok"),
         without_opinions=sum(not event.opinions for event in events),

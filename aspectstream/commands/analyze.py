@@ -11,6 +11,7 @@ from aspectstream.batch.adaptation import models_learned_from
 from aspectstream.batch.answers import answer
 from aspectstream.batch.pool import AnalyzerRecipe, Pool, default_jobs
 from aspectstream.errors import CommandError
+from aspectstream.files.opinion_rows import OpinionTable
 from aspectstream.files.opinions import opinions_output
 from aspectstream.files.options import ReadOptions
 from aspectstream.files.output import atomic_output, lines_output, refuse_to_overwrite
@@ -43,10 +44,10 @@ def analyze(
         raise CommandError(f"--report writes a web page, so its name must end in .html, and {report} does not.")
     recipe = _recipe(models, settings)
     with ExitStack() as stack:
-        table = opinions_output(out) if out else None
-        write_rows = stack.enter_context(table) if table else None
+        table_output = opinions_output(out) if out else None
+        begin_table = stack.enter_context(table_output) if table_output else None
         # Someone who asks for a page at a terminal does not want it flooded with events as well.
-        quiet = table or (report and not out and sys.stdout.isatty())
+        quiet = begin_table or (report and not out and sys.stdout.isatty())
         stream = None if quiet else stack.enter_context(lines_output(out))
         page = stack.enter_context(atomic_output(report)) if report else None
 
@@ -57,13 +58,20 @@ def analyze(
         for snapshot in learned:
             pool.swap(snapshot)
 
+        records: Iterable[Review | Deletion] = file
+        table = write_rows = None
+        if begin_table:
+            # A table cannot take back an earlier row, so it gets each review's last version alone.
+            records = live_reviews([file])
+            infos = [each.info for each in (*recipe.snapshots, *learned)]
+            table = OpinionTable.of(live_reviews([file], quiet=True), infos)
+            write_rows = stack.enter_context(begin_table(table.columns))
         if page:
-            from streams.insight.report import Report
+            from dashboard.profile import profile_of
+            from dashboard.report import FileRows, Report
 
             summary = stack.enter_context(Report())
-        # A table cannot take back an earlier row, so it gets each review's last version alone.
-        records: Iterable[Review | Deletion] = live_reviews([file]) if table else file
-        job = partial(answer, lines=bool(stream or page), rows=bool(table))
+        job = partial(answer, lines=bool(stream or page), table=table)
         answered, unsupported, without_opinions = Counter[str](), Counter[str](), 0
         for answers in pool.map(job, records, total=file.records, doing="Analysing"):
             if stream:
@@ -77,7 +85,9 @@ def analyze(
             without_opinions += answers.without_opinions
         if page:
             serving = {each.lang: each for each in (*recipe.all_snapshots(), *learned)}
-            page.write(summary.render(serving.values(), title=Path(file.name).name).encode(errors="replace"))
+            rows = FileRows(no_text=file.faults["no text"], invalid=file.faults["invalid"], valid=file.records)
+            html = summary.render(map(profile_of, serving.values()), title=Path(file.name).name, rows=rows)
+            page.write(html.encode(errors="replace"))
 
     for version, count in answered.most_common():
         log.info("Reviews analysed with %s: %s", version, f"{count:,}")

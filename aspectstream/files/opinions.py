@@ -1,114 +1,73 @@
-"""Events as a table with a row for each opinion, for spreadsheets and data frames."""
+"""Writes a table of opinions, for spreadsheets and data frames."""
 
-import csv
+import codecs
 import io
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import BinaryIO
 
-from aspectstream.display.events import describe_cues
 from aspectstream.errors import CommandError
-from aspectstream.files.output import atomic_output, lines_output
-from models.event import Event
+from aspectstream.files.opinion_rows import NUMERIC_COLUMNS, Cells
+from aspectstream.files.output import lines_output
+from dashboard.spreadsheets import csv_bytes
 
 _SHEET_ROWS = 1_048_576
 _CELL_LENGTH = 32_767
 _ROW_GROUP = 50_000
-# A spreadsheet that expects another separator also starts a cell after a comma, a semicolon, a tab or a line break.
-_FORMULA = re.compile(r"""(?:^|(?<=[,;\t\r\n]))(?="{0,8}[=+\-@＝＋－＠])|^(?=[\s\x00-\x1f])""")
+
+WriteRows = Callable[[list[Cells]], None]
+# The columns are known only once the reviews have been read, and a path that cannot be written should fail before.
+BeginTable = Callable[[Sequence[str]], AbstractContextManager[WriteRows]]
 
 
-class OpinionRow(NamedTuple):
-    id: str
-    item: str | None
-    rating: float | None
-    time: str | None
-    lang: str
-    model: str | None
-    aspect_id: str | None
-    aspect: str | None
-    polarity: str
-    confidence: float
-    target: str | None
-    target_start: int | None
-    target_end: int | None
-    cues: str
-    sentence: str
-
-
-WriteRows = Callable[[list[OpinionRow]], None]
-
-
-def opinion_rows(events: Iterable[Event]) -> Iterator[OpinionRow]:
-    for event in events:
-        for opinion in event.opinions:
-            aspect, target, sentence = opinion.aspect, opinion.target, event.sentences[opinion.sentence]
-            yield OpinionRow(
-                id=event.id,
-                item=event.item,
-                rating=event.rating,
-                time=event.time,
-                lang=event.lang,
-                model=event.model,
-                aspect_id=aspect.id if aspect else None,
-                aspect=aspect.name if aspect else None,
-                polarity=opinion.polarity,
-                confidence=opinion.confidence,
-                target=target.text if target else None,
-                target_start=target.start if target else None,
-                target_end=target.end if target else None,
-                cues=describe_cues(opinion),
-                sentence=event.text[sentence.start : sentence.end],
-            )
-
-
-def opinions_output(path: Path) -> AbstractContextManager[WriteRows] | None:
+def opinions_output(path: Path) -> AbstractContextManager[BeginTable] | None:
     """A writer for the kind of table that `path` names, or None if it names none."""
     name = path.name.lower()
     if name.endswith((".xls", ".ods", ".html", ".xlsx.gz", ".parquet.gz")):
         raise CommandError(f"--out writes .jsonl, .csv, .tsv, .xlsx or .parquet, not {path.name}. A page is --report.")
-    writers: dict[str, Callable[[Path], AbstractContextManager[WriteRows]]] = {
+    writers: dict[str, Callable[..., AbstractContextManager[WriteRows]]] = {
         ".csv": partial(_delimited, separator=","),
         ".tsv": partial(_delimited, separator="\t"),
-        ".xlsx": _workbook,
+        ".xlsx": partial(_workbook, path=path),
         ".parquet": _parquet,
     }
     writer = writers.get(Path(name.removesuffix(".gz")).suffix)
-    return writer(path) if writer else None
+    return _opened(path, writer) if writer else None
 
 
 @contextmanager
-def _delimited(path: Path, *, separator: str) -> Iterator[WriteRows]:
+def _opened(path: Path, writer: Callable[..., AbstractContextManager[WriteRows]]) -> Iterator[BeginTable]:
     with lines_output(path) as stream:
-
-        def write(rows: Iterable[Iterable[object]]) -> None:
-            defused = ([_FORMULA.sub("'", cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-            csv.writer(text := io.StringIO(), delimiter=separator).writerows(defused)
-            stream.write(text.getvalue().encode())
-
-        stream.write("\ufeff".encode())  # Excel reads UTF-8 only after this mark.
-        write([OpinionRow._fields])
-        yield write
+        yield partial(writer, stream)
 
 
 @contextmanager
-def _workbook(path: Path) -> Iterator[WriteRows]:
+def _delimited(stream: BinaryIO, columns: Sequence[str], *, separator: str) -> Iterator[WriteRows]:
+    def write(rows: Iterable[Iterable[object]]) -> None:
+        stream.write(csv_bytes(rows, separator))
+
+    stream.write(codecs.BOM_UTF8)
+    write([columns])
+    yield write
+
+
+@contextmanager
+def _workbook(stream: BinaryIO, columns: Sequence[str], *, path: Path) -> Iterator[WriteRows]:
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
-    with atomic_output(path) as stream, TemporaryDirectory(prefix="aspectstream-") as scratch:
+    with TemporaryDirectory(prefix="aspectstream-") as scratch:
         packed = io.BytesIO()  # After a failure xlsxwriter leaves its archive open, and writes to it later.
         book = Workbook(packed, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         sheet = book.add_worksheet("opinions")
-        sheet.write_row(0, 0, OpinionRow._fields, book.add_format({"bold": True}))
+        sheet.write_row(0, 0, columns, book.add_format({"bold": True}))
         sheet.freeze_panes(1, 0)
         numbers = iter(range(1, _SHEET_ROWS))
 
-        def write(rows: list[OpinionRow]) -> None:
+        def write(rows: list[Cells]) -> None:
             for row in rows:
                 if (number := next(numbers, None)) is None:
                     raise CommandError(
@@ -136,16 +95,15 @@ def _fit_to_cell(text: str) -> str:
 
 
 @contextmanager
-def _parquet(path: Path) -> Iterator[WriteRows]:
+def _parquet(stream: BinaryIO, columns: Sequence[str]) -> Iterator[WriteRows]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    numeric = {"rating": "double", "confidence": "double", "target_start": "int32", "target_end": "int32"}
-    schema = pa.schema([(name, numeric.get(name, "string")) for name in OpinionRow._fields])
-    waiting: list[OpinionRow] = []
-    with atomic_output(path) as stream, pq.ParquetWriter(stream, schema) as writer:
+    schema = pa.schema([(name, NUMERIC_COLUMNS.get(name, "string")) for name in columns])
+    waiting: list[Cells] = []
+    with pq.ParquetWriter(stream, schema) as writer:
 
-        def write(rows: list[OpinionRow], *, group: int = _ROW_GROUP) -> None:
+        def write(rows: list[Cells], *, group: int = _ROW_GROUP) -> None:
             waiting.extend(rows)
             if len(waiting) >= group:
                 writer.write_table(pa.table(list(zip(*waiting, strict=True)), schema=schema))

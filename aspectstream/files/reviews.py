@@ -30,6 +30,7 @@ class ReviewFile:
 
     name: str
     records: int = 0
+    faults: Counter[Fault] = field(default_factory=Counter)
     spool: Iterable[Review | Deletion] = ()
     shared_ids: dict[str, str] = field(default_factory=dict)  # for ids that only number the rows
 
@@ -73,7 +74,7 @@ def live_reviews(files: Sequence[ReviewFile], *, quiet: bool = False) -> Iterato
 
 def _valid(file: ReviewFile, table: Table, reads: Iterable[Review | Deletion | BadRow]) -> Iterator[Review | Deletion]:
     """Yield the records, and then name the rows that lose something."""
-    counts: Counter[Fault] = Counter()
+    counts = file.faults
     named, first_unwritten = [], 0
     for read in reads:
         if not isinstance(read, BadRow):

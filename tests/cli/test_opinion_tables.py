@@ -1,24 +1,70 @@
 import csv
 import errno
 import io
+from collections import Counter
 
 import pyarrow.parquet as pq
 import pytest
 from python_calamine import CalamineWorkbook
 
 from aspectstream.errors import CommandError
-from aspectstream.files.opinions import OpinionRow, opinions_output
+from aspectstream.files.opinion_rows import MOST_META_COLUMNS, OpinionRow, OpinionTable
+from aspectstream.files.opinions import opinions_output
+from dashboard.store import Store
+from tests.dashboard import recount
+from tests.dashboard.browser.events import event
+from tests.dashboard.sequences import History
 
-ROW = OpinionRow(
-    "007", None, 4.5, "2024-03-04", "en", "en-1", "a1", "food", "negative", 0.9, "soup", 4, 8, "cold", "Ok"
-)
+REVIEW = ("007", None, 4.5, "2024-03-04", "en", "en-1")
+ROW = OpinionRow(*REVIEW, "a1", "food", "negative", 0.9, "soup", 4, 8, "cold", "Ok", "2024-03", "negative", 0.5)
 FORMULAS = ["=1+1", "+1", "-2+3", "@SUM(A1)", " =1", "\t=1", "\r=1", "a;=1", 'a;"=1', "a\n=1", "＝1"]
 
 
-def written(path, rows):
-    with opinions_output(path) as write:
+def written(path, rows, columns=OpinionRow._fields):
+    with opinions_output(path) as begin, begin(columns) as write:
         write(rows)
     return path
+
+
+def table_of(path, events, infos=()):
+    table = OpinionTable.of(events, infos)
+    return written(path, [row for each in events for row in table.rows(each)], table.columns)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_pivot_of_the_table_gives_the_numbers_of_the_page(tmp_path, seed):
+    history = History(seed, ids=60).advance(150)
+    history.corrections.clear()
+    for _ in range(200):
+        history._rescore()  # as in a file, one model reads all
+    with Store(None) as store:
+        history.play(store)
+        months = store.ask("months", {"where": ["version:2"]})
+    page = {
+        (row.month, aspect, name): getattr(counts, name)
+        for row in months
+        for aspect, counts in row.aspects.items()
+        for name in counts.__struct_fields__
+        if getattr(counts, name)
+    }
+    pivot = Counter()
+    for row in pq.read_table(
+        table_of(tmp_path / "t.parquet", recount.latest_events(history), [history.info])
+    ).to_pylist():
+        if row["mention"] and row["meta.version"] == "2":
+            pivot[row["month"], row["aspect_id"] or "_", row["mention"]] += 1
+            pivot[row["month"], row["aspect_id"], "stars_lost"] += row["stars_lost"] or 0
+    assert page and +pivot == pytest.approx(page, abs=1e-4)
+
+
+def test_meta_is_kept_whole_and_its_names_are_no_formulas(tmp_path):
+    common = {"user": {"age": 30}, "tags": ["a", "b"], "x,=1": "y" * 300}
+    common |= {f"c{place}": place for place in range(MOST_META_COLUMNS - len(common))}
+    events = [event("1", "a1-", rare=True, **common), event("2", "a1-", **common)]
+    with table_of(tmp_path / "out.csv", events).open(encoding="utf-8-sig") as stream:
+        first, second = csv.DictReader(stream)
+    assert (first["meta.user.age"], first["meta.tags"], first["meta.x,'=1"]) == ("30", '["a","b"]', "y" * 300)
+    assert (first["meta"], second["meta"]) == ('{"rare":true}', "")
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.tsv"])
@@ -58,7 +104,7 @@ def test_name_of_a_kind_that_is_not_written_is_refused(tmp_path):
 
 def test_sentence_too_long_for_a_cell_is_marked_as_cut_though_an_emoji_counts_twice(tmp_path):
     book = CalamineWorkbook.from_path(written(tmp_path / "out.xlsx", [ROW._replace(sentence="😋" * 20_000)]))
-    assert book.get_sheet_by_index(0, load_merged_cells=False).to_python()[1][-1] == "😋" * 16_383 + "…"
+    assert book.get_sheet_by_index(0, load_merged_cells=False).to_python()[1][14] == "😋" * 16_383 + "…"
 
 
 def test_disk_that_fills_while_a_workbook_is_packed_is_reported_and_leaves_no_file(tmp_path, monkeypatch):

@@ -1,0 +1,122 @@
+"""Events as a table with a row for each opinion, from which a pivot gives the dashboard's numbers."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple, Self
+
+import msgspec
+from msgspec import Struct
+
+from aspectstream.display.events import describe_cues
+from dashboard.times import read_time
+from models.catalog import ModelInfo
+from models.event import Event, Opinion
+from models.review import Polarity, Review
+
+MOST_META_COLUMNS = 200
+NUMERIC_COLUMNS = dict.fromkeys(["rating", "confidence", "stars_lost"], "double") | dict.fromkeys(
+    ["target_start", "target_end"], "int32"
+)
+
+Cells = tuple[str | float | None, ...]
+
+
+class OpinionRow(NamedTuple):
+    id: str
+    item: str | None
+    rating: float | None
+    time: str | None
+    lang: str
+    model: str | None
+    aspect_id: str | None
+    aspect: str | None
+    polarity: str
+    confidence: float
+    target: str | None
+    target_start: int | None
+    target_end: int | None
+    cues: str
+    sentence: str
+    month: str | None
+    mention: Polarity | None  # the review's verdict on the aspect, in the first of its rows of that aspect alone
+    stars_lost: float | None
+
+
+class OpinionTable(Struct, frozen=True):
+    meta_columns: list[str]
+    has_more_meta: bool
+    id_maps: dict[str, dict[str, str | None]]  # by language
+
+    @classmethod
+    def of(cls, reviews: Iterable[Review], models: Iterable[ModelInfo]) -> Self:
+        uses = Counter(name for review in reviews for name, _ in _flat(review.meta))
+        kept = dict(uses.most_common(MOST_META_COLUMNS))
+        id_maps = {info.lang: info.id_map for info in models}
+        return cls([name for name in uses if name in kept], len(uses) > len(kept), id_maps)
+
+    @property
+    def columns(self) -> list[str]:
+        return [*OpinionRow._fields, *(f"meta.{name}" for name in self.meta_columns), *["meta"] * self.has_more_meta]
+
+    def rows(self, event: Event) -> Iterator[Cells]:
+        values = dict(_flat(event.meta))
+        meta = [_as_cell(values.pop(name, None)) for name in self.meta_columns]
+        meta += [_as_cell(values or None)] * self.has_more_meta
+        time = read_time(event.time, with_offset=False)
+        verdicts = _verdicts((self._aspect_of(event, opinion), opinion.polarity) for opinion in event.opinions)
+        blamed = [aspect for aspect, verdict in verdicts.items() if aspect and verdict == "negative"]
+        for opinion in event.opinions:
+            aspect, target, sentence = opinion.aspect, opinion.target, event.sentences[opinion.sentence]
+            is_hidden = opinion.found_as and not aspect
+            mention = None if is_hidden else verdicts.pop(aspect.id if aspect else None, None)
+            row = OpinionRow(
+                id=event.id,
+                item=event.item,
+                rating=event.rating,
+                time=event.time,
+                lang=event.lang,
+                model=event.model,
+                aspect_id=aspect.id if aspect else None,
+                aspect=aspect.name if aspect else None,
+                polarity=opinion.polarity,
+                confidence=opinion.confidence,
+                target=target.text if target else None,
+                target_start=target.start if target else None,
+                target_end=target.end if target else None,
+                cues=describe_cues(opinion),
+                sentence=event.text[sentence.start : sentence.end],
+                month=time and time[:7],
+                mention=mention,
+                stars_lost=(5 - event.rating) / len(blamed)
+                if event.rating and aspect and mention == "negative"
+                else None,
+            )
+            yield (*row, *meta)
+
+    def _aspect_of(self, event: Event, opinion: Opinion) -> str | None:
+        """A hidden aspect has no mention here, but still takes its share of the blame."""
+        if opinion.aspect:
+            return opinion.aspect.id
+        return opinion.found_as and (self.id_maps.get(event.lang, {}).get(opinion.found_as) or opinion.found_as)
+
+
+def _verdicts(opinions: Iterable[tuple[str | None, Polarity]]) -> dict[str | None, Polarity]:
+    leads = defaultdict[str | None, int](int)
+    for aspect, polarity in opinions:
+        leads[aspect] += (polarity == "positive") - (polarity == "negative")
+    return {aspect: "positive" if lead > 0 else "negative" if lead < 0 else "neutral" for aspect, lead in leads.items()}
+
+
+def _flat(meta: Mapping[str, Any], path: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in meta.items():
+        if isinstance(value, dict):
+            yield from _flat(value, f"{path}{key}.")
+        else:
+            yield path + key, value
+
+
+def _as_cell(value: object) -> str | None:
+    """Spelt as the dashboard spells it, so that 3 and 3.0 are one value."""
+    if value is None or isinstance(value, str):
+        return value and value.strip()
+    return msgspec.json.encode(value).decode().removesuffix(".0")
