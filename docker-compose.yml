@@ -40,6 +40,16 @@ services:
     command: [trainer]
     environment: *servers
 
+  dashboard:
+    <<: *role
+    command: [dashboard, --data-dir, /var/lib/aspectstream]
+    environment:
+      <<: *servers
+      # For the workers, which pass the page on. No port is published.
+      ASPECTSTREAM_HOST: 0.0.0.0
+    volumes:
+      - dashboard:/var/lib/aspectstream
+
   kafka:
     image: apache/kafka:4.2.0
     restart: unless-stopped
@@ -85,5 +95,6 @@ services:
 
 volumes:
   cache:
+  dashboard:
   kafka:
   valkey:

@@ -76,7 +76,7 @@ def run(
     retrain_every: RetrainEvery = None,
     config: Config = None,
 ) -> None:
-    """Run a worker, the trainer and HTTP on this machine.
+    """Run a worker, the trainer and the dashboard on this machine.
 
     Starts a local, durable Kafka or Valkey for whichever is not given. When ready, writes DIR/endpoints.json.
     """
@@ -105,6 +105,33 @@ def trainer(
     from streams.retraining.role import run_trainer
 
     run_trainer(settings_from(config, service=True, kafka=kafka, redis=redis, retrain_every=retrain_every))
+
+
+@app.command()
+def dashboard(
+    kafka: Kafka = None,
+    redis: Redis = None,
+    data_dir: Annotated[Path | None, Option(metavar="DIR", help="Where to keep the dashboard's file.")] = None,
+    port: Annotated[int | None, Option(metavar="N", help="The port that workers use: a free one unless set.")] = None,
+    config: Config = None,
+) -> None:
+    """Run the dashboard role of a cluster. Open the page at any worker's address."""
+    from streams.indexing.role import run_dashboard
+
+    run_dashboard(settings_from(config, service=True, kafka=kafka, redis=redis, data_dir=data_dir, dashboard_port=port))
+
+
+@app.command()
+def export(
+    folder: Annotated[Path, Argument(metavar="DIR", help="Gets reviews.parquet, opinions.parquet, mentions.parquet.")],
+    http: Http = None,
+    data_dir: DataDir = None,
+    config: Config = None,
+) -> None:
+    """Write all that the dashboard holds as Parquet, for a warehouse."""
+    from aspectstream.commands.export import export
+
+    export(folder, settings_from(config, data_dir=data_dir), http=http)
 
 
 @app.command()

@@ -38,18 +38,28 @@ class Correction(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @classmethod
     def of(cls, event: Event, opinion: Opinion) -> Self:
         """One that changes nothing yet."""
-        sentence, target, cues = event.sentences[opinion.sentence], opinion.target, opinion.cues
-        cue = (min(each.start for each in cues), max(each.end for each in cues)) if cues else None
+        sentence, target = event.sentences[opinion.sentence], opinion.target
+        was = Answer(opinion.polarity, opinion.found_as or (opinion.aspect.id if opinion.aspect else None))
+        cues = [(each.start, each.end) for each in opinion.cues]
+        place = (target.start, target.end) if target else None
+        return cls.at(event.id, event.text, (sentence.start, sentence.end), place, cues, was)
+
+    @classmethod
+    def at(
+        cls, review: str, text: str, sentence: Offsets, target: Offsets | None, cues: list[Offsets], was: Answer
+    ) -> Self:
+        """Like `of`, from an opinion's offsets."""
+        cue = (min(start for start, _ in cues), max(end for _, end in cues)) if cues else None
         # Opinions may share a target or a cue, so the number holds the place of both.
-        number = (target.start + 1 if target else 0) * 10 * MAX_TEXT_LENGTH + (cue[0] if cue else sentence.start)
+        number = (target[0] + 1 if target else 0) * 10 * MAX_TEXT_LENGTH + (cue or sentence)[0]
         return cls(
-            id=f"{event.id[:_ID_IN_LABEL]}@{number}",
-            review=event.id,
-            sentence=event.text[sentence.start : sentence.end],
-            start=sentence.start,
-            target=(target.start, target.end) if target else None,
+            id=f"{review[:_ID_IN_LABEL]}@{number}",
+            review=review,
+            sentence=text[slice(*sentence)],
+            start=sentence[0],
+            target=target,
             cue=cue,
-            was=Answer(opinion.polarity, opinion.found_as or (opinion.aspect.id if opinion.aspect else None)),
+            was=was,
         )
 
     def to_label(self, text: str, lang: str) -> dict[str, object]:

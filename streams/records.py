@@ -10,14 +10,16 @@ import msgspec
 from msgspec import Struct
 
 from models.event import Revision
+from models.labels import is_labelled
 from models.review import Deletion, InvalidReviewError, Review, decode_review, review_from_fields
 from streams.mapping import OWN_FORMAT, decode_foreign, value_at
 from streams.settings import Settings
 from streams.state.ledger import Change, Header
 
-# The two topics, and reviews read back from Redis to be scored again.
+# The two topics, and reviews that are read back to be scored again.
 Source = Literal["reviews", "labels", "stored"]
 
+UNREAD = "unread:"
 _LONGEST_ID_BYTES = 4_000
 
 
@@ -43,6 +45,8 @@ class Outgoing(Struct, frozen=True, gc=False):
     key: bytes | None
     value: bytes | None
     headers: list[Header] = []
+    partition: int | None = None
+    """By its key, if None."""
 
 
 class Accepted(Struct, frozen=True, gc=False):
@@ -50,7 +54,7 @@ class Accepted(Struct, frozen=True, gc=False):
 
     change: Change
     event: bytes | None = None
-    provisional_lang: str | None = None
+    provisional_model: str | None = None
     sentences: int = 0
     with_aspect: int = 0
 
@@ -80,8 +84,8 @@ def decode_record(record: Record, source: Source, settings: Settings) -> Review 
 
 def decode_label(raw: bytes, *, fallback_id: str) -> Review | Deletion:
     label = decode_review(raw, fallback_id=fallback_id)
-    if isinstance(label, Review) and not any(target.polarity for target in label.targets or ()):
-        raise InvalidReviewError("a labelled review needs at least one target with a polarity")
+    if isinstance(label, Review) and not is_labelled(label):
+        raise InvalidReviewError("a labelled review needs at least one target with a polarity, or one opinion")
     return label
 
 
@@ -103,15 +107,30 @@ def _key_text(key: bytes) -> str:
         raise InvalidReviewError("the key is used as the review's id, but is not UTF-8") from None
 
 
+def scorer(model: str | None, lang: str) -> str:
+    """An event's model, or which language no model could read."""
+    return model or UNREAD + lang
+
+
+def tombstone(topic: str, review_id: str, revision: Revision, headers: Sequence[Header] = ()) -> Outgoing:
+    """Its revision can only travel as a header."""
+    return Outgoing(topic, review_id.encode(), None, [*headers, ("revision", msgspec.json.encode(revision))])
+
+
+def revision_header(headers: Sequence[Header]) -> bytes | None:
+    """Of a tombstone. The sender may have had a header of that name too, and ours is the last."""
+    return dict(headers).get("revision")
+
+
 def event_of(record: Record, accepted: Accepted, raised: int | None, topic: str) -> Outgoing:
-    """The review's event, or a deletion's tombstone, whose revision can only travel as a header.
+    """The review's event, or a deletion's tombstone.
 
     `raised` is the revision's timestamp, where that is not the record's own.
     """
     headers, event = record.senders_headers, accepted.event
     revision = record.revision if raised is None else msgspec.structs.replace(record.revision, timestamp=raised)
     if not event:
-        headers.append(("revision", msgspec.json.encode(revision)))
-    elif raised is not None:
+        return tombstone(topic, accepted.change.id, revision, headers)
+    if raised is not None:
         event = msgspec.json.encode(msgspec.json.decode(event, type=dict[str, msgspec.Raw]) | {"revision": revision})
     return Outgoing(topic, accepted.change.id.encode(), event, headers)

@@ -82,6 +82,8 @@ class Settings(BaseSettings):
     cache_dir: UserPath | None = None
     host: str = "127.0.0.1"
     port: Annotated[int, Field(ge=0, le=65535)] = 6066
+    dashboard_port: Annotated[int, Field(ge=0, le=65535)] = 0
+    dashboard_url: Annotated[str, _form(r"https?://[^\s/@?#]+", "http://HOST:PORT")] | None = None
     token: Token | None = Field(default=None, repr=False)
 
     kafka_tls: bool | None = None
@@ -131,6 +133,10 @@ class Settings(BaseSettings):
     def served_languages(self) -> tuple[str, ...]:
         """The default language, then the others that are switched on."""
         return tuple(dict.fromkeys((self.lang, *self.languages)))
+
+    @property
+    def dashboard_file(self) -> Path:
+        return self.data_dir / "dashboard" / f"{self.redis_prefix}.duckdb"
 
     @property
     def topics(self) -> list[str]:

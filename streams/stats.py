@@ -61,6 +61,11 @@ class TrainerStats(Struct, frozen=True):
     last: dict[str, Attempt]
 
 
+class DashboardStats(Struct, frozen=True):
+    state: Literal["serving", "absent"] = "absent"
+    lag: int | None = None
+
+
 class Stats(Struct, frozen=True, kw_only=True):
     reviews: int
     dead_letters: int
@@ -69,9 +74,12 @@ class Stats(Struct, frozen=True, kw_only=True):
     labels: int
     lag: int | None
     rescoring: int
+    unreachable: int = 0
+    restoring: bool = False
     aspect_share: float | None
     models: dict[str, str]
     pinned: dict[str, str]
     agents: dict[str, AgentStats]
     trainer: TrainerStats
+    dashboard: DashboardStats = DashboardStats()
     workers: list[WorkerStats]

@@ -1,11 +1,12 @@
 """Requests to a worker."""
 
+import shutil
 import urllib.request
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from http.client import HTTPException
-from typing import Any, Self, TypeVar
+from http.client import HTTPException, IncompleteRead
+from typing import Any, BinaryIO, Self, TypeVar
 from urllib.error import HTTPError
 from urllib.parse import urlencode
 
@@ -42,6 +43,12 @@ class Worker:
     def post(self, path: str) -> dict[str, Any]:
         with self._open(path, "POST", _PATIENT_SECONDS) as reply:
             return msgspec.json.decode(reply.read(), type=dict[str, Any])
+
+    def download(self, path: str, stream: BinaryIO) -> None:
+        with self._open(path, "GET", _PATIENT_SECONDS) as reply:
+            shutil.copyfileobj(reply, stream)
+            if reply.length:
+                raise IncompleteRead(b"", reply.length)
 
     def lines(self, path: str, kind: type[T], *, method: str = "GET") -> Iterator[T]:
         with self._open(path, method, _PATIENT_SECONDS) as reply:

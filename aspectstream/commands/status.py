@@ -30,8 +30,11 @@ def _table(stats: Stats) -> Table:
         ),
         "sentences with an aspect": "none seen yet" if stats.aspect_share is None else f"{stats.aspect_share:.0%}",
         "waiting to be re-scored": f"{stats.rescoring:,}",
+        **({"out of re-scoring's reach": f"{stats.unreachable:,}"} if stats.unreachable else {}),
+        **({"events topic": "being checked for missing events"} if stats.restoring else {}),
         "workers": str(len(stats.workers)),
         **{f"{name} agent": _agent(agent) for name, agent in stats.agents.items()},
+        "dashboard": stats.dashboard.state + (f", {lag:,} events behind" if (lag := stats.dashboard.lag) else ""),
         "trainer": stats.trainer.state,
         **{f"last training ({lang})": _attempt(attempt) for lang, attempt in stats.trainer.last.items()},
     }

@@ -1,4 +1,4 @@
-"""The whole system on one machine: the servers that were not given, a worker and a trainer."""
+"""The whole system on one machine: the servers that were not given, a worker, a trainer and a dashboard."""
 
 import json
 import logging
@@ -17,7 +17,7 @@ from aspectstream.client.http import is_ready
 from aspectstream.errors import CommandError
 from aspectstream.local.disk import disk_trouble
 from aspectstream.local.kafka import launched_kafka
-from aspectstream.local.ports import remembered_port
+from aspectstream.local.ports import LOOPBACK, remembered_port
 from aspectstream.local.process import Program, launched, supervised
 from aspectstream.local.valkey import local_valkey
 from models.cache import FetchError
@@ -47,24 +47,31 @@ def running_system(settings: Settings, *, quiet: bool = False) -> Iterator[Endpo
             kafka, wait_for_kafka = _start(stack, launched_kafka(folder / "kafka"), instead="--kafka HOST:PORT")
         redis = settings.redis or _start(stack, local_valkey(folder / "valkey"), instead="--redis URL")
         endpoints = Endpoints(kafka, base_url(settings.host, port))
-        env = _environment(settings.model_copy(update={"kafka": kafka, "redis": redis, "port": port}))
+        shared = settings.model_copy(update={"kafka": kafka, "redis": redis, "port": port})
+        dashboard_port = settings.dashboard_port or remembered_port(folder / "dashboard-port")
+        # Workers on other machines can only be there if the servers are too.
+        dashboard_host = settings.host if settings.kafka and settings.redis else LOOPBACK
 
-        def role(name: str, *, serves_http: bool) -> Program:
+        def role(name: str, http: str | None, **own: object) -> Program:
             return Program(
                 name=f"The {name}",
                 # -P keeps the user's folder, which may hold a models.py of its own, off the import path.
                 command=[sys.executable, "-P", "-m", "aspectstream", name],
-                env=env,
+                env=_environment(shared.model_copy(update=own)),
                 log_file=folder / f"{name}.log" if quiet else None,
-                is_ready=lambda: not serves_http or is_ready(endpoints.http),
+                is_ready=lambda: not http or is_ready(http),
                 start_seconds=WORKER_START_SECONDS,
             )
 
-        log.info("Starting the worker and the trainer (the first time, the worker also fetches its parser)")
-        wait_for_worker = stack.enter_context(launched(role("worker", serves_http=True)))
+        log.info("Starting the worker, the dashboard and the trainer (the first time, the worker fetches its parser)")
+        dashboard_http = base_url(dashboard_host, dashboard_port)
+        dashboard = role("dashboard", dashboard_http, host=dashboard_host, dashboard_port=dashboard_port)
+        wait_for_worker = stack.enter_context(launched(role("worker", endpoints.http)))
+        wait_for_dashboard = stack.enter_context(launched(dashboard))
         wait_for_kafka()  # Only now: it starts while the worker loads its models.
         wait_for_worker()
-        stack.enter_context(supervised(role("trainer", serves_http=False)))
+        wait_for_dashboard()
+        stack.enter_context(supervised(role("trainer", None)))
         stack.enter_context(published(endpoints, folder))
         yield endpoints
 

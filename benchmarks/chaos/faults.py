@@ -8,14 +8,14 @@ from contextlib import closing, contextmanager, suppress
 from typing import Protocol
 
 import msgspec
-from confluent_kafka import Consumer, KafkaException, TopicPartition
+from confluent_kafka import Consumer, KafkaException, Message, TopicPartition
 from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource, ConfigSource
 
 from aspectstream.client.http import is_ready, read_stats
-from benchmarks.chaos.system import System
+from benchmarks.chaos.system import System, read_topic
 from benchmarks.chaos.workload import DAY_MS, Sent
 from models.catalog import ModelInfo
-from streams.state.ledger import decode_entry
+from streams.state.ledger import Entry
 from streams.state.versions import next_number, version_name
 
 # Long enough for two rounds of commits.
@@ -42,6 +42,31 @@ def kill_analysis_process(system: System, load: Load) -> None:
 def kill_trainer(system: System, load: Load) -> None:
     load()
     system.child("trainer").kill()
+
+
+def kill_dashboard(system: System, load: Load) -> None:
+    load()
+    system.child("dashboard").kill()
+
+
+def kill_dashboard_and_delete_its_file(system: System, load: Load) -> None:
+    load()
+    (role := system.child("dashboard")).suspend()
+    for file in system.settings.dashboard_file.parent.glob("*.duckdb*"):
+        if file.is_file():
+            file.unlink()
+    role.kill()
+
+
+def send_outdated_events_last(system: System, load: Load) -> None:
+    """As a worker does that wakes from a freeze, sends what it had in hand, and dies."""
+    load()
+    first: dict[bytes, Message] = {}
+    outdated = []
+    for record in read_topic(system.settings.kafka, system.settings.events_topic):
+        if (earlier := first.setdefault(record.key(), record)) is not record and earlier.value():
+            outdated.append(Sent(earlier.key().decode(), earlier.value(), 0, earlier.partition()))
+    system.send(outdated[::10], system.settings.events_topic)
 
 
 def kill_broker(system: System, load: Load) -> None:
@@ -134,15 +159,15 @@ def skew_clocks_across_partitions(system: System, load: Load) -> None:
     system.deleted += ids
 
     def send(text: str | None, step: int) -> None:
-        def texts() -> set[str | None]:
-            stored = map(decode_entry, system.redis.mget(map(system.keys.review, ids)))
-            return {each and each.review.text for each in stored}
+        def partitions() -> set[int | None]:
+            stored = system.redis.mget(map(system.keys.review, ids))
+            return {each and Entry.decode(each).revision.partition for each in stored}
 
         timestamp = int(time.time() * 1000) - step * 20_000
         values = [text and json.dumps({"id": each, "text": text}).encode() for each in ids]
         records = [Sent(each, value, timestamp, 3 - step) for each, value in zip(ids, values, strict=True)]
         system.send(records, system.settings.reviews_topic)
-        system.wait_until("a slow clock's records have applied", lambda: texts() == {text})
+        system.wait_until("a slow clock's records have applied", lambda: partitions() == {3 - step})
         time.sleep(0.5)  # The worker notes the partitions' ends beside the batch, and may do so last.
 
     for step, text in enumerate(["The soup was cold.", "The soup was hot.", None]):
@@ -166,6 +191,9 @@ FAULTS: list[Fault] = [
     kill_worker,
     kill_analysis_process,
     kill_trainer,
+    kill_dashboard,
+    kill_dashboard_and_delete_its_file,
+    send_outdated_events_last,
     kill_broker,
     kill_valkey,
     kill_everything,

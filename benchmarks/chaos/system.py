@@ -3,13 +3,13 @@
 import json
 import subprocess
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 import psutil
-from confluent_kafka import Producer
+from confluent_kafka import OFFSET_BEGINNING, Consumer, Message, Producer, TopicPartition
 from redis import RedisError
 
 from aspectstream.client.endpoints import FILE_NAME, find_endpoints
@@ -42,7 +42,7 @@ class System:
         endpoints = find_endpoints(self.folder, flag="")
         self.http = endpoints.http
         self.servers = {"kafka": endpoints.kafka, "redis": saved_url(self.folder / "valkey")}
-        self.settings = Settings.model_construct(**self.servers)
+        self.settings = Settings.model_construct(**self.servers, data_dir=self.folder)
         self.redis, self.keys = connect(self.settings), Keys(self.settings.redis_prefix)
 
     def start_worker(self, **settings: object) -> subprocess.Popen[bytes]:
@@ -88,6 +88,29 @@ class System:
         while left != [0, 0]:
             left = self.wait_until("the backlog shrinks", changed)
 
+    def settle(self) -> None:
+        """Wait until the events topic is audited and mended, and the dashboard has read all of it."""
+
+        def is_settled() -> bool:
+            audited = sum(map(int, self.redis.hvals(self.keys.audited)))
+            is_mended = not self.redis.exists(self.keys.outdated)
+            stats = read_stats(self.http)
+            is_idle = is_mended and (stats.rescoring, stats.restoring, stats.dashboard.lag) == (0, False, 0)
+            return is_idle and audited == self.events_sent()
+
+        while True:
+            self.wait_until("the events are audited and on the dashboard", is_settled)
+            sent = self.events_sent()
+            time.sleep(2)  # The dashboard's lag is as of its last look at the topic.
+            if is_settled() and self.events_sent() == sent:
+                return
+
+    def events_sent(self) -> int:
+        topic, config = self.settings.events_topic, {"bootstrap.servers": self.settings.kafka, "log_level": 0}
+        with closing(Consumer(config | {"group.id": "reader"})) as consumer:
+            numbers = range(self.settings.partitions)
+            return sum(consumer.get_watermark_offsets(TopicPartition(topic, each), 10)[1] for each in numbers)
+
     def wait_until(self, what: str, condition: Callable[[], Any]) -> Any:
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while time.monotonic() < deadline and self.run.poll() is None:
@@ -112,6 +135,20 @@ class System:
             env = environment(self.given | settings)
             self._processes.append(subprocess.Popen([*COMMAND, role], env=env, stderr=log))
         return self._processes[-1]
+
+
+def read_topic(kafka: str | None, topic: str) -> Iterator[Message]:
+    """Every record now in a topic."""
+    config = {"bootstrap.servers": kafka, "group.id": "reader", "enable.auto.commit": False, "log_level": 0}
+    with closing(Consumer({**config, "enable.partition.eof": True, "fetch.wait.max.ms": 10})) as consumer:
+        unfinished = set(consumer.list_topics(topic, 10).topics[topic].partitions)
+        consumer.assign([TopicPartition(topic, number, OFFSET_BEGINNING) for number in unfinished])
+        while unfinished:
+            record = consumer.poll(30)
+            if record.error():
+                unfinished.discard(record.partition())
+            else:
+                yield record
 
 
 def _command(process: psutil.Process) -> str:

@@ -48,7 +48,7 @@ def workload(path: Path, size: int, seed: int) -> Workload:
         made.texts[key] = text
 
     for number, review in enumerate(reviews):
-        write(f"r{number}", review.text, rating=review.rating, item=review.item)
+        write(f"r{number}", review.text, rating=review.rating, item=review.item, time=f"2026-{1 + number % 12:02}-15")
         # Half of these follow their review closely, so that both fall in one batch.
         earlier = f"r{rng.randint(rng.choice([0, max(0, number - 20)]), number)}"
         match rng.choices(["", "duplicate", "edit", "delete", "stale", "invalid"], [82, 5, 6, 4, 2, 1])[0]:

@@ -1,4 +1,4 @@
-"""Whether a worker and Redis stay level over 500,000 reviews full of new words, through repeated swaps."""
+"""Whether a worker stays level, and how Redis grows, over 500,000 reviews full of new words, through repeated swaps."""
 
 import random
 import string
@@ -17,7 +17,6 @@ from models.snapshot import load_starter
 from streams.state.store import Keys
 
 ROUNDS, STEPS, REVIEWS_A_STEP = 5, 20, 5_000
-_RETENTION_SECONDS = 20
 
 
 def _swap(cluster: Cluster, number: int) -> None:
@@ -41,7 +40,7 @@ def measure(corpora: Path, scratch: Path) -> None:
 
     rows, done = [], 0
     with local_servers(scratch) as servers, ExitStack() as stack:
-        cluster = Cluster(stack, scratch, servers, "memory", retention=_RETENTION_SECONDS, rescore_provisional=False)
+        cluster = Cluster(stack, scratch, servers, "memory", rescore_provisional=False)
         cluster.start("worker")
         for _ in range(ROUNDS):
             worker, redis = [], []

@@ -2,7 +2,7 @@
 
 import asyncio
 import ssl
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import partial
 from typing import Any
@@ -11,7 +11,9 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition, errors
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.conn import create_conn
 
-from streams.kafka.retention import KEPT_UNTIL_READ, adopt_earlier_topics
+from models.event import Revision
+from streams.kafka.reader import TopicReader
+from streams.kafka.retention import COMPACTED, KEPT_UNTIL_READ, adopt_earlier_topics
 from streams.kafka.security import aiokafka_options
 from streams.outages import is_outage, waiting_out
 from streams.records import Outgoing
@@ -38,7 +40,15 @@ def servers(settings: Settings) -> list[str]:
 @asynccontextmanager
 async def _connected(make: Callable[..., Any], settings: Settings) -> AsyncIterator[Any]:
     async def close(client: Any) -> None:
-        await (client.close() if isinstance(client, AIOKafkaAdminClient) else client.stop())
+        if isinstance(client, AIOKafkaAdminClient):
+            await client.close()
+        elif isinstance(client, AIOKafkaConsumer):
+            # Apart, because it can raise the cancellation of its own tasks, or swallow it and wait for them for ever.
+            await asyncio.wait([stopping := asyncio.create_task(client.stop())], timeout=2)
+            stopping.cancel()
+            await client._client.close()
+        else:
+            await client.stop()
 
     async def start() -> Any:
         client = make(bootstrap_servers=servers(settings), client_id="aspectstream", **aiokafka_options(settings))
@@ -87,11 +97,11 @@ def open_admin(settings: Settings) -> AbstractAsyncContextManager[Any]:
 
 async def create_topics(settings: Settings) -> None:
     """Create the missing topics. Other people's are left as they are."""
-    roomy = KEPT_UNTIL_READ | {"max.message.bytes": str(MAX_RECORD_BYTES)}
+    roomy = {"max.message.bytes": str(MAX_RECORD_BYTES)}
     shapes = {
         settings.reviews_topic: (settings.partitions, KEPT_UNTIL_READ),
-        settings.events_topic: (settings.partitions, roomy),
-        settings.dead_letter_topic: (1, roomy),
+        settings.events_topic: (settings.partitions, COMPACTED | roomy),
+        settings.dead_letter_topic: (1, KEPT_UNTIL_READ | roomy),
         settings.labels_topic: (1, KEPT_UNTIL_READ),
         settings.alerts_topic: (1, KEPT_UNTIL_READ),
         settings.models_topic: (1, {"cleanup.policy": "compact"}),
@@ -150,17 +160,27 @@ class Broker:
             topic = records[too_large[0]].topic
             raise TopicError(f"A record is larger than the topic {topic} takes. Raise its max.message.bytes.")
 
-    async def _send_once(self, records: Sequence[Outgoing]) -> None:
+    async def append(self, record: Outgoing) -> Revision | None:
+        """One attempt. Returns where Kafka put the record, or None if it is too large."""
+        try:
+            (stored,) = await self._send_once([record])
+        except _TOO_LARGE:
+            return None
+        return Revision(stored.timestamp, stored.partition, stored.offset)
+
+    async def _send_once(self, records: Sequence[Outgoing]) -> list[Any]:
         receipts = []
         try:
             for each in records:
-                receipts.append(await self._producer.send(each.topic, each.value, each.key, headers=each.headers))
+                sending = self._producer.send(each.topic, each.value, each.key, each.partition, headers=each.headers)
+                receipts.append(await sending)
         finally:
             # Every record settles before any is repeated.
             results = await asyncio.gather(*receipts, return_exceptions=True)
         for result in results:
             if isinstance(result, BaseException):
                 raise result
+        return results
 
     async def end_offsets(self, topic: str) -> dict[int, int]:
         """For each partition, the offset that its next record will get."""
@@ -168,16 +188,26 @@ class Broker:
         async with asyncio.timeout(10):
             return {each.partition: end for each, end in (await self._offsets.end_offsets(partitions)).items()}
 
+    @asynccontextmanager
+    async def reader(self, topic: str) -> AsyncIterator[TopicReader]:
+        # It asks only for records that are known to be there, so the broker need not wait for any.
+        make = partial(AIOKafkaConsumer, enable_auto_commit=False, auto_offset_reset="earliest", fetch_max_wait_ms=10)
+        async with _connected(make, self._settings) as consumer:
+            yield TopicReader(consumer, topic)
+
+    async def read_between(
+        self, topic: str, starts: Mapping[int, int], ends: Mapping[int, int]
+    ) -> AsyncIterator[list[Any]]:
+        """Some records at a time, one partition after another."""
+        async with self.reader(topic) as reader:
+            for partition, end in ends.items():
+                async for records in reader.pages(partition, starts.get(partition, 0), end):
+                    yield records
+
     async def read_to_end(self, topic: str) -> AsyncIterator[list[Any]]:
         """The records now in a topic, some at a time."""
-        ends = {TopicPartition(topic, number): end for number, end in (await self.end_offsets(topic)).items()}
-        make = partial(AIOKafkaConsumer, enable_auto_commit=False, auto_offset_reset="earliest", fetch_max_wait_ms=50)
-        async with _connected(make, self._settings) as consumer:
-            consumer.assign(list(ends))
-            for partition, end in ends.items():
-                while await consumer.position(partition) < end:
-                    fetched = await consumer.getmany(partition, timeout_ms=500, max_records=500)
-                    yield [message for message in fetched.get(partition, ()) if message.offset < end]
+        async for records in self.read_between(topic, {}, await self.end_offsets(topic)):
+            yield records
 
     async def lag(self) -> int:
         """Reviews and labels that the whole consumer group has yet to finish."""

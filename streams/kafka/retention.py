@@ -1,4 +1,7 @@
-"""Kafka removes records by their timestamps, read or not. On our own topics that is off, and workers trim instead."""
+"""Kafka removes records by their timestamps, read or not. On our own topics that is off, and workers trim instead.
+
+The events topic is compacted: it keeps each review's last event for good, and is the only place that has its text.
+"""
 
 import logging
 from collections.abc import Collection
@@ -14,6 +17,16 @@ log = logging.getLogger(__name__)
 # A topic cannot be labelled, so this odd length of a segment, about a day, marks those that workers may trim.
 KEPT_UNTIL_READ = {"retention.ms": "-1", "retention.bytes": "-1", "segment.ms": "86400017"}
 
+_HOUR_MS = 3_600_000
+COMPACTED = {
+    "cleanup.policy": "compact",
+    # Readers that keep up see every revision, and an outdated last record is mended before it can displace another.
+    "min.compaction.lag.ms": str(_HOUR_MS),
+    "max.compaction.lag.ms": str(24 * _HOUR_MS),
+    # A century, so that a reader learns of every deletion however long it was away.
+    "delete.retention.ms": str(100 * 365 * 24 * _HOUR_MS),
+}
+
 # Release 0.1.0 gave the event and dead-letter topics this, and no other topic that expires anything.
 _FIRST_RELEASE = {"max.message.bytes": "16777216"}
 _SET_ON_TOPIC = 1
@@ -26,7 +39,26 @@ class TopicConfig(NamedTuple):
 
     @property
     def is_kept_until_read(self) -> bool:
-        return self.own.items() >= KEPT_UNTIL_READ.items()
+        return self.own.items() >= KEPT_UNTIL_READ.items() and self._may_delete
+
+    @property
+    def is_compacted(self) -> bool:
+        return "compact" in self.in_force["cleanup.policy"]
+
+    @property
+    def forgets(self) -> bool:
+        """Whether it can lose a key's last record."""
+        is_limited = any(int(self.in_force[name]) >= 0 for name in ("retention.ms", "retention.bytes"))
+        return self.is_kept_until_read or (self._may_delete and is_limited)
+
+    @property
+    def segment_ms(self) -> int:
+        """Of a compacted topic: a record that comes this long after a segment's first closes it."""
+        return min(int(self.in_force.get(name, 7 * 24 * _HOUR_MS)) for name in ("segment.ms", "max.compaction.lag.ms"))
+
+    @property
+    def _may_delete(self) -> bool:
+        return "delete" in self.in_force["cleanup.policy"]
 
 
 async def read_configs(admin: Any, topics: Collection[str]) -> dict[str, TopicConfig]:
@@ -43,8 +75,12 @@ async def read_configs(admin: Any, topics: Collection[str]) -> dict[str, TopicCo
 
 
 async def adopt_earlier_topics(admin: Any, settings: Settings) -> None:
-    """Switch expiry off on the topics that release 0.1.0 created. It left no mark, so their shape must tell."""
+    """Give the topics that earlier releases created the settings that they would get today."""
     configs = await read_configs(admin, settings.topics)
+    events = configs.get(settings.events_topic)
+    if events and events.is_kept_until_read and not events.is_compacted:
+        await _reconfigure(admin, settings.events_topic, events, COMPACTED)
+    # Release 0.1.0 left no mark, so its topics' shape must tell.
     roomy = [each for each in (settings.events_topic, settings.dead_letter_topic) if each in configs]
     if not any(configs[each].own == _FIRST_RELEASE for each in roomy):
         return
@@ -56,23 +92,23 @@ async def adopt_earlier_topics(admin: Any, settings: Settings) -> None:
     # Those that give the release away go last, so that a crash leaves the rest to the next worker.
     for topic in (*plain, *sorted(roomy, key=lambda each: configs[each].own == _FIRST_RELEASE)):
         if topic in configs and configs[topic].own.keys() <= _FIRST_RELEASE.keys():
-            await _keep_until_read(admin, topic, configs[topic])
+            wanted = COMPACTED if topic == settings.events_topic else KEPT_UNTIL_READ
+            await _reconfigure(admin, topic, configs[topic], wanted)
 
 
-async def _keep_until_read(admin: Any, topic: str, config: TopicConfig) -> None:
+async def _reconfigure(admin: Any, topic: str, config: TopicConfig, wanted: dict[str, str]) -> None:
     # This request replaces all that is set on the topic.
-    change = ConfigResource(ConfigResourceType.TOPIC, topic, config.own | KEPT_UNTIL_READ)
+    others = {name: value for name, value in config.own.items() if name not in KEPT_UNTIL_READ}
+    change = ConfigResource(ConfigResourceType.TOPIC, topic, others | wanted)
     (response,) = await admin.alter_configs([change])
     error = errors.for_code(response.resources[0][0])
     if error.retriable:
         raise error(topic)
+    listed = ",".join(map("=".join, wanted.items()))
     if error is errors.NoError:
-        log.info("The topic %s now keeps its records until they are read", topic)
+        log.info("The topic %s now has %s", topic, listed)
     else:
-        wanted = ",".join(map("=".join, KEPT_UNTIL_READ.items()))
-        log.error(
-            "Records on %s can expire unread, and Kafka refused a change (%s). Set %s", topic, error.message, wanted
-        )
+        log.error("Records on %s can expire, and Kafka refused a change (%s). Set %s", topic, error.message, listed)
 
 
 async def read_by_all(admin: Any, settings: Settings, ends: dict[TopicPartition, int]) -> dict[TopicPartition, int]:

@@ -1,37 +1,27 @@
 -- Applies a batch of changes in order, each after taking back the effect of its review's previous revision.
 --
--- ARGV: key prefix; 1 for labels; corpus limit (0: none); retention in ms (0: none); the batch's stretch, in
--- MessagePack; then for each change its id, entry and parse.
+-- ARGV: key prefix; 1 for labels; corpus limit (0: none); the batch's stretch, in MessagePack; then for each change
+-- its id, entry and parse.
 -- Returns three lists. For each change, 1 if it is later than what was stored, 0 if the same, -1 if earlier. Then pairs
 -- of a change's index and its raised timestamp. Then the indexes of those that were superseded at their first reading.
 
-local root, of_labels, corpus_limit, retention = ARGV[1], ARGV[2] == '1', tonumber(ARGV[3]), ARGV[4]
+local root, of_labels, corpus_limit = ARGV[1], ARGV[2] == '1', tonumber(ARGV[3])
 local prefix = of_labels and root .. ':labels' or root
 local totals = prefix .. ':totals'
-local summaries = open_summaries(prefix)
-local sequence = open_order(prefix, cmsgpack.unpack(ARGV[5]))
+local sequence = open_order(prefix, cmsgpack.unpack(ARGV[4]))
 
 local function decode(entry)
-  local head_length, summary_length = struct.unpack('>I4I4', entry)
-  local packed_head = string.sub(entry, 9, 8 + head_length)
-  local head = cmsgpack.unpack(packed_head)
+  local head = head_of(entry)
   return {
-    revision = head[1], lang = head[2], counts = head[3], stamped = tonumber(head[4]), live = head[2] ~= nil,
-    head = head, packed_head = packed_head,
-    summary = decode_summary(string.sub(entry, 9 + head_length, 8 + head_length + summary_length)),
-    is_rescore = head[2] == nil and #entry > 8 + head_length + summary_length,
+    revision = head[1], lang = head[2], counts = head[3], stamped = head[4], model = head[6], head = head,
+    live = head[2] ~= nil, is_rescore = head[2] == nil and head[6] ~= nil,
   }
 end
 
 local function raised(entry, timestamp)
   local head = head_of(entry)
   local revision = {timestamp, head[1][2], head[1][3]}
-  -- 149 begins an array of five. cmsgpack would make a map of a table that holds nil.
-  return with_head(entry, '\149' .. cmsgpack.pack(revision, head[2], head[3], head[1][1], head[5]))
-end
-
-local function store(key, entry)
-  if retention == '0' then redis.call('SET', key, entry) else redis.call('SET', key, entry, 'PX', retention) end
+  return entry_of({revision, head[2], head[3], head[1][1], head[5]}, head[6], text_of(entry))
 end
 
 local function add_effect(head, sign)
@@ -52,7 +42,7 @@ local function join_corpus(id, lang, parsed)
 end
 
 local orders, raises, superseded = {}, {}, {}
-for i = 6, #ARGV, 3 do
+for i = 5, #ARGV, 3 do
   local id, entry, parsed = ARGV[i], ARGV[i + 1], ARGV[i + 2]
   local key = prefix .. ':review:' .. id
   local stored = redis.call('GET', key)
@@ -67,7 +57,7 @@ for i = 6, #ARGV, 3 do
   -- One revision can be withdrawn, come back, or find its language switched on.
   if order == 1 or order == 0 and not new.is_rescore and new.lang ~= old.lang then
     -- The first write is one that a full Redis refuses, and it refuses none after it: all of a batch or nothing.
-    store(key, entry)
+    redis.call('SET', key, entry)
     if old and old.live then
       add_effect(old, -1)
       if old.lang ~= new.lang and old.lang ~= '' then note_change(prefix, old.lang) end
@@ -78,18 +68,16 @@ for i = 6, #ARGV, 3 do
       join_corpus(id, new.lang, parsed)
       note_change(prefix, new.lang)
     end
-    summaries.replace(id, key, old, new)
     if is_deletion(new.head) then
       erase_letters(root, prefix, id)
       if not of_labels then erase_corrections(root, id) end
     elseif old and is_deletion(old.head) then
-      store(prefix .. ':deleted:' .. id, stored)
+      redis.call('SET', prefix .. ':deleted:' .. id, stored)
     end
     if of_labels and new.live then link_correction(root, id) end
-  elseif order == 0 and old.live and new.summary and not (old.summary and old.summary.model == new.summary.model) then
+  elseif order == 0 and old.live and new.model and (new.model ~= old.model or summary_of(stored)) then
     -- The stored head stays, because its counts are the ones that a later revision must take back.
-    redis.call('SET', key, with_head(entry, old.packed_head), 'KEEPTTL')
-    summaries.replace(id, key, old, new)
+    redis.call('SET', key, entry_of(old.head, new.model, text_of(stored)))
   elseif order == -1 and sequence.is_first_reading(new.revision) then
     redis.call('HINCRBY', totals, 'superseded', 1)
     superseded[#superseded + 1] = #orders
@@ -97,5 +85,4 @@ for i = 6, #ARGV, 3 do
   orders[#orders + 1] = order
 end
 sequence.close()
-summaries.close(#orders)
 return {orders, raises, superseded}

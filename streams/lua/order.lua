@@ -5,13 +5,6 @@
 -- One producer's sends to two partitions can pass each other, so within this many ms their timestamps decide.
 local PASSING = 1000
 
-local function compare(a, b)
-  for i = 1, 3 do
-    if a[i] ~= b[i] then return a[i] > b[i] and 1 or -1 end
-  end
-  return 0
-end
-
 -- `stretch` is the batch's place in its topic (see state/ledger.py), or nil for records that come out of turn.
 local function open_order(prefix, stretch)
   local now = redis.call('TIME')[1] * 1000

@@ -7,24 +7,31 @@ from typing import Any
 from redis.exceptions import ResponseError
 
 from streams.settings import Settings, SettingsError
-from streams.state.store import Keys, connect_async
+from streams.state.store import FORMAT, Keys, connect_async
 
 log = logging.getLogger(__name__)
 
-# Of every key and value. docs/operations.md says which changes keep the number.
-FORMAT = 1
-
 
 async def check_redis(settings: Settings) -> None:
-    """Refuse a server that would corrupt the counts, and state of another format. A new state is given ours."""
+    """Refuse a server that would corrupt the counts, and state of a newer format. Any other is given ours."""
     async with connect_async(settings) as redis:
         check_server(await _facts(redis), settings)
         found = await redis.set(Keys(settings.redis_prefix).format, FORMAT, nx=True, get=True)
-    if found not in (None, b"%d" % FORMAT):
+        if found == b"1":
+            await _begin_migration(redis, Keys(settings.redis_prefix))
+    if found not in (None, b"1", b"%d" % FORMAT):
         raise SettingsError(
             f"The state under {settings.redis_prefix}: in Redis has format {found.decode(errors='replace')}, and this "
             f"release reads format {FORMAT}. Upgrade aspectstream, or start afresh with another redis_prefix."
         )
+
+
+async def _begin_migration(redis: Any, keys: Keys) -> None:
+    """Workers of format 1 can no longer start. Once none is left, `streams.worker.restoring` does the rest."""
+    log.info("Migrating the state in Redis from format 1 to %d", FORMAT)
+    # Their lock on re-scoring is taken for good, because they would take an entry without text for a deletion.
+    writes = redis.pipeline().set(f"{keys.to_rescore}:lock", "migrated").sadd(keys.restore_requests, "migration")
+    await writes.set(keys.format, FORMAT).execute()
 
 
 async def _facts(redis: Any) -> dict[str, Any]:
@@ -44,11 +51,10 @@ def check_server(info: dict[str, Any], settings: Settings) -> None:
         raise SettingsError(f"Redis {version} is too old. Use Redis 7.0 or later, or Valkey.")
     if info.get("cluster_enabled"):
         raise SettingsError("Redis runs in cluster mode, but a batch is one script over many keys. Use one primary.")
-    # An evicted review would be counted twice. The volatile policies take only keys that expire.
-    evicting = ("allkeys", "volatile") if settings.retention else ("allkeys",)
     # A limit that is not reported may still be there.
     policy = "noeviction" if str(info.get("maxmemory")) == "0" else info.get("maxmemory_policy", "")
-    if policy.startswith(evicting):
+    # An evicted review would be counted twice. The volatile policies take only keys that expire.
+    if policy.startswith("allkeys"):
         raise SettingsError(f"Redis would drop reviews when full: its maxmemory-policy is {policy}. Set noeviction.")
     if not policy and not settings.redis_never_evicts:
         raise SettingsError(

@@ -1,33 +1,50 @@
 """What each review has added to Redis, kept so that its next revision can take it back."""
 
 import struct
-from collections.abc import Mapping, Sequence
-from datetime import timedelta
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import Any, Self
 
 import msgspec
 import zstandard
-from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec import Raw, Struct
+from msgspec.structs import astuple, replace
 
-from models.event import Event, Revision
+from models.event import Revision
 from models.review import Review
-from streams.insight.summary import Summary, summarise
-from streams.state.store import Keys, lifetime_ms, lua
+from streams.state.store import Keys, lua
 
 Header = tuple[str, bytes | None]
 
 _COMPRESSOR = zstandard.ZstdCompressor()
 _LENGTHS = struct.Struct(">II")
-_SUMMARY = msgspec.msgpack.Decoder(Summary | None)
+_PAGE = 1_000
 
 
-class _Body(Struct, frozen=True, omit_defaults=True, gc=False):
-    """What it takes to make the review's event again. JSON, because `meta` may hold integers of any size."""
+class Original(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What it takes to make a review's event again. Stored as JSON, because `meta` may hold integers of any size."""
 
     review: Review
     headers: Sequence[Header] = ()
+
+
+class _Head(Struct, frozen=True, array_like=True, gc=False):
+    revision: tuple[int, int, int]
+    lang: str | None = None
+    counts: Raw = Raw()
+    stamped: int | None = None
+    is_withdrawn: bool | None = None
+    model: str | None = None
+
+
+class _Summary(Struct, frozen=True, array_like=True, gc=False):
+    """Format 1 kept the dashboard's figures after the head, and the model first among them."""
+
+    model: str
+
+
+_HEAD = msgspec.msgpack.Decoder(_Head)
+_SUMMARY = msgspec.msgpack.Decoder(_Summary | None)
 
 
 class Change(Struct, frozen=True, gc=False):
@@ -40,35 +57,34 @@ class Change(Struct, frozen=True, gc=False):
     @classmethod
     def of_review(
         cls,
-        review: Review,
+        review_id: str,
         revision: Revision,
         *,
         lang: str,
         counts: dict[str, int],
         parsed: bytes | None,
-        event: Event | None = None,
-        headers: Sequence[Header] = (),
+        model: str | None = None,
     ) -> Self:
-        """Without a parse, as in an unsupported language, the review is kept but belongs to no language.
-
-        Without an event, as for a label, it stays off the dashboard.
-        """
-        head = (astuple(revision), lang if parsed else "", counts)
-        return cls(review.id, _entry(head, _Body(review, headers), event), parsed or b"")
+        """Without a parse, as in an unsupported language, the review is kept but belongs to no language."""
+        return cls(review_id, _encode(revision, lang if parsed else "", counts, None, None, model), parsed or b"")
 
     @classmethod
-    def of_rescore(cls, review: Review, revision: Revision, event: Event, headers: Sequence[Header] = ()) -> Self:
-        """New opinions for a stored revision. If that is no longer the stored one, this counts as superseded."""
-        return cls(review.id, _entry((astuple(revision),), _Body(review, headers), event))
+    def of_rescore(cls, review_id: str, revision: Revision, model: str) -> Self:
+        """Another model for a stored revision. If that is no longer the stored one, this counts as superseded."""
+        return cls(review_id, _encode(revision, None, None, None, None, model))
 
     @classmethod
     def of_deletion(cls, review_id: str, revision: Revision) -> Self:
-        return cls(review_id, _entry((astuple(revision),), None, None))
+        return cls(review_id, _encode(revision))
 
     @classmethod
     def of_withdrawal(cls, review_id: str, revision: Revision) -> Self:
         """Like a deletion, for a revision that no event describes. It erases no correction or dead letter."""
-        return cls(review_id, _entry((astuple(revision), None, None, None, True), None, None))
+        return cls(review_id, _encode(revision, None, None, None, True))
+
+    def with_text(self, original: Original) -> Self:
+        """For a label, and for a review whose event Kafka will not keep."""
+        return replace(self, entry=self.entry + _COMPRESSOR.compress(msgspec.json.encode(original)))
 
 
 class Stretch(Struct, frozen=True):
@@ -89,57 +105,43 @@ class Receipt(Struct, frozen=True):
     """Those that were dropped at their first reading, and not in a replay."""
 
 
-class Stored(Struct, frozen=True):
-    """A live review as Redis holds it."""
+class Entry(Struct, frozen=True, gc=False):
+    """What Redis knows of a review or a label."""
 
-    review: Review
     revision: Revision
-    summary: Summary | None
-    headers: Sequence[Header] = ()
+    stamped: int
+    """Its record's own timestamp, where the revision's may have been raised."""
+    is_live: bool
+    model: str | None
+    text: bytes
+    """Compressed, and empty where Kafka keeps it."""
+    is_format_1: bool
+
+    @classmethod
+    def decode(cls, raw: bytes) -> Self:
+        _, head_end, summary_end = accumulate(_LENGTHS.unpack_from(raw), initial=_LENGTHS.size)
+        head, summary = _HEAD.decode(raw[_LENGTHS.size : head_end]), _SUMMARY.decode(raw[head_end:summary_end])
+        stamped = head.revision[0] if head.stamped is None else head.stamped
+        model = (summary or head).model
+        return cls(Revision(*head.revision), stamped, head.lang is not None, model, raw[summary_end:], bool(summary))
 
     @property
-    def model(self) -> str | None:
-        return self.summary.model if self.summary else None
+    def original(self) -> Original | None:
+        return msgspec.json.decode(zstandard.decompress(self.text), type=Original) if self.text else None
 
 
-def _entry(head: tuple[object, ...], body: _Body | None, event: Event | None) -> bytes:
-    # The body follows the other two rather than sitting with them, because Redis's MessagePack has no binary type.
-    packed_head, summary = msgspec.msgpack.encode(head), msgspec.msgpack.encode(event and summarise(event))
-    compressed = _COMPRESSOR.compress(msgspec.json.encode(body)) if body else b""
-    return _LENGTHS.pack(len(packed_head), len(summary)) + packed_head + summary + compressed
-
-
-def revision_of(entry: bytes) -> Revision:
-    """Of the value of any review's key, a deleted one's too."""
-    head_length, _ = _LENGTHS.unpack_from(entry)
-    return Revision(*msgspec.msgpack.decode(entry[_LENGTHS.size : _LENGTHS.size + head_length])[0])
-
-
-def decode_entry(entry: bytes | None) -> Stored | None:
-    """The value of a review's key. None if the review is unknown, deleted or past retention."""
-    if entry is None:
-        return None
-    _, head_end, summary_end = accumulate(_LENGTHS.unpack_from(entry), initial=_LENGTHS.size)
-    if summary_end == len(entry):
-        return None
-    body = msgspec.json.decode(zstandard.decompress(entry[summary_end:]), type=_Body)
-    return Stored(body.review, revision_of(entry), _SUMMARY.decode(entry[head_end:summary_end]), body.headers)
+def _encode(revision: Revision, *rest: object) -> bytes:
+    # In the layout of format 1, with a nil summary, so that its workers count correctly beside ours in an upgrade.
+    head = msgspec.msgpack.encode((astuple(revision), *rest))
+    return _LENGTHS.pack(len(head), 1) + head + b"\xc0"
 
 
 class Ledger:
     """Writes to one key space. Every write may be repeated without harm."""
 
-    def __init__(
-        self,
-        redis: Any,
-        keys: Keys,
-        *,
-        of_labels: bool = False,
-        corpus_reviews: int | None = None,
-        retention: timedelta | None = None,
-    ) -> None:
-        self._options = (keys.prefix, int(of_labels), corpus_reviews or 0, lifetime_ms(retention))
-        self._apply = redis.register_script(lua("entries", "order", "erasure", "summaries", "apply_changes"))
+    def __init__(self, redis: Any, keys: Keys, *, of_labels: bool = False, corpus_reviews: int | None = None) -> None:
+        self._options = (keys.prefix, int(of_labels), corpus_reviews or 0)
+        self._apply = redis.register_script(lua("entries", "order", "erasure", "apply_changes"))
 
     async def apply(self, changes: Sequence[Change], stretch: Stretch | None = None) -> Receipt:
         """Apply a batch atomically."""
@@ -148,16 +150,26 @@ class Ledger:
         return Receipt([order >= 0 for order in orders], dict(raised), superseded)
 
 
-async def link_corrections(redis: Any, keys: Keys) -> None:
-    """Tie the corrections that release 0.1.0 stored to their reviews, and erase those whose reviews are deleted."""
-    link = redis.register_script(lua("entries", "erasure", "link_corrections"))
-    for lang in await redis.smembers(keys.labels.languages):
-        cursor = None
-        while cursor != 0:
-            cursor, found = await redis.hscan(
-                keys.labels.corpus(lang.decode()), cursor or 0, match="*@[0-9]*", count=500
-            )
-            await link(args=[keys.prefix, *found])
+async def read_entries(redis: Any, keys: Keys, ids: Iterable[str]) -> dict[str, Entry]:
+    """Of those that Redis knows."""
+    wanted = list(ids)
+    found = await redis.mget([keys.review(each) for each in wanted]) if wanted else []
+    return {id_: Entry.decode(raw) for id_, raw in zip(wanted, found, strict=True) if raw}
+
+
+async def scan_entries(redis: Any, keys: Keys) -> AsyncIterator[dict[str, Entry]]:
+    """Every entry at least once, a page at a time."""
+    cursor, prefix = None, keys.review("")
+    while cursor != 0:
+        cursor, names = await redis.scan(cursor or 0, match=f"{prefix}*", count=_PAGE)
+        yield await read_entries(redis, keys, (name.decode().removeprefix(prefix) for name in names))
+
+
+async def release_text(redis: Any, keys: Keys, entries: Mapping[str, Entry]) -> None:
+    """Drop the text of those that hold any, unless they have since been edited."""
+    if held := {keys.review(id_): astuple(entry.revision) for id_, entry in entries.items() if entry.text}:
+        release = redis.register_script(lua("entries", "release_text"))
+        await release(keys=list(held), args=list(map(msgspec.msgpack.encode, held.values())))
 
 
 def read_counts(redis: Any, keys: Keys, lang: str) -> dict[str, int]:

@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from streams.state.store import Keys
+from streams.state.store import FORMAT, Keys
 from streams.state.versions import version_order
-from streams.stats import AgentStats, Attempt, Latency, Stats, TrainerStats, WorkerStats
+from streams.stats import AgentStats, Attempt, DashboardStats, Latency, Stats, TrainerStats, WorkerStats
 
 _SILENT_SECONDS = 5
 
@@ -16,15 +16,22 @@ _SILENT_SECONDS = 5
 class _Report(Struct, frozen=True):
     at: int
     worker: WorkerStats
+    format: int = 1
 
 
 async def report(redis: Any, keys: Keys, own: WorkerStats) -> None:
     """Tell the other workers about this one, and forget those that have gone silent."""
     # Redis's clock, since the workers' own may disagree.
     now, reports = await _reports(redis, keys)
-    await redis.hset(keys.workers, own.id, msgspec.json.encode(_Report(now, own)))
+    await redis.hset(keys.workers, own.id, msgspec.json.encode(_Report(now, own, FORMAT)))
     if silent := [each.worker.id for each in reports if each.at < now - _SILENT_SECONDS and each.worker.id != own.id]:
         await redis.hdel(keys.workers, *silent)
+
+
+async def has_earlier_workers(redis: Any, keys: Keys) -> bool:
+    """Whether one that writes an earlier format is running."""
+    now, reports = await _reports(redis, keys)
+    return any(each.format < FORMAT and each.at >= now - _SILENT_SECONDS for each in reports)
 
 
 async def _reports(redis: Any, keys: Keys) -> tuple[int, list[_Report]]:
@@ -36,22 +43,28 @@ async def cluster_stats(redis: Any, keys: Keys, own: WorkerStats, lag: int | Non
     _, reports = await _reports(redis, keys)
     workers = [own, *(each.worker for each in reports if each.worker.id != own.id)]
     (
-        (reviews, dead_letters, superseded, skipped),
+        (reviews, dead_letters, superseded, skipped, unreachable),
         (labels, superseded_labels),
         training,
         alive,
         attempts,
         pinned,
-        rescoring,
+        queued,
+        in_round,
+        restoring,
+        (dashboard, dashboard_lag),
     ) = await (
         redis.pipeline()
-        .hmget(keys.totals, ["reviews", "dead_letters", "superseded", "skipped"])
+        .hmget(keys.totals, ["reviews", "dead_letters", "superseded", "skipped", "unreachable"])
         .hmget(keys.labels.totals, ["reviews", "superseded"])
         .exists(keys.trainer_lock)
         .exists(keys.trainer_alive)
         .hgetall(keys.attempts)
         .hgetall(keys.pinned)
         .scard(keys.to_rescore)
+        .scard(keys.being_rescored)
+        .exists(keys.restore_requests)
+        .mget(keys.dashboard, keys.dashboard_lag)
         .execute()
     )
     # During a swap, the oldest version still answering is the one reported.
@@ -64,7 +77,9 @@ async def cluster_stats(redis: Any, keys: Keys, own: WorkerStats, lag: int | Non
         skipped=int(skipped or 0),
         labels=int(labels or 0),
         lag=lag,
-        rescoring=rescoring,
+        rescoring=queued + in_round,
+        unreachable=int(unreachable or 0),
+        restoring=bool(restoring),
         aspect_share=round(sum(each.coverage.with_aspect for each in workers) / sentences, 3) if sentences else None,
         models=dict(reversed(versions)),
         pinned={lang.decode(): version.decode() for lang, version in pinned.items()},
@@ -73,6 +88,7 @@ async def cluster_stats(redis: Any, keys: Keys, own: WorkerStats, lag: int | Non
             "absent" if not alive else "training" if training else "idle",
             {lang.decode(): msgspec.json.decode(raw, type=Attempt) for lang, raw in attempts.items()},
         ),
+        dashboard=DashboardStats("serving", dashboard_lag and int(dashboard_lag)) if dashboard else DashboardStats(),
         workers=sorted(workers, key=lambda each: each.id),
     )
 

@@ -1,6 +1,5 @@
 """The connection to Redis and the name of every key in it. docs/operations.md describes the layout."""
 
-from datetime import timedelta
 from importlib.resources import files
 from typing import Any
 
@@ -12,6 +11,9 @@ from msgspec import Struct
 from redis.backoff import NoBackoff
 
 from streams.settings import Settings, SettingsError
+
+# Of every key and value. docs/operations.md says which changes keep the number.
+FORMAT = 2
 
 _CONNECTION: dict[str, Any] = {"socket_timeout": 30, "socket_connect_timeout": 3, "protocol": 2}
 # These close the connection, so that after a failover the host's name is looked up again. The client itself repeats
@@ -111,16 +113,69 @@ class Keys(Struct, frozen=True):
     def pinned(self) -> str:
         return f"{self.prefix}:pinned"
 
-    def provisional(self, lang: str) -> str:
-        return f"{self.prefix}:provisional:{lang}"
+    @property
+    def profiles(self) -> str:
+        return f"{self.prefix}:profiles"
+
+    @property
+    def profile_versions(self) -> str:
+        return f"{self.prefix}:profiles:versions"
+
+    @property
+    def provisional(self) -> str:
+        return f"{self.prefix}:provisional"
 
     @property
     def to_rescore(self) -> str:
         return f"{self.prefix}:rescore"
 
     @property
-    def rescoring_lock(self) -> str:
-        return f"{self.prefix}:rescore:lock"
+    def being_rescored(self) -> str:
+        return f"{self.prefix}:rescore:round"
+
+    @property
+    def leading_worker(self) -> str:
+        return f"{self.prefix}:events:worker"
+
+    @property
+    def audited(self) -> str:
+        return f"{self.prefix}:events:audited"
+
+    @property
+    def outdated(self) -> str:
+        return f"{self.prefix}:events:outdated"
+
+    @property
+    def nudges(self) -> str:
+        return f"{self.prefix}:events:nudges"
+
+    @property
+    def partition_counts(self) -> str:
+        return f"{self.prefix}:events:partitions"
+
+    @property
+    def holds_text(self) -> str:
+        return f"{self.prefix}:events:forgets"
+
+    @property
+    def restore_requests(self) -> str:
+        return f"{self.prefix}:events:restore"
+
+    @property
+    def unsent(self) -> str:
+        return f"{self.prefix}:events:unsent"
+
+    @property
+    def dashboard(self) -> str:
+        return f"{self.prefix}:dashboard"
+
+    @property
+    def dashboard_lag(self) -> str:
+        return f"{self.prefix}:dashboard:lag"
+
+    @property
+    def identity(self) -> str:
+        return f"{self.prefix}:identity"
 
     @property
     def token(self) -> str:
@@ -151,9 +206,10 @@ def lua(*names: str) -> str:
     return "".join((files("streams") / "lua" / f"{name}.lua").read_text(encoding="utf-8") for name in names)
 
 
-def lifetime_ms(retention: timedelta | None) -> int:
-    """As the scripts take it: 0 is for ever."""
-    return max(1, retention // timedelta(milliseconds=1)) if retention else 0
+async def now_ms(redis: Any) -> int:
+    """By Redis's clock, since the workers' own may disagree."""
+    seconds, microseconds = await redis.time()
+    return int(seconds * 1000 + microseconds // 1000)
 
 
 def _url(settings: Settings) -> str:

@@ -1,12 +1,14 @@
 """Published snapshots: how the trainer adds one, and how an operator chooses which serves."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
 from redis.exceptions import WatchError
 
+from models.catalog import ModelInfo
 from streams.state.store import Keys
 
 SNAPSHOTS_KEPT = 10
@@ -105,6 +107,15 @@ async def roll_back(redis: Any, keys: Keys, lang: str) -> str:
         raise VersionError(f"the starter serves {lang}, so there is nothing to roll back to")
     await pin(redis, keys, previous)
     return str(previous)
+
+
+async def read_descriptions(redis: Any, keys: Keys) -> list[ModelInfo]:
+    """Oldest first, without what something else wrote to the models topic."""
+    found = []
+    for raw in await read_catalog(redis, keys):
+        with suppress(msgspec.DecodeError):
+            found.append(msgspec.json.decode(raw, type=ModelInfo))
+    return found
 
 
 async def read_catalog(redis: Any, keys: Keys) -> list[Raw]:

@@ -111,9 +111,12 @@ def _gauges(stats: Stats) -> CollectorRegistry:
         "skipped": ("Offsets that Kafka removed before they were read", stats.skipped),
         "lag": ("Records not yet finished", stats.lag),
         "rescoring": ("Reviews waiting to be scored again", stats.rescoring),
+        "unreachable": ("Reviews that could not be scored again, because Kafka no longer has them", stats.unreachable),
         "aspect_share": ("Share of recent sentences that have an aspect", stats.aspect_share),
         "workers": ("Workers running", len(stats.workers)),
         "trainer_up": ("1 while a trainer is running", stats.trainer.state != "absent"),
+        "dashboard_up": ("1 while a dashboard role is serving", stats.dashboard.state != "absent"),
+        "dashboard_lag": ("Offsets of the events topic that the dashboard has yet to read", stats.dashboard.lag),
     }
     for name, (meaning, value) in totals.items():
         if value is not None:

@@ -7,7 +7,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from streams.outages import is_outage
-from streams.settings import Settings, SettingsError
+from streams.settings import SettingsError
 from streams.web.access import add_protective_headers, base_url, guard
 from streams.web.replies import ARRIVAL_SECONDS, MAX_REQUEST_BYTES, RequestError, error_reply
 from streams.worker.analysis import AnalysisDiedError
@@ -40,13 +40,12 @@ async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamR
 
 @asynccontextmanager
 async def serve_http(
-    settings: Settings, routes: Iterable[web.AbstractRouteDef], token: str | None
+    host: str, port: int, routes: Iterable[web.AbstractRouteDef], token: str | None
 ) -> AsyncIterator[str]:
     """Yields the base URL."""
     app = web.Application(client_max_size=MAX_REQUEST_BYTES, middlewares=[guard(token), _errors_as_json])
     app.on_response_prepare.append(add_protective_headers)
     app.add_routes(routes)
-    host, port = settings.host, settings.port
     # An address may hold an item and an id of 1,000 characters each, at up to 12 bytes a character.
     # aiohttp counts a connection as idle until a request's headers are whole.
     runner = web.AppRunner(

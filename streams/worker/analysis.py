@@ -10,7 +10,6 @@ from typing import TypeVar
 from models.catalog import ModelInfo
 from models.review import Review
 from streams.children import kill_child, spawn_child
-from streams.insight.profile import Profile
 from streams.records import Outcome, Record, Rejected, Source
 from streams.settings import Settings
 from streams.worker import reading
@@ -77,7 +76,7 @@ class AnalysisProcess:
     async def answer(self, reviews: Sequence[Review]) -> tuple[list[bytes], float]:
         return await self._call_twice(partial(reading.answer, reviews))
 
-    async def profile(self, lang: str) -> Profile:
+    async def profile(self, lang: str) -> tuple[str, bytes]:
         return await self._call_twice(partial(reading.profile, lang))
 
     async def _read_alone(self, record: Record, source: Source) -> Outcome:

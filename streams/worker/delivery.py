@@ -1,8 +1,6 @@
 """Turns analysed records into Redis state and events. Agents, re-scoring and resent dead letters all end here."""
 
 import logging
-import time
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -16,6 +14,7 @@ from streams.settings import Settings
 from streams.state.ledger import Change, Ledger, Stretch
 from streams.state.store import Keys
 from streams.worker.dead_letters import DeadLetter
+from streams.worker.events_topic import EventsTopic, original_of
 
 log = logging.getLogger(__name__)
 
@@ -24,10 +23,10 @@ _Applied = tuple[Record, Accepted, int | None]
 
 
 class Delivery:
-    def __init__(self, settings: Settings, redis: Any, broker: Broker) -> None:
-        self._settings, self._redis, self._broker = settings, redis, broker
+    def __init__(self, settings: Settings, redis: Any, broker: Broker, topic: EventsTopic) -> None:
+        self._settings, self._redis, self._broker, self._topic = settings, redis, broker, topic
         self._keys = Keys(settings.redis_prefix)
-        self._reviews = Ledger(redis, self._keys, corpus_reviews=settings.corpus_reviews, retention=settings.retention)
+        self._reviews = Ledger(redis, self._keys, corpus_reviews=settings.corpus_reviews)
         self._labels = Ledger(redis, self._keys, of_labels=True)
 
     async def deliver(
@@ -39,6 +38,8 @@ class Delivery:
         """
         pairs = list(zip(records, outcomes, strict=True))
         accepted = [(record, outcome) for record, outcome in pairs if isinstance(outcome, Accepted)]
+        if source == "reviews" and self._topic.forgets:
+            accepted = [(record, _with_text(record, outcome)) for record, outcome in accepted]
         failed = [DeadLetter(record, outcome.reason) for record, outcome in pairs if isinstance(outcome, Rejected)]
         last = {record.revision.partition: record.revision.offset for record in records}
         stretch = Stretch(records[0].topic, last) if in_turn else None
@@ -52,9 +53,10 @@ class Delivery:
         # 3. A review that no event describes is not counted. One that is only being scored again has its event.
         if too_large and source == "reviews":
             await self._withdraw(too_large)
-        # 4. Note the starter's answers, to be scored again by the first trained model.
+        # 4. Note that the starter has answers to be scored again by the first trained model.
         if self._settings.rescore_provisional:
-            await waiting_out("write to Redis", partial(self._note_provisional, [outcome for _, outcome, _ in latest]))
+            for version in {outcome.provisional_model for _, outcome, _ in latest} - {None}:
+                await waiting_out("write to Redis", partial(self._redis.zincrby, self._keys.provisional, 1, version))
         reason = f"its event is larger than the max.message.bytes of {topic}, or than {MAX_RECORD_BYTES >> 20} MiB"
         return failed + [DeadLetter(record, reason) for record, _, _ in too_large]
 
@@ -68,17 +70,11 @@ class Delivery:
         withdrawn = await _write(self._reviews, withdrawals, None)
         await self._broker.send_all([event_of(*each, self._settings.events_topic) for each in withdrawn])
 
-    async def _note_provisional(self, outcomes: Sequence[Accepted]) -> None:
-        by_lang = defaultdict(list)
-        for outcome in outcomes:
-            if outcome.provisional_lang:
-                by_lang[outcome.provisional_lang].append(outcome.change.id)
-        now = time.time()
-        for lang, ids in by_lang.items():
-            await self._redis.zadd(noted := self._keys.provisional(lang), dict.fromkeys(ids, now))
-            # The starter may serve for good, as when it is pinned or no trainer runs.
-            if retention := self._settings.retention:
-                await self._redis.zremrangebyscore(noted, "-inf", now - retention.total_seconds())
+
+def _with_text(record: Record, outcome: Accepted) -> Accepted:
+    if outcome.event is None:
+        return outcome
+    return replace(outcome, change=outcome.change.with_text(original_of(outcome.event, record.senders_headers)))
 
 
 async def _write(

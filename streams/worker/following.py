@@ -1,7 +1,9 @@
 """Keeps a worker on the serving versions. Each is on the models topic before any event names it."""
 
+import asyncio
 import logging
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -27,6 +29,7 @@ class Follower:
         self._broker = broker
         self._analysis = analysis
         self._refused: set[str] = set()
+        self._turn = asyncio.Lock()
         self._starters = {info.version: msgspec.json.encode(info) for info in analysis.models.values()}
 
     async def start(self) -> None:
@@ -44,7 +47,8 @@ class Follower:
         await writes.execute()
 
     async def catch_up(self) -> None:
-        await waiting_out("look for new models in Redis", self._catch_up)
+        async with self._turn:
+            await waiting_out("look for new models in Redis", self._catch_up)
 
     async def _catch_up(self) -> None:
         redis, keys = self._redis, self._keys
@@ -52,7 +56,8 @@ class Follower:
             log.error("Redis has lost its data. Counts are too low until it is restored or the reviews are replayed.")
             await check_redis(self._settings)
             await self._recall_versions()
-        serving, unannounced = await redis.pipeline().hgetall(keys.serving).smembers(keys.unannounced).execute()
+        reads = redis.pipeline().hgetall(keys.serving).smembers(keys.unannounced).hgetall(keys.profile_versions)
+        serving, unannounced, shown = await reads.execute()
         # Versions that came and went while no worker ran are announced too: their id maps are links in a chain.
         if versions := sorted((each.decode() for each in unannounced), key=version_order):
             await self._announce(dict(zip(versions, await redis.hmget(keys.catalog, versions), strict=True)))
@@ -62,6 +67,15 @@ class Follower:
             version: str | None = serving.get(lang.encode(), b"").decode()
             while version and version != loaded and not await self._swap(lang, version):
                 version = predecessor(await redis.hget(keys.catalog, version))
+            if shown.get(lang.encode(), b"").decode() != self._analysis.versions[lang]:
+                await self._show(lang)
+
+    async def _show(self, lang: str) -> None:
+        """Describe the model to the dashboard role, which thus loads none."""
+        with suppress(AnalysisDiedError):
+            version, profile = await self._analysis.profile(lang)
+            writes = self._redis.pipeline().hset(self._keys.profiles, lang, profile)
+            await writes.hset(self._keys.profile_versions, lang, version).execute()
 
     async def _swap(self, lang: str, version: str) -> bool:
         if version in self._refused:

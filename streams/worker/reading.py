@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from dashboard.profile import profile_of
 from models.catalog import ModelInfo
 from models.event import Event, Revision
 from models.review import Deletion, InvalidReviewError, Review
 from models.threads import use_one_thread
-from streams.insight.profile import Profile, profile_of
 from streams.logs import describe_failure
-from streams.records import Accepted, Outcome, Record, Rejected, Source, decode_record
+from streams.records import Accepted, Outcome, Record, Rejected, Source, decode_record, scorer
 from streams.settings import Settings
-from streams.state.ledger import Change
+from streams.state.ledger import Change, Original
 
 # The worker imports this module to name its functions, so the heavy imports wait until they are called.
 if TYPE_CHECKING:
@@ -73,8 +73,9 @@ def _serve(lang: str, raw: bytes | None) -> ModelInfo:
     return snapshot.info
 
 
-def profile(lang: str) -> Profile:
-    return profile_of(_snapshots[lang])
+def profile(lang: str) -> tuple[str, bytes]:
+    """The serving version, and what the dashboard shows of it, as JSON."""
+    return _snapshots[lang].version, msgspec.json.encode(profile_of(_snapshots[lang]))
 
 
 def answer(reviews: Sequence[Review]) -> tuple[list[bytes], float]:
@@ -120,29 +121,27 @@ def _decode(record: Record, source: Source) -> Review | Outcome:
 def _review_outcome(review: Review, analysis: "Analysis", record: Record) -> Outcome:
     event = analysis.event
     change = Change.of_review(
-        review,
+        review.id,
         record.revision,
         lang=event.lang,
         counts=analysis.counts,
         parsed=analysis.parsed,
-        event=event,
-        headers=record.senders_headers,
+        model=scorer(event.model, event.lang),
     )
     return _with_event(change, event, record.revision)
 
 
 def _rescored_outcome(review: Review, analysis: "Analysis", record: Record) -> Outcome:
-    if analysis.event.status != "ok":
-        return Rejected("its language is not switched on")
-    change = Change.of_rescore(review, record.revision, analysis.event, record.headers)
-    return _with_event(change, analysis.event, record.revision)
+    event = analysis.event
+    change = Change.of_rescore(review.id, record.revision, scorer(event.model, event.lang))
+    return _with_event(change, event, record.revision)
 
 
 def _with_event(change: Change, event: Event, revision: Revision) -> Accepted:
     return Accepted(
         change,
         msgspec.json.encode(msgspec.structs.replace(event, revision=revision)),
-        provisional_lang=event.lang if event.provisional else None,
+        provisional_model=event.model if event.provisional else None,
         sentences=len(event.sentences),
         with_aspect=sum(1 for sentence in event.sentences if sentence.aspects),
     )
@@ -151,5 +150,5 @@ def _with_event(change: Change, event: Event, revision: Revision) -> Accepted:
 def _label_outcome(review: Review, analysis: "Analysis", record: Record) -> Outcome:
     if analysis.parsed is None:
         return Rejected("the labelled review's language is not switched on; add it to the languages setting")
-    lang = analysis.event.lang
-    return Accepted(Change.of_review(review, record.revision, lang=lang, counts={}, parsed=analysis.parsed))
+    change = Change.of_review(review.id, record.revision, lang=analysis.event.lang, counts={}, parsed=analysis.parsed)
+    return Accepted(change.with_text(Original(review)))

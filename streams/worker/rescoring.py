@@ -1,92 +1,164 @@
-"""Scores stored reviews again under the serving model. They keep their revision, and no count changes."""
+"""Scores reviews again under the serving model. They keep their revision, and no count changes."""
 
 import logging
-from collections.abc import Collection, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import msgspec
-from redis.exceptions import LockError
 
-from streams.records import Accepted, Record
+from models.review import InvalidReviewError, Review
+from streams.kafka.broker import Broker
+from streams.records import UNREAD, Record, decode_record
 from streams.settings import Settings
-from streams.state.ledger import Change, decode_entry, revision_of
+from streams.state.ledger import Entry, Original, read_entries, release_text, scan_entries
 from streams.state.store import Keys
+from streams.state.versions import version_order
 from streams.worker.analysis import AnalysisProcess
 from streams.worker.delivery import Delivery
+from streams.worker.events_topic import EventsTopic, original_of
 
 log = logging.getLogger(__name__)
 
 # Small, because a review that arrives meanwhile waits for it.
 _BATCH_REVIEWS = 32
-_LOCK_SECONDS = 15
 _PAGE = 500
 
 
 async def queue_history(redis: Any, keys: Keys, serving: Collection[str]) -> int:
-    """Queue every stored review that another model than these scored. Returns how many."""
-    queued, cursor = 0, None
-    while cursor != 0:
-        cursor, names = await redis.scan(cursor or 0, match=keys.review("*"), count=_PAGE)
-        stored = filter(None, map(decode_entry, await redis.mget(names) if names else ()))
-        if ids := [each.review.id for each in stored if each.model not in serving]:
+    """Queue every review that another model than these scored, or that one of them could now read. Returns how many."""
+    languages = {version_order(version)[0] for version in serving}
+
+    def is_wanted(model: str | None) -> bool:
+        return model not in serving and (model is None or _language_of(model) in languages)
+
+    await redis.hdel(keys.totals, "unreachable")
+    return await _queue(redis, keys, is_wanted)
+
+
+async def _queue(redis: Any, keys: Keys, is_wanted: Callable[[str | None], bool]) -> int:
+    queued = 0
+    async for entries in scan_entries(redis, keys):
+        if ids := [id_ for id_, entry in entries.items() if entry.is_live and is_wanted(entry.model)]:
             queued += await redis.sadd(keys.to_rescore, *ids)
     return queued
 
 
+def _language_of(model: str) -> str:
+    return model.removeprefix(UNREAD) if model.startswith(UNREAD) else version_order(model)[0]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Rescorer:
     """An id leaves the queue only after its event is sent, so a crash repeats a batch and loses none."""
 
-    def __init__(self, settings: Settings, redis: Any, analysis: AnalysisProcess, delivery: Delivery) -> None:
-        self._redis, self._analysis, self._delivery = redis, analysis, delivery
-        self._keys = Keys(settings.redis_prefix)
+    settings: Settings
+    redis: Any
+    keys: Keys
+    broker: Broker
+    topic: EventsTopic
+    analysis: AnalysisProcess
+    delivery: Delivery
+    give_way: Callable[[], Awaitable[None]]
+    """Returns once no new review is waiting and the serving models are loaded."""
 
-    async def step(self) -> bool:
-        """Score one batch. False if there is none, or another worker is at it."""
-        redis, queue = self._redis, self._keys.to_rescore
+    async def rescore_if_due(self) -> None:
+        """One round. Ids that are queued meanwhile wait for the next, since this one may have passed their events."""
+        redis, keys = self.redis, self.keys
         await self._queue_provisional()
-        lock = redis.lock(self._keys.rescoring_lock, timeout=_LOCK_SECONDS, blocking=False)
-        if not await redis.exists(queue) or not await lock.acquire():
-            return False
-        if ids := [each.decode() for each in await redis.srandmember(queue, _BATCH_REVIEWS)]:
-            await self._rescore(ids)
-            await redis.srem(queue, *ids)
-        with suppress(LockError):
-            await lock.release()
-        return True
+        if await redis.exists(keys.to_rescore):
+            await redis.renamenx(keys.to_rescore, keys.being_rescored)
+        for source in (self._from_redis, self._from_events, self._from_reviews):
+            if await redis.exists(keys.being_rescored):
+                await source()
 
     async def _queue_provisional(self) -> None:
-        for lang, model in list(self._analysis.models.items()):
-            noted = self._keys.provisional(lang)
-            while not model.provisional and (ids := await self._redis.zrange(noted, 0, _PAGE - 1)):
-                await self._redis.pipeline().sadd(self._keys.to_rescore, *ids).zrem(noted, *ids).execute()
+        redis, noted = self.redis, self.keys.provisional
+        trained = {lang for lang, info in self.analysis.models.items() if not info.provisional}
+        batches = {version.decode(): count for version, count in await redis.zrange(noted, 0, -1, withscores=True)}
+        if due := {version for version in batches if _language_of(version) in trained}:
+            await _queue(redis, self.keys, due.__contains__)
+            # A batch that came during the search keeps its version noted.
+            writes = redis.pipeline()
+            for version in due:
+                writes.zincrby(noted, -batches[version], version)
+            await writes.zremrangebyscore(noted, "-inf", 0).execute()
 
-    async def _rescore(self, ids: Sequence[str]) -> None:
-        sent = await self._send_events(await self._entries(ids))
-        # An edit or a deletion may have been sent just ahead of our event. It must have the last word.
-        while overtaken := {
-            id_: entry
-            for id_, entry in (await self._entries(list(sent))).items()
-            if revision_of(entry) != sent[id_].revision
-        }:
-            sent = await self._send_events(overtaken)
-            for id_ in overtaken.keys() - sent.keys():
-                record = Record("", revision_of(overtaken[id_]), None, None)
-                await self._delivery.deliver([record], [Accepted(Change.of_deletion(id_, record.revision))], "stored")
+    async def _from_redis(self) -> None:
+        async for entries in self._waiting():
+            await self._rescore(entries, {id_: found for id_, each in entries.items() if (found := each.original)})
 
-    async def _entries(self, ids: Sequence[str]) -> dict[str, bytes]:
-        entries = await self._redis.mget([self._keys.review(each) for each in ids]) if ids else []
-        return {id_: entry for id_, entry in zip(ids, entries, strict=True) if entry}
+    async def _from_events(self) -> None:
+        starts: dict[int, int] = {}
+        # Twice, for the reviews that were edited during the first reading.
+        for _ in range(2):
+            ends = await self.broker.end_offsets(self.topic.name)
+            async for page in self.topic.pages(starts, ends):
+                is_waiting = await self.redis.smismember(self.keys.being_rescored, [each.id for each in page])
+                events = [each for each, waits in zip(page, is_waiting, strict=True) if waits and each.model]
+                entries = await read_entries(self.redis, self.keys, {each.id for each in events})
+                originals = {
+                    each.id: original_of(each.record.value, each.record.headers)
+                    for each in events
+                    if each.id in entries and each.revision == entries[each.id].revision
+                }
+                await self._rescore(entries, originals)
+                if not await self.redis.exists(self.keys.being_rescored):
+                    return
+            starts = ends
 
-    async def _send_events(self, entries: dict[str, bytes]) -> dict[str, Record]:
-        """Returns the records of the live reviews among them."""
-        live = {
-            id_: Record("redis", stored.revision, None, msgspec.json.encode(stored.review), stored.headers)
-            for id_, entry in entries.items()
-            if (stored := decode_entry(entry))
-        }
-        records = list(live.values())
-        outcomes = await self._analysis.read(records, "stored")
-        if failed := await self._delivery.deliver(records, outcomes, "stored"):
-            log.warning("Reviews that keep their earlier event: %d. The first: %s", len(failed), failed[0].reason)
-        return live
+    async def _from_reviews(self) -> None:
+        """The last resort, for a review whose event was never sent, or has been lost or compacted away."""
+        topic = self.settings.reviews_topic
+        partitions = await self.broker.end_offsets(topic)
+        async with self.broker.reader(topic) as reader:
+            async for entries in self._waiting():
+                originals = {}
+                for id_, entry in entries.items():
+                    where = msgspec.structs.replace(entry.revision, timestamp=entry.stamped)
+                    found = where.partition in partitions and await reader.record_at(where.partition, where.offset)
+                    if found and found.timestamp == where.timestamp:
+                        record = Record(topic, where, found.key, found.value, found.headers)
+                        with suppress(InvalidReviewError):
+                            review = decode_record(record, "reviews", self.settings)
+                            if isinstance(review, Review) and review.id == id_:
+                                originals[id_] = Original(review, record.senders_headers)
+                await self._rescore(entries, originals)
+                if lost := entries.keys() - originals.keys():
+                    log.error("Reviews that cannot be scored again, because Kafka no longer has them: %d", len(lost))
+                    writes = self.redis.pipeline().hincrby(self.keys.totals, "unreachable", len(lost))
+                    await writes.srem(self.keys.being_rescored, *lost).execute()
+
+    async def _waiting(self) -> AsyncIterator[dict[str, Entry]]:
+        """Those that are deleted, or were read in a language that has since been switched off, leave the queue."""
+        cursor, queue = None, self.keys.being_rescored
+        while cursor != 0:
+            cursor, members = await self.redis.sscan(queue, cursor or 0, count=_PAGE)
+            ids = {each.decode() for each in members}
+            found = await read_entries(self.redis, self.keys, ids)
+            entries = {id_: each for id_, each in found.items() if each.is_live and self._can_replace(each.model)}
+            if dropped := ids - entries.keys():
+                await self.redis.srem(queue, *dropped)
+            yield entries
+
+    def _can_replace(self, model: str | None) -> bool:
+        return model is None or model.startswith(UNREAD) or _language_of(model) in self.analysis.models
+
+    async def _rescore(self, entries: Mapping[str, Entry], originals: Mapping[str, Original]) -> None:
+        ids = list(originals)
+        for start in range(0, len(ids), _BATCH_REVIEWS):
+            await self.give_way()
+            batch = {id_: originals[id_] for id_ in ids[start : start + _BATCH_REVIEWS]}
+            records = [
+                Record("stored", entries[id_].revision, None, msgspec.json.encode(each.review), each.headers)
+                for id_, each in batch.items()
+            ]
+            outcomes = await self.analysis.read(records, "stored")
+            if failed := await self.delivery.deliver(records, outcomes, "stored"):
+                log.warning("Reviews that keep their earlier event: %d. The first: %s", len(failed), failed[0].reason)
+            if not self.topic.forgets:
+                unsent = [each.record for each in failed]
+                sent = {id_: entries[id_] for id_, record in zip(batch, records, strict=True) if record not in unsent}
+                await release_text(self.redis, self.keys, sent)
+            await self.redis.srem(self.keys.being_rescored, *batch)

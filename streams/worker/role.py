@@ -4,9 +4,7 @@ import asyncio
 import logging
 import os
 import secrets
-import signal
 import socket
-import threading
 from collections.abc import Callable
 from contextlib import AsyncExitStack, closing, suppress
 from functools import partial
@@ -15,40 +13,45 @@ from typing import Any, cast
 from aiohttp import web
 from faust import Stream, StreamT
 
-from streams.insight.live import Insight
 from streams.kafka.broker import Broker, can_pass, open_broker, servers
 from streams.kafka.faust_app import create_app, resets_of, seconds_since_fetch
 from streams.outages import waiting_out
 from streams.records import Source
+from streams.service import first_error, serve_until_stopped
 from streams.settings import Settings
 from streams.state.compatibility import check_redis
-from streams.state.ledger import link_corrections
+from streams.state.corrections import link_corrections
+from streams.state.lease import whenever_leading
 from streams.state.reports import report
 from streams.state.store import Keys, connect_async
 from streams.stats import WorkerStats
 from streams.web.access import required_token
 from streams.web.controls import Controls
+from streams.web.corrections import Corrector
 from streams.web.endpoints import Endpoints
+from streams.web.relay import Relay, open_relay
 from streams.web.server import serve_http
 from streams.worker.agents import Agent
 from streams.worker.analysis import AnalysisProcess
 from streams.worker.answering import Answerer
+from streams.worker.auditing import Auditor
 from streams.worker.dead_letters import DeadLetters
 from streams.worker.delivery import Delivery
 from streams.worker.ends import EndNotes
+from streams.worker.events_topic import EventsTopic
 from streams.worker.following import Follower
 from streams.worker.meters import Meter
 from streams.worker.rescoring import Rescorer
+from streams.worker.restoring import Restorer
 from streams.worker.skips import Skips
 from streams.worker.trimming import Trimmer
 
 log = logging.getLogger(__name__)
 
-_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
-_DRAIN_SECONDS = 20
 _STALL_SECONDS = 30
 _REPORT_SECONDS = 1
 _POLL_SECONDS = 0.5
+_IDLE_POLL_SECONDS = 0.1
 
 
 def run_worker(settings: Settings, *, on_ready: Callable[[str], None] | None = None) -> None:
@@ -61,42 +64,12 @@ def run_worker(settings: Settings, *, on_ready: Callable[[str], None] | None = N
     # Faust's warnings are about waits that are normal here, such as for a batch in a rebalance.
     for chatty in ("faust", "mode", create_app.__module__):
         logging.getLogger(chatty).setLevel(logging.ERROR)
-    # aiokafka logs an error for every failed attempt to connect; `waiting_out` reports an outage once.
-    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
-    handlers = {number: signal.getsignal(number) for number in _STOP_SIGNALS}
-    # Faust's shutdown blocks on its consumer thread, so no timeout on the event loop can bound it.
-    deadline = threading.Timer(_DRAIN_SECONDS, _give_up)
-    deadline.daemon = True
-    try:
-        asyncio.run(_run_until_stopped(settings, on_ready, deadline))
-    finally:
-        deadline.cancel()
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
+    if settings.retention:
+        log.warning("The setting retention has no effect: Redis keeps what it needs to count each review once.")
+    serve_until_stopped(partial(_work, settings, on_ready))
 
 
-def _give_up() -> None:
-    log.error("Could not stop cleanly in %d s. Whatever is unfinished will be delivered again.", _DRAIN_SECONDS)
-    os._exit(1)
-
-
-async def _run_until_stopped(
-    settings: Settings, on_ready: Callable[[str], None] | None, deadline: threading.Timer
-) -> None:
-    stop = asyncio.Event()
-    for number in _STOP_SIGNALS:
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    async with AsyncExitStack() as resources:
-        working = asyncio.create_task(_work(settings, resources, on_ready))
-        await asyncio.wait([working, asyncio.create_task(stop.wait())], return_when=asyncio.FIRST_COMPLETED)
-        deadline.start()
-        working.cancel()
-        with suppress(asyncio.CancelledError):
-            await working
-
-
-async def _work(settings: Settings, resources: AsyncExitStack, on_ready: Callable[[str], None] | None) -> None:
-    """Ends only by an error or by being cancelled. `resources` then closes, last opened first."""
+async def _work(settings: Settings, on_ready: Callable[[str], None] | None, resources: AsyncExitStack) -> None:
     redis = await resources.enter_async_context(connect_async(settings))
     analysis = resources.enter_context(closing(AnalysisProcess(settings)))
     loading = asyncio.create_task(analysis.start())
@@ -107,10 +80,12 @@ async def _work(settings: Settings, resources: AsyncExitStack, on_ready: Callabl
     follower = Follower(settings, redis, broker, analysis)
     await follower.start()
 
-    worker = _Worker(settings, redis, broker, analysis)
-    insight = Insight(settings, redis, broker, analysis)
+    events = EventsTopic(settings, broker)
+    await events.look()
+    worker = _Worker(settings, redis, broker, analysis, events)
+    relay = await resources.enter_async_context(open_relay(settings, redis))
     token = await waiting_out("reach Redis", partial(required_token, settings, redis))
-    url = await resources.enter_async_context(serve_http(settings, [*worker.routes(), *insight.routes()], token))
+    url = await resources.enter_async_context(serve_http(settings.host, settings.port, worker.routes(relay), token))
     resources.push_async_callback(worker.stop)
 
     async def start_and_report() -> None:
@@ -120,31 +95,28 @@ async def _work(settings: Settings, resources: AsyncExitStack, on_ready: Callabl
             on_ready(url)
         await worker.keep_reporting()
 
-    try:
-        async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(start_and_report())
-            tasks.create_task(worker.keep_up(follower))
-            tasks.create_task(worker.keep_house())
-            tasks.create_task(insight.watch())
-            tasks.create_task(worker.raise_on_crash())
-    except ExceptionGroup as failures:
-        raise _first(failures) from None
-
-
-def _first(error: BaseException) -> BaseException:
-    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+    async with asyncio.TaskGroup() as tasks:
+        tasks.create_task(start_and_report())
+        tasks.create_task(worker.keep_up(follower))
+        tasks.create_task(worker.keep_house())
+        tasks.create_task(worker.tend_events(follower))
+        tasks.create_task(events.keep_looking())
+        tasks.create_task(worker.raise_on_crash())
 
 
 class _Worker:
     """One Faust app with its two agents."""
 
-    def __init__(self, settings: Settings, redis: Any, broker: Broker, analysis: AnalysisProcess) -> None:
+    def __init__(
+        self, settings: Settings, redis: Any, broker: Broker, analysis: AnalysisProcess, events: EventsTopic
+    ) -> None:
         self._settings, self._redis, self._broker, self._analysis = settings, redis, broker, analysis
+        self._events = events
         self._id = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}"
         self._keys = Keys(settings.redis_prefix)
         self._app = create_app(settings)
         self._started = False
-        self._delivery = Delivery(settings, redis, broker)
+        self._delivery = Delivery(settings, redis, broker, events)
         self._dead_letters = DeadLetters(settings, redis, broker)
         self._skips = Skips(settings, redis, broker, resets_of(self._app))
 
@@ -173,11 +145,11 @@ class _Worker:
             try:
                 await agent.consume(cast("Stream[bytes]", stream))
             except Exception as error:
-                await self._app.crash(_first(error))
+                await self._app.crash(first_error(error))
 
         self._app.agent(self._app.topic(agent.topic, allow_empty=True), name=name)(consume)
 
-    def routes(self) -> list[web.RouteDef]:
+    def routes(self, relay: Relay) -> list[web.RouteDef]:
         shared = {"redis": self._redis, "keys": self._keys, "broker": self._broker}
         endpoints = Endpoints(
             answerer=Answerer(self._analysis),
@@ -192,7 +164,10 @@ class _Worker:
             dead_letters=self._dead_letters,
             **shared,
         )
-        return [*endpoints.routes(), *controls.routes()]
+        corrector = Corrector(
+            settings=self._settings, analysis=self._analysis, delivery=self._delivery, relay=relay, **shared
+        )
+        return [*endpoints.routes(), *controls.routes(), *corrector.routes(), *relay.routes()]
 
     async def start(self) -> None:
         await self._app.start()
@@ -210,13 +185,33 @@ class _Worker:
             await asyncio.sleep(_REPORT_SECONDS)
 
     async def keep_up(self, follower: Follower) -> None:
-        """Swap models in, and score history again whenever no new review is waiting."""
-        rescorer = Rescorer(self._settings, self._redis, self._analysis, self._delivery)
         while True:
             await follower.catch_up()
             await self._skips.catch_up()
-            if not (self._is_idle() and await waiting_out("score reviews again", rescorer.step)):
-                await asyncio.sleep(_POLL_SECONDS)
+            await asyncio.sleep(_POLL_SECONDS)
+
+    async def tend_events(self, follower: Follower) -> None:
+        """One worker of the cluster audits the events topic, restores it, and scores history again."""
+
+        async def give_way() -> None:
+            await follower.catch_up()
+            while not self._is_idle():
+                await asyncio.sleep(_IDLE_POLL_SECONDS)
+
+        shared = {"redis": self._redis, "keys": self._keys, "broker": self._broker, "topic": self._events}
+        rescorer = Rescorer(
+            settings=self._settings, analysis=self._analysis, delivery=self._delivery, give_way=give_way, **shared
+        )
+
+        async def tend() -> None:
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(Auditor(**shared).keep_auditing())
+                while True:
+                    await waiting_out("restore the events topic", Restorer(**shared).restore_if_due, waits_for=can_pass)
+                    await waiting_out("score reviews again", rescorer.rescore_if_due, waits_for=can_pass)
+                    await asyncio.sleep(_POLL_SECONDS)
+
+        await whenever_leading(self._redis, self._keys.leading_worker, self._id, tend)
 
     async def keep_house(self) -> None:
         # At every start, since a worker of the earlier release may have run beside the last one.

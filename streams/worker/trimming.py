@@ -14,13 +14,14 @@ from streams.kafka.broker import Broker, TopicError, open_admin
 from streams.kafka.retention import read_by_all, read_configs
 from streams.outages import waiting_out
 from streams.settings import Settings
-from streams.state.store import Keys, lifetime_ms
+from streams.state.store import Keys, now_ms
 from streams.worker.dead_letters import DeadLetters
 
 log = logging.getLogger(__name__)
 
 _PERIOD = timedelta(hours=6)
 _POLL = timedelta(minutes=1)
+_MS = timedelta(milliseconds=1)
 
 Offsets = dict[TopicPartition, int]
 
@@ -41,7 +42,7 @@ class Trimmer:
                 log.warning("Cannot remove read records, so the topics grow: %r. Check this user's permissions.", error)
 
     async def _take_turn(self, period: timedelta) -> None:
-        if await self._redis.set(self._keys.trimming_turn, "", nx=True, px=lifetime_ms(period)):
+        if await self._redis.set(self._keys.trimming_turn, "", nx=True, px=max(period, _MS)):
             async with open_admin(self._settings) as admin:
                 await self._trim(admin)
 
@@ -50,7 +51,7 @@ class Trimmer:
         configs = await read_configs(admin, settings.topics)
         # The models topic is compacted, so its retention.ms is unused, and shows the broker's default.
         default = configs[settings.models_topic].in_force["retention.ms"] if settings.models_topic in configs else -1
-        keep_ms = lifetime_ms(settings.keep_read) or int(default)
+        keep_ms = settings.keep_read // _MS if settings.keep_read else int(default)
         ends = {
             TopicPartition(topic, partition): end
             for topic, config in configs.items()
@@ -71,8 +72,7 @@ class Trimmer:
 
     async def _read_then(self, read: Offsets, age_ms: int) -> Offsets:
         """Notes what is read now, and returns what was read that long ago. Records' timestamps cannot tell."""
-        notes, (seconds, microseconds) = self._keys.trimming_notes, await self._redis.time()
-        now = seconds * 1000 + microseconds // 1000
+        notes, now = self._keys.trimming_notes, await now_ms(self._redis)
         await self._redis.zadd(
             notes, {msgspec.json.encode([(*each, offset) for each, offset in read.items()]): now}, nx=True
         )

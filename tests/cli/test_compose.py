@@ -8,7 +8,7 @@ from pathlib import Path
 
 import yaml
 
-from aspectstream.client.http import read_stats
+from aspectstream.client.http import Worker, read_stats
 from aspectstream.local.ports import LOOPBACK, remembered_port
 
 SERVICES = yaml.safe_load((Path(__file__).parents[2] / "docker-compose.yml").read_text())["services"]
@@ -18,7 +18,7 @@ def test_only_loopback_ports_are_published():
     assert {port.split(":")[0] for service in SERVICES.values() for port in service.get("ports", ())} == {LOOPBACK}
 
 
-def test_two_workers_and_a_trainer_share_the_work_and_stop_cleanly(shell, kafka, redis_url, sample, eventually):
+def test_roles_share_the_work_and_stop_cleanly(shell, kafka, redis_url, sample, eventually):
     names = ("reviews_topic", "events_topic", "labels_topic", "models_topic", "consumer_group", "redis_prefix")
     shell.env |= {f"ASPECTSTREAM_{name.upper()}": f"cli-compose-{name}" for name in names}
     ports = [str(remembered_port(shell.folder / name)) for name in ("first-port", "second-port")]
@@ -27,7 +27,8 @@ def test_two_workers_and_a_trainer_share_the_work_and_stop_cleanly(shell, kafka,
     def start(name, port=None):
         local = {"kafka:19092": kafka, "redis://valkey:6379/0": redis_url, "0.0.0.0": LOOPBACK, "6066": port}
         env = {variable: local[value] for variable, value in SERVICES[name]["environment"].items()}
-        return shell.started(*SERVICES[name]["command"], env=env)
+        command = [part.replace("/var/lib/aspectstream", "volume") for part in SERVICES[name]["command"]]
+        return shell.started(*command, env=env)
 
     def is_healthy(port):
         _, _, *arguments = (part.replace("6066", port) for part in SERVICES["worker"]["healthcheck"]["test"])
@@ -38,12 +39,16 @@ def test_two_workers_and_a_trainer_share_the_work_and_stop_cleanly(shell, kafka,
 
     assert not is_healthy(ports[0])
     with ExitStack() as stack:
-        roles = [stack.enter_context(each) for each in (start("trainer"), *(start("worker", port) for port in ports))]
+        started = (start("trainer"), start("dashboard"), *(start("worker", port) for port in ports))
+        roles = [stack.enter_context(each) for each in started]
         eventually(lambda: all(map(is_healthy, ports)))
         eventually(lambda: partitions() == [2, 2])
         shell.output("produce", shell.write("in.jsonl", sample[:50]), "--kafka", kafka)
         eventually(lambda: read_stats(http).reviews == 50)
         assert json.loads(shell.output("status", "--http", http, "--json"))["trainer"]["state"] == "idle"
+        eventually(lambda: read_stats(http).dashboard.state == "serving")
+        for worker in (Worker(f"http://{LOOPBACK}:{port}") for port in ports):
+            eventually(lambda: worker.get("/api/reviews", dict)["count"] == 50)  # noqa: B023
         for role in roles:
             role.terminate()
-        assert [role.wait(30) for role in roles] == [0, 0, 0]
+        assert [role.wait(30) for role in roles] == [0, 0, 0, 0]

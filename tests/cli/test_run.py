@@ -3,6 +3,7 @@ import urllib.request
 from contextlib import contextmanager
 
 import psutil
+import pyarrow.parquet as pq
 import pytest
 from confluent_kafka import Producer
 
@@ -38,6 +39,12 @@ def stats(endpoints):
         return {}
 
 
+def exported(shell):
+    shell.output("export", "tables")
+    assert len(pq.read_table(shell.folder / "tables" / "mentions.parquet").column_names) > 5
+    return {row["id"]: row for row in pq.read_table(shell.folder / "tables" / "reviews.parquet").to_pylist()}
+
+
 def role(process, name):
     (child,) = (each for each in psutil.Process(process.pid).children() if each.cmdline()[-1:] == [name])
     return child
@@ -53,9 +60,10 @@ def test_run_keeps_its_data_and_leaves_no_process_however_it_ends(shell, running
         shell.output("produce", "early.jsonl")
         eventually(lambda: stats(endpoints).get("reviews") == 20)
         assert shell.output("status").split()[:2] == ["reviews", "20"]
+        eventually(lambda: len(exported(shell)) == 20)
         family = psutil.Process(process.pid).children(recursive=True)
         listening = [c.laddr.ip for each in family for c in each.net_connections() if c.status == psutil.CONN_LISTEN]
-        assert len(listening) == 4  # Broker, controller, Valkey, HTTP.
+        assert len(listening) == 5  # Broker, controller, Valkey, the worker, the dashboard.
         assert all(address.endswith("127.0.0.1") for address in listening)
         process.kill()
         eventually(lambda: all_dead(family), 5)
@@ -71,7 +79,8 @@ def test_run_keeps_its_data_and_leaves_no_process_however_it_ends(shell, running
         assert process.wait(60) == 0
         eventually(lambda: all_dead(family), 5)
     assert "No system is running" in shell.error("status")
-    assert shell.files() == {"early.jsonl", "late.jsonl", "data"}
+    assert exported(shell).keys() >= {review["id"] for review in sample[:20]}
+    assert shell.files() == {"early.jsonl", "late.jsonl", "data", "tables"}
 
 
 def test_run_uses_given_servers_and_restarts_a_killed_role(shell, running, kafka, redis_url, eventually):

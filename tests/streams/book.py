@@ -2,7 +2,7 @@ import asyncio
 import uuid
 
 from streams.settings import Settings
-from streams.state.ledger import Ledger, decode_entry, read_corpus, read_counts
+from streams.state.ledger import Entry, Ledger, read_corpus, read_counts
 from streams.state.store import Keys, connect, connect_async
 
 # Users' servers hold such bytes. If a test of them fails, change the code or raise FORMAT; never change them.
@@ -40,7 +40,7 @@ class Book:
         return sorted(read_corpus(self.redis, self.keys, lang))
 
     def stored(self, review_id):
-        return decode_entry(self.redis.get(self.keys.review(review_id)))
+        return Entry.decode(self.redis.get(self.keys.review(review_id)))
 
     def total(self, name="reviews"):
         return int(self.redis.hget(self.keys.totals, name) or 0)

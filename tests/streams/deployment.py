@@ -1,4 +1,4 @@
-"""Workers and trainers as real processes, each deployment with its own topics and key prefix."""
+"""The roles as real processes, each deployment with its own topics and key prefix."""
 
 import json
 import subprocess
@@ -11,14 +11,15 @@ from contextlib import closing
 from pathlib import Path
 
 from confluent_kafka import Consumer, Producer, TopicPartition
+from confluent_kafka.admin import AdminClient
 from typer import Typer
 from typer.testing import CliRunner
 
 from aspectstream import operations
-from benchmarks.chaos.trial import read_topic
+from benchmarks.chaos.system import read_topic
 from benchmarks.roles import environment
 from streams.settings import Settings
-from streams.state.ledger import read_counts
+from streams.state.ledger import Entry, read_counts
 from streams.state.store import Keys, connect
 
 ROLE = """
@@ -34,10 +35,19 @@ if sys.argv[1] == "worker":
     from tests.streams.poison import read_batch_or_die
     reading.read_batch = read_batch_or_die
     run_worker(load_settings(), on_ready=lambda url: print(url, flush=True))
+elif sys.argv[1] == "dashboard":
+    from streams.indexing.role import run_dashboard
+    run_dashboard(load_settings())
 else:
     from streams.retraining.role import run_trainer
     run_trainer(load_settings())
 """
+
+
+def create(kafka, *topics):
+    admin = AdminClient({"bootstrap.servers": kafka})
+    for made in admin.create_topics(list(topics)).values():
+        made.result()
 
 
 class Deployment:
@@ -50,6 +60,7 @@ class Deployment:
             "redis_prefix": name,
             "consumer_group": name,
             "port": 0,
+            "data_dir": folder / f"{name}-data",
             "partitions": 2,
             "session_timeout": 6,
             **topics,
@@ -66,8 +77,8 @@ class Deployment:
         self.processes = []
         self._producer = Producer({"bootstrap.servers": kafka, "log_level": 0})
 
-    def start(self, role, prelude=""):
-        env = environment(self.given) | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    def start(self, role, prelude="", **settings):
+        env = environment(self.given | settings) | {"PYTHONPATH": str(Path(__file__).parents[2])}
         with self.log.open("a") as log:
             # -P keeps the working folder off the path, as a console script does.
             command = [sys.executable, "-P", "-c", prelude + ROLE, role]
@@ -80,6 +91,12 @@ class Deployment:
             for topic in self.settings.topics:
                 self._producer.list_topics(topic, 10)  # The mock cluster makes what it is asked for.
         return self.when_ready(self.start("worker", prelude))
+
+    def start_dashboard(self, **settings):
+        """After a worker."""
+        dashboard = self.start("dashboard", **settings)
+        self.wait_for(lambda: self.http("/api/months")[0] == 200)
+        return dashboard
 
     def when_ready(self, worker):
         self.url = worker.stdout.readline().strip()
@@ -121,16 +138,19 @@ class Deployment:
     def counts(self):
         return read_counts(self.redis, self.keys, "en")
 
-    def http(self, path, body=None, headers=None):
-        """(status, content). With a body, the request is a POST."""
+    def open(self, path, body=None, headers=None):
+        """With a body, the request is a POST."""
         data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
         token = {"Authorization": f"Bearer {self.settings.token}"} if self.settings.token else {}
         request = urllib.request.Request(self.url + path, data, token | (headers or {}))
         try:
-            response = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=30)
+            return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=30)
         except urllib.error.HTTPError as error:
-            response = error
-        with response:
+            return error
+
+    def http(self, path, body=None, headers=None):
+        """(status, content)"""
+        with self.open(path, body, headers) as response:
             is_json = response.headers.get_content_type() == "application/json"
             return response.status, json.load(response) if is_json else response.read().decode()
 
@@ -141,6 +161,15 @@ class Deployment:
 
     def stats(self):
         return self.http("/stats")[1]
+
+    def shown(self):
+        """Id to text of the reviews on the dashboard. None while it does not answer."""
+        status, page = self.http("/api/reviews?limit=200")
+        return {each["id"]: each["text"] for each in page["reviews"]} if status == 200 else None
+
+    def entry(self, review_id):
+        raw = self.redis.get(self.keys.review(review_id))
+        return raw and Entry.decode(raw)
 
     def settle(self):
         """Wait until everything sent is finished. Returns `/stats`."""

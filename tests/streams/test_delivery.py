@@ -136,6 +136,8 @@ def test_short_chaos_trial_loses_nothing_and_counts_nothing_twice(tmp_path, kafk
         faults.kill_analysis_process,
         faults.skew_clocks_across_partitions,
         faults.kill_valkey,
+        faults.send_outdated_events_last,
+        faults.kill_dashboard_and_delete_its_file,
         faults.kill_worker_while_sends_are_refused,
         faults.kill_broker,
     ]

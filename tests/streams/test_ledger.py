@@ -1,7 +1,5 @@
 import struct
-import time
 from collections import Counter
-from datetime import timedelta
 
 import hypothesis
 import msgspec
@@ -14,15 +12,14 @@ from models.event import Revision
 from models.parsed import ParsedReview
 from models.parsing.parse import TOKEN, Pos
 from models.review import Review
-from streams.state.ledger import Change
-from tests.insight.events import event, review_of
+from streams.state.ledger import Change, Entry
 from tests.streams.book import FORMAT_1, Book
 
 
 def review(review_id, at, counts, lang="en"):
     revision = at if isinstance(at, Revision) else Revision(at, 0, 0)
     parsed = f"{review_id}@{revision.timestamp}".encode()
-    return Change.of_review(Review(id=review_id, text="Naïve"), revision, lang=lang, counts=counts, parsed=parsed)
+    return Change.of_review(review_id, revision, lang=lang, counts=counts, parsed=parsed)
 
 
 def deletion(review_id, at):
@@ -66,10 +63,10 @@ def test_missing_and_nanosecond_timestamps_are_ordered_like_any_other(book):
 def test_replay_cannot_revive_a_deleted_review(book):
     original = review("a", 1, {"food\tgood": 1})
     book.apply(original)
-    assert book.stored("a").review == Review(id="a", text="Naïve")
+    assert book.stored("a").is_live
     assert book.apply(deletion("a", 2), original) == [True, False]
     assert (book.counts(), book.corpus(), book.total()) == ({}, [], 0)
-    assert book.stored("a") is None
+    assert not book.stored("a").is_live
 
 
 def test_full_corpus_makes_room_for_new_reviews_while_counts_keep_all(redis_url):
@@ -82,34 +79,20 @@ def test_full_corpus_makes_room_for_new_reviews_while_counts_keep_all(redis_url)
     assert book.counts() == {"food\tgood": 500}
 
 
-def test_review_past_retention_stays_in_the_totals_and_can_still_leave_the_corpus(redis_url):
-    book = Book(redis_url, retention=timedelta(milliseconds=20))
-    book.apply(review("a", 1, {"food\tgood": 1}))
-    time.sleep(0.05)
-    assert book.stored("a") is None
-    book.apply(deletion("a", 2))
-    assert (book.counts(), book.total(), book.corpus()) == ({"food\tgood": 1}, 1, [])
-
-
 def scored(model, counts, at=1):
-    given = event("a", "a1-", model=model)
-    return Change.of_review(review_of(given), Revision(at, 0, 0), lang="en", counts=counts, parsed=b"-", event=given)
+    return Change.of_review("a", Revision(at, 0, 0), lang="en", counts=counts, parsed=b"-", model=model)
 
 
 def rescored(model, at=1):
-    given = event("a", "a1-", model=model)
-    return Change.of_rescore(review_of(given), Revision(at, 0, 0), given)
+    return Change.of_rescore("a", Revision(at, 0, 0), model)
 
 
 @pytest.mark.parametrize("again", [scored("en-2", {"food\tother": 5}), rescored("en-2")])
-def test_equal_revision_from_another_model_replaces_opinions_and_changes_no_count(redis_url, again):
-    book = Book(redis_url, retention=timedelta(days=1))
+def test_equal_revision_from_another_model_is_noted_and_changes_no_count(book, again):
     book.apply(scored("en-1", {"food\tbad": 1}))
-    book.redis.expire(book.keys.review("a"), 100)
     assert book.apply(again) == [True]
     assert book.stored("a").model == "en-2"
     assert (book.counts(), book.total(), book.total("changes:en")) == ({"food\tbad": 1}, 1, 1)
-    assert 0 < book.redis.ttl(book.keys.review("a")) <= 100
     book.apply(deletion("a", 2))
     assert book.counts() == {}
 
@@ -140,7 +123,7 @@ def with_later_fields(entry):
     head, summary, body = struct.unpack(
         f"8x{head_length}s{summary_length}s{len(entry) - 8 - head_length - summary_length}s", entry
     )
-    head, summary = (msgspec.msgpack.encode([*msgspec.msgpack.decode(part), "later"]) for part in (head, summary))
+    head = msgspec.msgpack.encode([*msgspec.msgpack.decode(head), None, None, None, "later"])
     body = zstandard.compress(zstandard.decompress(body).replace(b"{", b'{"later":1,', 2))
     return struct.pack(">II", len(head), len(summary)) + head + summary + body
 
@@ -149,13 +132,25 @@ def with_later_fields(entry):
 def test_entry_of_format_1_is_read_and_taken_back(book, entry):
     book.apply(Change("a", entry))
     stored = book.stored("a")
-    assert stored.review == Review(
+    assert stored.original.review == Review(
         id="a", text="The food was bad.", item="cafe", rating=2, time="2026-05-01", meta={"shop": 7}
     )
-    assert (stored.revision, list(stored.headers)) == (Revision(1777663800000, 2, 41), [("trace", b"\xff")])
-    assert (stored.model, stored.summary.verdicts, book.counts()) == ("en-1", " a1-", {"food\tbad": 1})
+    assert (stored.revision, list(stored.original.headers)) == (Revision(1777663800000, 2, 41), [("trace", b"\xff")])
+    assert (stored.model, book.counts()) == ("en-1", {"food\tbad": 1})
     book.apply(deletion("a", 1777663800001))
     assert (book.counts(), book.total()) == ({}, 0)
+
+
+FORMAT_2 = bytes.fromhex("00000022000000019693cf0000019de504f2c00229a2656e81a8666f6f640962616401c0c0a4656e2d31c0")
+
+
+def test_entry_of_format_2_is_written_read_and_taken_back(book):
+    revision = Revision(1777663800000, 2, 41)
+    book.apply(Change.of_review("a", revision, lang="en", counts={"food\tbad": 1}, parsed=b"-", model="en-1"))
+    assert book.redis.get(book.keys.review("a")) == FORMAT_2
+    assert book.stored("a") == Entry(revision, revision.timestamp, True, "en-1", b"", False)
+    book.apply(deletion("a", 1777663800001))
+    assert book.counts() == {}
 
 
 def test_corpus_entry_of_format_1_is_read():

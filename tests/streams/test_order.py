@@ -9,8 +9,7 @@ import pytest
 from hypothesis import strategies as st
 
 from models.event import Revision
-from models.review import Review
-from streams.state.ledger import Change, Stretch, revision_of
+from streams.state.ledger import Change, Stretch
 from streams.state.store import lua
 from tests.streams.book import FORMAT_1, Book
 
@@ -30,9 +29,7 @@ class Topic:
 
     def read(self, *records, in_turn=True):
         changes = [
-            Change.of_review(Review(id="a", text=text), at, lang="en", counts={text: 1}, parsed=b"-")
-            if text
-            else Change.of_deletion("a", at)
+            Change.of_review("a", at, lang="en", counts={text: 1}, parsed=b"-") if text else Change.of_deletion("a", at)
             for text, at in records
         ]
         last = {at.partition: at.offset for _, at in records}
@@ -50,8 +47,11 @@ class Topic:
         """(text, superseded), on which the counts, the stored review and the consumer must agree."""
         revision, text = max(reversed(self.consumed), key=lambda each: each[0])
         stored = self.book.stored("a")
-        assert (stored and stored.review.text, self.book.counts()) == (text, {text: 1} if text else {})
-        assert revision_of(self.book.redis.get(self.book.keys.review("a"))) == revision
+        assert (stored.revision, stored.is_live, self.book.counts()) == (
+            revision,
+            bool(text),
+            {text: 1} if text else {},
+        )
         return text, self.book.total("superseded")
 
 

@@ -18,28 +18,29 @@ def own_server(tmp_path):
         yield url
 
 
-def test_new_state_is_marked_as_format_1(deploy):
+def test_new_state_is_marked_as_format_2(deploy):
     deployment = deploy()
     for _ in range(2):
         asyncio.run(check_redis(deployment.settings))
-    assert deployment.redis.get(f"{deployment.keys.prefix}:format") == b"1"
+    assert deployment.redis.get(f"{deployment.keys.prefix}:format") == b"2"
 
 
-@pytest.mark.parametrize("role", ["worker", "trainer"])
+@pytest.mark.parametrize("role", ["worker", "trainer", "dashboard"])
 def test_state_of_a_newer_format_is_refused_and_left_as_it_is(deploy, role):
     deployment = deploy()
     redis, keys = deployment.redis, deployment.keys
-    redis.set(keys.format, 2)
+    redis.set(keys.format, 3)
     assert deployment.start(role).wait(60) == 1
-    assert "has format 2, and this release reads format 1" in deployment.log.read_text()
-    assert {key: redis.get(key) for key in redis.keys(f"{keys.prefix}:*")} == {keys.format.encode(): b"2"}
+    assert "has format 3, and this release reads format 2" in deployment.log.read_text()
+    assert {key: redis.get(key) for key in redis.keys(f"{keys.prefix}:*")} == {keys.format.encode(): b"3"}
 
 
 def test_server_that_may_evict_reviews_is_refused(own_server):
     connect(Settings(redis=own_server)).config_set("maxmemory", "1gb", "maxmemory-policy", "volatile-lru")
     asyncio.run(check_redis(Settings(redis=own_server)))
+    connect(Settings(redis=own_server)).config_set("maxmemory-policy", "allkeys-lru")
     with pytest.raises(SettingsError, match="noeviction"):
-        asyncio.run(check_redis(Settings(redis=own_server, retention=60)))
+        asyncio.run(check_redis(Settings(redis=own_server)))
 
 
 def test_server_that_refuses_info_is_asked_another_way_or_must_be_vouched_for(own_server):
@@ -99,4 +100,4 @@ def test_redis_that_is_emptied_under_a_running_worker_gives_out_no_version_twice
     deployment.send({"version": "en-7"}, key="en-7", topic=deployment.settings.models_topic)
     redis.delete(*redis.keys(f"{keys.prefix}:*"))
     deployment.wait_for(lambda: redis.exists(keys.catalog))
-    assert (next_number(redis, keys, "en"), redis.get(keys.format)) == (8, b"1")
+    assert (next_number(redis, keys, "en"), redis.get(keys.format)) == (8, b"2")

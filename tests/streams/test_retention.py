@@ -9,26 +9,13 @@ import pytest
 from confluent_kafka import Consumer, TopicPartition
 from confluent_kafka.admin import AdminClient, ConfigResource, NewTopic
 
-from aspectstream.local.kafka import local_kafka
 from benchmarks.chaos.faults import configure_topic, first_offset
 from streams.kafka.broker import create_topics
+from streams.kafka.retention import KEPT_UNTIL_READ
+from tests.streams.deployment import create
 
 LONG_AGO = int(time.time() * 1000) - 60 * 86_400_000
 ROOMY = {"max.message.bytes": "16777216"}
-
-
-@pytest.fixture(scope="module")
-def hasty(tmp_path_factory, kafka):
-    """A broker that looks for expired records five times a second."""
-    often = "log.initial.task.delay.ms=0\nlog.retention.check.interval.ms=200\n"
-    with local_kafka(tmp_path_factory.mktemp("hasty"), amend=lambda properties: properties + often) as address:
-        yield address
-
-
-def create(kafka, *topics):
-    admin = AdminClient({"bootstrap.servers": kafka})
-    for made in admin.create_topics(list(topics)).values():
-        made.result()
 
 
 def in_force(kafka, topic, name):
@@ -101,10 +88,22 @@ def test_topics_of_the_first_release_stop_expiring_and_others_are_left_alone(
         NewTopic(settings.labels_topic, 1),
     )
     asyncio.run(create_topics(settings))
-    ours = [settings.events_topic, settings.dead_letter_topic, settings.labels_topic, settings.alerts_topic]
+    ours = [settings.dead_letter_topic, settings.labels_topic, settings.alerts_topic]
     deployment.wait_for(lambda: {in_force(kafka, topic, "retention.ms") for topic in ours} == {"-1"}, 10)
     assert in_force(kafka, settings.reviews_topic, "retention.ms") == retention
     assert in_force(kafka, settings.events_topic, "max.message.bytes") == "20000000"
+    assert in_force(kafka, settings.events_topic, "cleanup.policy") == "compact"
+
+
+@pytest.mark.parametrize(
+    ("config", "policy"), [(KEPT_UNTIL_READ | ROOMY, "compact"), ({"retention.ms": "-1"}, "delete")]
+)
+def test_events_topic_that_workers_trimmed_is_compacted_and_another_is_left_alone(deploy, kafka, config, policy):
+    settings = deploy().settings
+    create(kafka, NewTopic(settings.events_topic, 1, config=config))
+    asyncio.run(create_topics(settings))
+    time.sleep(0.3)  # The broker learns of a change after its controller.
+    assert in_force(kafka, settings.events_topic, "cleanup.policy") == policy
 
 
 def test_what_every_group_has_read_is_trimmed_but_no_waiting_dead_letter_and_no_topic_of_the_users(deploy, kafka):
@@ -113,7 +112,7 @@ def test_what_every_group_has_read_is_trimmed_but_no_waiting_dead_letter_and_no_
     create(kafka, NewTopic(settings.labels_topic, 1, config={"retention.ms": "-1"}))
     asyncio.run(create_topics(settings))
     with closing(Consumer({"bootstrap.servers": kafka, "group.id": f"{settings.consumer_group}-slow"})) as slow:
-        slow.commit(offsets=[TopicPartition(settings.events_topic, 0, 2)], asynchronous=False)
+        slow.commit(offsets=[TopicPartition(settings.reviews_topic, 0, 2)], asynchronous=False)
     deployment.send({"id": "label", "deleted": True}, topic=settings.labels_topic)
     deployment.send(*reviews(5), b"waiting", {"id": "gone", "text": ["secret"]}, b"unwanted")
     deployment.start_worker()
@@ -125,7 +124,8 @@ def test_what_every_group_has_read_is_trimmed_but_no_waiting_dead_letter_and_no_
     def letters():
         return {each.value() for each in deployment.read(settings.dead_letter_topic)}
 
-    deployment.wait_for(lambda: letters() == {b"waiting"} and not deployment.read(settings.reviews_topic))
-    assert (len(deployment.events()), len(deployment.read(settings.labels_topic))) == (4, 1)
+    deployment.wait_for(lambda: letters() == {b"waiting"} and first_offset(kafka, settings.reviews_topic, 0))
+    assert first_offset(kafka, settings.reviews_topic, 0) == 2
+    assert (len(deployment.events()), len(deployment.read(settings.labels_topic))) == (6, 1)
     stats = deployment.settle()
     assert (stats["reviews"], stats["dead_letters"], stats["skipped"]) == (5, 1, 0)

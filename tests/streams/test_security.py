@@ -93,6 +93,7 @@ def guarded(servers):
     with closing(Deployment(servers.folder, redis_url=servers.redis, token=TOKEN, **way)) as deployment:
         deployment.start("trainer")
         deployment.start_worker()
+        deployment.start_dashboard()
         yield deployment
 
 

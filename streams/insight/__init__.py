@@ -1,1 +1,0 @@
-"""From events to answers: running tallies, the dashboard and its JSON, the report, and alerts."""
