@@ -5,7 +5,7 @@ The store decides what a mention is, and whom to blame for a missing star. The p
 
 import zlib
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from typing import Any, Self
+from typing import Self
 
 import msgspec
 from msgspec import Raw, Struct
@@ -14,7 +14,6 @@ from msgspec.structs import replace
 from dashboard.alerts import settle_alerts
 from dashboard.aspects import OVERALL_ID
 from dashboard.document import render_page
-from dashboard.opinions import POLARITIES
 from dashboard.paging import newest_first
 from dashboard.profile import Profile
 from dashboard.question import Question
@@ -28,7 +27,7 @@ MAX_PAGE_BYTES = 9_000_000
 LEAST_TEXT_BYTES = 1_000_000  # compressed; where the numbers alone fill the page, it grows
 _UNFLUSHED_BYTES = 100_000  # more than zlib ever holds back
 _EVENTS_A_WRITE = 5_000
-_TEXTS_A_READ = 1_000
+_ROWS_A_READ = 1_000
 
 
 class FileRows(Struct, frozen=True, kw_only=True):
@@ -37,13 +36,6 @@ class FileRows(Struct, frozen=True, kw_only=True):
     valid: int
     invalid: int = 0
     no_text: int = 0
-
-
-class _Coded(Struct, frozen=True):
-    """A column with a list of values for each review, as places among its distinct values."""
-
-    values: list[Any]
-    codes: list[list[int]]
 
 
 class Report:
@@ -112,20 +104,20 @@ def _language(store: Store, lang: str) -> dict[str, object]:
 def _facts(view: View, places: dict[int, int], columns: Sequence[str]) -> dict[str, object]:
     """Of every review. Other columns of `meta`, such as an author's address, stay out of the page."""
 
-    def coded(query: str, **parameters: object) -> _Coded:
+    def coded(query: str, **parameters: object) -> Raw:
+        """The distinct rows of a query, and for each review the places of its own among them."""
         distinct: dict[Hashable, int] = {}
         codes: list[list[int]] = [[] for _ in places]
         cursor = view.reading.sql(query, **parameters)
-        while rows := cursor.fetchmany(_EVENTS_A_WRITE):
+        while rows := cursor.fetchmany(_ROWS_A_READ):
             for row in rows:
                 codes[places[row[0]]].append(distinct.setdefault(row[1:], len(distinct)))
-        return _Coded(list(distinct), codes)
+        return Raw(msgspec.json.encode({"values": list(distinct), "codes": codes}))
 
     mentions = coded(
-        """SELECT number, id, hidden, polarity, round(stars_lost, 9)
+        """SELECT number, id, hidden, ['negative', 'neutral', 'positive'][polarity + 2], round(stars_lost, 9)
         FROM mentions JOIN aspects ON aspect = code ORDER BY number, code"""
     )
-    mentions.values[:] = [(aspect, hidden, POLARITIES[sign], lost) for aspect, hidden, sign, lost in mentions.values]
     facts = ("lang, model", "item", "strftime(time, '%Y-%m')", "rating, coalesce(balance < 0, false)")
     return {
         "facts": [coded(f"SELECT number, {each} FROM reviews") for each in facts],
@@ -137,8 +129,8 @@ def _facts(view: View, places: dict[int, int], columns: Sequence[str]) -> dict[s
 def _texts(view: View, places: dict[int, int]) -> Iterator[Raw]:
     """By a hash of the id, so that those that fit are a fair sample, of which a search gives fair shares."""
     numbers = view.reading.values("SELECT number FROM reviews ORDER BY key")
-    for first in range(0, len(numbers), _TEXTS_A_READ):
-        some = numbers[first : first + _TEXTS_A_READ]
+    for first in range(0, len(numbers), _ROWS_A_READ):
+        some = numbers[first : first + _ROWS_A_READ]
         for number, review in zip(some, reviews_of(view, some), strict=True):
             opinions = [
                 (each.aspect, each.polarity, each.confidence, each.start, each.end, each.target, each.cues)

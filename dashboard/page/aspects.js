@@ -1,6 +1,6 @@
 // Every aspect by volume and net sentiment.
 
-import { card, h } from "./dom.js";
+import { card, foldButton, h } from "./dom.js";
 import { COUNT_COLUMNS, countCells, csvButton } from "./downloads.js";
 import { plural, whole } from "./format.js";
 import { NAMED_IN_HEADLINE, selectAspect } from "./headline.js";
@@ -25,13 +25,9 @@ export function aspectsPanel(view) {
   const praised = named
     .toSorted((a, b) => weightOf(b, "positive") - weightOf(a, "positive"))
     .slice(0, NAMED_IN_HEADLINE);
-  const shown = named.filter(
-    (aspect, place) =>
-      view.state.all ||
-      place < ASPECTS_AT_FIRST ||
-      aspect === view.aspect ||
-      (aspect.positive && praised.includes(aspect)),
-  );
+  const stands = (aspect) => aspect === view.aspect || (aspect.positive && praised.includes(aspect));
+  const folded = named.slice(ASPECTS_AT_FIRST).filter((aspect) => !stands(aspect));
+  const shown = named.filter((aspect) => view.state.all || !folded.includes(aspect));
   const overall = view.aspects.filter(({ id }) => id === OVERALL);
   const rows = [...shown, ...overall];
   const longest = Math.max(1, ...shown.flatMap(({ positive, negative }) => [positive, negative]));
@@ -87,7 +83,6 @@ export function aspectsPanel(view) {
       h("span.screen", "Choose a name for its details, or a number for its quotes."),
     ],
     h("table.aspects", h("thead", h("tr", h("th", "Aspect"), headings)), h("tbody", rows.map(row))),
-    named.length > ASPECTS_AT_FIRST &&
-      h("button.link.more", { onclick: toggle }, view.state.all ? "Show fewer" : `Show all ${named.length}`),
+    folded.length > 0 && foldButton(view.state.all, plural(folded.length, "more aspect"), toggle),
   );
 }

@@ -1,6 +1,6 @@
 // Two items, or two values of a column, side by side on every aspect.
 
-import { card, h } from "./dom.js";
+import { card, foldButton, h } from "./dom.js";
 import { COUNT_COLUMNS, countCells, csvButton } from "./downloads.js";
 import { choiceInput } from "./filters.js";
 import { plural, whole } from "./format.js";
@@ -67,7 +67,7 @@ export function comparePanel(view) {
   ];
   return card(
     [
-      grouping.column ? `Side by side, by ${grouping.one}` : "Two items side by side",
+      "Side by side",
       groupingSelect(view, "Compare by"),
       csvButton(view, "comparison", table, { ...view.scope, ...grouping.only() }),
     ],
@@ -81,11 +81,6 @@ export function comparePanel(view) {
       ),
       h("tbody", (thin && !view.state.thin ? solid : aspects).map(row)),
     ),
-    thin > 0 &&
-      h(
-        "button.link.more",
-        { onclick: toggle },
-        `${view.state.thin ? "Hide" : "Show"} ${plural(thin, "aspect")} with under ${FEWEST_RANKED} mentions`,
-      ),
+    thin > 0 && foldButton(view.state.thin, `${plural(thin, "aspect")} with under ${FEWEST_RANKED} mentions`, toggle),
   );
 }

@@ -33,6 +33,12 @@ export function options(choices, chosen) {
   return choices.map(([value, label]) => h("option", { value, selected: value === chosen }, label));
 }
 
+/** Opens or folds the rows that `words` count. On paper it only says that they are missing. */
+export function foldButton(open, words, onclick) {
+  const label = [h("span.screen", open ? "Hide " : "Show "), h("span", words)];
+  return h(open ? "button.link.more.screen" : "button.link.more", { onclick }, label);
+}
+
 export function closeButton() {
   const onclick = ({ target }) => target.closest("dialog").close();
   return h("button.plain.close.screen", { "aria-label": "Close", onclick }, "✕");

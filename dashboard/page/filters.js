@@ -3,8 +3,9 @@
 import { closeButton, h, options } from "./dom.js";
 import { monthNumber, monthOf, periodName, whole } from "./format.js";
 import { loosely } from "./search.js";
-import { columnName, conditionWords, conditionsOf, groupingBy } from "./slices.js";
+import { NO_VALUE, columnName, conditionWords, conditionsOf, groupingBy } from "./slices.js";
 import { NO_FILTER, choose, openDialog } from "./state.js";
+import { totalOf } from "./statistics.js";
 
 const LONGEST_SEARCH = 200;
 const VALUES_LISTED = 200;
@@ -95,11 +96,15 @@ export function slicesPanel({ scope, profile }) {
 /** The dialog in which the reader ticks values of a column. Each is counted under the other filters. */
 export async function valuesDialog(view, { column }) {
   const grouping = groupingBy(column, view.scope, view.profile);
-  const rows = await view.ask("items", { ...view.scope, ...grouping.only(), by: column });
+  const [rows, without] = await Promise.all([
+    view.ask("items", { ...view.scope, ...grouping.only(), by: column }),
+    view.ask("months", { ...view.scope, ...grouping.only("") }),
+  ]);
   const reviews = new Map([
     ...grouping.chosen.map((value) => [value, 0]),
     ...rows.map((row) => [row.item, row.reviews]),
   ]);
+  if (without.length) reviews.set("", totalOf(without).reviews);
   const ticked = new Set(grouping.chosen);
   const list = h("div.values");
   function box(value) {
@@ -107,7 +112,7 @@ export async function valuesDialog(view, { column }) {
     return h(
       "label",
       h("input", { type: "checkbox", checked: ticked.has(value), onchange }),
-      h("span", value || "none"),
+      h("span", value || NO_VALUE),
       h("span.number.note", whole(reviews.get(value))),
     );
   }

@@ -79,6 +79,7 @@ export function groupsPanel(view) {
     worst.ranked.length + best.ranked.length
       ? "Ranked by how sure the evidence is, so a few reviews cannot top a list."
       : `None with ${FEWEST_RANKED} mentions or more stands out.`,
+    view.ungrouped > 0 && h("p.note", `Not ranked: ${plural(view.ungrouped, "review")} with no ${grouping.one}.`),
     ranking(view, "negative", "Worst", worst),
     ranking(view, "positive", "Best", best),
     largest.length > 0 &&

@@ -10,7 +10,7 @@ export function notesPanel({ profile, source, total, months, leftOut }) {
     total.reviews > 0 &&
       "A mention is one review's verdict on one aspect. Net sentiment is the positive share less the negative share, from −100 to +100. Whiskers are 95% intervals; they allow for chance, not for the model's mistakes.",
     `Aspects are those of the model ${profile.version}${profile.provisional ? ", a general starter that has not learned from these reviews" : ""}.`,
-    counted(leftOut.without_mentions, "review", "with no mention: counted as reviews, and under no aspect."),
+    counted(leftOut.without_mentions, "review", "with no opinion: counted as reviews, and under no aspect."),
     counted(leftOut.hidden_mentions, "mention", "of hidden aspects: kept, but not shown."),
     counted(undated, "review", "with no readable date: counted under “All time” only."),
     counted(

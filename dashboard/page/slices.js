@@ -2,6 +2,8 @@
 
 import { periodName } from "./format.js";
 
+export const NO_VALUE = "(not given)";
+
 export const columnName = (column) => column.replaceAll("_", " ");
 
 /** A condition is "COLUMN:VALUE", and either may hold a colon of its own. */
@@ -21,7 +23,7 @@ export function conditionsOf(where, profile) {
 }
 
 export const conditionWords = ([column, values]) =>
-  `${columnName(column)}: ${values.map((value) => value || "none").join(" or ")}`;
+  `${columnName(column)}: ${values.map((value) => value || NO_VALUE).join(" or ")}`;
 
 export function filterWords({ item, where, q, ...period }, profile) {
   return [

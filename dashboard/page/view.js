@@ -38,18 +38,27 @@ export async function loadView(source, state) {
   const grouping = groupingBy(column, scope, profile);
   const quotes = async (polarity) =>
     (await ask("quotes", { ...scope, aspect: aspect.id, polarity, limit: WORD_QUOTES })).quotes;
-  const [groups, words, negative, positive] = await Promise.all([
+  const [groups, ungrouped, words, negative, positive] = await Promise.all([
     column ? ask("items", { ...scope, ...grouping.only(), aspect: aspect.id, by: column }) : items,
+    column ? ask("months", { ...scope, ...grouping.only("") }) : [],
     ask("words", { aspect: aspect.id }),
     quotes("negative"),
     quotes("positive"),
   ]);
-  const others = [...grouping.chosen, ...groups.map(({ item }) => item)];
+  const others = [...grouping.chosen.filter(Boolean), ...groups.map(({ item }) => item)];
   const left = (await spelt(state.left, column)) ?? others[0];
   const right = (await spelt(state.right, column)) ?? others.find((name) => name !== left);
   const side = async (name) => ({ name, total: totalOf(await ask("months", { ...scope, ...grouping.only(name) })) });
   const pair = left && right ? await Promise.all([side(left), side(right)]) : null;
-  return { ...view, grouping, groups, words, quotes: { negative, positive }, pair };
+  return {
+    ...view,
+    grouping,
+    groups,
+    ungrouped: totalOf(ungrouped).reviews,
+    words,
+    quotes: { negative, positive },
+    pair,
+  };
 }
 
 function namesOf({ aspects, merged }) {

@@ -21,6 +21,7 @@ def test_column_filters_ranks_and_compares_as_items_do(page, show_either):
     show_either(FLIGHTS, "aspect=a1")
     page.get_by_label("Rank by").select_option("cabin")
     expect(page.locator(".ranking.of-negative li")).to_have_text(["economy100%of 30"])
+    expect(page.locator("#groups")).to_contain_text("Not ranked: 1 review with no cabin")
     expect(page.locator(".compare thead b")).to_have_text(["economy", "first"])
     expect(page.locator(".compare tbody td:nth-child(3) .lead")).to_have_text(["better", ""])
     page.get_by_label("Second cabin").fill("BUSINESS")
@@ -28,7 +29,7 @@ def test_column_filters_ranks_and_compares_as_items_do(page, show_either):
     expect(page.locator(".compare thead th").last).to_have_text("business4 reviews")
 
     page.locator(".slices").get_by_role("button", name="cabin").click()
-    expect(page.locator(".values label")).to_have_text(["economy30", "first20", "business4"])
+    expect(page.locator(".values label")).to_have_text(["economy30", "first20", "business4", "(not given)1"])
     page.get_by_role("checkbox", name="first").check()
     page.get_by_label("Find a value").fill("BUS")
     page.get_by_role("checkbox").check()
