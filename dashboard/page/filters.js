@@ -70,9 +70,8 @@ export function filtersPanel(view) {
 }
 
 /** A button for each column, which says what is chosen of it. */
-export function slicesPanel({ scope, profile }) {
+export function slicesPanel({ scope, filtered, profile }) {
   const conditions = conditionsOf(scope.where, profile);
-  const filtered = scope.item || scope.from || scope.to || scope.q || conditions.size > 0;
   if (!profile.columns.length && !filtered) return null;
   function slice(column) {
     const onclick = () => openDialog("values", { column });

@@ -101,7 +101,7 @@ async function keepDrawing() {
   const start = performance.now();
   if (!document.hidden || !painted) await draw();
   // The page rests longer the busier the server is, but never so long that a hang leaves it behind.
-  const pause = Math.min(Math.max(2 * (performance.now() - start), PAUSE_MS.shortest), PAUSE_MS.longest);
+  const pause = Math.min(Math.max(performance.now() - start, PAUSE_MS.shortest), PAUSE_MS.longest);
   if (source.live) setTimeout(keepDrawing, pause);
 }
 

@@ -14,9 +14,11 @@ export async function loadView(source, state) {
   const spelt = async (item, by) => item && ((await ask("name", { item, by })).name ?? item);
   const period = { from: state.from, to: state.to };
   const scope = { item: await spelt(state.item), ...period, where: state.where, q: state.q?.trim() || undefined };
+  const filtered = Object.values(scope).flat().some(Boolean);
+  const everything = ask("months");
   const [allMonths, months, leftOut, alerts, matches] = await Promise.all([
-    ask("months"),
-    ask("months", scope),
+    everything,
+    filtered ? ask("months", scope) : everything,
     ask("left-out", scope),
     ask("alerts"),
     scope.q && ask("reviews", { ...scope, limit: MATCHES_SHOWN }),
@@ -26,7 +28,7 @@ export async function loadView(source, state) {
   const aspect = aspects.find(({ id }) => id === state.aspect) ?? aspects[0];
   const items = await ask("items", { ...scope, item: null, aspect: aspect?.id });
   const view = {
-    ...{ source, ask, state, profile, period, scope, allMonths, months, total, leftOut, alerts, matches },
+    ...{ source, ask, state, profile, period, scope, filtered, allMonths, months, total, leftOut, alerts, matches },
     ...{ aspects, aspect, items, names: namesOf(profile) },
     filterWords: (filter) => filterWords(filter, profile),
     partialSearch: scope.q && source.partialSearch,

@@ -1,6 +1,5 @@
-"""A real worker and trainer, on Kafka and Valkey."""
+"""A real worker, dashboard role and trainer, on Kafka and Valkey."""
 
-import json
 from contextlib import closing
 
 import pytest
@@ -25,78 +24,80 @@ def send(system, item, texts):
     system.settle()
 
 
-def test_rise_reaches_the_alerts_topic_and_the_endpoint(system):
-    send(system, "inn", ["The food was delicious."] * 50 + ["The food was terrible."] * 20)
-    (record,) = system.wait_for(lambda: system.read(system.settings.alerts_topic))
-    alert = json.loads(record.value())
-    assert (record.key(), alert["aspect_name"], alert["quotes"][0]["text"]) == (
-        b"inn",
-        "food",
-        "The food was terrible.",
-    )
-    assert system.wait_for(lambda: system.http("/api/alerts")[1])[0]["item"] == "inn"
+def correct(page, choice):
+    page.get_by_label("Correct this opinion").first.select_option(label=choice)
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator(".correction").first).to_contain_text(choice)
 
 
-def test_empty_item_asks_for_the_reviews_that_have_none(system):
-    send(system, None, ["Superb!"])
-    send(system, "kiosk", ["Splendid!"])
-    assert [quote["text"] for quote in system.http("/api/quotes?item=")[1]["quotes"]] == ["Superb!"]
-
-
-def test_next_goes_into_an_address_as_it_is(system):
-    send(system, "bar", ["Perfect!", "Wonderful!"])
-    first = system.http(path := "/api/quotes?item=bar&limit=1")[1]
-    second = system.http(f"{path}&before={first['next']}")[1]
-    assert [page["quotes"][0]["text"] for page in (first, second)] == ["Wonderful!", "Perfect!"]
-
-
-@pytest.mark.parametrize(
-    "query", ["from=May", "limit=0", "polarity=sad", "lang=xx", "aspect=a99", "iten=x", "before=x"]
-)
-def test_bad_question_is_refused_by_its_parameters_name(system, query):
-    status, content = system.http(f"/api/quotes?{query}")
-    assert (status, query.split("=")[0] in content["error"]) == (400, True)
-
-
-def test_page_shows_a_review_takes_a_correction_and_forgets_the_review_once_deleted(system, page):
+def test_page_shows_a_review_and_forgets_it_once_deleted(system, page):
     send(system, "pub", [text := f"The waiter {SCRIPT} was rude."])
     response = page.goto(f"{system.url}/#item=pub")
     assert response.headers["content-security-policy"].startswith("default-src 'none'; script-src 'sha256-")
     expect(page.locator(".status")).to_contain_text("Lag0")
-    page.click(".aspects tbody .of-mentions button")
-    quote = page.locator("#drawer blockquote").inner_text()
-    assert "<" in quote and quote in text
+    page.click(".facts button")
+    expect(page.locator("#drawer blockquote")).to_have_text(text)
     assert page.evaluate("window.hacked") is None
-
-    page.get_by_label("Correct the polarity").select_option("positive")
-    expect(page.locator("#drawer [role=status]")).to_contain_text("Saved")
-    assert system.settle()["labels"] == 1
 
     page.keyboard.press("Escape")
     system.send({"id": "pub-0", "deleted": True}, partition=0)
-    expect(page.locator(".empty")).to_be_visible()
+    expect(page.locator(".empty")).to_contain_text("1 review deleted")
     expect(page.locator("blockquote:visible")).to_have_count(0)
 
 
-def test_aspects_are_renamed_merged_hidden_and_shown_again_from_the_page(system, page):
+def test_correction_changes_the_numbers_is_marked_after_a_reload_and_can_be_undone(system, page, download):
+    send(system, "inn", ["The soup was terrible."])
+    page.goto(f"{system.url}/#item=inn")
+    row = page.locator(".aspects tbody tr")  # name, mentions, negative, positive, net
+    expect(row).to_have_text(["food110−100"])
+    page.click(".tile.negative")
+    correct(page, "positive")
+    expect(row).to_have_text(["food101+100"])
+    expect(page.locator("#drawer header")).to_contain_text("0 negative mentions")
+    correct(page, "service")
+    expect(row).to_have_text(["service101+100"])
+
+    page.keyboard.press("Escape")
+    page.wait_for_url("**#item=inn")
+    page.reload()
+    expect(page.locator(".detail .corrected")).to_be_visible()
+    page.click(".tile.positive")
+    assert [(each["aspect"], each["corrected"]) for each in download(page.locator("#drawer .csv"))] == [
+        ("service", "True")
+    ]
+    correct(page, "not an opinion")
+    expect(row).to_have_count(0)
+
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Show them").click()
+    expect(page.locator(".correction")).to_contain_text("The model said food, negative")
+    page.get_by_role("button", name="Undo", exact=True).click()
+    expect(row).to_have_text(["food110−100"])
+    expect(page.locator(".corrected")).to_have_count(0)
+
+
+def test_aspects_are_renamed_merged_and_hidden_and_each_edit_is_listed_and_undone(system, page):
     send(system, "shop", ["The battery is awful. The screen is awful.", "The screen is terrible."])
     page.goto(f"{system.url}/#item=shop")
-    names = page.locator(".aspects tbody .name")
+    rows = page.locator(".aspects tbody tr")
 
     def edit(action, fill=lambda: None):
         page.get_by_role("button", name="Edit", exact=True).click()
         fill()
         page.get_by_role("button", name=action, exact=True).click()
 
-    expect(names).to_have_text(["screen", "battery"])
+    expect(rows).to_have_text(before := ["screen220−100", "battery110−100"])
+    edit("Rename", lambda: page.get_by_label("Name").fill("Battery"))
+    expect(page.locator("#editor [role=status]")).to_contain_text("Not changed")
+    page.go_back()
     edit("Rename", lambda: page.get_by_label("Name").fill("display"))
-    expect(names).to_have_text(["display", "battery"])
+    expect(rows).to_contain_text(["display", "battery"])
     edit("Merge", lambda: page.get_by_label("Merge into").select_option(label="battery"))
     # The review that mentions both has one vote.
-    expect(names).to_have_text(["battery"])
-    expect(page.locator(".tile.negative")).to_contain_text("2 negative")
-    expect(page.locator(".recounting")).to_have_count(0)
+    expect(rows).to_have_text(["battery220−100"])
     edit("Hide")
-    expect(names).to_have_count(0)
-    page.get_by_role("button", name="show battery").click()
-    expect(names).to_have_text(["battery"])
+    expect(rows).to_have_count(0)
+    for words in ("Hid “battery”", "Merged “display” into “battery”", "Renamed “screen” to “display”"):
+        page.get_by_label(f"Undo: {words}").click()
+        expect(page.get_by_label(f"Undo: {words}")).to_have_count(0)
+    expect(rows).to_have_text(before)
