@@ -21,7 +21,7 @@ from models.sentiment.reading import Reading
 from models.snapshot import Snapshot
 
 
-class Lesson(NamedTuple):
+class TrainingInput(NamedTuple):
     """What the trainer needs of one review."""
 
     counts: dict[str, int]  # see `models.grammar.modifications`
@@ -30,7 +30,7 @@ class Lesson(NamedTuple):
 
 class Analysis(Struct, frozen=True):
     event: Event
-    counts: dict[str, int] = {}  # these two are its `Lesson`, if one was asked for
+    counts: dict[str, int] = {}  # these two are its `TrainingInput`, if one was asked for
     parsed: bytes | None = None
 
 
@@ -67,11 +67,11 @@ class Analyzer:
         analyses = {lang: iter(self._analyze(lang, group, learn)) for lang, group in by_lang.items()}
         return [next(analyses[lang]) for lang in langs]
 
-    def study(self, reviews: Sequence[Review], lang: str) -> list[Lesson]:
-        """The lessons of the reviews in one language, without the cost of judging them."""
+    def study(self, reviews: Sequence[Review], lang: str) -> list[TrainingInput]:
+        """What the trainer needs of the reviews in one language, without the cost of judging them."""
         chosen = [review for review in reviews if language_of(review, self._default_lang) == lang]
         parse = self._parsers[lang].parse([review.text for review in chosen])
-        return _lessons(chosen, parse, read_syntax(parse, lang))
+        return _training_inputs(chosen, parse, read_syntax(parse, lang))
 
     def _analyze(self, lang: str, reviews: Sequence[Review], learn: bool) -> list[Analysis]:
         if (snapshot := self._snapshots.get(lang)) is None:
@@ -92,13 +92,13 @@ class Analyzer:
         ]
         if not learn:
             return [Analysis(event) for event in events]
-        lessons = _lessons(reviews, parse, syntax)
-        return [Analysis(event, *lesson) for event, lesson in zip(events, lessons, strict=True)]
+        inputs = _training_inputs(reviews, parse, syntax)
+        return [Analysis(event, *each) for event, each in zip(events, inputs, strict=True)]
 
 
-def _lessons(reviews: Sequence[Review], parse: Parse, syntax: Syntax) -> list[Lesson]:
+def _training_inputs(reviews: Sequence[Review], parse: Parse, syntax: Syntax) -> list[TrainingInput]:
     counts = count_modifications(parse, syntax)
-    return [Lesson(counts[i], parsed_review(review, parse, i).to_bytes()) for i, review in enumerate(reviews)]
+    return [TrainingInput(counts[i], parsed_review(each, parse, i).to_bytes()) for i, each in enumerate(reviews)]
 
 
 def _event(

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, field
 
 from models.arrays import Flags, Floats, Ints, Sparse, product, softmax, weighted_sums
 from models.compilation import compiled
@@ -17,17 +17,17 @@ _FOLD_IN_STEPS = 5
 
 
 class AspectTagger(Struct, frozen=True, dict=True):
-    """Scores themes: clusters of sentences, each of which belongs to one aspect or to none."""
+    """Scores clusters of sentences, each of which belongs to one aspect or to none."""
 
     vocabulary: list[str]  # the lemmas of `word_weights`
     topic_words: Table  # P(lemma | topic), each row scaled to sum to one
-    word_weights: Table  # lemma, theme
-    topic_weights: np.ndarray  # topic, theme
+    word_weights: Table  # lemma, cluster
+    topic_weights: np.ndarray  # topic, cluster
     bias: np.ndarray
-    aspect_of_theme: np.ndarray
+    aspect_of_cluster: np.ndarray = field(name="aspect_of_theme")  # as snapshots store it
     thresholds: np.ndarray  # by aspect: the probability from which a sentence is tagged
     target_share: float  # how much of a sentence's aspects comes from those of its opinions' targets
-    centroids: np.ndarray  # of the themes in the encoder's space, from which the next trainer starts
+    centroids: np.ndarray  # of the clusters in the encoder's space, from which the next trainer starts
 
     def probabilities(self, bags: Sparse) -> Floats:
         """For each bag, the probability of each aspect. What is missing from a row's sum belongs to none."""
@@ -36,13 +36,13 @@ class AspectTagger(Struct, frozen=True, dict=True):
         scores = weighted_sums(
             self.word_weights.rows, bags.bounds, words, unit_weights(bags.bounds, words, bags.weights)
         )
-        themes = softmax(scores + product(np.log(topics), self.topic_weights) + self.bias)
+        clusters = softmax(scores + product(np.log(topics), self.topic_weights) + self.bias)
         known |= scores.any(axis=1)
-        return product(themes * known[:, None], self._membership)
+        return product(clusters * known[:, None], self._membership)
 
     @cached_property
     def _membership(self) -> Floats:
-        return np.asarray(np.equal.outer(self.aspect_of_theme, np.arange(len(self.thresholds))), np.float32)
+        return np.asarray(np.equal.outer(self.aspect_of_cluster, np.arange(len(self.thresholds))), np.float32)
 
 
 def content_words(syntax: Syntax) -> Flags:

@@ -10,7 +10,7 @@ from models.aspects import content_words, sentence_bags
 from models.event import AspectRef, AspectScore, Cue, JudgedTarget, Opinion, Sentence, Span
 from models.review import Target
 from models.sentiment.mentions import locate_targets, mention_bags
-from models.sentiment.polarity import NEGATIVE, NEUTRAL, POLARITIES, POSITIVE, PolarityModel
+from models.sentiment.polarity import NEUTRAL, POLARITIES, PolarityModel
 from models.sentiment.reading import Reading
 from models.sentiment.valence import Voice
 from models.sentiment.verdicts import LEAST_CONFIDENCE, Verdict, span_sums
@@ -71,11 +71,8 @@ def judge_found(reading: Reading, model: PolarityModel) -> Judged:
     probabilities = model.probabilities(reading.observe(mentions, model.groups))
     polarities, confidences = probabilities.argmax(axis=1), probabilities.max(axis=1)
     if reading.findings:
-        sides = (polarities == POSITIVE).astype(np.float32) - (polarities == NEGATIVE)
-        agreement, support = sides[:, None] * np.tanh(span_sums(reading.scores, cues)), model.support
-        shifts = support.stars * agreement[:, Voice.STARS] + support.lexicon * agreement[:, Voice.LEXICON]
         realities = mentions.verdicts[:, Verdict.REALITY]
-        confidences *= realities / (realities + (1 - realities) * np.exp(-shifts - support.offset))
+        confidences *= model.support.adjusted(realities, polarities, span_sums(reading.scores, cues))
         return Judged(polarities, confidences, confidences >= LEAST_CONFIDENCE)
     # A target that is neutral without a word such as "okay" has only been mentioned.
     lukewarm = np.add.reduceat(reading.scores[cues[:, 0], Voice.LUKEWARM], cue_bounds[:-1]) > 0

@@ -54,7 +54,7 @@ def apply_edits(snapshot: Snapshot, edits: AspectEdits) -> Snapshot:
     moved = np.array([*(order.index(heirs.get(aspect.id) or aspect.id) for aspect in info.aspects), NO_ASPECT])
     tagger = replace(
         snapshot.tagger,
-        aspect_of_theme=moved[snapshot.tagger.aspect_of_theme],
+        aspect_of_cluster=moved[snapshot.tagger.aspect_of_cluster],
         thresholds=snapshot.tagger.thresholds[[aspect.id in aspects for aspect in info.aspects]],
     )
     merges, id_map = succession(info.aspects, order, heirs, info.id_map)
@@ -69,15 +69,17 @@ def apply_edits(snapshot: Snapshot, edits: AspectEdits) -> Snapshot:
 
 
 def without_declarations(previous: Snapshot, references: list[str]) -> Snapshot:
-    """A predecessor that passes on neither these aspects' words nor their themes. It is not fit to serve.
+    """A predecessor that passes on neither these aspects' words nor their clusters. It is not fit to serve.
 
     Such an aspect keeps its id only if discovery finds it again by name.
     """
     info, tagger = previous.info, previous.tagger
     gone = [aspect for aspect in info.declared if not aspect.references.isdisjoint(references)]
     if gone and tagger.centroids.size:
-        kept = ~np.isin(tagger.aspect_of_theme, [info.aspects.index(aspect) for aspect in gone])
-        tagger = replace(tagger, aspect_of_theme=tagger.aspect_of_theme[kept], centroids=tagger.centroids[kept[:-1]])
+        kept = ~np.isin(tagger.aspect_of_cluster, [info.aspects.index(aspect) for aspect in gone])
+        tagger = replace(
+            tagger, aspect_of_cluster=tagger.aspect_of_cluster[kept], centroids=tagger.centroids[kept[:-1]]
+        )
     aspects = [replace(aspect, words=[]) if aspect in gone else aspect for aspect in info.aspects]
     return replace(previous, info=replace(info, aspects=aspects), tagger=tagger)
 

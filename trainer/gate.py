@@ -1,16 +1,18 @@
 """Decides whether a candidate may replace the serving model. It may, unless it is significantly worse."""
 
 from collections.abc import Callable
+from functools import partial
 from importlib import resources
 
 import msgspec
 import numpy as np
 from msgspec import Struct
 
-from models.arrays import Flags
+from models.arrays import Flags, Floats
 from models.judgement import judge_found
 from models.review import Review
-from models.sentiment.polarity import NEGATIVE, POLARITIES, POSITIVE
+from models.sentiment.polarity import POLARITIES, SIDES
+from models.sentiment.reading import Reading
 from models.snapshot import Snapshot, load_starter
 from trainer.corpus import Corpus, parse_corpus
 from trainer.matrices import tally
@@ -21,14 +23,14 @@ _SIGNIFICANCE = 0.01
 _LEAST_ON_EACH_SIDE = 15
 
 
-class Verdict(Struct, frozen=True):
+class Decision(Struct, frozen=True):
     accepted: bool
     reason: str
 
 
 def judge(
     candidate: Snapshot, serving: Snapshot, corpus: Corpus, labels: Corpus | None, *, pipeline: str | None = None
-) -> Verdict:
+) -> Decision:
     """On the fixed probes, and on held-out gold labels or else stars. Never on a model's own answers."""
     trials = [("probes", _probes(candidate.lang, pipeline), _right_about_probes)]
     if labels and (gold := labels.split_labels()[1]):
@@ -37,50 +39,49 @@ def judge(
         held_out = corpus.split()[1]
         stars = trusted_stars(held_out, load_starter(candidate.lang).sentiment)
         if min(np.sum(stars <= 2), np.sum(stars >= 4)) >= _LEAST_ON_EACH_SIDE:
-            trials.insert(0, ("held-out ratings", held_out.where((stars <= 2) | (stars >= 4)), _right_about_stars))
-    verdicts = [_compare(candidate, serving, *trial) for trial in trials]
-    accepted = all(verdict.accepted for verdict in verdicts)
-    reasons = "; ".join(verdict.reason for verdict in verdicts if verdict.accepted == accepted)
-    return Verdict(accepted, f"{reasons}: {'no' if accepted else 'a'} significant loss")
+            trials.insert(0, ("held-out ratings", held_out, partial(_right_about_stars, stars)))
+    decisions = [_compare(candidate, serving, *trial) for trial in trials]
+    accepted = all(decision.accepted for decision in decisions)
+    reasons = "; ".join(decision.reason for decision in decisions if decision.accepted == accepted)
+    return Decision(accepted, f"{reasons}: {'no' if accepted else 'a'} significant loss")
 
 
 def _compare(
     candidate: Snapshot, serving: Snapshot, basis: str, reviews: Corpus, right: Callable[[Snapshot, Corpus], Flags]
-) -> Verdict:
+) -> Decision:
     from scipy.stats import binomtest
 
     new, old = right(candidate, reviews), right(serving, reviews)
     lost, won = int(np.sum(old & ~new)), int(np.sum(new & ~old))
     worse = lost > won and binomtest(lost, lost + won, alternative="greater").pvalue < _SIGNIFICANCE
-    return Verdict(
+    return Decision(
         not worse,
         f"{candidate.version} is right on {new.sum()} of {len(new)} {basis} and {serving.version} on {old.sum()}",
     )
 
 
 def _right_about_labels(snapshot: Snapshot, reviews: Corpus) -> Flags:
-    gold = gold_examples(reviews, snapshot.sentiment)
-    return np.asarray(gold.scores(snapshot.polarity).argmax(axis=1) == gold.polarities)
+    return gold_examples(reviews, snapshot.sentiment).right(snapshot.polarity)
 
 
 def _right_about_probes(snapshot: Snapshot, reviews: Corpus) -> Flags:
     """Each target must be judged rightly, and its review must yield an opinion of that polarity unprompted."""
     gold = gold_examples(reviews, snapshot.sentiment)
-    found: Flags = _opinion_counts(snapshot, reviews)[gold.reviews, gold.polarities] > 0
-    return found & _right_about_labels(snapshot, reviews)
+    found: Flags = _opinion_counts(snapshot, gold.reading)[gold.reviews, gold.polarities] > 0
+    return found & gold.right(snapshot.polarity)
 
 
-def _right_about_stars(snapshot: Snapshot, reviews: Corpus) -> Flags:
-    """Whether a review's opinions lean the way of its stars. With none, they do not."""
-    counts = _opinion_counts(snapshot, reviews)
-    return np.asarray((counts[:, POSITIVE] - counts[:, NEGATIVE]) * (reviews.stars - 3) > 0)
+def _right_about_stars(stars: Floats, snapshot: Snapshot, reviews: Corpus) -> Flags:
+    """For each review whose stars take a side, whether its opinions lean that way. With none, they do not."""
+    leanings = _opinion_counts(snapshot, reviews.read(snapshot.sentiment)) @ SIDES
+    return np.asarray(leanings * (stars - 3) > 0)[np.abs(stars - 3) >= 1]
 
 
-def _opinion_counts(snapshot: Snapshot, reviews: Corpus) -> np.ndarray:
+def _opinion_counts(snapshot: Snapshot, reading: Reading) -> np.ndarray:
     """Review, polarity."""
-    reading = reviews.read(snapshot.sentiment)
     polarities, _, kept = judge_found(reading, snapshot.polarity)
-    return tally(reading.review_of(reading.found.mentions)[kept], polarities[kept], (len(reviews), len(POLARITIES)))
+    shape = (len(reading.parse.review_bounds) - 1, len(POLARITIES))
+    return tally(reading.review_of(reading.found.mentions)[kept], polarities[kept], shape)
 
 
 def _probes(lang: str, pipeline: str | None) -> Corpus:

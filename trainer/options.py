@@ -30,7 +30,7 @@ class Method(Struct, frozen=True, kw_only=True):
     stars: bool = True
     topics: int | None = 30  # None: by cluster validation
     sweeps: int = 150
-    claim: float = 0.6  # the similarity from which a declared aspect takes over a discovered theme
+    claim: float = 0.6  # the similarity from which a declared aspect takes over a discovered cluster
     features: int = Group.EVIDENCE
     features_with_labels: int = Group.EVIDENCE | Group.ZONES | Group.ZONE_VECTORS | Group.CATEGORY
 

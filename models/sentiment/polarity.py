@@ -5,13 +5,15 @@ from typing import NamedTuple, get_args
 import numpy as np
 from msgspec import Struct
 
-from models.arrays import Flags, Floats, product, softmax, weighted_sums
+from models.arrays import Flags, Floats, Ints, product, softmax, weighted_sums
 from models.keys import Table, combine_all
 from models.review import Polarity
 from models.sentiment.features import Features, Group
+from models.sentiment.valence import Voice
 
 POLARITIES: tuple[Polarity, ...] = get_args(Polarity)
 POSITIVE, NEGATIVE, NEUTRAL = range(3)
+SIDES = np.array([1, -1, 0], np.float32)  # by polarity
 VIEWS = 5  # of the evidence, in `Observations.dense`
 VERDICT_VOLUME = 4  # a louder feature is penalised less, so that a few examples are enough to follow the reader
 _LEAST_PROBABILITY = 0.003
@@ -46,6 +48,13 @@ class Support(Struct, frozen=True):
     stars: float = 0
     lexicon: float = 0
     offset: float = 0
+
+    def adjusted(self, realities: Floats, polarities: Ints, cue_scores: Floats) -> Floats:
+        """The chance that each opinion is real. `cue_scores` has a column for each `Voice`."""
+        agreement = SIDES[polarities, None] * np.tanh(cue_scores)
+        shifts = self.stars * agreement[:, Voice.STARS] + self.lexicon * agreement[:, Voice.LEXICON]
+        chances: Floats = realities / (realities + (1 - realities) * np.exp(-shifts - self.offset))
+        return chances
 
 
 class PolarityModel(Struct, frozen=True):

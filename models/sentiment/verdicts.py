@@ -22,8 +22,6 @@ class Verdict(IntEnum):
     """Columns 0 to 2 are the probabilities of the polarities."""
 
     REALITY = 3  # the chance that the writer holds an opinion of it
-    # The reader's polarity is a guess where it found no opinion, so these are the probabilities times that chance.
-    MEANT = 4
 
 
 def members(spans: Ints) -> tuple[Ints, Ints]:
@@ -72,6 +70,7 @@ def with_verdicts(findings: Findings, mentions: Mentions) -> Mentions:
 
 
 def _verdicts(polarities: Floats, realities: Floats) -> Floats:
+    """The reader's polarity is a guess where it found no opinion, so the last columns weigh it by that chance."""
     return np.column_stack([polarities, realities, polarities * realities[:, None]])
 
 

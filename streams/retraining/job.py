@@ -85,9 +85,9 @@ def train_candidate(settings: Settings, lang: str, version: str) -> Result:
         snapshot = train(corpus, counts, options, previous=serving, labels=labels)
     except CorpusTooSmallError as error:
         return Result("too_few_reviews", str(error))
-    verdict = judge(snapshot, serving, corpus, labels, pipeline=pipeline)
-    reason = f"{verdict.reason}. {about_stars(snapshot.info)}" if snapshot.info.ratings_set_aside else verdict.reason
-    if not verdict.accepted:
+    decision = judge(snapshot, serving, corpus, labels, pipeline=pipeline)
+    reason = f"{decision.reason}. {about_stars(snapshot.info)}" if snapshot.info.ratings_set_aside else decision.reason
+    if not decision.accepted:
         return Result("rejected", reason)
     return Result("accepted", reason, _candidate(snapshot, base))
 

@@ -50,10 +50,10 @@ def test_new_subject_gets_a_new_id_while_the_old_ones_stay():
 
 
 @pytest.mark.parametrize(("word", "name"), [("pizza", "food"), ("lens", "lens")])
-def test_theme_takes_the_starters_name_only_if_it_uses_its_words(word, name):
+def test_cluster_takes_the_starters_name_only_if_it_uses_its_words(word, name):
     starter = load_starter("en")
     food = [aspect.name for aspect in starter.info.aspects].index("food")
-    nearness = np.float32(starter.tagger.aspect_of_theme[None, :-1] == food)
+    nearness = np.float32(starter.tagger.aspect_of_cluster[None, :-1] == food)
     (adopted,) = adopt_known_names([Aspect(id="", name=word)], starter, nearness, Usage([word], np.ones((1, 1))))
     assert adopted.name == name
 

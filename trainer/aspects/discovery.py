@@ -42,7 +42,7 @@ def discover_aspects(
     else:
         topics = _fit_lda(documents, options)
         tagger, lineage = _as_in_the_paper(documents, topics, is_noun, previous)
-        counts = topics.counts @ np.equal.outer(lineage.aspect_of_theme, np.arange(len(lineage.aspects)))
+        counts = topics.counts @ np.equal.outer(lineage.aspect_of_cluster, np.arange(len(lineage.aspects)))
     aspects = [
         replace(aspect, nouns=[documents.vocabulary[noun] for noun in nouns])
         for aspect, nouns in zip(lineage.aspects, representative_nouns(counts, is_noun), strict=False)
@@ -88,7 +88,7 @@ def _as_in_the_paper(
         word_weights=Table.empty(k),
         topic_weights=np.eye(k, dtype=np.float32),
         bias=np.zeros(k, np.float32),
-        aspect_of_theme=lineage.aspect_of_theme,
+        aspect_of_cluster=lineage.aspect_of_cluster,
         thresholds=np.zeros(len(lineage.aspects), np.float32),
         target_share=0,
         centroids=np.zeros((0, 0), np.float32),

@@ -16,9 +16,9 @@ _POSTERIOR_SCALE = 0.1
 def distil(
     bags: Sparse, posteriors: Floats, similarities: Floats, words: Keys, word_similarities: Floats
 ) -> tuple[Floats, Floats, Floats]:
-    """Weights of words, weights of LDA's log posterior, and biases, each with a column for every theme.
+    """Weights of words, weights of LDA's log posterior, and biases, each with a column for every cluster.
 
-    A word starts from its own similarity to each theme, so that one too rare to be fitted is still placed.
+    A word starts from its own similarity to each cluster, so that one too rare to be fitted is still placed.
     """
     columns = KeyIndex(words).find(bags.keys)
     rows = design_matrix(bags.bounds, columns, unit_weights(bags.bounds, columns, bags.weights), len(words))

@@ -1,4 +1,4 @@
-"""Groups themes into aspects whose ids, names and edits carry over from the previous snapshot."""
+"""Groups clusters into aspects whose ids, names and edits carry over from the previous snapshot."""
 
 from collections.abc import Sequence
 from itertools import count
@@ -11,35 +11,35 @@ from models.aspects import NO_ASPECT
 from models.catalog import Aspect, AspectChanges
 from models.snapshot import Snapshot
 
-_SAME_THEME = 0.75
+_SAME_CLUSTER = 0.75
 _HEIR = 0.7
 
 
 class Lineage(NamedTuple):
     aspects: list[Aspect]
-    aspect_of_theme: np.ndarray
+    aspect_of_cluster: np.ndarray
     changes: AspectChanges
     id_map: dict[str, str | None]
 
 
 def trace_lineage(proposals: Sequence[Aspect | None], previous: Snapshot | None, similarities: np.ndarray) -> Lineage:
-    """A theme that continues one of the previous snapshot's stays in its aspect, unless a declaration claims it.
+    """A cluster that continues one of the previous snapshot's stays in its aspect, unless a declaration claims it.
 
-    Other themes join the aspect of the name that they propose. `similarities` is new theme by previous theme.
+    Other clusters join the aspect of the name that they propose. `similarities` is new cluster by previous cluster.
     """
     old = previous.info.aspects if previous else []
-    # The starter passes its ids on by name alone, since the proposals have already weighed its themes.
+    # The starter passes its ids on by name alone, since the proposals have already weighed its clusters.
     trained = previous is not None and not previous.provisional
     if not trained:
         old = [replace(aspect, words=[]) for aspect in old]  # the starter's words are no user's declaration
     old_map = previous.info.id_map if previous else {}
-    old_places = previous.tagger.aspect_of_theme[: similarities.shape[1]] if previous else np.zeros(0, int)
+    old_places = previous.tagger.aspect_of_cluster[: similarities.shape[1]] if previous else np.zeros(0, int)
     numbers = count(1 + max((int(id_[1:]) for id_ in [*old_map, *(aspect.id for aspect in old)]), default=0))
     by_name = {name: aspect for aspect in old for name in aspect.former_names} | {aspect.name: aspect for aspect in old}
     aspects: dict[str, Aspect] = {}
     ids: list[str | None] = []
     for proposal, nearness in zip(proposals, similarities, strict=True):
-        if trained and not (proposal and proposal.words) and nearness.max(initial=0) >= _SAME_THEME:
+        if trained and not (proposal and proposal.words) and nearness.max(initial=0) >= _SAME_CLUSTER:
             place = old_places[nearness.argmax()]
             proposal = None if place == NO_ASPECT else old[place]
         if proposal is None:

@@ -14,10 +14,10 @@ from models.parsing.parse import Pos
 from models.sentiment.reading import Reading
 from models.sentiment.valence import Voice
 from models.snapshot import Snapshot
+from trainer.aspects.clusters import FLOOR, SHARPNESS, Space, assign, declared_clusters, find_clusters, wanted_clusters
 from trainer.aspects.distillation import distil
 from trainer.aspects.lineage import Lineage, trace_lineage
 from trainer.aspects.naming import Usage, adopt_known_names, claim_for_declared, propose_aspects
-from trainer.aspects.themes import FLOOR, SHARPNESS, Space, assign, declared_themes, find_themes, wanted_themes
 from trainer.aspects.topics import Documents, Topics
 from trainer.corpus import Corpus
 from trainer.encoder import encoder_for
@@ -59,38 +59,38 @@ def sharpen(
     space = Space.of(encoded, np.tanh(tones[sample]))
     as_sentence = space.centre - words.mean(axis=0)  # lone words differ from sentences as a class
     old, known = _centroids(previous, encoded), _centroids(starter, encoded)
-    # Themes found in far fewer reviews, or in other people's, are a poor start, though they still pass on their ids.
+    # Clusters found in far fewer reviews, or in other people's, are a poor start, though they still pass on their ids.
     settled = previous is not None and not previous.provisional and 2 * previous.info.reviews > len(corpus)
-    centroids = find_themes(encoded, space, posteriors, old if settled else old[:0])
-    own = declared_themes(encoded, space, [encoder.encode(listed) + as_sentence for listed in declared.values()])
-    centroids = wanted_themes(encoded, space, own, centroids, known)
-    themes = space.place(centroids)
+    centroids = find_clusters(encoded, space, posteriors, old if settled else old[:0])
+    own = declared_clusters(encoded, space, [encoder.encode(listed) + as_sentence for listed in declared.values()])
+    centroids = wanted_clusters(encoded, space, own, centroids, known)
+    clusters = space.place(centroids)
 
-    word_similarities = space.place(words + as_sentence) @ themes.T
-    keys, members = keys_of(vocabulary), assign(space.place(encoded), themes)
-    targets = _target_counts(reading, sample, members, keys, len(themes))
-    usage = Usage(vocabulary, _word_rates(bags, members, keys, len(themes)))
-    filler = space.place(encoder.encode(LANGUAGES[corpus.lang].filler)) @ themes.T
+    word_similarities = space.place(words + as_sentence) @ clusters.T
+    keys, members = keys_of(vocabulary), assign(space.place(encoded), clusters)
+    targets = _target_counts(reading, sample, members, keys, len(clusters))
+    usage = Usage(vocabulary, _word_rates(bags, members, keys, len(clusters)))
+    filler = space.place(encoder.encode(LANGUAGES[corpus.lang].filler)) @ clusters.T
     proposals = propose_aspects(vocabulary, word_similarities, targets, filler)
     if starter:
-        proposals = adopt_known_names(proposals, starter, themes @ space.place(known).T, usage)
+        proposals = adopt_known_names(proposals, starter, clusters @ space.place(known).T, usage)
     declarations = [Aspect(id="", name=name, words=listed) for name, listed in declared.items()]
-    proposals = claim_for_declared(proposals, declarations, themes, options.steps.claim, usage)
-    lineage = trace_lineage(proposals, previous, themes @ space.place(old).T)
+    proposals = claim_for_declared(proposals, declarations, clusters, options.steps.claim, usage)
+    lineage = trace_lineage(proposals, previous, clusters @ space.place(old).T)
 
-    by_word, by_topic, bias = distil(bags, posteriors, space.place(encoded) @ themes.T, keys, word_similarities)
+    by_word, by_topic, bias = distil(bags, posteriors, space.place(encoded) @ clusters.T, keys, word_similarities)
     listed = {aspect.name: aspect.words for aspect in starter.info.aspects} if starter else {}
     for own_words in (listed, declared):  # a user's words last, so that they prevail
         _favour_own_words(by_word, vocabulary, lineage, own_words)
-    bias -= _FILLER_HANDICAP * (lineage.aspect_of_theme == NO_ASPECT)
-    # The last theme has no words and no aspect. It wins where no other is similar enough.
+    bias -= _FILLER_HANDICAP * (lineage.aspect_of_cluster == NO_ASPECT)
+    # The last cluster has no words and no aspect. It wins where no other is similar enough.
     tagger = AspectTagger(
         vocabulary=vocabulary,
         topic_words=topic_words,
         word_weights=Table.of(keys, np.pad(SHARPNESS * by_word, [(0, 0), (0, 1)])),
         topic_weights=np.pad(SHARPNESS * by_topic, [(0, 0), (0, 1)]).astype(np.float32),
         bias=SHARPNESS * np.append(bias, FLOOR).astype(np.float32),
-        aspect_of_theme=np.append(lineage.aspect_of_theme, NO_ASPECT),
+        aspect_of_cluster=np.append(lineage.aspect_of_cluster, NO_ASPECT),
         thresholds=np.full(len(lineage.aspects), _THRESHOLD, np.float32),
         target_share=_TARGET_SHARE,
         centroids=centroids,
@@ -101,10 +101,10 @@ def sharpen(
 def _favour_own_words(by_word: Floats, vocabulary: list[str], lineage: Lineage, words: dict[str, list[str]]) -> None:
     """A word that an aspect was declared with counts for that aspect more than for any other."""
     for place, aspect in enumerate(lineage.aspects):
-        themes = np.flatnonzero(lineage.aspect_of_theme == place)
+        clusters = np.flatnonzero(lineage.aspect_of_cluster == place)
         own = [word for name in (aspect.name, *aspect.former_names) for word in words.get(name, ())]
         for row in np.flatnonzero(np.isin(vocabulary, own)):
-            by_word[row, themes[by_word[row, themes].argmax()]] = by_word[row].max() + _OWN_WORD
+            by_word[row, clusters[by_word[row, clusters].argmax()]] = by_word[row].max() + _OWN_WORD
 
 
 def _centroids(snapshot: Snapshot | None, encoded: Floats) -> Floats:
@@ -112,21 +112,21 @@ def _centroids(snapshot: Snapshot | None, encoded: Floats) -> Floats:
     return snapshot.tagger.centroids if snapshot and snapshot.tagger.centroids.size else encoded[:0]
 
 
-def _target_counts(reading: Reading, sample: Ints, themes: Ints, words: Keys, width: int) -> np.ndarray:
-    """Word, theme: how often the word, as a common noun, is an opinion's target in a sentence of the theme."""
+def _target_counts(reading: Reading, sample: Ints, clusters: Ints, words: Keys, width: int) -> np.ndarray:
+    """Word, cluster: how often the word, as a common noun, is an opinion's target in a sentence of the cluster."""
     mentions, syntax = reading.found.mentions, reading.syntax
     targets = mentions.anchors[~mentions.implicit & (syntax.pos[mentions.anchors] == Pos.NOUN)]
-    theme_of_sentence = np.full(len(reading.parse.sentence_bounds), -1)
-    theme_of_sentence[sample] = themes
+    cluster_of_sentence = np.full(len(reading.parse.sentence_bounds), -1)
+    cluster_of_sentence[sample] = clusters
     rows = KeyIndex(words).find(syntax.lemmas[targets])
-    columns = theme_of_sentence[syntax.sentences[targets]]
+    columns = cluster_of_sentence[syntax.sentences[targets]]
     counted = (rows >= 0) & (columns >= 0)
     return tally(rows[counted], columns[counted], (len(words), width))
 
 
-def _word_rates(bags: Sparse, themes: Ints, words: Keys, width: int) -> np.ndarray:
-    rows, columns = KeyIndex(words).find(bags.keys), themes[owners_of(bags.bounds)]
+def _word_rates(bags: Sparse, clusters: Ints, words: Keys, width: int) -> np.ndarray:
+    rows, columns = KeyIndex(words).find(bags.keys), clusters[owners_of(bags.bounds)]
     counted = (rows >= 0) & (columns >= 0)
-    sizes = np.bincount(themes[themes >= 0], minlength=width)
+    sizes = np.bincount(clusters[clusters >= 0], minlength=width)
     rates: np.ndarray = tally(rows[counted], columns[counted], (len(words), width)) / np.maximum(sizes, 1)
     return rates

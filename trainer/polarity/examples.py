@@ -38,6 +38,9 @@ class Examples(NamedTuple):
     def scores(self, model: PolarityModel) -> Floats:
         return model.scores(self.reading.observe(self.mentions, model.groups))
 
+    def right(self, model: PolarityModel) -> Flags:
+        return np.asarray(self.scores(model).argmax(axis=1) == self.polarities)
+
 
 def gold_examples(labels: Corpus, sentiment: Sentiment) -> Examples:
     targets = [[target for target in review.targets if target.polarity in POLARITIES] for review in labels.reviews]

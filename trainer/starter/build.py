@@ -39,19 +39,19 @@ def build_starter(sources: list[Corpus], knowledge: Sentiment, version: str, *, 
 
 
 def _generalised(snapshot: Snapshot, listed: int) -> Snapshot:
-    """The listed aspects come first, and the hidden ones last among them. Their themes stay, with no aspect.
+    """The listed aspects come first, and the hidden ones last among them. Their clusters stay, with no aspect.
 
-    A theme that no listed aspect claimed is dropped, so that its sentences go to the nearest that is left.
+    A cluster that no listed aspect claimed is dropped, so that its sentences go to the nearest that is left.
     """
     aspects = [aspect for aspect in snapshot.info.aspects[:listed] if not aspect.hidden]
     tagger = snapshot.tagger
-    kept = tagger.aspect_of_theme < listed
+    kept = tagger.aspect_of_cluster < listed
     tagger = replace(
         tagger,
         word_weights=Table(tagger.word_weights.keys, np.ascontiguousarray(tagger.word_weights.values[:, kept])),
         topic_weights=np.ascontiguousarray(tagger.topic_weights[:, kept]),
         bias=tagger.bias[kept],
-        aspect_of_theme=np.where(tagger.aspect_of_theme < len(aspects), tagger.aspect_of_theme, NO_ASPECT)[kept],
+        aspect_of_cluster=np.where(tagger.aspect_of_cluster < len(aspects), tagger.aspect_of_cluster, NO_ASPECT)[kept],
         thresholds=tagger.thresholds[: len(aspects)],
         centroids=tagger.centroids[kept[:-1]],
     )

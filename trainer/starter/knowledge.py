@@ -33,7 +33,7 @@ def learn_sentiment(sources: list[Corpus]) -> Sentiment:
     if has_reader(corpus.lang):
         return Sentiment(design.table(silence, stars), Table.empty(1), Lexicon(), reader=True)
 
-    wanted = {text for source in sources for text in _lessons(source)}
+    wanted = {text for source in sources for text in _texts_to_score(source)}
     texts = corpus.sentence_texts(np.arange(len(corpus.parse.sentence_bounds) - 1, dtype=np.int32))
     sentences = np.array([sentence for sentence, text in enumerate(texts) if text in wanted], np.int32)
     answers = REVIEW_STARS.score([texts[sentence] for sentence in sentences])
@@ -41,7 +41,7 @@ def learn_sentiment(sources: list[Corpus]) -> Sentiment:
     return with_dictionary(Sentiment(valence, _word_meanings(corpus, valence), Lexicon()), corpus)
 
 
-def _lessons(source: Corpus) -> list[str]:
+def _texts_to_score(source: Corpus) -> list[str]:
     lengths = np.diff(source.parse.sentence_bounds)
     short = np.flatnonzero((lengths >= 2) & (lengths <= _LONGEST_SENTENCE)).astype(np.int32)
     return sorted(set(source.sentence_texts(short)), key=key_of)[:_SENTENCES_A_SOURCE]

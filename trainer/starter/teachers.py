@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 _BATCH = 64
 
 
-class Teacher(Struct, frozen=True):
+class ToneModel(Struct, frozen=True):
     name: str
     class_values: tuple[float, ...]
 
@@ -49,4 +49,4 @@ class Teacher(Struct, frozen=True):
             yield list(zip(batch, (logits.softmax(-1).numpy() @ self.class_values).tolist(), strict=True))
 
 
-REVIEW_STARS = Teacher("nlptown/bert-base-multilingual-uncased-sentiment", (-1, -0.7, -0.1, 0.7, 1))
+REVIEW_STARS = ToneModel("nlptown/bert-base-multilingual-uncased-sentiment", (-1, -0.7, -0.1, 0.7, 1))

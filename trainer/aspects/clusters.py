@@ -1,4 +1,4 @@
-"""Sharpens LDA's topics into themes: clusters of sentences in the encoder's space."""
+"""Sharpens LDA's topics into clusters of sentences in the encoder's space."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,7 +8,7 @@ import numpy as np
 from models.arrays import Floats, Ints
 from trainer.matrices import unit
 
-FLOOR = 0.15  # a sentence less similar than this to every theme is about none
+FLOOR = 0.15  # a sentence less similar than this to every cluster is about none
 SHARPNESS = 16  # turns similarities into probabilities
 _STEPS, _STEPS_FROM_PREVIOUS = 8, 1
 _INERTIA = 0.8
@@ -35,41 +35,41 @@ class Space(NamedTuple):
         return unit(centred - np.multiply.outer(centred @ self.sentiment, self.sentiment))
 
 
-def assign(placed: Floats, themes: Floats) -> Ints:
-    """Each sentence's theme, or -1."""
-    similarities = placed @ themes.T
+def assign(placed: Floats, clusters: Floats) -> Ints:
+    """Each sentence's cluster, or -1."""
+    similarities = placed @ clusters.T
     return np.where(similarities.max(axis=1) > FLOOR, similarities.argmax(axis=1), -1).astype(np.int32)
 
 
-def find_themes(encoded: Floats, space: Space, posteriors: Floats, previous: Floats) -> Floats:
+def find_clusters(encoded: Floats, space: Space, posteriors: Floats, previous: Floats) -> Floats:
     """Centroids, in the encoder's own space so that the next trainer can use them."""
     placed = space.place(encoded)
     weights = posteriors**2
     fresh = _settle(encoded, placed, space, weights.T @ encoded / weights.sum(axis=0)[:, None], _STEPS, 0)
     if not len(previous):
         return fresh
-    # Only a subject that is new adds a theme. The old ones hardly move, so that opinions keep their aspect.
+    # Only a subject that is new adds a cluster. The old ones hardly move, so that opinions keep their aspect.
     novel = _nearest(space, fresh, previous) < _NOVEL
     return _settle(encoded, placed, space, np.vstack([previous, fresh[novel]]), _STEPS_FROM_PREVIOUS, _INERTIA)
 
 
 def _settle(encoded: Floats, placed: Floats, space: Space, centroids: Floats, steps: int, inertia: float) -> Floats:
-    """k-means, in which a theme that starves or repeats a larger one is dropped."""
+    """k-means, in which a cluster that starves or repeats a larger one is dropped."""
     for _ in range(steps):
-        themes = space.place(centroids)
-        members = np.equal.outer(np.arange(len(themes)), assign(placed, themes)).astype(np.float32)
+        clusters = space.place(centroids)
+        members = np.equal.outer(np.arange(len(clusters)), assign(placed, clusters)).astype(np.float32)
         sizes = members.sum(axis=1)
         centroids = inertia * centroids + (1 - inertia) * members @ encoded / np.maximum(sizes, 1)[:, None]
         kept: list[int] = []
-        for theme in np.argsort(-sizes, kind="stable"):
-            fed = sizes[theme] >= max(_LEAST_SHARE * len(encoded), _LEAST_MEMBERS)
-            if not kept or (fed and (themes[kept] @ themes[theme]).max() < _DUPLICATE):
-                kept.append(theme)
+        for cluster in np.argsort(-sizes, kind="stable"):
+            fed = sizes[cluster] >= max(_LEAST_SHARE * len(encoded), _LEAST_MEMBERS)
+            if not kept or (fed and (clusters[kept] @ clusters[cluster]).max() < _DUPLICATE):
+                kept.append(cluster)
         centroids = centroids[sorted(kept)]
     return centroids.astype(np.float32)
 
 
-def declared_themes(encoded: Floats, space: Space, words: Sequence[Floats]) -> Floats:
+def declared_clusters(encoded: Floats, space: Space, words: Sequence[Floats]) -> Floats:
     """For each declared aspect, the mean of its words and of the sentences that are clearly about one of them."""
     placed, centroids = space.place(encoded), []
     for vectors in words:
@@ -80,10 +80,10 @@ def declared_themes(encoded: Floats, space: Space, words: Sequence[Floats]) -> F
     return np.reshape(centroids, (len(words), encoded.shape[1])).astype(np.float32)
 
 
-def wanted_themes(encoded: Floats, space: Space, declared: Floats, found: Floats, known: Floats) -> Floats:
-    """Declared themes, then found ones that do not repeat them, then the starter's where they fill a gap.
+def wanted_clusters(encoded: Floats, space: Space, declared: Floats, found: Floats, known: Floats) -> Floats:
+    """Declared clusters, then found ones that do not repeat them, then the starter's where they fill a gap.
 
-    Clustering overlooks a small subject such as parking. The starter's theme for it stays if sentences choose it.
+    Clustering overlooks a small subject such as parking. The starter's cluster for it stays if sentences choose it.
     """
     placed = space.place(encoded)
     if len(known) and len(encoded) < _ENOUGH_TO_CLUSTER:
@@ -97,11 +97,11 @@ def wanted_themes(encoded: Floats, space: Space, declared: Floats, found: Floats
     return wanted if len(wanted) else known
 
 
-def _support(placed: Floats, themes: Floats) -> tuple[np.ndarray, np.ndarray]:
-    """For each theme, how many sentences are clearly about it, and how many choose it at all."""
-    similarities = placed @ themes.T
+def _support(placed: Floats, clusters: Floats) -> tuple[np.ndarray, np.ndarray]:
+    """For each cluster, how many sentences are clearly about it, and how many choose it at all."""
+    similarities = placed @ clusters.T
     chosen, clear = similarities.argmax(axis=1), similarities.max(axis=1) >= _ABOUT
-    return np.bincount(chosen[clear], minlength=len(themes)), np.bincount(chosen, minlength=len(themes))
+    return np.bincount(chosen[clear], minlength=len(clusters)), np.bincount(chosen, minlength=len(clusters))
 
 
 def _nearest(space: Space, centroids: Floats, others: Floats) -> Floats:
