@@ -11,12 +11,7 @@ class Aspect(Struct, frozen=True, kw_only=True):
     former_names: list[str] = []  # from before a user renamed it, oldest first
     hidden: bool = False
     merged_into: str | None = None  # the id of the aspect that a user merged it into, which may be merged in turn
-    dormant: bool = False  # the reviews that the model learned from do not speak of it
-
-    @property
-    def references(self) -> set[str]:
-        """All that a user may call it."""
-        return {self.id, self.name, *self.former_names}
+    dormant: bool = False  # the reviews that the model learned from did not bring it out
 
 
 class AspectEdits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -45,7 +40,7 @@ class AspectChanges(Struct, frozen=True, kw_only=True):
     kept: list[str] = []
     added: list[str] = []
     merged: dict[str, str] = {}
-    retired: list[str] = []
+    retired: list[str] = []  # only in formats 1 and 2; since then such an aspect is dormant
 
 
 class ModelInfo(Struct, frozen=True, kw_only=True):
@@ -62,6 +57,12 @@ class ModelInfo(Struct, frozen=True, kw_only=True):
     changes: AspectChanges = AspectChanges()
     # Every id that is no longer answered with: the one that it is merged into, or null if an ancestor retired it.
     id_map: dict[str, str | None] = {}
+
+    @property
+    def active(self) -> list[Aspect]:
+        """The aspects that its reviews brought out, as they stand after merges."""
+        heirs = {self.heir(aspect.id) for aspect in self.aspects if not aspect.dormant}
+        return [aspect for aspect in self.aspects if aspect.id in heirs]
 
     @property
     def declared(self) -> list[Aspect]:

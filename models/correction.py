@@ -1,6 +1,5 @@
 """What an analyst says of one opinion. It is stored as a labelled review, and so teaches the next retrain."""
 
-import re
 from typing import Literal, Self
 
 import msgspec
@@ -8,10 +7,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from models.event import Event, Opinion
-from models.labels import LabelledOpinion, Offsets, labelled_opinions
+from models.labels import CORRECTION_ID, LabelledOpinion, Offsets, labelled_opinions
 from models.review import MAX_TEXT_LENGTH, InvalidReviewError, Polarity, Review
 
-_LABEL_ID = re.compile(r"(.+)@([0-9]+)", re.DOTALL)
 _ID_IN_LABEL = 900  # characters of a review's id, so that its label's id is within the limit
 
 
@@ -64,21 +62,14 @@ class Correction(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def to_label(self, text: str, lang: str) -> dict[str, object]:
         """The record for the labels topic. `text` is the review's, so that the trainer reads it as a worker does."""
-        opinion = LabelledOpinion(
-            target=self.target,
-            cue=self.cue,
-            sentence=(self.start, self.start + len(self.sentence)),
-            polarity=self.polarity,
-            category=self.aspect,
-        )
-        fields = {"id": self.id, "text": text, "lang": lang, "opinions": [opinion]}
+        fields = {"id": self.id, "text": text, "lang": lang, "opinions": [self._labelled]}
         record: dict[str, object] = msgspec.to_builtins({**fields, "corrects": self.review, "was": self.was})
         return record
 
     @classmethod
     def from_label(cls, label: Review) -> Self | None:
         """None for a label that corrects no review."""
-        if not (named := _LABEL_ID.fullmatch(label.id)):
+        if not (named := CORRECTION_ID.fullmatch(label.id)):
             return None
         try:
             match labelled_opinions(label), label.targets:
@@ -121,16 +112,12 @@ class Correction(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def covers(self, opinion: Opinion) -> bool:
         """Whether it speaks of this opinion, which another model may have drawn a little differently."""
-        target = opinion.target and (opinion.target.start, opinion.target.end)
-        if self.target and not self.cue:
-            return bool(target and _overlap(self.target, target))
-        within = self.cue or (self.start, self.start + len(self.sentence))
-        if not any(_overlap(within, (cue.start, cue.end)) for cue in opinion.cues):
-            return False
-        if self.target and target:
-            return _overlap(self.target, target)
-        return bool(self.cue) or not target
+        target = (opinion.target.start, opinion.target.end) if opinion.target else None
+        return self._labelled.covers(target, [(cue.start, cue.end) for cue in opinion.cues])
 
-
-def _overlap(one: Offsets, other: Offsets) -> bool:
-    return one[0] < other[1] and other[0] < one[1]
+    @property
+    def _labelled(self) -> LabelledOpinion:
+        sentence = (self.start, self.start + len(self.sentence))
+        return LabelledOpinion(
+            target=self.target, cue=self.cue, sentence=sentence, polarity=self.polarity, category=self.aspect
+        )

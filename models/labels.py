@@ -1,5 +1,7 @@
 """What a labelled review says of its opinions. They travel in its `meta`, like any field that a review does not own."""
 
+import re
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import msgspec
@@ -8,6 +10,8 @@ from msgspec import Meta, Struct
 from models.review import MAX_TARGETS, InvalidReviewError, Polarity, Review
 
 OVERALL = "overall"  # stands for no aspect, wherever one is named
+
+CORRECTION_ID = re.compile(r"(.+)@([0-9]+)", re.DOTALL)  # of a label that corrects a review: REVIEW@NUMBER
 
 Offsets = tuple[int, int]
 
@@ -18,6 +22,20 @@ class LabelledOpinion(Struct, frozen=True, kw_only=True, omit_defaults=True):
     sentence: Offsets | None = None  # where an opinion that has neither stands
     polarity: Polarity | Literal["none", "conflict"] | None = None  # "none": these words hold no opinion
     category: Annotated[str, Meta(max_length=200)] | None = None  # an aspect's id or name
+
+    def covers(self, target: Offsets | None, cues: Sequence[Offsets]) -> bool:
+        """Whether it speaks of an opinion that a model found, and may have drawn a little differently."""
+        if self.target and not self.cue:
+            return bool(target and _overlap(self.target, target))
+        if (within := self.cue or self.sentence) and not any(_overlap(within, cue) for cue in cues):
+            return False
+        if self.target and target:
+            return _overlap(self.target, target)
+        return bool(self.cue) or not target
+
+
+def _overlap(one: Offsets, other: Offsets) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
 
 
 _OPINIONS = Annotated[list[LabelledOpinion], Meta(max_length=MAX_TARGETS)]

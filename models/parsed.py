@@ -1,11 +1,14 @@
 """A review with its parse, as the training corpus stores it, so that nothing is parsed twice."""
 
+from contextlib import suppress
+
 import msgspec
 import zstandard
 from msgspec import Struct
 
+from models.labels import LabelledOpinion, labelled_opinions
 from models.parsing.parse import Parse
-from models.review import Review, Target
+from models.review import InvalidReviewError, Review, Target
 
 
 class ParsedReview(Struct, frozen=True, array_like=True, gc=False):
@@ -15,6 +18,7 @@ class ParsedReview(Struct, frozen=True, array_like=True, gc=False):
     targets: list[Target]
     tokens: bytes  # records of `models.parsing.parse.TOKEN`
     lemmas: str  # separated by spaces, which no token holds
+    opinions: list[LabelledOpinion] = []
 
     def to_bytes(self) -> bytes:
         return _compress(msgspec.msgpack.encode(self))
@@ -26,7 +30,11 @@ class ParsedReview(Struct, frozen=True, array_like=True, gc=False):
 
 def parsed_review(review: Review, parse: Parse, position: int) -> ParsedReview:
     tokens, lemmas = parse.cut(position)
-    return ParsedReview(review.id, review.text, review.rating, review.targets or [], tokens, " ".join(lemmas))
+    opinions = []
+    if "opinions" in review.meta:
+        with suppress(InvalidReviewError):  # a label's have been checked, and any other review's mean nothing here
+            opinions = labelled_opinions(review)
+    return ParsedReview(review.id, review.text, review.rating, review.targets or [], tokens, " ".join(lemmas), opinions)
 
 
 _compress = zstandard.ZstdCompressor(level=1).compress

@@ -5,6 +5,7 @@ The file is a line "aspectstream-snapshot FORMAT SHA256", then a NumPy .npz of a
 
 import hashlib
 import io
+from functools import cached_property
 from importlib import resources
 from typing import Any
 
@@ -14,10 +15,13 @@ from msgspec import Struct
 
 from models.aspects import AspectTagger
 from models.catalog import ModelInfo
+from models.edited import EditedAspects
+from models.precedents import Precedents
 from models.sentiment.polarity import PolarityModel
 from models.sentiment.reading import Sentiment
 
-FORMAT = 2  # format 1 is the same without `Sentiment.reader`, and so finds its opinions by rules
+# Format 1 has no `Sentiment.reader`, and so finds its opinions by rules. Format 3 keeps merged and dormant aspects.
+FORMAT = 3
 _MAGIC = b"aspectstream-snapshot"
 
 
@@ -25,11 +29,17 @@ class SnapshotError(ValueError):
     """The bytes are not a snapshot that this release can serve."""
 
 
-class Snapshot(Struct, frozen=True):
+class Snapshot(Struct, frozen=True, dict=True):
     info: ModelInfo
     tagger: AspectTagger
     sentiment: Sentiment
     polarity: PolarityModel
+    precedents: Precedents | None = None
+    hidden_gives_way: bool = True  # in formats 1 and 2, an opinion of a hidden aspect goes to its next likeliest
+
+    @cached_property
+    def edited(self) -> EditedAspects:
+        return EditedAspects.of(self.info, len(self.tagger.thresholds))
 
     @property
     def lang(self) -> str:

@@ -1,99 +1,78 @@
-"""A user's renames, merges and hidings. They become part of the snapshot, and so of its successors."""
+"""A user's renames, merges and hidings. They change a model's description and nothing that it has learned."""
 
 import logging
+from functools import partial
 
-import numpy as np
 from msgspec.structs import replace
 
-from models.aspects import NO_ASPECT
-from models.catalog import Aspect, AspectEdits
+from models.catalog import Aspect, AspectEdits, ModelInfo
+from models.labels import OVERALL
 from models.snapshot import Snapshot
-from trainer.aspects.lineage import succession
+from trainer.aspects.register import find_aspect, marked, name_key, recalling, with_aspects
 from trainer.errors import OptionError
 
 log = logging.getLogger(__name__)
 
 
-def apply_edits(snapshot: Snapshot, edits: AspectEdits) -> Snapshot:
-    """Everything but declarations, which take a retrain. Applying the same edits again changes nothing."""
-    info = snapshot.info
-    aspects = {aspect.id: aspect for aspect in info.aspects}
-    heirs: dict[str, str | None] = {}
+def apply_edits(snapshot: Snapshot, edits: AspectEdits, *, standing: bool = False) -> Snapshot:
+    """Everything but declarations, which take a retrain. Applying the same edits again changes nothing.
 
-    def find(reference: str) -> Aspect:
-        id_ = heirs.get(reference) or info.id_map.get(reference) or reference
-        named = [aspect for aspect in aspects.values() if id_ in (aspect.id, aspect.name)]
-        named += [aspect for aspect in aspects.values() if reference in aspect.former_names]
-        if not named:
-            known = ", ".join(aspect.name for aspect in aspects.values())
-            raise OptionError(f"{info.version} has no aspect {reference!r}. Its aspects: {known}.")
-        return named[0]
-
-    for reference, name in edits.rename.items():
-        aspect = find(reference)
-        if any(other.name == name and other is not aspect for other in aspects.values()):
-            raise OptionError(f"There is already an aspect named {name!r}. Merge {aspect.name!r} into it instead.")
-        if name != aspect.name:
-            aspects[aspect.id] = replace(aspect, name=name, former_names=[*aspect.former_names, aspect.name])
-    for reference, into in edits.merge.items():
-        gone, heir = find(reference), find(into)
-        if gone is not heir:
-            del aspects[gone.id]
-            heirs = {id_: heir.id if old == gone.id else old for id_, old in heirs.items()} | {gone.id: heir.id}
-            aspects[heir.id] = replace(
-                heir,
-                nouns=list(dict.fromkeys(heir.nouns + gone.nouns)),
-                words=heir.words + gone.words,
-                former_names=[*heir.former_names, *gone.former_names, gone.name],
-            )
-    for references, hidden in [(edits.hide, True), (edits.show, False)]:
-        for aspect in map(find, references):
-            aspects[aspect.id] = replace(aspect, hidden=hidden)
-
-    order = list(aspects)
-    moved = np.array([*(order.index(heirs.get(aspect.id) or aspect.id) for aspect in info.aspects), NO_ASPECT])
-    tagger = replace(
-        snapshot.tagger,
-        aspect_of_cluster=moved[snapshot.tagger.aspect_of_cluster],
-        thresholds=snapshot.tagger.thresholds[[aspect.id in aspects for aspect in info.aspects]],
-    )
-    merges, id_map = succession(info.aspects, order, heirs, info.id_map)
-    changes = replace(
-        info.changes,
-        kept=[id_ for id_ in info.changes.kept if id_ in aspects],
-        added=[id_ for id_ in info.changes.added if id_ in aspects],
-        merged=info.changes.merged | merges.merged,
-    )
-    info = replace(info, aspects=list(aspects.values()), changes=changes, id_map=id_map)
-    return replace(snapshot, info=info, tagger=tagger)
-
-
-def without_declarations(previous: Snapshot, references: list[str]) -> Snapshot:
-    """A predecessor that passes on neither these aspects' words nor their clusters. It is not fit to serve.
-
-    Such an aspect keeps its id only if discovery finds it again by name.
+    `standing` edits were given before training. One that does not fit is skipped, as it must not cost the model.
     """
-    info, tagger = previous.info, previous.tagger
-    gone = [aspect for aspect in info.declared if not aspect.references.isdisjoint(references)]
-    if gone and tagger.centroids.size:
-        kept = ~np.isin(tagger.aspect_of_cluster, [info.aspects.index(aspect) for aspect in gone])
-        tagger = replace(
-            tagger, aspect_of_cluster=tagger.aspect_of_cluster[kept], centroids=tagger.centroids[kept[:-1]]
-        )
-    aspects = [replace(aspect, words=[]) if aspect in gone else aspect for aspect in info.aspects]
-    return replace(previous, info=replace(info, aspects=aspects), tagger=tagger)
-
-
-def apply_standing_edits(snapshot: Snapshot, edits: AspectEdits) -> Snapshot:
-    """Edits given before training. One that names an aspect which these reviews lack must not cost the model."""
-    for single in [
-        *(AspectEdits(rename={reference: name}) for reference, name in edits.rename.items()),
-        *(AspectEdits(merge={reference: into}) for reference, into in edits.merge.items()),
-        *(AspectEdits(hide=[reference]) for reference in edits.hide),
-        *(AspectEdits(show=[reference]) for reference in edits.show),
+    info = recalling(snapshot.info, [])
+    for edit in [
+        *(partial(_unmerge, reference) for reference in edits.unmerge),
+        *(partial(_rename, *pair) for pair in edits.rename.items()),
+        *(partial(_merge, *pair) for pair in edits.merge.items()),
+        *(partial(_hide, reference, True) for reference in edits.hide),
+        *(partial(_hide, reference, False) for reference in edits.show),
     ]:
         try:
-            snapshot = apply_edits(snapshot, single)
+            changed = {aspect.id: aspect for aspect in edit(info)}
         except OptionError as error:
+            if not standing:
+                raise
             log.warning("Skipped an edit: %s", error)
-    return snapshot
+        else:
+            info = with_aspects(info, [changed.get(aspect.id, aspect) for aspect in info.aspects])
+    merged = {id_: heir for id_, heir in info.id_map.items() if heir and not snapshot.info.id_map.get(id_)}
+    kept, added = ([id_ for id_ in ids if id_ not in merged] for ids in (info.changes.kept, info.changes.added))
+    changes = replace(info.changes, kept=kept, added=added, merged=info.changes.merged | merged)
+    return replace(snapshot, info=replace(info, changes=changes), hidden_gives_way=False)
+
+
+def _rename(reference: str, name: str, info: ModelInfo) -> list[Aspect]:
+    aspect, name = _find(info, reference), name.strip()
+    if name_key(name) == OVERALL:
+        raise OptionError(f"{name!r} stands for opinions that have no aspect. Choose another name.")
+    holders = [other for other in info.aspects if name_key(other.name) == name_key(name) and other is not aspect]
+    if any(other in info.active for other in holders):
+        raise OptionError(
+            f"There is already an aspect named {holders[0].name!r}. Merge {aspect.name!r} into it instead."
+        )
+    names = [*aspect.former_names, aspect.name, name]
+    return [replace(aspect, name=name, former_names=names[: names.index(name)]), *map(marked, holders)]
+
+
+def _merge(reference: str, into: str, info: ModelInfo) -> list[Aspect]:
+    aspect, heir = _find(info, reference), _find_heir(info, into)
+    return [] if info.heir(aspect.id) == heir.id else [replace(aspect, merged_into=heir.id)]
+
+
+def _unmerge(reference: str, info: ModelInfo) -> list[Aspect]:
+    return [replace(_find(info, reference), merged_into=None)]
+
+
+def _hide(reference: str, hidden: bool, info: ModelInfo) -> list[Aspect]:
+    return [replace(_find_heir(info, reference), hidden=hidden)]
+
+
+def _find(info: ModelInfo, reference: str) -> Aspect:
+    if not (aspect := find_aspect(info.aspects, reference)):
+        known = ", ".join(aspect.name for aspect in info.active)
+        raise OptionError(f"{info.version} has no aspect {reference!r}. Its aspects: {known}.")
+    return aspect
+
+
+def _find_heir(info: ModelInfo, reference: str) -> Aspect:
+    return _find(info, info.heir(_find(info, reference).id))

@@ -15,6 +15,7 @@ from models.sentiment.polarity import POLARITIES, SIDES
 from models.sentiment.reading import Reading
 from models.snapshot import Snapshot, load_starter
 from trainer.corpus import Corpus, parse_corpus
+from trainer.labels import for_svm
 from trainer.matrices import tally
 from trainer.polarity.examples import gold_examples
 from trainer.stars import trusted_stars
@@ -31,9 +32,12 @@ class Decision(Struct, frozen=True):
 def judge(
     candidate: Snapshot, serving: Snapshot, corpus: Corpus, labels: Corpus | None, *, pipeline: str | None = None
 ) -> Decision:
-    """On the fixed probes, and on held-out gold labels or else stars. Never on a model's own answers."""
+    """On the fixed probes, and on held-out gold labels or else stars. Never on a model's own answers.
+
+    Precedents are left out of both models' answers, so that no correction can cost a candidate its place.
+    """
     trials = [("probes", _probes(candidate.lang, pipeline), _right_about_probes)]
-    if labels and (gold := labels.split_labels()[1]):
+    if labels and (gold := for_svm(labels).split_labels()[1]):
         trials.insert(0, ("held-out labels", gold, _right_about_labels))
     else:
         held_out = corpus.split()[1]

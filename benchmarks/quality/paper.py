@@ -30,7 +30,7 @@ def brody(data: Data) -> None:
     for name in ("restaurants", "laptops"):
         counts[name] = CoModifications(data.corpus(name).counts())
         models[name] = train(data.corpus(name).sample(REVIEWS_FOR_LDA), counts[name], PAPER)
-        aspects = models[name].info.aspects
+        aspects = models[name].info.active
         header = [f"{name}: validation picks k = {len(aspects)} (the paper: 14)", "representative nouns"]
         write_table(PAGE, name, header, [[aspect.name, ", ".join(aspect.nouns[:8])] for aspect in aspects])
 
@@ -39,7 +39,7 @@ def brody(data: Data) -> None:
         trained(data.corpus("restaurants"), TrainOptions(version="default", threads=2)),
     )
     seeds = read_toml(Path(__file__).with_name("seeds.toml"), Seeds)
-    lexicon = build_lexicon(counts["restaurants"], model.info.aspects, "en", seeds, {})
+    lexicon = build_lexicon(counts["restaurants"], model.info.active, "en", seeds, {})
     seeded = replace(model, sentiment=replace(model.sentiment, lexicon=lexicon))
     rows = [_ranking(data, "by negation", model, "0.36 / 0.32"), _ranking(data, "given", seeded, "0.45 / 0.27")]
     header = ["seeds", "largest aspects: mean tau / distance", "the paper", "all nouns pooled", "adjectives pooled"]
@@ -63,7 +63,7 @@ def brody(data: Data) -> None:
 
 
 def _ranking(data: Data, title: str, model: Snapshot, theirs: str) -> list[object]:
-    each = (data.adjectives(model, aspect.id) for aspect in model.info.aspects)
+    each = (data.adjectives(model, aspect.id) for aspect in model.info.active)
     largest, pooled = sorted(each, key=lambda scores: -scores.adjectives)[:_LARGEST_ASPECTS], data.adjectives(model)
     means = f"{mean(scores.tau for scores in largest):.2f} / {mean(scores.distance for scores in largest):.2f}"
     return [title, means, theirs, f"{pooled.tau:.2f} / {pooled.distance:.2f}", pooled.adjectives]
@@ -72,7 +72,7 @@ def _ranking(data: Data, title: str, model: Snapshot, theirs: str) -> list[objec
 def _divided(model: Snapshot, counts: CoModifications) -> list[list[str]]:
     """The four adjectives whose scores differ most between aspects in which they are common."""
     uses: dict[str, list[tuple[float, str]]] = {}
-    for aspect in model.info.aspects:
+    for aspect in model.info.active:
         for adjective in counts.graph(aspect.nouns, least=_LEAST_USES).adjectives:
             uses.setdefault(adjective, []).append(
                 (model.sentiment.lexicon.adjectives[aspect.id][adjective], aspect.name)

@@ -25,7 +25,7 @@ def checked_declarations(settings: Settings, redis: Any, lang: str, edits: Aspec
     info = msgspec.json.decode(raw, type=ModelInfo) if raw else None
     names = {name: name for name, words in _waiting(redis, keys, lang).items() if words}
     for aspect in info.declared if info else ():
-        names |= dict.fromkeys(aspect.references, aspect.name)
+        names |= dict.fromkeys([aspect.id, aspect.name, *aspect.former_names], aspect.name)
     for reference in edits.undeclare:
         if reference not in names:
             known = ", ".join(sorted(set(names.values()))) or "none"

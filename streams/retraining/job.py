@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -17,7 +18,7 @@ from streams.retraining.declarations import with_waiting_declarations
 from streams.settings import Settings
 from streams.state.ledger import read_corpus, read_counts
 from streams.state.store import Keys, connect
-from streams.state.versions import Candidate, is_starter, predecessor
+from streams.state.versions import Candidate, is_starter, predecessor, version_order
 from streams.stats import Conclusion
 from trainer.errors import OptionError
 
@@ -80,9 +81,10 @@ def train_candidate(settings: Settings, lang: str, version: str) -> Result:
             labelled = read_corpus(redis, keys.labels, lang)
             edits = with_waiting_declarations(settings, redis, lang, edits)
             base, serving = _serving(redis, keys, lang)
+            abandoned = _abandoned(redis, keys, serving.info)
         options = TrainOptions(version=version, method=settings.method, pipeline=pipeline, edits=edits)
         labels = Corpus.from_parsed(lang, labelled) if labelled else None
-        snapshot = train(corpus, counts, options, previous=serving, labels=labels)
+        snapshot = train(corpus, counts, options, previous=serving, abandoned=abandoned, labels=labels)
     except CorpusTooSmallError as error:
         return Result("too_few_reviews", str(error))
     decision = judge(snapshot, serving, corpus, labels, pipeline=pipeline)
@@ -98,7 +100,7 @@ def edit_candidate(settings: Settings, lang: str, version: str, edits: AspectEdi
 
     with connect(settings) as redis:
         base, serving = _serving(redis, Keys(settings.redis_prefix), lang)
-    unchanged = AspectChanges(kept=[aspect.id for aspect in serving.info.aspects])
+    unchanged = AspectChanges(kept=[aspect.id for aspect in serving.info.active])
     # Renamed afterwards, so that a refusal names the version that the user knows.
     edited = apply_edits(replace(serving, info=replace(serving.info, changes=unchanged)), edits)
     info = replace(edited.info, version=version, previous=serving.version)
@@ -110,15 +112,34 @@ def _candidate(snapshot: "Snapshot", base: str) -> Candidate:
 
 
 def _serving(redis: Any, keys: Keys, lang: str) -> tuple[str, "Snapshot"]:
-    """The version that Redis names, and the snapshot that workers serve for it."""
+    """The version that Redis names, and the snapshot that workers serve for it, with every aspect ever described."""
+    from trainer.aspects.register import recalling
+
     base = (redis.hget(keys.serving, lang) or b"").decode()
     snapshot = _nearest_readable(redis, keys, lang, base)
-    # After a rollback, the ids that the abandoned versions gave out count as retired, so that none is reused.
-    known = {aspect.id for aspect in snapshot.info.aspects}
-    infos = (raw for name, raw in redis.hscan_iter(keys.catalog) if name.decode().startswith(f"{lang}-"))
-    used = {aspect.id for raw in infos for aspect in msgspec.json.decode(raw, type=ModelInfo).aspects}
-    id_map = dict.fromkeys(sorted(used - known)) | snapshot.info.id_map
-    return base, replace(snapshot, info=replace(snapshot.info, id_map=id_map))
+    return base, replace(snapshot, info=recalling(snapshot.info, _catalog(redis, keys, lang).values()))
+
+
+def _abandoned(redis: Any, keys: Keys, serving: ModelInfo) -> list["Snapshot"]:
+    """The stored snapshots that a rollback left behind: those that the serving one does not descend from."""
+    from models.snapshot import Snapshot, SnapshotError
+
+    others = _catalog(redis, keys, serving.lang)
+    version: str | None = serving.version
+    while version in others:
+        version = others.pop(version).previous
+    snapshots = []
+    for other in others:
+        with suppress(SnapshotError):  # only the latest are kept
+            snapshots.append(Snapshot.from_bytes(redis.get(keys.snapshot(other)) or b""))
+    return snapshots
+
+
+def _catalog(redis: Any, keys: Keys, lang: str) -> dict[str, ModelInfo]:
+    """A language's descriptions by version, the latest first."""
+    stored = {name.decode(): raw for name, raw in redis.hscan_iter(keys.catalog, match=f"{lang}-*")}
+    latest_first = sorted(stored, key=version_order, reverse=True)
+    return {version: msgspec.json.decode(stored[version], type=ModelInfo) for version in latest_first}
 
 
 def _nearest_readable(redis: Any, keys: Keys, lang: str, version: str | None) -> "Snapshot":

@@ -25,12 +25,27 @@ def test_file_of_format_1_gives_the_answers_that_it_gave_when_written():
     ]
 
 
+def test_file_of_format_2_with_a_rename_a_merge_and_a_hidden_aspect_answers_as_it_did():
+    """Never write it again either."""
+    analyzer = Analyzer([Snapshot.from_bytes(Path(__file__).with_name("format-2-edited.snapshot").read_bytes())])
+    texts = [
+        "The pasta was delicious.",
+        "The wait was terrible.",
+        "The price was terrible.",
+        "The wine prices are great.",
+    ]
+    opinions = [analyse(text, analyzer).event.opinions[0] for text in texts]
+
+    assert [each.aspect and each.aspect.name for each in opinions] == ["kitchen", "service", None, "drinks"]
+    assert [each.found_as for each in opinions] == [None, None, "a7", "a7"]
+
+
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
         (lambda raw: raw[:-1], "damaged"),
         (lambda raw: raw[:5000] + bytes([raw[5000] ^ 1]) + raw[5001:], "damaged"),
-        (lambda raw: raw.replace(b" 2 ", b" 3 ", 1), "format 3"),
+        (lambda raw: raw.replace(b" 3 ", b" 4 ", 1), "format 4"),
         (lambda raw: b'{"text": "a review"}', "not an aspectstream snapshot"),
         (lambda raw: b"", "not an aspectstream snapshot"),
     ],

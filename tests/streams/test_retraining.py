@@ -1,5 +1,4 @@
 import asyncio
-import json
 from datetime import UTC, datetime, timedelta
 
 import msgspec
@@ -7,6 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from models.catalog import Aspect, AspectEdits, ModelInfo
+from models.snapshot import load_starter
 from streams.retraining.declarations import with_waiting_declarations
 from streams.retraining.job import edit_candidate, train_candidate
 from streams.retraining.role import run_trainer, why_due
@@ -15,6 +15,7 @@ from streams.state.aspect_edits import submit_edits
 from streams.state.store import connect_async
 from streams.state.versions import Candidate, next_number, publish
 from streams.stats import Attempt, Progress
+from trainer.corpus import CorpusTooSmallError
 from trainer.errors import OptionError
 
 NOON = datetime(2026, 5, 1, 12, tzinfo=UTC)
@@ -80,14 +81,35 @@ def test_model_trained_before_a_pin_or_a_rollback_is_not_published(deploy):
     assert redis.hget(keys.serving, "en") == b"en-1"
 
 
-def test_aspect_ids_of_versions_rolled_back_are_never_given_out_again(deploy):
+def test_aspect_of_a_version_rolled_back_stays_described_and_can_be_edited(deploy):
     deployment = deploy()
-    abandoned = ModelInfo(
-        version="en-1", lang="en", method="", provisional=False, aspects=[Aspect(id="a900", name="x")]
-    )
-    deployment.redis.hset(deployment.keys.catalog, "en-1", msgspec.json.encode(abandoned))
-    edited = edit_candidate(deployment.settings, "en", "en-2", AspectEdits())
-    assert json.loads(edited.candidate.info)["id_map"]["a900"] is None
+    for version, name in [("en-9", "lens"), ("en-10", "Food")]:
+        info = ModelInfo(
+            version=version, lang="en", method="", provisional=False, aspects=[Aspect(id="a900", name=name)]
+        )
+        deployment.redis.hset(deployment.keys.catalog, version, msgspec.json.encode(info))
+    edited = edit_candidate(deployment.settings, "en", "en-11", AspectEdits(merge={"a900": "food"}))
+    recalled = msgspec.json.decode(edited.candidate.info, type=ModelInfo).aspects[-1]
+    assert recalled == Aspect(id="a900", name="Food (a900)", merged_into="a1", dormant=True)
+
+
+def test_training_is_given_the_snapshots_that_a_rollback_left_behind(deploy, monkeypatch):
+    deployment, starter, given = deploy(), load_starter("en"), []
+    redis, keys = deployment.redis, deployment.keys
+    for version, previous in [("en-1", "en-starter"), ("en-2", "en-1"), ("en-3", "en-2"), ("en-4", "en-1")]:
+        info = replace(starter.info, version=version, previous=previous)
+        redis.hset(keys.catalog, version, msgspec.json.encode(info))
+        if version != "en-2":  # it has expired
+            redis.set(keys.snapshot(version), replace(starter, info=info).to_bytes())
+    redis.hset(keys.serving, "en", "en-4")
+
+    def train(*_, previous, abandoned, labels):
+        given.extend(each.version for each in (previous, *abandoned))
+        raise CorpusTooSmallError
+
+    monkeypatch.setattr("trainer.training.train", train)
+    train_candidate(deployment.settings, "en", "en-5")
+    assert given == ["en-4", "en-3"]
 
 
 def test_too_few_reviews_is_an_outcome_and_a_missing_aspects_file_is_named(deploy, tmp_path):

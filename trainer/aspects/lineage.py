@@ -1,75 +1,112 @@
-"""Groups clusters into aspects whose ids, names and edits carry over from the previous snapshot."""
+"""Gives each cluster an aspect, so that ids, names and edits carry over from earlier models."""
 
 from collections.abc import Sequence
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from msgspec.structs import replace
 
 from models.aspects import NO_ASPECT
-from models.catalog import Aspect, AspectChanges
+from models.catalog import Aspect
 from models.snapshot import Snapshot
+from trainer.aspects.register import find_aspect, name_key, plain_name, recalling
 
 _SAME_CLUSTER = 0.75
-_HEIR = 0.7
+SAME_SUBJECT = 0.7
+
+Owners = list[str | None]  # for each of some clusters, the id of its aspect
+
+
+class Heritage(NamedTuple):
+    """What earlier models pass on. They never answer."""
+
+    previous: Snapshot | None = None
+    abandoned: Sequence[Snapshot] = ()  # by a rollback
+    undeclared: frozenset[str] = frozenset()  # these pass on their ids by name alone
+
+    @classmethod
+    def of(cls, previous: Snapshot, starter: Snapshot, abandoned: Sequence[Snapshot], undeclare: list[str]) -> Self:
+        info = recalling(previous.info, [each.info for each in (*abandoned, starter)])
+        undeclared = frozenset(aspect.id for name in undeclare if (aspect := find_aspect(info.declared, name)))
+        declared = {aspect.id for aspect in info.declared} - undeclared
+        aspects = [aspect if aspect.id in declared else replace(aspect, words=[]) for aspect in info.aspects]
+        return cls(replace(previous, info=replace(info, aspects=aspects)), abandoned, undeclared)
+
+    @property
+    def aspects(self) -> list[Aspect]:
+        return self.previous.info.aspects if self.previous else []
+
+
+class Resemblance(NamedTuple):
+    """How near each new cluster is to each of some old ones."""
+
+    similarities: np.ndarray  # new, old
+    owners: Owners
+
+    def nearest(self, cluster: int, least: float) -> Owners:
+        """The owners of those that are near enough, the nearest first."""
+        row = self.similarities[cluster]
+        return [self.owners[old] for old in np.argsort(-row, kind="stable") if row[old] >= least]
 
 
 class Lineage(NamedTuple):
-    aspects: list[Aspect]
-    aspect_of_cluster: np.ndarray
-    changes: AspectChanges
-    id_map: dict[str, str | None]
+    aspects: list[Aspect]  # those that have a cluster come first
+    owners: Owners
+
+    @classmethod
+    def of(cls, aspects: Sequence[Aspect], owners: Owners) -> Self:
+        return cls(sorted(aspects, key=lambda aspect: (aspect.id not in owners, int(aspect.id[1:]))), owners)
+
+    @property
+    def tagged(self) -> list[Aspect]:
+        return [aspect for aspect in self.aspects if aspect.id in self.owners]
+
+    @property
+    def aspect_of_cluster(self) -> np.ndarray:
+        places: dict[str | None, int] = {aspect.id: place for place, aspect in enumerate(self.aspects)}
+        return np.array([places.get(owner, NO_ASPECT) for owner in self.owners], np.int32)
 
 
-def trace_lineage(proposals: Sequence[Aspect | None], previous: Snapshot | None, similarities: np.ndarray) -> Lineage:
-    """A cluster that continues one of the previous snapshot's stays in its aspect, unless a declaration claims it.
+def trace_lineage(
+    proposals: Sequence[Aspect | None], heritage: Heritage, previous: Resemblance, abandoned: Resemblance | None = None
+) -> Lineage:
+    """Each cluster goes to the first of these that there is. An aspect that gets none is dormant.
 
-    Other clusters join the aspect of the name that they propose. `similarities` is new cluster by previous cluster.
+    1. The declaration that claims it.
+    2. The aspect of the previous model's cluster that it continues.
+    3. The aspect of the name that it proposes.
+    4. An aspect that it resembles, and that no cluster has gone to by the rules above.
+    5. A new aspect.
     """
-    old = previous.info.aspects if previous else []
-    # The starter passes its ids on by name alone, since the proposals have already weighed its clusters.
-    trained = previous is not None and not previous.provisional
-    if not trained:
-        old = [replace(aspect, words=[]) for aspect in old]  # the starter's words are no user's declaration
-    old_map = previous.info.id_map if previous else {}
-    old_places = previous.tagger.aspect_of_cluster[: similarities.shape[1]] if previous else np.zeros(0, int)
-    numbers = count(1 + max((int(id_[1:]) for id_ in [*old_map, *(aspect.id for aspect in old)]), default=0))
-    by_name = {name: aspect for aspect in old for name in aspect.former_names} | {aspect.name: aspect for aspect in old}
-    aspects: dict[str, Aspect] = {}
-    ids: list[str | None] = []
-    for proposal, nearness in zip(proposals, similarities, strict=True):
-        if trained and not (proposal and proposal.words) and nearness.max(initial=0) >= _SAME_CLUSTER:
-            place = old_places[nearness.argmax()]
-            proposal = None if place == NO_ASPECT else old[place]
-        if proposal is None:
-            ids.append(None)
-            continue
-        if proposal.name not in by_name:
-            by_name[proposal.name] = replace(proposal, id=f"a{next(numbers)}")
-        aspect = by_name[proposal.name]
-        aspects.setdefault(aspect.id, replace(aspect, words=proposal.words or aspect.words))
-        ids.append(aspect.id)
+    aspects = {aspect.id: aspect for aspect in heritage.aspects}
+    used = [*aspects, *(heritage.previous.info.id_map if heritage.previous else ())]
+    numbers = count(1 + max((int(id_[1:]) for id_ in used), default=0))
 
-    heirs: dict[str, str | None] = {}
-    for place, aspect in enumerate(old):
-        if aspect.id not in aspects:
-            nearness = similarities[:, old_places == place].max(axis=1, initial=0)
-            heirs[aspect.id] = ids[nearness.argmax()] if nearness.max() >= _HEIR else None
-    order = sorted(aspects, key=lambda id_: int(id_[1:]))
-    places = np.array([NO_ASPECT if id_ is None else order.index(id_) for id_ in ids], np.int32)
-    return Lineage([aspects[id_] for id_ in order], places, *succession(old, order, heirs, old_map))
+    def by_name(proposal: Aspect) -> str | None:
+        """A user declares by today's names, and discovery proposes the names that it once gave."""
+        known, key = list(aspects.values()), name_key(proposal.name)
+        first = next((each for each in known if name_key([*each.former_names, plain_name(each)][0]) == key), None)
+        present = find_aspect(known, proposal.name)
+        aspect = (present or first) if proposal.words else (first or present)
+        return aspect.id if aspect else None
 
+    owners: Owners = []
+    unplaced: dict[int, Aspect] = {}
+    for cluster, proposal in enumerate(proposals):
+        continued = [] if proposal and proposal.words else previous.nearest(cluster, _SAME_CLUSTER)
+        owners.append(continued[0] if continued else by_name(proposal) if proposal else None)
+        if proposal and not continued and not owners[cluster]:
+            unplaced[cluster] = proposal
 
-def succession(
-    old: list[Aspect], new_ids: list[str], heirs: dict[str, str | None], id_map: dict[str, str | None]
-) -> tuple[AspectChanges, dict[str, str | None]]:
-    """`heirs` has the aspects that are gone, each with the one that took it over, if any."""
-    old_ids = [aspect.id for aspect in old]
-    changes = AspectChanges(
-        kept=[id_ for id_ in new_ids if id_ in old_ids],
-        added=[id_ for id_ in new_ids if id_ not in old_ids],
-        merged={id_: heir for id_, heir in heirs.items() if heir},
-        retired=[id_ for id_, heir in heirs.items() if not heir],
-    )
-    return changes, {id_: heirs.get(heir, heir) if heir else None for id_, heir in id_map.items()} | heirs
+    unclaimed = aspects.keys() - set(owners)
+    for cluster, proposal in unplaced.items():
+        near = [owner for old in (previous, abandoned) if old for owner in old.nearest(cluster, SAME_SUBJECT)]
+        resembled = None if proposal.words else next((owner for owner in near if owner in unclaimed), None)
+        owner = owners[cluster] = resembled or by_name(proposal) or f"a{next(numbers)}"
+        aspects.setdefault(owner, replace(proposal, id=owner))
+
+    for id_, proposal in reversed(list(zip(owners, proposals, strict=True))):
+        if id_ and proposal and proposal.words:
+            aspects[id_] = replace(aspects[id_], words=proposal.words)
+    return Lineage.of([replace(each, nouns=[], dormant=each.id not in owners) for each in aspects.values()], owners)

@@ -16,8 +16,10 @@ from models.sentiment.valence import Voice
 from models.snapshot import Snapshot
 from trainer.aspects.clusters import FLOOR, SHARPNESS, Space, assign, declared_clusters, find_clusters, wanted_clusters
 from trainer.aspects.distillation import distil
-from trainer.aspects.lineage import Lineage, trace_lineage
+from trainer.aspects.lineage import Heritage, Lineage, trace_lineage
+from trainer.aspects.memory import carried, old_clusters, telling_words
 from trainer.aspects.naming import Usage, adopt_known_names, claim_for_declared, propose_aspects
+from trainer.aspects.register import name_key
 from trainer.aspects.topics import Documents, Topics
 from trainer.corpus import Corpus
 from trainer.encoder import encoder_for
@@ -29,6 +31,7 @@ _THRESHOLD = 0.1
 _TARGET_SHARE = 0.4
 _OWN_WORD = 0.15
 _FILLER_HANDICAP = 0.03  # "the best soup in town" is a verdict, but about food all the same
+_CARRIED_HANDICAP = 0.1  # so that a subject which the reviews have left wins only what is clearly its own
 
 
 def sharpen(
@@ -37,15 +40,19 @@ def sharpen(
     documents: Documents,
     fit_lda: Callable[[], Topics],
     options: TrainOptions,
-    previous: Snapshot | None,
+    heritage: Heritage,
     starter: Snapshot | None,
 ) -> tuple[AspectTagger, Lineage]:
-    inherited = previous.info.declared if previous else []
-    declared = {aspect.name: aspect.words for aspect in inherited} | options.edits.declare
+    previous = heritage.previous
+    wanted = [*((aspect.name, aspect.words) for aspect in heritage.aspects), *options.edits.declare.items()]
+    declarations = list(
+        {name_key(name): Aspect(id="", name=name.strip(), words=own) for name, own in wanted if own}.values()
+    )
+    declared = {aspect.name: aspect.words for aspect in declarations}
     # A small corpus borrows the starter's words, so that its tagger knows words that it has not yet met.
     vocabulary = list(dict.fromkeys([*documents.vocabulary, *(starter.tagger.vocabulary if starter else [])]))
     declared_words = [word for words in declared.values() for word in words if " " not in word]
-    vocabulary = list(dict.fromkeys([*vocabulary[:_WORDS_TO_ENCODE], *declared_words]))
+    vocabulary = list(dict.fromkeys([*vocabulary[:_WORDS_TO_ENCODE], *declared_words, *telling_words(previous)]))
     sample = np.flatnonzero(np.diff(documents.bounds) > 0)[:_SENTENCES_TO_ENCODE].astype(np.int32)
 
     encoder = encoder_for(corpus.lang, options)
@@ -58,31 +65,38 @@ def sharpen(
     tones = np.add.reduceat(reading.scores[:, Voice.STARS], corpus.parse.sentence_bounds[:-1])
     space = Space.of(encoded, np.tanh(tones[sample]))
     as_sentence = space.centre - words.mean(axis=0)  # lone words differ from sentences as a class
-    old, known = _centroids(previous, encoded), _centroids(starter, encoded)
-    # Clusters found in far fewer reviews, or in other people's, are a poor start, though they still pass on their ids.
-    settled = previous is not None and not previous.provisional and 2 * previous.info.reviews > len(corpus)
-    centroids = find_clusters(encoded, space, posteriors, old if settled else old[:0])
+    old, abandoned = (old_clusters(each, heritage, encoded.shape[1]) for each in ([previous], heritage.abandoned))
+    known = starter.tagger.centroids if starter else encoded[:0]
+    # Clusters found in far fewer reviews are a poor start, though they still pass on their ids.
+    settled = previous is not None and 2 * previous.info.reviews > len(corpus)
+    centroids = find_clusters(encoded, space, posteriors, old.centroids if settled else encoded[:0])
     own = declared_clusters(encoded, space, [encoder.encode(listed) + as_sentence for listed in declared.values()])
     centroids = wanted_clusters(encoded, space, own, centroids, known)
     clusters = space.place(centroids)
 
-    word_similarities = space.place(words + as_sentence) @ clusters.T
+    placed_words = space.place(words + as_sentence)
     keys, members = keys_of(vocabulary), assign(space.place(encoded), clusters)
     targets = _target_counts(reading, sample, members, keys, len(clusters))
     usage = Usage(vocabulary, _word_rates(bags, members, keys, len(clusters)))
     filler = space.place(encoder.encode(LANGUAGES[corpus.lang].filler)) @ clusters.T
-    proposals = propose_aspects(vocabulary, word_similarities, targets, filler)
+    proposals = propose_aspects(vocabulary, placed_words @ clusters.T, targets, filler)
     if starter:
         proposals = adopt_known_names(proposals, starter, clusters @ space.place(known).T, usage)
-    declarations = [Aspect(id="", name=name, words=listed) for name, listed in declared.items()]
     proposals = claim_for_declared(proposals, declarations, clusters, options.steps.claim, usage)
-    lineage = trace_lineage(proposals, previous, clusters @ space.place(old).T)
+    resemblance = old.resemblance(space, clusters)
+    lineage = trace_lineage(proposals, heritage, resemblance, abandoned.resemblance(space, clusters))
 
+    found, kept = len(clusters), carried(resemblance, lineage)
+    lineage = Lineage.of(lineage.aspects, lineage.owners + [old.owners[cluster] for cluster in kept])
+    centroids = np.vstack([centroids, old.centroids[kept]])
+    clusters = space.place(centroids)
+    word_similarities = placed_words @ clusters.T
     by_word, by_topic, bias = distil(bags, posteriors, space.place(encoded) @ clusters.T, keys, word_similarities)
     listed = {aspect.name: aspect.words for aspect in starter.info.aspects} if starter else {}
     for own_words in (listed, declared):  # a user's words last, so that they prevail
         _favour_own_words(by_word, vocabulary, lineage, own_words)
     bias -= _FILLER_HANDICAP * (lineage.aspect_of_cluster == NO_ASPECT)
+    bias[found:] -= _CARRIED_HANDICAP
     # The last cluster has no words and no aspect. It wins where no other is similar enough.
     tagger = AspectTagger(
         vocabulary=vocabulary,
@@ -91,7 +105,7 @@ def sharpen(
         topic_weights=np.pad(SHARPNESS * by_topic, [(0, 0), (0, 1)]).astype(np.float32),
         bias=SHARPNESS * np.append(bias, FLOOR).astype(np.float32),
         aspect_of_cluster=np.append(lineage.aspect_of_cluster, NO_ASPECT),
-        thresholds=np.full(len(lineage.aspects), _THRESHOLD, np.float32),
+        thresholds=np.full(len(lineage.tagged), _THRESHOLD, np.float32),
         target_share=_TARGET_SHARE,
         centroids=centroids,
     )
@@ -101,15 +115,13 @@ def sharpen(
 def _favour_own_words(by_word: Floats, vocabulary: list[str], lineage: Lineage, words: dict[str, list[str]]) -> None:
     """A word that an aspect was declared with counts for that aspect more than for any other."""
     for place, aspect in enumerate(lineage.aspects):
+        if aspect.dormant:
+            continue
         clusters = np.flatnonzero(lineage.aspect_of_cluster == place)
-        own = [word for name in (aspect.name, *aspect.former_names) for word in words.get(name, ())]
+        names = set(map(name_key, [aspect.name, *aspect.former_names]))
+        own = [word for name, listed in words.items() if name_key(name) in names for word in listed]
         for row in np.flatnonzero(np.isin(vocabulary, own)):
             by_word[row, clusters[by_word[row, clusters].argmax()]] = by_word[row].max() + _OWN_WORD
-
-
-def _centroids(snapshot: Snapshot | None, encoded: Floats) -> Floats:
-    """None from a snapshot that was trained without the encoder."""
-    return snapshot.tagger.centroids if snapshot and snapshot.tagger.centroids.size else encoded[:0]
 
 
 def _target_counts(reading: Reading, sample: Ints, clusters: Ints, words: Keys, width: int) -> np.ndarray:

@@ -11,6 +11,7 @@ from models.keys import Table
 from models.languages import LANGUAGES
 from models.sentiment.reading import Sentiment
 from models.snapshot import Snapshot
+from trainer.aspects.lineage import Heritage
 from trainer.corpus import Corpus
 from trainer.counts import CoModifications
 from trainer.options import Method, TrainOptions, read_toml
@@ -32,8 +33,9 @@ def build_starter(sources: list[Corpus], knowledge: Sentiment, version: str, *, 
     method = Method(topics=_TOPICS_A_SOURCE * len(sources), claim=_CLAIM[LANGUAGES[lang].encoder])
     options = TrainOptions(version=version, method=method, threads=threads, seed=seed, edits=edits)
     teaching, held_out = balanced.split()
+    stars = star_tones(teaching.stars)
     snapshot = train_on_knowledge(
-        teaching, held_out, star_tones(teaching.stars), CoModifications(counts), knowledge, options, None, None, None
+        teaching, held_out, stars, CoModifications(counts), knowledge, options, Heritage(), None, None
     )
     return _generalised(snapshot, len(edits.declare))
 

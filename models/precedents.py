@@ -1,0 +1,104 @@
+"""What corrections have taught: patterns of words, each with the answer that an opinion gets if it shows one."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from models.arrays import Floats, Ints, Keys, owners_of
+from models.grammar.syntax import Kind, Mood
+from models.keys import Table, combine_all
+from models.parsing.parse import Pos
+from models.sentiment.reading import Reading
+from models.sentiment.verdicts import members
+
+NOT_AN_OPINION = 3  # an answer beside the three polarities
+_TELLING_SENTENCE = 6  # tokens. A shorter sentence, such as "Just great.", may mean something else in another review
+
+
+class Scope(IntEnum):
+    """What a pattern consists of, the narrowest first."""
+
+    QUOTE = 0  # this target and cue, in this sentence
+    TARGET_AND_WORD = 1
+    TWO_WORDS = 2
+    WORD = 3  # of the cue
+    TARGET = 4
+
+
+class Patterns(NamedTuple):
+    """A row for each pattern that each opinion shows, in the order of `Scope`."""
+
+    opinions: Ints  # places in `Reading.found`
+    scopes: Ints
+    keys: Keys
+
+
+class Rulings(NamedTuple):
+    opinions: Ints
+    answers: Ints
+    confidences: Floats
+
+
+class Precedents(Struct, frozen=True):
+    """Each table has an answer and a confidence for the key of a pattern. They hold no text."""
+
+    polarities: Table
+    aspects: Table  # places among the model's aspects, or `NO_ASPECT`
+
+    def rulings(self, reading: Reading) -> tuple[Rulings, Rulings]:
+        patterns = patterns_of(reading)
+        return _narrowest(self.polarities, patterns), _narrowest(self.aspects, patterns)
+
+
+def _narrowest(table: Table, patterns: Patterns) -> Rulings:
+    rows = table.index.find(patterns.keys)
+    opinions, firsts = np.unique(patterns.opinions[rows >= 0], return_index=True)
+    answers, confidences = table.rows[rows[rows >= 0][firsts]].T
+    return Rulings(opinions, answers.astype(np.int32), confidences)
+
+
+def patterns_of(reading: Reading) -> Patterns:
+    syntax, (mentions, cue_bounds, cues, negated_cues) = reading.syntax, reading.found
+    everyone = np.arange(len(mentions.firsts), dtype=np.int32)
+    bounds, tokens = members(cues)
+    owners = owners_of(cue_bounds)[owners_of(bounds)]
+    targets = np.where(mentions.implicit, np.uint32(0), syntax.lemmas[mentions.anchors])
+    quotes = combine_all(combine_all(_contexts(reading), targets), _totals(syntax.words[tokens], bounds[cue_bounds]))
+
+    denials = negated_cues[owners_of(bounds)] | (syntax.moods[tokens] == Mood.NEGATED)
+    negated = np.bincount(owners, denials, len(everyone)) > 0
+    pos, kinds = syntax.pos[tokens], syntax.kinds[tokens]
+    degrees = (pos == Pos.ADV) & np.isin(syntax.pos[syntax.heads[tokens]], (Pos.ADJ, Pos.ADV))
+    telling = (pos >= Pos.NOUN) & (pos <= Pos.ADV) & (kinds & Kind.STOP_WORDS == 0) & ~degrees
+    # A cue of nothing but small words, such as "never again", counts only as a whole.
+    bare = everyone[np.bincount(owners[telling], minlength=len(everyone)) == 0]
+    speakers = np.concatenate([owners[telling], bare])
+    words = np.concatenate([syntax.lemmas[tokens[telling]], _totals(syntax.lemmas[tokens], bounds[cue_bounds])[bare]])
+    words = combine_all(words, negated[speakers].astype(np.uint32))
+    paired, named = np.flatnonzero(speakers[1:] == speakers[:-1]), everyone[~mentions.implicit]
+
+    by_scope = [
+        (everyone, quotes),
+        (speakers, combine_all(targets[speakers], words)),
+        (speakers[paired], combine_all(words[paired], words[paired + 1])),
+        (speakers, words),
+        (named, targets[named]),
+    ]
+    opinions, keys = map(np.concatenate, zip(*by_scope, strict=True))
+    scopes = np.repeat(np.arange(len(Scope), dtype=np.int32), [len(each) for each, _ in by_scope])
+    return Patterns(opinions, scopes, combine_all(scopes.astype(np.uint32), keys))
+
+
+def _contexts(reading: Reading) -> Keys:
+    """For each opinion, a key of the words of its sentence, or of its review if the sentence is short."""
+    mentions, words, bounds = reading.found.mentions, reading.syntax.words, reading.sentence_bounds
+    sentences = reading.sentence_of(mentions.anchors)
+    of_reviews = _totals(words, reading.parse.review_bounds)[reading.review_of(mentions)]
+    return np.where(np.diff(bounds)[sentences] >= _TELLING_SENTENCE, _totals(words, bounds)[sentences], of_reviews)
+
+
+def _totals(keys: Keys, bounds: Ints) -> Keys:
+    """One key for each run. The sums wrap around, so a run's does not depend on what precedes it."""
+    return np.diff(np.append(np.uint32(0), np.cumsum(keys, dtype=np.uint32))[bounds])
