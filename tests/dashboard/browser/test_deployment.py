@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from tests.streams.conftest import Deployment
+from tests.streams.deployment import Deployment
 
 SCRIPT = "<script>window.hacked = 1</script>"
 
@@ -15,6 +15,7 @@ def system(tmp_path_factory, broker, redis_url):
     with closing(Deployment(tmp_path_factory.mktemp("live"), broker[0], redis_url, create_topics=broker[1])) as made:
         made.start("trainer")
         made.start_worker()
+        made.start_dashboard()
         yield made
 
 
