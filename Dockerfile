@@ -7,7 +7,7 @@ RUN python -m venv /opt/aspectstream \
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --create-home aspectstream \
-    && install -d -o aspectstream -g aspectstream /var/cache/aspectstream
+    && install -d -o aspectstream -g aspectstream /var/cache/aspectstream /var/lib/aspectstream
 COPY --from=build /opt/aspectstream /opt/aspectstream
 ENV PATH=/opt/aspectstream/bin:$PATH \
     ASPECTSTREAM_CACHE_DIR=/var/cache/aspectstream

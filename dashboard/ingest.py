@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from hashlib import blake2b
+from operator import itemgetter
 from typing import NamedTuple
 
 import msgspec
@@ -114,13 +115,14 @@ def _replace_reviews(
         return
     codes.save()
     writing.insert("reviews", reviews, computed=f"{key_of('id')}, 12 * year(time) + month(time) - 1")
-    writing.insert("opinions", opinions)
+    writing.insert("opinions", list(map(astuple, opinions)))
     for chosen in [among(list(kept))] * bool(kept) + [f"number >= {first_new}"] * bool(texts):
         add_mentions(writing, chosen)
         _check_for_alerts(writing, chosen)
     if texts:
         writing.set_note("numbers", first_new + len(texts))
         writing.insert("texts", texts)
+        cells.sort(key=itemgetter(1))  # so that a query for one column can skip the others
         writing.insert("cells", cells, computed=cell_key("name", "value"))
         index_texts(writing, [number for number, _, _ in texts], [text for _, text, _ in texts])
 

@@ -1,7 +1,9 @@
 """An event's opinions as rows, with what analysts have corrected, and back."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from dashboard.aspects import OVERALL_ID, AspectCodes, KnownAspect
 from models import labels
@@ -13,7 +15,7 @@ SIGNS: dict[str, int] = {"positive": 1, "neutral": 0, "negative": -1}
 POLARITIES: dict[int, Polarity] = {1: "positive", 0: "neutral", -1: "negative"}
 
 
-class StoredOpinion(NamedTuple):
+class StoredOpinion(Struct, frozen=True, gc=False):
     """A row of the table `opinions`."""
 
     number: int
@@ -22,7 +24,7 @@ class StoredOpinion(NamedTuple):
     end: int
     target_start: int | None
     target_end: int | None
-    cues: list[int]
+    cues: Sequence[int]
     confidence: float
     found_aspect: int | None
     found_polarity: int | None
@@ -51,10 +53,26 @@ def store_opinions(
         else:
             aspect = codes.code(event.lang, opinion.aspect.id, opinion.aspect.name)
         sentence, target, sign = event.sentences[opinion.sentence], opinion.target, SIGNS[opinion.polarity]
-        cues = [each for cue in opinion.cues for each in (cue.start, cue.end, int(cue.negated))]
+        cues: tuple[int, ...] = ()
+        for cue in opinion.cues:
+            cues += (cue.start, cue.end, int(cue.negated))
         target_start, target_end = (target.start, target.end) if target else (None, None)
-        spans = (sentence.start, sentence.end, target_start, target_end, cues)
-        rows.append(StoredOpinion(number, place, *spans, opinion.confidence, aspect, sign, aspect, sign))
+        rows.append(
+            StoredOpinion(
+                number,
+                place,
+                sentence.start,
+                sentence.end,
+                target_start,
+                target_end,
+                cues,
+                opinion.confidence,
+                aspect,
+                sign,
+                aspect,
+                sign,
+            )
+        )
     for correction in corrections:
         if placed := correction.placed_in(event.text):
             _apply(placed, number, event, rows, codes)
@@ -77,7 +95,8 @@ def _apply(correction: Correction, number: int, event: Event, rows: list[StoredO
         covered = [len(rows)]
         rows.append(StoredOpinion(number, len(rows), *spans, 1.0, None, None, *was))
     for place in covered:
-        rows[place] = rows[place]._replace(
+        rows[place] = replace(
+            rows[place],
             aspect=code(correction.aspect) if correction.aspect else rows[place].aspect,
             polarity=SIGNS.get(correction.polarity) if correction.polarity else rows[place].polarity,
             correction=correction.id,

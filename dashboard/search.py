@@ -1,10 +1,10 @@
 """Finds reviews by the beginnings of their words, in any case and script."""
 
 import re
+import string
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -22,17 +22,18 @@ _MERGE_AT_ROWS = 250_000
 
 @cache
 def _word_starts() -> re.Pattern[str]:
-    by_category: dict[str, list[str]] = {"Mn": [], "Mc": [], "Me": [], "So": []}
-    for character in map(chr, range(0xA0, 0x20000)):
-        by_category.get(unicodedata.category(character), []).append(character)
-    symbols, marks = "".join(by_category.pop("So")), "".join(chain(*by_category.values()))
+    categories = "".join(unicodedata.category(chr(point)).replace("So", "!!")[0] for point in range(0x20000))
+
+    def characters(category: str) -> str:
+        ranges = (f"{chr(run.start())}-{chr(run.end() - 1)}" for run in re.finditer(f"{category}+", categories))
+        return f"(?![ -~])[{''.join(ranges)}]"  # the long list is slow to search, so ASCII is set aside first
+
     letter = rf"[^\W_{_UNSPACED}]"
-    part = rf"{letter}(?:{letter}|(?![{_UNSPACED}\ufe00-\ufe0f])[{marks}])"
+    further = rf"(?:{letter}|(?![{_UNSPACED}\ufe00-\ufe0f]){characters('M')})"
+    part = f"{letter}{further}{{0,{LONGEST_WORD}}}"
     # The first branch takes one part of "wi-fi", and looks ahead for the whole.
-    most = f"{{0,{LONGEST_WORD}}}"
-    return re.compile(
-        rf"(?=({part}{most}(?:['.-]{part}{most}){most})){part}*|(?=([{_UNSPACED}]{{1,3}})).|([{symbols}])"
-    )
+    joined = f"(?=({part}(?:['.-]{part}){{0,{LONGEST_WORD // 2}}})){letter}{further}*"
+    return re.compile(f"{joined}|(?=([{_UNSPACED}]{{1,3}})).|({characters('!')})")
 
 
 def words_of(text: str) -> list[str]:
@@ -45,8 +46,8 @@ def words_of(text: str) -> list[str]:
 
 def index_texts(writing: Transaction, numbers: Sequence[int], texts: Sequence[str]) -> None:
     # Python looks only at each distinct piece between spaces.
-    pieces = pc.utf8_split_whitespace(pa.array(texts, pa.large_string()))
-    distinct = pieces.flatten().dictionary_encode()
+    pieces = pc.ascii_split_whitespace(pc.ascii_lower(pa.array(texts, pa.large_string())))
+    distinct = pc.ascii_trim(pieces.flatten(), string.punctuation).dictionary_encode()
     words = pa.array(map(words_of, distinct.dictionary.to_pylist()), pa.list_(pa.string()))
     vocabulary = words.flatten().dictionary_encode()
     used = pa.ListArray.from_arrays(words.offsets, vocabulary.indices).take(distinct.indices)

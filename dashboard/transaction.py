@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 import duckdb
@@ -58,7 +59,8 @@ class Transaction:
         """In one piece, through Arrow. `computed` is SQL for the table's last columns, where the rows lack those."""
         if rows:
             fields = list(self.table(f"FROM {table} LIMIT 0").schema)[: len(rows[0])]
-            batch = pa.table(list(zip(*rows, strict=True)), schema=pa.schema(fields))
+            columns = [list(map(itemgetter(place), rows)) for place in range(len(fields))]
+            batch = pa.table(columns, schema=pa.schema(fields))
             self.sql(f"INSERT INTO {table} SELECT *, {computed} FROM batch", batch=batch)
 
     def mask(self, query: str, /, **parameters: Any) -> np.ndarray:

@@ -2,59 +2,68 @@
 
 import random
 import subprocess
-from collections import Counter, defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
-
-import msgspec
 
 from benchmarks.quality.data import Data
 from benchmarks.roles import COMMAND, environment
 from benchmarks.tables import write_table
-from models.event import Event
-from models.snapshot import load_starter
-from streams.insight.profile import AspectProfile, Profile, profile_of
-from streams.insight.rises import RECENT_REVIEWS, find_rises
-from streams.insight.summary import Listing, Summary, Tally, summarise
+from dashboard.records import read_record
+from dashboard.rises import RECENT_REVIEWS, WINDOWS, Share, find_rise
+from dashboard.store import Store
 
 _TRIALS, _BEFORE, _WITHIN = 400, (50, 100, 300), 60
-_ONE_ASPECT = Profile("en", "", False, [AspectProfile("a1", "food", False)], {}, {})
 
 
-def _openings(history: Iterable[str], profile: Profile, others: Tally) -> Iterator[int]:
-    """For each alert, the number of reviews after which it opened. A review is its verdicts."""
-    latest: deque[Listing] = deque(maxlen=RECENT_REVIEWS)
-    tally: Counter[str] = Counter()
-    already: set[str] = set()
-    for reviews, verdicts in enumerate(filter(None, history), 1):
-        latest.appendleft(Listing("", "", verdicts))
-        tally.update(verdicts.split())
-        rising = {rise.aspect for rise in find_rises("", latest, profile, own=tally, others=others, already=already)}
-        yield from [reviews] * len(rising - already)
-        already = rising
+def _openings(history: Iterable[bool | None], others: Share) -> Iterator[int]:
+    """For each alert on one aspect, the number of reviews after which it opened.
+
+    A review is whether it complains of the aspect, or None if it does not mention it.
+    """
+    mentions: list[tuple[int, bool]] = []
+    negative, is_open = 0, False
+    for reviews, complains in enumerate(history, 1):
+        if complains is not None:
+            mentions.append((reviews, complains))
+            negative += complains
+        latest = [each for place, each in mentions[: -WINDOWS[-1] - 1 : -1] if reviews - place < RECENT_REVIEWS]
+        rise = find_rise(latest, own=Share(len(mentions), negative), others=others, is_open=is_open)
+        if rise and not is_open:
+            yield reviews
+        is_open = rise is not None
 
 
-def _false_alerts(summaries: Sequence[Summary], profile: Profile) -> list[str]:
-    dice, times = random.Random(1), [each.when for each in summaries]
-    dice.shuffle(times)
-    items = defaultdict(list)
-    for when, summary in sorted(zip(times, summaries, strict=True), key=lambda pair: (pair[0], dice.random())):
-        items[summary.item].append((when[:7], summary.verdicts))
-    months = sum(len({month for month, _ in reviews}) for reviews in items.values())
-    alerts, everyone = 0, Counter("".join(each.verdicts for each in summaries).split())
-    for reviews in items.values():
-        history = [verdicts for _, verdicts in reviews]
-        alerts += len(list(_openings(history, profile, everyone - Counter("".join(history).split()))))
-    return [*(f"{count:,}" for count in (len(summaries), len(items), months, alerts)), f"{100 * alerts / months:.2f}"]
+def _share(history: Iterable[bool | None]) -> Share:
+    said = [each for each in history if each is not None]
+    return Share(len(said), sum(said))
+
+
+def _false_alerts(reviews: Sequence[tuple[str, int, dict[int, bool] | None]]) -> list[str]:
+    """A review is its item, its month, and whether it complains of each aspect that it mentions."""
+    dice, months = random.Random(1), [month for _, month, _ in reviews]
+    dice.shuffle(months)
+    items, item_months = defaultdict(list), set()
+    for month, (item, _, said) in sorted(zip(months, reviews, strict=True), key=lambda pair: (pair[0], dice.random())):
+        item_months.add((item, month))
+        if said:
+            items[item].append(said)
+    alerts = 0
+    for aspect in {aspect for _, _, said in reviews for aspect in said or ()}:
+        histories = [[said.get(aspect) for said in own] for own in items.values()]
+        everyone = _share(each for history in histories for each in history)
+        alerts += sum(len(list(_openings(history, everyone - _share(history)))) for history in histories)
+    counts = (len(reviews), len(items), len(item_months), alerts)
+    return [*(f"{count:,}" for count in counts), f"{100 * alerts / len(item_months):.2f}"]
 
 
 def _planted_rise(before: int, usual: int) -> str:
     """`usual` is the other items' negative share, in percent, or 0 if there are none."""
     dice, delays = random.Random(before), []
-    others = {"a1-": 100 * usual, "a1+": 100 * (100 - usual)} if usual else {}
+    others = Share(10_000 if usual else 0, 100 * usual)
     for _ in range(_TRIALS):
-        history = ["a1-" if dice.random() < share else "a1+" for share in [0.15] * before + [0.5] * _WITHIN]
-        opened = (reviews - before for reviews in _openings(history, _ONE_ASPECT, others) if reviews > before)
+        history = [dice.random() < share for share in [0.15] * before + [0.5] * _WITHIN]
+        opened = (reviews - before for reviews in _openings(history, others) if reviews > before)
         delays.append(next(opened, _WITHIN + 1))
     return f"{sum(delay <= _WITHIN for delay in delays) / _TRIALS:.1%} ({median(delays):.0f})"
 
@@ -65,12 +74,21 @@ def planted_rises() -> None:
     write_table("dashboard.md", "planted-rise", ["mentions before the rise", *others], rows)
 
 
+def _verdicts(lines: Iterable[bytes]) -> list[tuple[str, int, dict[int, bool] | None]]:
+    with Store(None) as store:
+        store.add(filter(None, map(read_record, lines)))
+        with store.reading() as reading:
+            return reading.rows(
+                """SELECT item, coalesce(month, 0), said FROM reviews LEFT JOIN (
+                    SELECT number, map(list(aspect), list(polarity = -1)) AS said FROM mentions GROUP BY number
+                ) USING (number) WHERE model IS NOT NULL ORDER BY number"""
+            )
+
+
 def measure(data: Data) -> None:
     # The command, because it uses every core.
     analyze = [*COMMAND, "analyze", str(data.folder / "corpora" / "restaurants.jsonl.gz"), "--model", "starter"]
     lines = subprocess.run(analyze, env=environment({}), stdout=subprocess.PIPE, check=True).stdout.splitlines()
-    summaries = [each for line in lines if (each := summarise(msgspec.json.decode(line, type=Event)))]
-    profile = profile_of(load_starter("en"))
     header = ["reviews", "items", "item-months with a review", "false alerts", "per 100 item-months"]
-    write_table("dashboard.md", "false-alerts", header, [_false_alerts(summaries, profile)])
+    write_table("dashboard.md", "false-alerts", header, [_false_alerts(_verdicts(lines))])
     planted_rises()

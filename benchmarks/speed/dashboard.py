@@ -1,168 +1,227 @@
-"""How fast the dashboard answers and a report is built, from a small store and from one ten times as large."""
+"""How fast the dashboard's file takes a million reviews and answers for them, and in how much memory."""
 
 import asyncio
 import gc
+import os
 import random
+import re
 import time
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
-from itertools import cycle, islice
+from itertools import accumulate, count, islice
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
-from types import SimpleNamespace
-from typing import Any
+from typing import NamedTuple
 
 import msgspec
 from aiohttp import web
 from aiohttp.test_utils import TestClient, TestServer
-from msgspec.structs import replace
+from msgspec import Raw
+from msgspec.structs import asdict, replace
 
-from aspectstream.local.valkey import local_valkey
-from benchmarks.speed.reviews import unseen_reviews
 from benchmarks.tables import write_table
-from models.analyzer import Analyzer
-from models.event import Event, Revision
-from models.review import Review
-from models.snapshot import load_starter
-from streams.insight.alerts import check_items
-from streams.insight.keys import InsightKeys
-from streams.insight.live import Insight
-from streams.insight.profile import Profile, profile_of
-from streams.insight.queries import Queries
-from streams.insight.report import Report
-from streams.settings import Settings
-from streams.state.ledger import Change, Ledger
-from streams.state.store import Keys, connect_async
+from dashboard.alerts import check_alerts, settle_alerts
+from dashboard.export import write_view
+from dashboard.profile import Profile, profile_of
+from dashboard.question import Question
+from dashboard.records import Removal, read_record
+from dashboard.routes import routes
+from dashboard.store import Store
+from models.event import Revision
 
-SIZES = (50_000, 500_000)
-_DISTINCT, _REVIEWS_AN_ITEM, _BATCH, _REPEATS = 2_000, 250, 250, 9
+REVIEWS, ITEMS = int(os.environ.get("REVIEWS", 1_000_000)), 2_000
+_BATCH, _REPEATS = 2_000, 5
+_ANALYSED = {"restaurants": 2_400, "hotels": 300, "airlines": 300}
+_FILTERS = {
+    "none": "",
+    "the commonest country, and eight years": "where=country:C0&from=2017-01&to=2024-12",
+    "the commonest country and cabin": "where=country:C0&where=cabin:economy",
+    "the largest item, and a version": "item=Item 0&where=version:4.2",
+    "an item in the wrong case, and a year": "item=ITEM 77&from=2024-01&to=2024-12",
+    "search: a common word, `food`": "q=food",
+    "search: a rare word, `cockroach`": "q=cockroach",
+    "search: one letter, `t`": "q=t",
+    "search: `a s t w`, and a country": "q=a s t w&where=country:C0",
+}
 _REQUESTS = {
-    "`/`": "/",
-    "aspects": "/api/aspects",
-    "words": "/api/words?aspect={food}",
-    "months, of all items": "/api/months",
-    "months, of one item": "/api/months?item=item-7",
-    "items, all time": "/api/items?aspect={food}",
-    "items, a calendar year": "/api/items?aspect={food}&from=2020-01&to=2020-12",
-    "items, 12 months across two years": "/api/items?aspect={food}&from=2024-02&to=2025-01",
-    "items, the worst period: 8 years and 22 odd months": "/api/items?aspect={food}&from=2016-02&to=2025-11",
-    "100 quotes": "/api/quotes?aspect={food}&polarity=negative&limit=100",
-    "quotes of one item": "/api/quotes?aspect={food}&polarity=negative&item=item-7",
-    "quotes of a kind that hardly any review has": "/api/quotes?aspect={battery}&polarity=neutral&limit=100",
-    "alerts": "/api/alerts",
+    "months": "/api/months?",
+    "items": "/api/items?aspect={aspect}&",
+    "by a column": "/api/items?aspect={aspect}&by=version&",
+    "100 quotes": "/api/quotes?aspect={aspect}&polarity=negative&limit=100&",
+    "left out": "/api/left-out?",
 }
 
 
-def _repeated(events: Sequence[Event]) -> Iterator[Event]:
-    """Under new ids, item after item, evenly over ten years, which makes every table dense.
+class Material(NamedTuple):
+    profile: Profile
+    events: list[dict[str, object]]  # their sentences and opinions are JSON already
+    sentences: list[str]
 
-    One item in twenty has all its complaints in the last year, so that there are alerts.
-    """
+
+def gather(corpora: Path) -> Material:
+    # Here, so that the process that is measured does not load them.
+    from models.analyzer import Analyzer
+    from models.snapshot import load_starter
+    from trainer.starter.sources import read_sample
+
+    starter, events, sentences = load_starter("en"), [], []
+    analyzer = Analyzer([starter])
+    for name, size in _ANALYSED.items():
+        reviews = read_sample(corpora, name, 20_000, "en")
+        sentences += [sentence for review in reviews for sentence in review.text.split(". ") if len(sentence) < 200]
+        for event in (analysis.event for analysis in analyzer.analyze(reviews[:size])):
+            encoded = {name: msgspec.json.encode(getattr(event, name)) for name in ("sentences", "opinions")}
+            events.append(asdict(event) | encoded | {"targets": []})
+    return Material(profile_of(starter), events, sentences)
+
+
+def _records(material: Material) -> Iterator[bytes]:
+    """No two have one text. Items and countries differ in size as they do in life, and dates come in no order."""
     dice = random.Random(1)
-    for number, event in enumerate(cycle(events)):
-        item = number // _REVIEWS_AN_ITEM
-        is_late = item % 20 == 0 and any(opinion.polarity == "negative" for opinion in event.opinions)
-        day = f"{2025 if is_late else dice.randint(2016, 2025)}-{dice.randint(1, 12):02}-{dice.randint(1, 28):02}"
-        yield replace(event, id=f"r-{number}", item=f"item-{item}", time=day)
+    events = [each | {name: Raw(each[name]) for name in ("sentences", "opinions")} for each in material.events]
+
+    def skewed(size: int) -> Callable[[], int]:
+        weights = list(accumulate(1 / rank for rank in range(1, size + 1)))
+        return lambda: dice.choices(range(size), cum_weights=weights)[0]
+
+    item, country, version = skewed(ITEMS), skewed(150), skewed(40)
+    for number in count():
+        event, order, day = dice.choice(events), f"{dice.getrandbits(40):x}", dice.randrange(120 * 28)
+        yield msgspec.json.encode(
+            event
+            | {
+                "id": f"review-{order}-{number}",
+                "text": f"{event['text']} {dice.choice(material.sentences)}. Order {order}.",
+                "item": f"Item {item()}",
+                "time": f"{2016 + day // 336}-{day // 28 % 12 + 1:02}-{day % 28 + 1:02}T12:{number % 60:02}:00Z",
+                "meta": {
+                    "country": f"C{country()}",
+                    "cabin": "economy" if dice.random() < 0.8 else "business",
+                    "version": f"4.{version()}",
+                    "verified": number % 3 == 0,
+                    "order": order,
+                    "title": dice.choice(material.sentences)[:40],
+                },
+                "revision": Revision(1_780_000_000_000 + number, number % 4, number),
+            }
+        )
 
 
-def _batches(events: Sequence[Event], start: int, stop: int) -> Iterator[list[Event]]:
-    repeated = islice(_repeated(events), start, stop)
-    while batch := list(islice(repeated, _BATCH)):
-        yield batch
+def _cpu(work: Callable[..., object], *arguments: object) -> float:
+    start = time.process_time()
+    work(*arguments)
+    return time.process_time() - start
 
 
-def _report_figures(events: Sequence[Event], size: int) -> list[str]:
-    """The CPU seconds that the report adds to `analyze`, and its megabytes."""
-    starter, seconds = load_starter("en"), 0.0
-    with Report() as report:
-        for lines in map(msgspec.json.Encoder().encode_lines, _batches(events, 0, size)):
-            start = time.process_time()
-            report.add(lines)
-            seconds += time.process_time() - start
-        start = time.process_time()
-        html = report.render([starter], title="benchmark")
-        return [f"{seconds + time.process_time() - start:.1f}", f"{len(html.encode()) / 1e6:.1f}"]
+def _index(store: Store, records: list[bytes]) -> None:
+    store.add(filter(None, map(read_record, records)), positions={"events:0": 0})
 
 
-def _change(event: Event) -> Change:
-    review = Review(id=event.id, text=event.text, item=event.item, rating=event.rating, time=event.time)
-    revision = Revision(time.time_ns() // 10**6, 0, 0)
-    return Change.of_review(review, revision, lang="en", counts={}, parsed=b"-", event=event)
-
-
-async def _timed(redis: Any, work: Callable[[], Awaitable[object]]) -> tuple[float, float]:
-    """In milliseconds: the median run, and the longest that a task standing in for the agent waited for Redis."""
-    runs: list[float] = []
-    waits = []
-
-    async def stand_in() -> None:
-        while len(runs) < _REPEATS:
-            start = time.perf_counter()
-            await redis.ping()
-            await asyncio.sleep(0.001)
-            waits.append(time.perf_counter() - start - 0.001)
-
-    agent = asyncio.create_task(stand_in())
-    for _ in range(_REPEATS):
-        start = time.perf_counter()
-        await work()
-        runs.append(time.perf_counter() - start)
-    await agent
-    return 1e3 * median(runs), 1e3 * max(waits)
-
-
-async def _timings(settings: Settings, redis: Any, profile: Profile) -> dict[str, tuple[str, str, float]]:
-    """By row: the median milliseconds, the kilobytes of the answer, and the stand-in's longest wait."""
-    queries = Queries(redis, InsightKeys(Keys(settings.redis_prefix), "en"), profile)
-    turn = partial(check_items, queries, lambda _: asyncio.sleep(0))
-    taken, wait = await _timed(redis, turn)
-    last_row = {"not a request: a turn of alert checks": (f"{taken:.0f}", "", wait)}
-    while await redis.exists(queries.keys.unchecked):
-        await turn()
-
-    analysis: Any = SimpleNamespace(versions={"en": profile.version}, profile=lambda _: asyncio.sleep(0, profile))
-    app, rows = web.Application(), {}
-    app.add_routes(Insight(settings, redis, None, analysis).routes())
+async def _time_requests(store: Store, aspect: str) -> list[list[str]]:
+    app = web.Application()
+    app.add_routes(routes(store))
     async with TestClient(TestServer(app), raise_for_status=True) as client:
 
-        async def fetch(path: str) -> bytes:
-            return await (await client.get(path)).read()
+        async def milliseconds(path: str) -> str:
+            runs = []
+            for _ in range(_REPEATS):
+                start = time.process_time()
+                await (await client.get(path)).read()
+                runs.append(time.process_time() - start)
+            return f"{1e3 * median(runs):.0f}"
 
-        for title, pattern in _REQUESTS.items():
-            path = pattern.format_map({aspect.name: aspect.id for aspect in profile.aspects})
-            size = len(await fetch(path))
-            taken, wait = await _timed(redis, partial(fetch, path))
-            rows[title] = (f"{taken:.1f}", f"{size / 1e3:.1f}", wait)
-    return rows | last_row
+        paths = [path.format(aspect=aspect) for path in _REQUESTS.values()]
+        return [[title, *[await milliseconds(path + query) for path in paths]] for title, query in _FILTERS.items()]
 
 
-async def _measure(events: Sequence[Event], settings: Settings, profile: Profile) -> None:
-    timings, reports = [], []
-    async with connect_async(settings) as redis:
-        await redis.config_set("appendonly", "no")
-        ledger = Ledger(redis, Keys(settings.redis_prefix), corpus_reviews=1)
-        for start, size in zip((0, *SIZES), SIZES, strict=False):
-            # The report is built on the other core while the store fills, and is done before any request is timed.
-            with ProcessPoolExecutor(1, get_context("spawn")) as other:
-                report = other.submit(_report_figures, events, size)
-                for batch in _batches(events, start, size):
-                    await ledger.apply(list(map(_change, batch)))
-                reports.append([f"{size:,}", *report.result()])
-            timings.append(await _timings(settings, redis, profile))
-    small, large = timings
-    rows = [[title, *small[title][:2], *large[title][:2], f"{large[title][2]:.0f}"] for title in large]
-    header = [column for size in SIZES for column in (f"{size:,} reviews: ms", "kB")]
-    write_table("dashboard.md", "endpoints", ["", *header, "longest wait, ms"], rows)
-    write_table("dashboard.md", "report", ["reviews", "CPU seconds to build the report", "MB"], reports)
+async def _while_feeding(store: Store, records: Iterator[bytes], work: Callable[[], object]) -> str:
+    """The work's CPU seconds, and the longest that the loop and a live batch were held up meanwhile."""
+
+    async def feed() -> float:
+        waits = []
+        while not working.done():
+            batch, start = list(islice(records, 25)), time.perf_counter()
+            await asyncio.to_thread(_index, store, batch)
+            waits.append(time.perf_counter() - start)
+            await asyncio.sleep(0.5)
+        return max(waits)
+
+    def timed() -> float:
+        work()
+        return time.thread_time()
+
+    with ThreadPoolExecutor(1) as thread:
+        working = asyncio.wrap_future(thread.submit(timed))
+        feeding, lag = asyncio.create_task(feed()), 0.0
+        while not feeding.done():
+            start = time.perf_counter()
+            await asyncio.sleep(0.05)
+            lag = max(lag, time.perf_counter() - start - 0.05)
+    return f"{working.result():.1f} s; {feeding.result():.2f} s; {lag:.2f} s"
+
+
+def run(material: Material, scratch: Path) -> tuple[list[list[str]], dict[str, str]]:
+    records, profile, figures = _records(material), material.profile, {}
+    with Store(path := scratch / "dashboard.duckdb") as store:
+        store.serve([profile])
+        gc.freeze()  # as the role does once it has started
+        runs = [_cpu(_index, store, list(islice(records, _BATCH))) for _ in range(REVIEWS // _BATCH)]
+        tenth = runs[-max(1, len(runs) // 10) :]
+        rates = (REVIEWS / sum(runs), len(tenth) * _BATCH / sum(tenth))
+        figures["reviews indexed a second: all; the last tenth"] = "{:,.0f}; {:,.0f}".format(*rates)
+        with store.reading() as reading:
+            sizes = [reading.value(f"SELECT count(*) FROM {table}") for table in ("reviews", "opinions", "mentions")]
+            second, first = reading.values(
+                "SELECT id FROM aspects JOIN mentions ON aspect = code AND id != '_' GROUP BY id ORDER BY count(*)"
+            )[-2:]
+        figures["reviews; opinions; mentions"] = "; ".join(f"{size:,}" for size in sizes)
+        figures["the file"] = f"{path.stat().st_size / 1e6:,.0f} MB"
+        print(figures, _peak(), flush=True)
+        settle_alerts(store)
+        requests = asyncio.run(_time_requests(store, first))
+
+        def milliseconds(works: list[Callable[[], object]]) -> str:
+            runs = list(map(_cpu, works))
+            return f"{1e3 * median(runs):.0f} ms; {1e3 * max(runs):.0f} ms"
+
+        batches = [list(islice(records, 25)) for _ in range(100)]
+        figures["a live batch of 25: median; most"] = milliseconds([partial(_index, store, each) for each in batches])
+        old = list(islice(_records(material), 500))
+        again = [partial(_index, store, old[start::20]) for start in range(20)]
+        figures["25 reviews scored again: median; most"] = milliseconds(again)
+        turns = [lambda: asyncio.run(check_alerts(store, lambda _: asyncio.sleep(0)))] * _REPEATS
+        figures["a turn of alert checks: median; most"] = milliseconds(turns)
+        figures["`/api/aspects`: median; most"] = milliseconds([partial(store.ask, "aspects")] * _REPEATS)
+
+        store.add([Removal(msgspec.json.decode(old[0])["id"])])
+        merged = replace(profile, info=replace(profile.info, id_map={second: first}))
+        for title, work in {
+            "merging the two largest aspects": partial(store.serve, [merged]),
+            "rewriting the file after a deletion": partial(store.tidy, now=True),
+            "exporting the mentions": partial(_export, store, scratch / "mentions.parquet"),
+        }.items():
+            figures[f"{title}; the longest wait of a live batch; of the event loop"] = asyncio.run(
+                _while_feeding(store, records, work)
+            )
+            print(title, _peak(), flush=True)
+    figures["the most memory in use"] = _peak()
+    return requests, figures
+
+
+def _peak() -> str:
+    peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
+    return f"{int(peak) * 1024 / 1e6:,.0f} MB"
+
+
+def _export(store: Store, path: Path) -> None:
+    with path.open("wb") as stream:
+        write_view(store, Question(table="mentions"), stream)
 
 
 def measure(corpora: Path, scratch: Path) -> None:
-    starter = load_starter("en")
-    analyses = Analyzer([starter]).analyze(unseen_reviews(corpora, _DISTINCT))
-    # A worker holds neither the events nor the parser: collecting them would show as pauses.
-    gc.freeze()
-    with local_valkey(scratch) as url:
-        asyncio.run(_measure([each.event for each in analyses], Settings(redis=url), profile_of(starter)))
+    with ProcessPoolExecutor(1, get_context("spawn")) as apart:
+        requests, figures = apart.submit(run, gather(corpora), scratch).result()
+    write_table("dashboard.md", "requests", ["filters", *_REQUESTS], requests)
+    write_table("dashboard.md", "file", ["", ""], figures.items())

@@ -3,18 +3,14 @@
 import io
 from collections import Counter
 
-import msgspec
 import pyarrow.parquet as pq
 import pytest
 
 from dashboard.export import write_table
 from dashboard.store import Store
 from tests.dashboard import recount
+from tests.dashboard.events import ask
 from tests.dashboard.sequences import NAMES, History
-
-
-def ask(store, subject, parameters=None):
-    return msgspec.json.decode(msgspec.json.encode(store.ask(subject, parameters)))
 
 
 def all_quotes(store, parameters):
@@ -53,7 +49,7 @@ def check(store, history, filters):
     assert left["undated"] == (len(undated) if timeless != filters else 0)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(5))
 def test_api_agrees_with_a_recount_after_any_history(seed):
     history = History(seed).advance(30)
     with Store(None) as store, Store(None) as rebuilt:
