@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from dashboard.aspects import OVERALL_ID, serving_models
-from dashboard.paging import newest_first
+from dashboard.paging import place_of
 from dashboard.question import Question
 from dashboard.quotes import Quote, give_quotes
 from dashboard.rises import RECENT_REVIEWS, WINDOWS, Share, find_rise
@@ -104,16 +104,18 @@ def _take_turn(store: "Store", most_items: int, *, with_alerts: bool) -> tuple[l
 
 
 def _find_rises(view: View, items: Sequence[str], already: set[tuple[str, str]]) -> Iterator[Rise]:
-    shares = "count(*), count(*) FILTER (polarity = -1)"
+    moment, shares = _moment(), "count(*), count(*) FILTER (polarity = -1)"
     theirs = f"FROM reviews WHERE {view.is_read} AND item IN (FROM items) AND balance IS NOT NULL"
     everyone = {
         code: Share(*share) for code, *share in view.rows(f"SELECT aspect, {shares} FROM mentions GROUP BY ALL")
     }
     rows = view.rows(
         f"""WITH latest AS (
-            SELECT number, item, {_moment()} AS moment,
-                row_number() OVER (PARTITION BY item ORDER BY {newest_first(_moment())}) AS age
-            {theirs} AND {_moment()} >= 0 QUALIFY age <= {RECENT_REVIEWS}
+            SELECT item, unnest(newest, max_depth := 2), generate_subscripts(newest, 1) AS age FROM (
+                SELECT item, arg_max({{'number': number, 'moment': {moment}}}, ({place_of(moment)}), {RECENT_REVIEWS})
+                    AS newest
+                {theirs} AND {moment} >= 0 GROUP BY item
+            )
         ), histories AS (
             SELECT item, aspect, arg_min(polarity = -1, age, {WINDOWS[-1]}), arg_min(moment, age, {WINDOWS[-1]})
             FROM latest JOIN mentions USING (number) GROUP BY ALL HAVING count(*) >= {WINDOWS[0]}

@@ -10,7 +10,7 @@ from dashboard.transaction import Transaction, key_of, strings, to_json
 
 LONGEST_CELL, MOST_CELLS = 200, 500
 MOST_COLUMNS, MOST_VALUES = 50, 5_000
-_FEW_VALUES, _SHORT_VALUE = 12, 30
+_FEW_VALUES, _SHORT_VALUE, _OFTEN = 10, 30, 8
 
 
 class Column(Struct, frozen=True):
@@ -58,7 +58,8 @@ def sensible_columns(reading: Transaction) -> list[Column]:
         )
         GROUP BY name
         HAVING count(*) BETWEEN 2 AND {MOST_VALUES}
-            AND (2 * count(*) <= sum(uses) OR count(*) <= {_FEW_VALUES} AND max(length(value)) <= {_SHORT_VALUE})
+            AND (2 * count(*) <= sum(uses) OR count(*) FILTER (uses >= {_OFTEN}) >= {_FEW_VALUES}
+                OR count(*) <= {_FEW_VALUES} AND max(length(value)) <= {_SHORT_VALUE})
         ORDER BY sum(uses) DESC, name LIMIT {MOST_COLUMNS}""",
         candidates=strings(candidates),
     )

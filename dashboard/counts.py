@@ -8,6 +8,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from dashboard.opinions import POLARITIES
+from dashboard.transaction import as_bits, in_bits
 from dashboard.view import View, check_column, month_name, month_number
 
 MOST_ITEMS = 5_000
@@ -92,21 +93,29 @@ def count_months(view: View) -> list[MonthRow]:
 
 def count_items(view: View) -> list[ItemRow]:
     """Of items, or with `by` of a column's values."""
-    groups = f"SELECT number, item FROM reviews WHERE {view.chosen} AND item != ''"
+    members, names = (
+        f"SELECT number, item AS key FROM reviews WHERE {view.chosen} AND item != ''",
+        "key AS item FROM sizes",
+    )
+    chosen = None
     if (column := view.question.by) is not None:
-        groups = f"""SELECT number, value AS item FROM cells JOIN (SELECT number FROM reviews WHERE {view.chosen})
-            USING (number) WHERE name = $column"""
         check_column(view.reading, column)
+        chosen = as_bits(view.mask(f"SELECT number FROM reviews WHERE {view.chosen}"))
+        members = f"SELECT number, key FROM cells WHERE name = $column AND {in_bits('$chosen')}"
+        # Values are slow to read, so each is read only where it first occurs.
+        names = "value AS item FROM sizes JOIN (FROM cells WHERE name = $column) USING (number, key)"
     counts = ", ".join(f"count(*) FILTER (polarity = {sign}) AS {name}" for sign, name in POLARITIES.items())
     rows = view.rows(
-        f"""WITH groups AS NOT MATERIALIZED ({groups}), verdicts AS (
-            SELECT item, {counts} FROM groups JOIN mentions USING (number)
-            WHERE aspect = {view.aspect.code} GROUP BY item
+        f"""WITH sizes AS (SELECT key, count(*) AS reviews, min(number) AS number FROM ({members}) GROUP BY key),
+        verdicts AS (
+            SELECT key, {counts} FROM ({members}) JOIN mentions USING (number)
+            WHERE aspect = {view.aspect.code} GROUP BY key
         )
         SELECT item, reviews, coalesce(positive, 0), coalesce(neutral, 0), coalesce(negative, 0)
-        FROM (SELECT item, count(*) AS reviews FROM groups GROUP BY item) LEFT JOIN verdicts USING (item)
+        FROM (SELECT key, reviews, {names}) LEFT JOIN verdicts USING (key)
         ORDER BY reviews DESC, item LIMIT {min(view.question.limit or MOST_ITEMS, 2**31)}""",
         column=column,
+        chosen=chosen,
     )
     return [ItemRow(*row) for row in rows]
 

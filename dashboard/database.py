@@ -13,16 +13,15 @@ from importlib.resources import files
 from pathlib import Path
 
 import duckdb
-import numpy as np
 from filelock import FileLock, Timeout
 
-from dashboard.transaction import Transaction
+from dashboard.transaction import Transaction, as_bits, in_bits
 
 FORMAT = 1
 
 _SETTINGS: dict[str, str | int | float | list[str]] = {
     "threads": 1,  # a query runs on its caller's thread, so requests still use several cores
-    "memory_limit": "700MB",
+    "memory_limit": "600MB",
     "perfect_ht_threshold": 16,  # bits: enough for months, aspects and polarities together
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
@@ -137,20 +136,19 @@ class Database:
         with self._transaction("fresh") as copying:
             with self._writing:
                 # The first read settles which state is copied.
-                numbers = copying.sql("SELECT number FROM facts.reviews").fetchnumpy()["number"]
+                copying.rows("SELECT count(*) FROM facts.reviews")
                 self._missed = deque()
             copying.sql("DELETE FROM notes")
             for table in copying.values("SHOW TABLES"):
                 if not table.endswith("postings"):
                     copying.sql(f"INSERT INTO {table} FROM facts.{table}")
-            alive = np.zeros(copying.note("numbers", 0) + 1, np.bool_)
-            alive[numbers] = True
+            alive = copying.mask("SELECT number FROM reviews")
             for table in ("postings", "new_postings"):
                 copying.sql(
                     f"""INSERT INTO {table}
-                    SELECT word, list_filter(numbers, lambda number: get_bit($alive::BIT, number) = 1) AS kept
+                    SELECT word, list_filter(numbers, lambda number: {in_bits("$alive")}) AS kept
                     FROM facts.{table} WHERE kept != []""",
-                    alive=np.packbits(alive).tobytes(),
+                    alive=as_bits(alive),
                 )
             copying.set_note("holds_deleted_text", False)
 

@@ -51,9 +51,10 @@ def give_overview(view: View, columns: Sequence[Column]) -> Overview:
         if known.heir != known.code:
             merged.append(Merge(known.id, known.name, view.known[known.heir].id))
         elif known.code in mentioned or (aspect and (not aspect.dormant or aspect.hidden or aspect.former_names)):
-            aspects.append(
-                ListedAspect(known.id, known.title, known.hidden, aspect.former_names if aspect else [], not aspect)
-            )
+            # Descriptions by earlier releases also list there the aspects that were merged in.
+            joined = {each.name for each in own.values() if each.heir == known.code != each.code}
+            former = [name for name in aspect.former_names if name not in joined] if aspect else []
+            aspects.append(ListedAspect(known.id, known.title, known.hidden, former, not aspect))
     ((items,),) = view.rows(f"SELECT count(DISTINCT item) FROM reviews WHERE {view.is_read} AND item != ''")
     ((corrected,),) = view.rows(f"SELECT count(*) FROM reviews WHERE {view.is_read} AND is_corrected")
     return Overview(

@@ -12,6 +12,11 @@ _USUAL_LIMIT, _HIGHEST_LIMIT = 20, 200
 OWN_TIME = "coalesce(epoch_ms(time), -1)"  # the undated come last
 
 
+def place_of(moment: str) -> str:
+    """The columns by which reviews are put in order."""
+    return f'{moment}, arrival, "offset", key'
+
+
 def newest_first(moment: str = OWN_TIME) -> str:
     return f'{moment} DESC, arrival DESC, "offset" DESC, key DESC'
 
@@ -29,7 +34,7 @@ def take_page(view: View, source: str, *, moment: str = OWN_TIME) -> Page:
     # By id, since the codes depend on the order in which the aspects were first named.
     ids = sorted({each.id for each in view.known})
     rank = f"{[ids.index(each.id) for each in view.known]}[aspect + 1]" if question.aspect == ANY_ASPECT else "aspect"
-    place, below = f'{moment}, arrival, "offset", key, {rank}', "true"
+    place, below = f"{place_of(moment)}, {rank}", "true"
     if question.before:
         below = f"({place}) < {_PLACE.unpack(bytes.fromhex(question.before))}"
     rows: list[Any] = view.rows(

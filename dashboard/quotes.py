@@ -60,17 +60,22 @@ def asked_polarity(view: View) -> str:
 
 def quoted_mentions(numbers: str, verdicts: str = "true", words: Sequence[str] = ()) -> str:
     """SQL for mentions, each with the clearest opinion behind it. `words` are the parameter `$words`, if any."""
-    has_word = f"list_bool_or([contains(lower({SENTENCE}), word) FOR word IN $words]) DESC," if words else ""
-    return f"""SELECT number, mention.aspect, mention.polarity, stars_lost, opinion, {SENTENCE} AS sentence,
-            count(*) OVER same AS opinions, count(correction) OVER same > 0 AS corrected
-        FROM (FROM mentions WHERE {numbers} AND {verdicts}) AS mention
-        JOIN (FROM opinions WHERE {numbers} AND polarity IS NOT NULL) AS opinion USING (number)
-        JOIN aspects ON code = opinion.aspect AND heir = mention.aspect
-        JOIN (FROM texts WHERE {numbers}) USING (number)
-        WINDOW same AS (PARTITION BY number, mention.aspect)
-        QUALIFY row_number() OVER (PARTITION BY number, mention.aspect ORDER BY
-            opinion.polarity = mention.polarity DESC, {has_word} target_start IS NULL, confidence DESC, place) = 1
-        """
+    has_word = "list_bool_or([contains(lower(sentence), word) FOR word IN $words]) DESC," if words else ""
+    # The sentence is cut out first, or the ranking would hold a copy of the whole text for each opinion.
+    return f"""SELECT number, aspect, polarity, stars_lost, opinion, sentence,
+            count(*) OVER same AS opinions, count(opinion.correction) OVER same > 0 AS corrected
+        FROM (
+            SELECT mention.*, opinion, {SENTENCE} AS sentence
+            FROM (FROM mentions WHERE {numbers} AND {verdicts}) AS mention
+            JOIN (FROM opinions WHERE {numbers} AND polarity IS NOT NULL) AS opinion USING (number)
+            JOIN aspects ON code = opinion.aspect AND heir = mention.aspect
+            JOIN (FROM texts WHERE {numbers}) USING (number)
+        )
+        WINDOW same AS (PARTITION BY number, aspect)
+        QUALIFY row_number() OVER (
+            PARTITION BY number, aspect ORDER BY opinion.polarity = polarity DESC, {has_word}
+                opinion.target_start IS NULL, opinion.confidence DESC, opinion.place
+        ) = 1"""
 
 
 def give_quotes(view: View, *, moment: str = OWN_TIME) -> QuotePage:

@@ -90,5 +90,14 @@ def among(numbers: Sequence[int]) -> str:
     return f"number IN ({', '.join(f'{number:d}' for number in numbers)})" if numbers else "false"
 
 
+def as_bits(mask: np.ndarray) -> bytes:
+    return np.packbits(mask).tobytes()
+
+
+def in_bits(parameter: str) -> str:
+    """A condition on `number`, for a parameter from `as_bits`. Testing a bit is quicker than a join."""
+    return f"get_bit({parameter}::BIT, number) = 1"
+
+
 def strings(values: Sequence[str]) -> pa.Table:
     return pa.table({"string": pa.array(values, pa.string())})

@@ -12,7 +12,7 @@ from dashboard.aspects import OVERALL_ID, KnownAspect, known_aspects, serving_mo
 from dashboard.cells import cell_key
 from dashboard.question import ANY_ASPECT, Question, QuestionError
 from dashboard.search import reviews_with, words_of
-from dashboard.transaction import Transaction, strings
+from dashboard.transaction import Transaction, as_bits, in_bits, strings
 
 
 def month_number(month: str) -> int:
@@ -46,9 +46,8 @@ class View:
         if question.corrected:
             conditions.append("is_corrected")
         if masks := list(self._masks()):
-            # Testing a bit is quicker than a join, and the search has to give a mask anyway.
-            self._parameters["mask"] = np.packbits(reduce(np.logical_and, masks)).tobytes()
-            conditions.append("get_bit($mask::BIT, number) = 1")
+            self._parameters["mask"] = as_bits(reduce(np.logical_and, masks))
+            conditions.append(in_bits("$mask"))
         self.matches = " AND ".join(conditions)  # whatever the language and the date
         self.is_read = "lang = $lang AND model IS NOT NULL"
         self.in_period = "true"
@@ -65,6 +64,9 @@ class View:
 
     def table(self, query: str, /, **parameters: Any) -> pa.Table:
         return self.reading.table(query, **self._parameters, **parameters)
+
+    def mask(self, query: str) -> np.ndarray:
+        return self.reading.mask(query, **self._parameters)
 
     def rows(self, query: str, /, **parameters: Any) -> list[Any]:
         return self.reading.rows(query, **self._parameters, **parameters)

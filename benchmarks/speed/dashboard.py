@@ -27,12 +27,13 @@ from dashboard.export import write_view
 from dashboard.profile import Profile, profile_of
 from dashboard.question import Question
 from dashboard.records import Removal, read_record
+from dashboard.report import Report
 from dashboard.routes import routes
 from dashboard.store import Store
 from models.event import Revision
 
-REVIEWS, ITEMS = int(os.environ.get("REVIEWS", 1_000_000)), 2_000
-_BATCH, _REPEATS = 2_000, 5
+REVIEWS, ITEMS = int(os.environ.get("REVIEWS", "1000000")), 2_000
+_BATCH, _REPEATS, _REPORTED = 2_000, 3, 50_000
 _ANALYSED = {"restaurants": 2_400, "hotels": 300, "airlines": 300}
 _FILTERS = {
     "none": "",
@@ -136,7 +137,7 @@ async def _time_requests(store: Store, aspect: str) -> list[list[str]]:
         return [[title, *[await milliseconds(path + query) for path in paths]] for title, query in _FILTERS.items()]
 
 
-async def _while_feeding(store: Store, records: Iterator[bytes], work: Callable[[], object]) -> str:
+async def _while_feeding(store: Store, records: Iterator[bytes], work: Callable[[], object]) -> list[str]:
     """The work's CPU seconds, and the longest that the loop and a live batch were held up meanwhile."""
 
     async def feed() -> float:
@@ -159,10 +160,10 @@ async def _while_feeding(store: Store, records: Iterator[bytes], work: Callable[
             start = time.perf_counter()
             await asyncio.sleep(0.05)
             lag = max(lag, time.perf_counter() - start - 0.05)
-    return f"{working.result():.1f} s; {feeding.result():.2f} s; {lag:.2f} s"
+    return [f"{working.result():.1f}", f"{feeding.result():.2f}", f"{lag:.2f}"]
 
 
-def run(material: Material, scratch: Path) -> tuple[list[list[str]], dict[str, str]]:
+def run(material: Material, scratch: Path) -> tuple[list[list[str]], dict[str, str], list[list[str]]]:
     records, profile, figures = _records(material), material.profile, {}
     with Store(path := scratch / "dashboard.duckdb") as store:
         store.serve([profile])
@@ -178,7 +179,6 @@ def run(material: Material, scratch: Path) -> tuple[list[list[str]], dict[str, s
             )[-2:]
         figures["reviews; opinions; mentions"] = "; ".join(f"{size:,}" for size in sizes)
         figures["the file"] = f"{path.stat().st_size / 1e6:,.0f} MB"
-        print(figures, _peak(), flush=True)
         settle_alerts(store)
         requests = asyncio.run(_time_requests(store, first))
 
@@ -197,17 +197,14 @@ def run(material: Material, scratch: Path) -> tuple[list[list[str]], dict[str, s
 
         store.add([Removal(msgspec.json.decode(old[0])["id"])])
         merged = replace(profile, info=replace(profile.info, id_map={second: first}))
-        for title, work in {
+        long_work = {
             "merging the two largest aspects": partial(store.serve, [merged]),
             "rewriting the file after a deletion": partial(store.tidy, now=True),
             "exporting the mentions": partial(_export, store, scratch / "mentions.parquet"),
-        }.items():
-            figures[f"{title}; the longest wait of a live batch; of the event loop"] = asyncio.run(
-                _while_feeding(store, records, work)
-            )
-            print(title, _peak(), flush=True)
+        }
+        waits = [[title, *asyncio.run(_while_feeding(store, records, work))] for title, work in long_work.items()]
     figures["the most memory in use"] = _peak()
-    return requests, figures
+    return requests, figures, waits
 
 
 def _peak() -> str:
@@ -220,8 +217,23 @@ def _export(store: Store, path: Path) -> None:
         write_view(store, Question(table="mentions"), stream)
 
 
+def _report(material: Material) -> list[str]:
+    records = _records(material)
+    with Report() as report:
+        seconds = sum(_cpu(report.add, b"\n".join(islice(records, _BATCH))) for _ in range(_REPORTED // _BATCH))
+        start = time.process_time()
+        html = report.render([material.profile], title="benchmark")
+        return [f"{_REPORTED:,}", f"{seconds + time.process_time() - start:.1f}", f"{len(html.encode()) / 1e6:.1f}"]
+
+
 def measure(corpora: Path, scratch: Path) -> None:
+    material = gather(corpora)
     with ProcessPoolExecutor(1, get_context("spawn")) as apart:
-        requests, figures = apart.submit(run, gather(corpora), scratch).result()
+        running = apart.submit(run, material, scratch)
+        report = _report(material)  # on the other core, while the file fills
+        requests, figures, waits = running.result()
     write_table("dashboard.md", "requests", ["filters", *_REQUESTS], requests)
-    write_table("dashboard.md", "file", ["", ""], figures.items())
+    write_table("dashboard.md", "file", ["", "measured"], figures.items())
+    header = ["work", "CPU seconds", "longest wait of a live batch, s", "of the event loop, s"]
+    write_table("dashboard.md", "long-work", header, waits)
+    write_table("dashboard.md", "report", ["reviews", "CPU seconds to build the report", "MB"], [report])

@@ -73,6 +73,11 @@ def test_columns_whose_values_recur_are_listed_and_any_column_filters(store):
     ]
 
 
+def test_column_of_mostly_rare_values_is_listed_if_enough_of_them_are_common(store):
+    store.add(event(str(n), "", meta={"route": n % 10 if n < 80 else n, "author": min(n, 200)}) for n in range(300))
+    assert ask(store, "aspects")["columns"] == [{"name": "route", "values": 230}]
+
+
 def test_span_leaves_out_future_and_stray_dates_which_still_count(store):
     times = ["2026-01-05"] * 60 + ["2026-03-05", "1999-01-01"] + ["2091-01-01"] * 9 + [None]
     store.add(event(str(n), "a1+", time=time) for n, time in enumerate(times))
@@ -92,11 +97,15 @@ def test_each_language_is_shown_apart_and_says_what_the_others_hold(store):
 def test_aspect_that_the_model_lacks_keeps_its_mentions_under_a_name_of_its_own(store):
     store.add([event("r", "a1+ a2- a3- a4-")])
     earlier = profile(Aspect(id="a4", name="Food"), Aspect(id="a9", name="unused")).info
-    aspects = [Aspect(id="a1", name="food"), Aspect(id="a2", name="service", merged_into="a1")]
+    aspects = [
+        Aspect(id="a1", name="food", former_names=["dish", "service"]),
+        Aspect(id="a2", name="service", merged_into="a1"),
+    ]
     store.serve([profile(*aspects, id_map={"a2": "a1", "a3": None})], history=[earlier])
     overview = ask(store, "aspects")
     listed = [(each["id"], each["name"], each["retired"]) for each in overview["aspects"]]
     assert listed == [("a1", "food", False), ("a3", "price", True), ("a4", "Food (a4)", True)]
+    assert overview["aspects"][0]["former_names"] == ["dish"]
     assert overview["merged"] == [{"id": "a2", "name": "service", "into": "a1"}]
 
 
