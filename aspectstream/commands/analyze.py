@@ -86,8 +86,8 @@ def analyze(
         if page:
             serving = {each.lang: each for each in (*recipe.all_snapshots(), *learned)}
             rows = FileRows(no_text=file.faults["no text"], invalid=file.faults["invalid"], valid=file.records)
-            html = summary.render(map(profile_of, serving.values()), title=Path(file.name).name, rows=rows)
-            page.write(html.encode(errors="replace"))
+            title = Path(file.name).name.encode(errors="replace").decode()  # a file's name need not be UTF-8
+            page.write(summary.render(map(profile_of, serving.values()), title=title, rows=rows).encode())
 
     for version, count in answered.most_common():
         log.info("Reviews analysed with %s: %s", version, f"{count:,}")

@@ -71,7 +71,9 @@ export function comparePanel(view) {
       groupingSelect(view, "Compare by"),
       csvButton(view, "comparison", table, { ...view.scope, ...grouping.only() }),
     ],
-    aspects.length ? "Net sentiment. “Better” marks a difference too large for chance." : "Neither has any mention.",
+    aspects.length
+      ? "Net sentiment. ▲ marks the better side of a difference too large for chance."
+      : "Neither has any mention.",
     h(
       "table.compare",
       h(

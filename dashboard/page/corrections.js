@@ -1,9 +1,7 @@
 // Telling the system that it read an opinion wrongly, and taking that back.
 
 import { h, options } from "./dom.js";
-import { OVERALL } from "./state.js";
-
-const POLARITIES = ["negative", "neutral", "positive"];
+import { OVERALL, POLARITIES } from "./state.js";
 
 const placeOf = ({ target, cues }) => ({ target, cues });
 
@@ -58,7 +56,7 @@ export function correctedMark(view, review, opinion, onCorrected) {
   return h(
     "p.note.correction",
     h("span.corrected", "corrected"),
-    ` to ${readingWords(view, opinion)}. The model said ${opinion.found ? readingWords(view, opinion.found) : "nothing"}. `,
+    ` to “${readingWords(view, opinion)}”. The model said ${opinion.found ? `“${readingWords(view, opinion.found)}”` : "nothing"}. `,
     h("button.link.screen", { onclick }, "Undo"),
     " ",
     outcome,

@@ -4,7 +4,7 @@ import { h } from "./dom.js";
 import { percent, plural, whole } from "./format.js";
 import { figure } from "./marks.js";
 import { quoteBlock, telling, wholeReviewLink } from "./quotes.js";
-import { OVERALL, openDialog } from "./state.js";
+import { OVERALL, POLARITIES, openDialog } from "./state.js";
 import { trendSection } from "./trend.js";
 
 export function detailPanel(view) {
@@ -30,7 +30,7 @@ export function detailPanel(view) {
         h("button.small.screen", { onclick: () => openDialog("aspect", { id: aspect.id }) }, "Edit"),
     ),
     aspect.id === OVERALL && h("p.note", "Opinions of the thing as a whole."),
-    h("div.tiles", ["negative", "neutral", "positive"].map(share)),
+    h("div.tiles", POLARITIES.map(share)),
     examples.map((quote) => quoteBlock(view, quote, wholeReviewLink(quote.review))),
     trendSection(view),
   );

@@ -3,7 +3,7 @@
 import { closeButton, h } from "./dom.js";
 import { plural, whole } from "./format.js";
 import { quoteEntry, reviewEntry } from "./reviews.js";
-import { openDialog } from "./state.js";
+import { POLARITIES, openDialog } from "./state.js";
 
 const ENTRIES_A_PAGE = 20;
 
@@ -64,7 +64,7 @@ export function quotesDrawer(view, question) {
     title: view.names.get(question.aspect),
     noun: question.polarity ? `${question.polarity} mention` : "mention",
     entry: (quote) => quoteEntry(view, quote),
-    tabs: h("div.tabs", [undefined, "negative", "neutral", "positive"].map(tab)),
+    tabs: h("div.tabs", [undefined, ...POLARITIES].map(tab)),
   });
 }
 

@@ -52,11 +52,7 @@ function ranking(view, polarity, title, { usual, ranked }) {
     ranked.length > 0 &&
     h(
       `section.ranking.of-${polarity}`,
-      h(
-        "h3",
-        title,
-        h("span.note", `share ${polarity}, against ${percent(usual)} for all ${view.grouping.many} together`),
-      ),
+      h("h3", title, h("span.note", `share ${polarity}, against ${percent(usual)} for all`)),
       groupList(view, ranked, shareFigure),
     )
   );

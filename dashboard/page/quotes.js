@@ -50,7 +50,7 @@ export function quoteBlock(view, quote, ...controls) {
   const marked = markedText(text, [quote], view.scope.q);
   return h(
     `figure.quote.${quote.polarity}`,
-    blockquote(view, cut && start > 0 && "… ", marked, cut && !/[.!?]$/.test(text) && " …"),
+    blockquote(view, cut && start > 0 && "… ", marked, cut && !/[.!?]$/.test(text) && "\u00a0…"),
     h("figcaption", reviewFacts(quote.review, quote), quote.corrected && h("span.corrected", "corrected"), controls),
   );
 }

@@ -53,7 +53,7 @@ function excerptBlock(view, review, ...controls) {
   const marked = markedText(review.text, shownOpinions(review), view.scope.q, start, end);
   return h(
     "figure.quote.neutral",
-    blockquote(view, start > 0 && "… ", marked, end < characters.length && " …"),
+    blockquote(view, start > 0 && "… ", marked, end < characters.length && "\u00a0…"),
     h("figcaption", reviewFacts(review.id, review), corrected && h("span.corrected", "corrected"), controls),
   );
 }

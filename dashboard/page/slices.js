@@ -38,10 +38,10 @@ export function filterWords({ item, where, q, ...period }, profile) {
 export function groupingBy(column, scope, profile) {
   if (!column) {
     const only = (item) => ({ item });
-    return { one: "item", many: "items", chosen: scope.item ? [scope.item] : [], only };
+    return { one: "item", chosen: scope.item ? [scope.item] : [], only };
   }
   const others = scope.where.filter((condition) => splitCondition(condition, profile).column !== column);
   const only = (...values) => ({ where: [...others, ...values.map((value) => `${column}:${value}`)] });
   const chosen = conditionsOf(scope.where, profile).get(column) ?? [];
-  return { column, one: columnName(column), many: "values", chosen, only };
+  return { column, one: columnName(column), chosen, only };
 }

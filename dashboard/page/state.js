@@ -3,6 +3,7 @@
 const MONTH = /^\d{4}-(0[1-9]|1[0-2])$/;
 
 export const OVERALL = "_";
+export const POLARITIES = ["negative", "neutral", "positive"];
 export const NO_FILTER = Object.freeze({ item: null, from: null, to: null, where: null, q: null });
 
 /** A list repeats its name, and null is left out. */

@@ -71,7 +71,7 @@ def test_correction_changes_the_numbers_is_marked_after_a_reload_and_can_be_undo
 
     page.keyboard.press("Escape")
     page.get_by_role("button", name="Show them").click()
-    expect(page.locator(".correction")).to_contain_text("The model said food, negative")
+    expect(page.locator(".correction")).to_contain_text("The model said “food, negative”")
     page.get_by_role("button", name="Undo", exact=True).click()
     expect(row).to_have_text(["food110−100"])
     expect(page.locator(".corrected")).to_have_count(0)
