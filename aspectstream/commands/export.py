@@ -9,7 +9,7 @@ from aspectstream.client.http import Worker, with_query
 from aspectstream.errors import CommandError
 from aspectstream.files.output import atomic_output
 from dashboard.export import TABLES, write_table
-from dashboard.store import Store, StoreError
+from dashboard.store import Store, StoreBusyError, StoreError
 from streams.settings import Settings
 from streams.stats import Stats
 
@@ -31,14 +31,15 @@ def _source(stack: ExitStack, settings: Settings, http: str | None) -> Callable[
     try:
         worker = Worker.find(settings, http)
         stats = worker.get("/stats", Stats)
-    except CommandError:
+    except CommandError as refusal:
         if http or not settings.dashboard_file.exists():
             raise
-        log.info("No system is running, so this is the dashboard as it was last in %s.", settings.dashboard_file)
         try:
-            return partial(write_table, stack.enter_context(Store(settings.dashboard_file)))
+            store = stack.enter_context(Store(settings.dashboard_file))
         except StoreError as error:
-            raise CommandError(str(error)) from None
+            raise refusal if isinstance(error, StoreBusyError) else CommandError(str(error)) from None
+        log.info("No system answers, so this is the dashboard as it was left in %s.", settings.dashboard_file)
+        return partial(write_table, store)
     if stats.restoring or stats.dashboard.lag:
         log.warning("The dashboard is catching up, so some reviews are not yet in the export. `status` shows how many.")
     return lambda table, stream: worker.download(with_query("/api/export", table=table), stream)

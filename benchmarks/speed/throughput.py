@@ -28,7 +28,7 @@ class Costs(NamedTuple):
     valkey: float
     broker: float
     wall: float
-    stored: float  # bytes of Redis, beyond the corpus
+    stored: float  # bytes of Redis, beyond the corpus and counts
 
 
 def _stream(folder: Path, servers: dict[str, str], reviews: list[Review], lang: str, workers: int) -> Costs:
@@ -46,7 +46,7 @@ def _stream(folder: Path, servers: dict[str, str], reviews: list[Review], lang: 
         before, empty = clocks(), cluster.redis.info("memory")["used_memory"]
         cluster.process(reviews)
         spent = [now - then for now, then in zip(clocks(), before, strict=True)]
-        cluster.redis.delete(f"{cluster.settings.redis_prefix}:corpus:{lang}")
+        cluster.redis.delete(*(f"{cluster.settings.redis_prefix}:{name}:{lang}" for name in ("corpus", "counts")))
         time.sleep(2)  # Valkey frees a large key in the background
         stored = cluster.redis.info("memory")["used_memory"] - empty
         return Costs(*(total / len(reviews) for total in (*spent, stored)))
@@ -85,7 +85,7 @@ def measure(corpora: Path, scratch: Path) -> None:
     rows = [
         ["Valkey's CPU, a review", f"{stream.valkey * 1e6:.0f} µs"],
         ["the broker's CPU, a review", f"{stream.broker * 1e6:.0f} µs"],
-        ["Redis memory a review, beyond the corpus", f"{stream.stored:,.0f} bytes"],
+        ["Redis memory a review, beyond the corpus and counts", f"{stream.stored:,.0f} bytes"],
         ["reviews a second: one worker, two workers", f"{1 / stream.wall:,.0f}, {1 / shared.wall:,.0f}"],
         ["`analyze` on two cores against one", f"{one.wall / two.wall:.2f} times as fast"],
     ]

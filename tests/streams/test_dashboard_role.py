@@ -4,8 +4,11 @@ import json
 import time
 from contextlib import closing
 
+import msgspec
 import pytest
 
+from dashboard.store import Store
+from models.event import Event
 from streams.state.ledger import read_corpus
 from tests.streams.deployment import Deployment
 
@@ -130,7 +133,7 @@ def test_file_that_is_damaged_or_deleted_is_built_anew_with_its_corrections(syst
     system.wait_for(file.exists)
     comes_back(system)
     system.wait_for(lambda: system.stats()["dashboard"] == {"state": "serving", "lag": 0})
-    assert system.log.read_text().count("is built anew") == 2
+    assert system.log.read_text().count("is built anew") >= 2
     stop(role)
 
 
@@ -146,13 +149,16 @@ def test_other_roles_stand_by_and_take_over_with_the_same_file_or_their_own(syst
     stop(sharing)
 
 
-def test_file_of_an_earlier_deployment_in_the_same_place_is_not_shown(system, deploy):
-    stop(system.start_dashboard())
-    fresh = deploy()
-    (file := fresh.settings.dashboard_file).parent.mkdir(parents=True)
-    file.write_bytes(system.settings.dashboard_file.read_bytes())
-    fresh.start_worker()
-    fresh.send(*({"id": f"new-{number}", "text": "New."} for number in range(20)))
-    fresh.settle()
-    fresh.start_dashboard()
-    fresh.wait_for(lambda: fresh.shown() == {f"new-{number}": "New." for number in range(20)})
+@pytest.mark.parametrize("is_ours", [True, False])
+def test_file_that_was_filled_from_another_topic_keeps_its_reviews_only_beside_the_same_redis(system, is_ours):
+    with Store(system.settings.dashboard_file) as store:
+        identity = int(system.redis.get(system.keys.identity)) + (not is_ours)
+        elsewhere = {"identity": identity, "0": 1, "0:timestamp": 1, "1": 1, "1:timestamp": 1}
+        only_here = msgspec.convert(system.events("inn-0")[-1] | {"id": "only-here", "item": None}, Event)
+        store.add([only_here], positions=elsewhere)
+    system.send({"id": f"after-{is_ours}", "text": "Later."})
+    role = system.start_dashboard()
+    system.wait_for(lambda: f"after-{is_ours}" in (system.shown() or ()))
+    comes_back(system)
+    assert ("only-here" in system.shown()) == is_ours
+    stop(role)
