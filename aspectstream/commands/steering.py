@@ -21,7 +21,7 @@ def list_models(worker: Worker) -> None:
     for info in worker.get("/models", list[ModelInfo]):
         states = {"serving": stats.models, "pinned": stats.pinned}
         state = ", ".join(name for name, versions in states.items() if info.version in versions.values())
-        sizes = (f"{size:,}" for size in (info.reviews, info.labels, len(info.aspects)))
+        sizes = (f"{size:,}" for size in (info.reviews, info.labels, len(info.active)))
         table.add_row(*map(printable, (info.version, state, info.previous or "", info.method, *sizes)))
     PlainConsole().print(table)
 

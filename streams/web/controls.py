@@ -71,7 +71,7 @@ class Controls:
         except ValueError as error:
             raise RequestError(400, f"not edits to aspects: {error}") from None
         if edits == AspectEdits():
-            raise RequestError(400, "give at least one of rename, merge, hide, show, declare and undeclare")
+            raise RequestError(400, "give at least one of rename, merge, unmerge, hide, show, declare and undeclare")
         await self._refuse_if_pinned(lang)
         outcome = await submit_edits(self.redis, self.keys, lang, edits)
         if outcome and outcome.error:
