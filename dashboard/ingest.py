@@ -45,14 +45,11 @@ def _add_step(writing: Transaction, changes: Sequence[Event | Removal]) -> None:
     held = _held(writing, [change.id for change in changes])
     revisions = {review_id: each.revision for review_id, each in held.items()}
     latest: dict[str, Event | Removal] = {}
-    removed = []
     for change in changes:
         before = revisions.get(change.id)
         revision = change.revision or before or _FROM_A_FILE
         if not before or revision >= before:
             revisions[change.id], latest[change.id] = revision, change
-            if isinstance(change, Removal):
-                removed.append(change.id)
     if not latest:
         return
     writing.count_change()
@@ -61,8 +58,6 @@ def _add_step(writing: Transaction, changes: Sequence[Event | Removal]) -> None:
         writing.sql(f"DELETE FROM deletions WHERE {_OF_IDS} AND id IN (FROM ids)", ids=strings(revived))
     deletions = [(each.id, *astuple(revisions[each.id])) for each in latest.values() if isinstance(each, Removal)]
     writing.insert("deletions", deletions, computed=key_of("id"))
-    if removed and writing.value("DELETE FROM corrections WHERE review IN (FROM ids)", ids=strings(removed)):
-        writing.set_note("holds_deleted_text", True)
     _replace_reviews(
         writing, replaced, [(each, revisions[each.id]) for each in latest.values() if isinstance(each, Event)]
     )
@@ -153,8 +148,7 @@ def replace_corrections(writing: Transaction, corrections: Sequence[Correction])
     writing.sql("DELETE FROM corrections WHERE id IN (FROM ids)", ids=strings([row[0] for row in before - wanted]))
     if {row[0] for row in before} - {each.id for each in corrections}:
         writing.set_note("holds_deleted_text", True)
-    deleted = {review_id for review_id, each in held.items() if each.number is None}
-    writing.insert("corrections", [row for row in wanted - before if row[1] not in deleted])
+    writing.insert("corrections", list(wanted - before))
     numbers = [each.number for each in held.values() if each.number is not None]
     for first in range(0, len(numbers), _CHANGES_A_STEP):
         _add_step(writing, stored_events(writing, numbers[first : first + _CHANGES_A_STEP]))

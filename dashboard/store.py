@@ -80,7 +80,7 @@ class Store:
         self.write(add_changes, list(changes), dict(positions or {}))
 
     def set_corrections(self, corrections: Iterable[Correction]) -> None:
-        """All that there are. One may come before its review."""
+        """All that there are. One may come before its review, and outlasts a deletion, which may be an old one."""
         self.write(replace_corrections, list({each.id: each for each in corrections}.values()))
 
     def tidy(self, *, now: bool = False) -> bool:

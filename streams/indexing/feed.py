@@ -37,8 +37,6 @@ class Feed:
         self._batch_bytes = 0
         self._may_lack_deletions = True
         self.has_caught_up = False
-        self.deletions = 0
-        """How many batches have held one."""
 
     @property
     def lag(self) -> int | None:
@@ -72,11 +70,16 @@ class Feed:
         async with aclosing(self._reader.pages(partition, max(0, offset - 1), min(end, offset))) as pages:
             if (last := await anext(pages, None)) and last[0].timestamp == self._positions[f"{partition}:timestamp"]:
                 return offset
+        first = await self._mind_gap(partition, offset)
+        return first if first >= offset else 0
+
+    async def _mind_gap(self, partition: int, offset: int) -> int:
+        """For an offset that has no record. Returns the partition's first, which is higher if that has expired."""
         first, _ = await self._reader.bounds(partition)
         if first > offset:
             log.warning("%s:%d has dropped events that the dashboard lacks", self._reader.topic, partition)
             await self._make_up_for_loss({str(partition): first, f"{partition}:timestamp": 0})
-        return first if first >= offset else 0
+        return first
 
     async def _begin_again(self) -> None:
         """What the file has stays, since it may be the only copy."""
@@ -97,10 +100,15 @@ class Feed:
 
     async def _read(self, partition: int, start: int, end: int) -> None:
         async for records in self._reader.pages(partition, start, end):
+            if records[0].offset > start:
+                await self._mind_gap(partition, start)
+            start = records[-1].offset + 1
             self._batch += records
             self._batch_bytes += sum(len(each.value or b"") for each in records)
             if len(self._batch) >= _BATCH_RECORDS or self._batch_bytes >= _BATCH_BYTES:
                 await self._flush()
+        if start < end:
+            await self._mind_gap(partition, start)
 
     async def _flush(self) -> None:
         records, self._batch, self._batch_bytes = self._batch, [], 0
@@ -130,4 +138,3 @@ class Feed:
     async def _add(self, changes: Sequence[Any], positions: dict[str, int]) -> None:
         await asyncio.to_thread(self._store.add, changes, positions=self._positions | positions)
         self._positions |= positions
-        self.deletions += any(isinstance(each, Removal) for each in changes)

@@ -25,8 +25,7 @@ class Mirror:
         """Not until a worker has described the main language's."""
         return self._models is not None
 
-    async def catch_up(self, deletions: int) -> None:
-        """The file drops a deleted review's corrections, even those from after its return. So `deletions` count too."""
+    async def catch_up(self) -> None:
         redis, keys = self._redis, self._keys
         async with self._turn:
             reads = redis.pipeline().hmget(keys.profile_versions, self._languages).hgetall(keys.labels.totals)
@@ -37,6 +36,6 @@ class Mirror:
                 history = await read_descriptions(redis, keys)
                 await asyncio.to_thread(self._store.serve, profiles, history=history)
                 self._models = versions
-            if (labels, deletions) != self._labels:
+            if labels != self._labels:
                 await asyncio.to_thread(self._store.set_corrections, await all_corrections(redis, keys))
-                self._labels = (labels, deletions)
+                self._labels = labels

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import secrets
 import socket
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, suppress
@@ -31,7 +32,7 @@ from streams.settings import Settings, SettingsError
 from streams.state.compatibility import check_redis
 from streams.state.lease import LEASE_SECONDS, whenever_leading
 from streams.state.store import Keys, connect_async
-from streams.web.access import base_url, required_token
+from streams.web.access import base_url
 from streams.web.relay import REFRESH_PATH
 from streams.web.replies import error_reply, json_reply
 from streams.web.server import serve_http
@@ -93,28 +94,26 @@ class _Dashboard:
 
     async def run(self) -> None:
         settings = self._settings
-        token = await waiting_out("reach Redis", partial(required_token, settings, self._redis))
+        # Only workers are let in, so their rules hold whatever this role's own host and token are.
+        token = secrets.token_urlsafe(32)
         async with (
             serve_http(settings.host, settings.dashboard_port, self._routes(), token) as url,
             asyncio.TaskGroup() as tasks,
         ):
             tasks.create_task(_keep("read the events", self._feed.catch_up, _POLL_SECONDS))
-            tasks.create_task(_keep("read models and corrections", self._refresh, _POLL_SECONDS / 2))
+            tasks.create_task(_keep("read models and corrections", self._mirror.catch_up, _POLL_SECONDS / 2))
             tasks.create_task(_keep("tidy the file", self._tend_file, _CHORE_SECONDS))
             while not self._mirror.has_models:
                 await asyncio.sleep(_POLL_SECONDS / 2)
             address = await _address(settings, url)
             log.info("Dashboard ready at %s, with its file in %s", address, settings.dashboard_file)
-            await whenever_leading(self._redis, self._keys.dashboard, address, self._lead)
+            await whenever_leading(self._redis, self._keys.dashboard, f"{address} {token}", self._lead)
 
     async def _lead(self) -> None:
         log.info("This dashboard role now serves")
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(_keep("report to Redis", self._report, _POLL_SECONDS))
             tasks.create_task(_keep("check for alerts", self._check_alerts, _CHORE_SECONDS))
-
-    async def _refresh(self) -> None:
-        await self._mirror.catch_up(self._feed.deletions)
 
     async def _tend_file(self) -> None:
         if self._damage:
@@ -150,7 +149,7 @@ class _Dashboard:
             return error_reply(503, "the dashboard role is starting, or waits for a worker to describe its models")
 
         async def refresh(_: web.Request) -> web.Response:
-            await self._refresh()
+            await self._mirror.catch_up()
             return json_reply({})
 
         async def minding_damage(handler: Handler, request: web.Request) -> web.StreamResponse:

@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 KEPT_UNTIL_READ = {"retention.ms": "-1", "retention.bytes": "-1", "segment.ms": "86400017"}
 
 _HOUR_MS = 3_600_000
+_WEEK_MS = 7 * 24 * _HOUR_MS
 COMPACTED = {
     "cleanup.policy": "compact",
     # Readers that keep up see every revision, and an outdated last record is mended before it can displace another.
@@ -43,22 +44,26 @@ class TopicConfig(NamedTuple):
 
     @property
     def is_compacted(self) -> bool:
-        return "compact" in self.in_force["cleanup.policy"]
+        return "compact" in self._policy
 
     @property
     def forgets(self) -> bool:
-        """Whether it can lose a key's last record."""
-        is_limited = any(int(self.in_force[name]) >= 0 for name in ("retention.ms", "retention.bytes"))
+        """Whether it can lose a key's last record. A limit that a hosted broker does not report may be there."""
+        is_limited = any(int(self.in_force.get(name) or 0) >= 0 for name in ("retention.ms", "retention.bytes"))
         return self.is_kept_until_read or (self._may_delete and is_limited)
 
     @property
     def segment_ms(self) -> int:
         """Of a compacted topic: a record that comes this long after a segment's first closes it."""
-        return min(int(self.in_force.get(name, 7 * 24 * _HOUR_MS)) for name in ("segment.ms", "max.compaction.lag.ms"))
+        return min(int(self.in_force.get(name) or _WEEK_MS) for name in ("segment.ms", "max.compaction.lag.ms"))
 
     @property
     def _may_delete(self) -> bool:
-        return "delete" in self.in_force["cleanup.policy"]
+        return "delete" in self._policy
+
+    @property
+    def _policy(self) -> str:
+        return self.in_force.get("cleanup.policy") or "delete"
 
 
 async def read_configs(admin: Any, topics: Collection[str]) -> dict[str, TopicConfig]:
@@ -81,7 +86,8 @@ async def adopt_earlier_topics(admin: Any, settings: Settings) -> None:
     if events and events.is_kept_until_read and not events.is_compacted:
         await _reconfigure(admin, settings.events_topic, events, COMPACTED)
     # Release 0.1.0 left no mark, so its topics' shape must tell.
-    roomy = [each for each in (settings.events_topic, settings.dead_letter_topic) if each in configs]
+    sized = {topic for topic, config in configs.items() if config.own.keys() >= _FIRST_RELEASE.keys()}
+    roomy = [each for each in (settings.events_topic, settings.dead_letter_topic) if each in sized]
     if not any(configs[each].own == _FIRST_RELEASE for each in roomy):
         return
     shapes = {each["topic"]: len(each["partitions"]) for each in await admin.describe_topics(list(configs))}

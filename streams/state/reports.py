@@ -63,7 +63,7 @@ async def cluster_stats(redis: Any, keys: Keys, own: WorkerStats, lag: int | Non
         .hgetall(keys.pinned)
         .scard(keys.to_rescore)
         .scard(keys.being_rescored)
-        .exists(keys.restore_requests)
+        .exists(keys.restore_requests, keys.unsent)
         .mget(keys.dashboard, keys.dashboard_lag)
         .execute()
     )

@@ -101,7 +101,14 @@ class Corrector:
         for stored in await read_corrections(self.redis, self.keys, filter(None, [opinion.correction])):
             if placed := stored.placed_in(review.text):
                 return placed
-        return _blank(review, opinion)
+        blank = _blank(review, opinion)
+        # Its id comes from its place, where another correction may have stood before an edit of the review.
+        while taken := await read_corrections(self.redis, self.keys, [blank.id]):
+            if (placed := taken[0].placed_in(review.text)) and (placed.target, placed.cue) == (blank.target, blank.cue):
+                return placed
+            name, _, number = blank.id.rpartition("@")
+            blank = replace(blank, id=f"{name}@{int(number) + 1}")
+        return blank
 
     async def _amended(self, correction: Correction, asked: _Request, lang: str) -> Correction:
         if lang not in self.settings.served_languages:

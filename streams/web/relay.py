@@ -24,7 +24,7 @@ _TIMEOUT = aiohttp.ClientTimeout(sock_connect=3, sock_read=1_800)
 class Relay:
     def __init__(self, settings: Settings, redis: Any, session: aiohttp.ClientSession) -> None:
         self._settings, self._redis, self._session = settings, redis, session
-        self._known: list[bytes | None] | None = None
+        self._known: bytes | None = None
 
     def routes(self) -> list[web.RouteDef]:
         return [web.get("/", self._pass_on), web.get("/api/{subject}", self._pass_on)]
@@ -54,25 +54,23 @@ class Relay:
 
     @asynccontextmanager
     async def _request(self, method: str, path: URL) -> AsyncIterator[aiohttp.ClientResponse]:
-        address, shared_token = await self._find()
-        if address is None:
+        if not (found := await self._find()):
             raise RequestError(503, "no dashboard role is running; start one with `aspectstream dashboard`")
-        role, token = address.decode(), self._settings.token or (shared_token or b"").decode()
-        url, headers = URL(role + path.raw_path_qs, encoded=True), {"Authorization": f"Bearer {token}"} if token else {}
+        role, token = found.decode().split()
+        url, headers = URL(role + path.raw_path_qs, encoded=True), {"Authorization": f"Bearer {token}"}
         try:
             async with self._session.request(method, url, headers=headers, allow_redirects=False) as reply:
-                if reply.status in (401, 403):
-                    raise RequestError(503, "the dashboard role refuses this worker; give both the same token")
+                if reply.status == 401:
+                    raise RequestError(503, f"the dashboard role at {role} has just restarted, or is another one")
                 yield reply
         except aiohttp.ClientError:
             reason = f"the dashboard role does not answer at {role}; on another machine it needs host = 0.0.0.0"
             raise RequestError(503, reason) from None
 
-    async def _find(self) -> list[bytes | None]:
-        """The role's address and the cluster's token. While Redis is away, the last that were known."""
-        keys = Keys(self._settings.redis_prefix)
+    async def _find(self) -> bytes | None:
+        """The role's address and token. While Redis is away, the last that were known."""
         try:
-            self._known = list(await self._redis.mget(keys.dashboard, keys.token))
+            self._known = await self._redis.get(Keys(self._settings.redis_prefix).dashboard)
         except Exception as error:
             if not (is_outage(error) and self._known):
                 raise

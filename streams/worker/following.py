@@ -67,7 +67,9 @@ class Follower:
             version: str | None = serving.get(lang.encode(), b"").decode()
             while version and version != loaded and not await self._swap(lang, version):
                 version = predecessor(await redis.hget(keys.catalog, version))
-            if shown.get(lang.encode(), b"").decode() != self._analysis.versions[lang]:
+            # A worker that cannot load the serving version leaves the description to those that can.
+            acceptable = (self._analysis.versions[lang].encode(), serving.get(lang.encode()))
+            if shown.get(lang.encode(), b"") not in acceptable:
                 await self._show(lang)
 
     async def _show(self, lang: str) -> None:

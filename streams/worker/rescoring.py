@@ -127,19 +127,18 @@ class Rescorer:
                 await self._rescore(entries, originals)
                 if lost := entries.keys() - originals.keys():
                     log.error("Reviews that cannot be scored again, because Kafka no longer has them: %d", len(lost))
-                    writes = self.redis.pipeline().hincrby(self.keys.totals, "unreachable", len(lost))
-                    await writes.srem(self.keys.being_rescored, *lost).execute()
+                    await self._leaving_queue(lost).hincrby(self.keys.totals, "unreachable", len(lost)).execute()
 
     async def _waiting(self) -> AsyncIterator[dict[str, Entry]]:
         """Those that are deleted, or were read in a language that has since been switched off, leave the queue."""
-        cursor, queue = None, self.keys.being_rescored
+        cursor = None
         while cursor != 0:
-            cursor, members = await self.redis.sscan(queue, cursor or 0, count=_PAGE)
+            cursor, members = await self.redis.sscan(self.keys.being_rescored, cursor or 0, count=_PAGE)
             ids = {each.decode() for each in members}
             found = await read_entries(self.redis, self.keys, ids)
             entries = {id_: each for id_, each in found.items() if each.is_live and self._can_replace(each.model)}
             if dropped := ids - entries.keys():
-                await self.redis.srem(queue, *dropped)
+                await self._leaving_queue(dropped).execute()
             yield entries
 
     def _can_replace(self, model: str | None) -> bool:
@@ -161,4 +160,7 @@ class Rescorer:
                 unsent = [each.record for each in failed]
                 sent = {id_: entries[id_] for id_, record in zip(batch, records, strict=True) if record not in unsent}
                 await release_text(self.redis, self.keys, sent)
-            await self.redis.srem(self.keys.being_rescored, *batch)
+            await self._leaving_queue(batch).execute()
+
+    def _leaving_queue(self, ids: Collection[str]) -> Any:
+        return self.redis.pipeline().srem(self.keys.being_rescored, *ids).srem(self.keys.unsent, *ids)

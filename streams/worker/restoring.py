@@ -34,6 +34,10 @@ class Restorer:
         elif await redis.exists(keys.holds_text):
             await request_restoring(redis, keys)
             await redis.delete(keys.holds_text)
+        # A worker that lost its lease may have listed reviews after its successor had finished.
+        reads = redis.pipeline().exists(keys.unsent).exists(keys.restore_requests, keys.to_rescore, keys.being_rescored)
+        if await reads.execute() == [1, 0]:
+            await request_restoring(redis, keys)
         # Workers of format 1 read the text and the tallies, and go on writing both.
         if not (requests := await redis.smembers(keys.restore_requests)) or await has_earlier_workers(redis, keys):
             return
@@ -45,8 +49,9 @@ class Restorer:
         await self._strike_off_sent(hiding={info.version for info in models if any(a.hidden for a in info.aspects)})
         if not self._topic.forgets:
             await self._release_text()
+        # They stay `unsent` until they are scored, since a worker that has lost its lease may still be releasing text.
         writes = redis.pipeline().scard(keys.unsent).sunionstore(keys.to_rescore, [keys.to_rescore, keys.unsent])
-        unsent, *_ = await writes.unlink(keys.unsent).srem(keys.restore_requests, *requests).execute()
+        unsent, *_ = await writes.srem(keys.restore_requests, *requests).execute()
         log.info("Reviews whose events are missing from %s, and are queued: %d", self._topic.name, unsent)
 
     async def _drop_keys_of_format_1(self, models: list[ModelInfo]) -> None:

@@ -50,7 +50,7 @@ class History:
         self.dice.shuffle(calls)
         for call in calls:
             call()
-        if corrections != self.corrections or any(isinstance(each, Removal) for each in self.records[delivered:]):
+        if corrections != self.corrections:
             store.set_corrections(self.corrections.values())
         self._played = (len(self.records), self.info, dict(self.corrections))
 

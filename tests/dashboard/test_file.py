@@ -88,6 +88,7 @@ def test_deleted_and_edited_words_leave_the_bytes_of_the_file(store, monkeypatch
     store.set_corrections([replace(Correction.of(doomed, doomed.opinions[0]), polarity="positive")])
     assert not store.tidy()
     store.add([Removal("a"), event("b", "a1+")])
+    store.set_corrections([])
 
     def on_disk():
         content = b"".join(path.read_bytes() for path in store.folder.rglob("*") if path.is_file())
@@ -100,6 +101,14 @@ def test_deleted_and_edited_words_leave_the_bytes_of_the_file(store, monkeypatch
     assert (ids(store), ids(store, q="keptw"), store.tidy(now=True)) == (["b", "c"], ["c"], False)
     store.add([Removal("b")])
     assert (store.tidy(), store.tidy(now=True)) == (False, True)
+
+
+def test_correction_outlasts_an_old_deletion_that_a_rebuild_reads_before_the_reviews_return(store):
+    returned = event("a", "a1-")
+    store.set_corrections([replace(Correction.of(returned, returned.opinions[0]), polarity="positive")])
+    store.add([Removal("a")])
+    store.add([returned])
+    assert ids(store, corrected=True) == ["a"]
 
 
 def test_rewrite_waits_for_a_long_read_and_keeps_what_is_written_meanwhile(store, monkeypatch):

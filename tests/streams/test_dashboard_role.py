@@ -3,6 +3,7 @@
 import json
 import time
 from contextlib import closing
+from http.client import HTTPConnection
 
 import msgspec
 import pytest
@@ -76,6 +77,27 @@ def test_correction_counts_at_once_is_a_label_can_be_amended_and_undone_and_goes
     running.send({"id": "pub-0", "deleted": True}, partition=0)
     send(running, "pub", ["The waiter was rude."])
     running.wait_for(lambda: (verdicts(running, "pub"), labels()) == ([(service, *found)], 0))
+
+
+def test_correction_is_not_overwritten_by_one_at_the_place_from_which_an_edit_moved_it(running):
+    def correct_first_opinion(polarity):
+        opinion = running.http("/api/review?id=bistro-0")[1]["opinions"][0]
+        assert running.http("/corrections", {"review": "bistro-0", "opinion": opinion, "polarity": polarity})[0] == 200
+
+    send(running, "bistro", ["The soup was awful."])
+    correct_first_opinion("positive")
+    send(running, "bistro", ["The wine was awful. The soup was awful."])
+    running.wait_for(lambda: running.http("/api/reviews?item=bistro&q=wine")[1]["count"])
+    correct_first_opinion("neutral")
+    opinions = running.http("/api/review?id=bistro-0")[1]["opinions"]
+    assert [each["polarity"] for each in opinions] == ["neutral", "positive"]
+
+
+def test_roles_own_port_answers_nobody_but_workers(running):
+    address, _ = running.redis.get(running.keys.dashboard).decode().split()
+    with closing(HTTPConnection(address.removeprefix("http://"))) as connection:
+        connection.request("GET", "/api/reviews")
+        assert connection.getresponse().status == 401
 
 
 @pytest.mark.parametrize(

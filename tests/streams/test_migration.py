@@ -75,9 +75,9 @@ def test_text_reaches_kafka_and_leaves_redis_after_the_last_earlier_worker_and_d
 
     deployment.start_worker()
     deployment.start_dashboard()
-    deployment.wait_for(lambda: not (stats := deployment.stats())["restoring"] and not stats["rescoring"])
-    deployment.wait_for(lambda: deployment.shown() == dict.fromkeys(entries, "The food was bad."))
+    deployment.wait_for(lambda: not deployment.stats()["restoring"])
     assert {(deployment.entry(each).text, redis.ttl(keys.review(each))) for each in entries} == {(b"", -1)}
+    deployment.wait_for(lambda: deployment.shown() == dict.fromkeys(entries, "The food was bad."))
     assert not redis.keys(f"{keys.prefix}:insight:*")
     assert [deployment.events(each) for each in ("sent", "also-sent")] == [[event("sent")], [event("also-sent")]]
     for review_id in ("a", "overtaken", "hidden"):

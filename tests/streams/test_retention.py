@@ -11,7 +11,7 @@ from confluent_kafka.admin import AdminClient, ConfigResource, NewTopic
 
 from benchmarks.chaos.faults import configure_topic, first_offset
 from streams.kafka.broker import create_topics
-from streams.kafka.retention import KEPT_UNTIL_READ
+from streams.kafka.retention import KEPT_UNTIL_READ, TopicConfig
 from tests.streams.deployment import create
 
 LONG_AGO = int(time.time() * 1000) - 60 * 86_400_000
@@ -96,14 +96,22 @@ def test_topics_of_the_first_release_stop_expiring_and_others_are_left_alone(
 
 
 @pytest.mark.parametrize(
-    ("config", "policy"), [(KEPT_UNTIL_READ | ROOMY, "compact"), ({"retention.ms": "-1"}, "delete")]
+    ("config", "policy"), [(KEPT_UNTIL_READ | ROOMY, "compact"), ({"retention.ms": "-1"}, "delete"), ({}, "delete")]
 )
 def test_events_topic_that_workers_trimmed_is_compacted_and_another_is_left_alone(deploy, kafka, config, policy):
     settings = deploy().settings
     create(kafka, NewTopic(settings.events_topic, 1, config=config))
+    create(kafka, NewTopic(settings.dead_letter_topic, 1, config=ROOMY))
     asyncio.run(create_topics(settings))
     time.sleep(0.3)  # The broker learns of a change after its controller.
     assert in_force(kafka, settings.events_topic, "cleanup.policy") == policy
+
+
+@pytest.mark.parametrize(
+    ("reported", "forgets"), [({}, True), ({"retention.ms": "-1"}, True), ({"cleanup.policy": "compact"}, False)]
+)
+def test_topic_is_taken_to_forget_where_a_hosted_broker_leaves_settings_out(reported, forgets):
+    assert TopicConfig(reported, {}).forgets == forgets
 
 
 def test_what_every_group_has_read_is_trimmed_but_no_waiting_dead_letter_and_no_topic_of_the_users(deploy, kafka):
