@@ -28,7 +28,7 @@ class Mirror:
     async def catch_up(self) -> None:
         redis, keys = self._redis, self._keys
         async with self._turn:
-            reads = redis.pipeline().hmget(keys.profile_versions, self._languages).hgetall(keys.labels.totals)
+            reads = redis.pipeline().hmget(keys.profile_versions, *self._languages, "at").hgetall(keys.labels.totals)
             versions, labels = await reads.execute()
             if versions != self._models and versions[0]:
                 found = await redis.hmget(keys.profiles, self._languages)

@@ -72,6 +72,7 @@ class Auditor:
         is_unmigrated = not self._topic.forgets and any(entries[id_].is_format_1 for id_ in current)
         if is_unmigrated and not await redis.exists(keys.restore_requests):
             await request_restoring(redis, keys)
+        await self._note_former_partitions(page, partitions)
         deletions = [each for each in page if not each.model and _NUDGE not in each.record.headers]
         if deletions and (config := self._topic.config) and config.is_compacted:
             await self._erase_from_former_partitions(deletions, partitions)
@@ -109,6 +110,17 @@ class Auditor:
             if not each.is_live
         ]
         await self._broker.send_all([replace(each, partition=nudging) for each in deleted])
+
+    async def _note_former_partitions(self, page: Sequence[SentEvent], partitions: int) -> None:
+        """Partitions may have been added before any worker audited the topic. Where its events lie then tells."""
+        here = page[0].record.partition
+        if not (strays := [each.id for each in page if each.model and _partition_of(each.id, partitions) != here]):
+            return
+        counts = {int(each) for each in await self._redis.smembers(self._keys.partition_counts)}
+        for review_id in strays:
+            if all(_partition_of(review_id, count) != here for count in counts):
+                counts.update(count for count in range(1, partitions) if _partition_of(review_id, count) == here)
+        await self._redis.sadd(self._keys.partition_counts, partitions, *counts)
 
     async def _erase_from_former_partitions(self, deletions: Sequence[SentEvent], partitions: int) -> None:
         """Once partitions are added, a review's earlier events may lie where its tombstone does not go."""

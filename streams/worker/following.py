@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -35,6 +36,8 @@ class Follower:
     async def start(self) -> None:
         await waiting_out("copy the models topic to Redis", self._recall_versions)
         await self._announce(self._starters)
+        # Another release may have described the same versions differently.
+        await waiting_out("write to Redis", lambda: self._redis.delete(self._keys.profile_versions))
         await self.catch_up()
 
     async def _recall_versions(self) -> None:
@@ -77,7 +80,7 @@ class Follower:
         with suppress(AnalysisDiedError):
             version, profile = await self._analysis.profile(lang)
             writes = self._redis.pipeline().hset(self._keys.profiles, lang, profile)
-            await writes.hset(self._keys.profile_versions, lang, version).execute()
+            await writes.hset(self._keys.profile_versions, mapping={lang: version, "at": time.time_ns()}).execute()
 
     async def _swap(self, lang: str, version: str) -> bool:
         if version in self._refused:

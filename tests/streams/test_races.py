@@ -4,12 +4,19 @@ import asyncio
 from types import SimpleNamespace
 from unittest.mock import AsyncMock, Mock
 
+import msgspec
 import pytest
 
+from dashboard.profile import Profile
 from dashboard.store import Store
 from models.catalog import ModelInfo
+from models.event import Revision
 from streams.indexing.feed import Feed
+from streams.indexing.mirror import Mirror
+from streams.kafka.retention import COMPACTED, TopicConfig
 from streams.state.store import connect_async
+from streams.worker.auditing import Auditor
+from streams.worker.events_topic import SentEvent
 from streams.worker.following import Follower
 from streams.worker.reading import UnusableSnapshotError
 from streams.worker.restoring import Restorer, request_restoring
@@ -74,12 +81,42 @@ def test_events_that_expire_while_the_dashboard_reads_their_partition_are_asked_
     assert deployment.redis.exists(deployment.keys.restore_requests) == bool(first)
 
 
+def test_deletion_reaches_an_event_from_before_partitions_were_added_and_the_topic_was_first_audited(deployment):
+    async def pages(*_):
+        for partition, model in enumerate(["en-1", None]):  # Of two partitions, "gone" belongs to the second.
+            record = SimpleNamespace(partition=partition, offset=0, headers=())
+            yield [SentEvent("gone", Revision(partition, 0, 0), model, record)]
+
+    topic = Mock(forgets=False, config=TopicConfig(COMPACTED, {}), pages=pages)
+    broker = AsyncMock(end_offsets=AsyncMock(return_value={0: 1, 1: 1}))
+    with_redis(deployment, lambda redis: Auditor(redis, deployment.keys, broker, topic).audit())
+    ([sent],) = broker.send_all.await_args.args
+    assert (sent.key, sent.value, sent.partition) == (b"gone", None, 0)
+
+
+def serving_starter(words):
+    info = ModelInfo(version="en-starter", lang="en", method="default", provisional=True, aspects=[])
+    profile = AsyncMock(return_value=(info.version, msgspec.json.encode(Profile(info, words))))
+    return Mock(models={"en": info}, versions={"en": info.version}, profile=profile)
+
+
+def test_starter_of_a_new_release_reaches_a_running_dashboard_though_its_version_is_the_same(deployment):
+    store, broker = Mock(), AsyncMock(read_to_end=lambda _: empty_topic(AsyncMock()).pages())
+
+    async def upgrade(redis):
+        mirror = Mirror(store, redis, deployment.keys, ["en"])
+        for release in ("old", "new"):
+            await Follower(deployment.settings, redis, broker, serving_starter({"a1": release})).start()
+            await mirror.catch_up()
+
+    with_redis(deployment, upgrade)
+    assert store.serve.call_args.args[0][0].words == {"a1": "new"}
+
+
 def test_worker_that_cannot_load_the_serving_model_does_not_describe_its_own_over_it(deployment):
     keys = deployment.keys
-    starter = ModelInfo(version="en-starter", lang="en", method="default", provisional=True, aspects=[])
-    analysis = Mock(models={"en": starter}, versions={"en": "en-starter"})
+    analysis = serving_starter({})
     analysis.swap = AsyncMock(side_effect=UnusableSnapshotError("too new"))
-    analysis.profile = AsyncMock(return_value=("en-starter", b"{}"))
     deployment.redis.hset(keys.catalog, "en-1", "{}")
     for key in (keys.serving, keys.profile_versions):
         deployment.redis.hset(key, "en", "en-1")
