@@ -83,7 +83,7 @@ def _apply(correction: Correction, number: int, event: Event, rows: list[StoredO
     def code(aspect_id: str | None) -> int:
         return codes.code(event.lang, aspect_id if aspect_id and aspect_id != labels.OVERALL else OVERALL_ID)
 
-    if not (covered := [place for place, opinion in enumerate(event.opinions) if correction.covers(opinion)]):
+    if not (covered := correction.covered(event.opinions)):
         if not (correction.polarity or correction.was.polarity):
             return
         # It stands by itself. One that says "not an opinion" counts for nothing, and is kept to be taken back.

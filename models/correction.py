@@ -1,5 +1,6 @@
 """What an analyst says of one opinion. It is stored as a labelled review, and so teaches the next retrain."""
 
+from collections.abc import Sequence
 from typing import Literal, Self
 
 import msgspec
@@ -7,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from models.event import Event, Opinion
-from models.labels import CORRECTION_ID, LabelledOpinion, Offsets, labelled_opinions
+from models.labels import CORRECTION_ID, LabelledOpinion, Offsets, OpinionPlace, extent, labelled_opinions
 from models.review import MAX_TEXT_LENGTH, InvalidReviewError, Polarity, Review
 
 _ID_IN_LABEL = 900  # characters of a review's id, so that its label's id is within the limit
@@ -36,18 +37,16 @@ class Correction(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @classmethod
     def of(cls, event: Event, opinion: Opinion) -> Self:
         """One that changes nothing yet."""
-        sentence, target = event.sentences[opinion.sentence], opinion.target
+        sentence = event.sentences[opinion.sentence]
         was = Answer(opinion.polarity, opinion.found_as or (opinion.aspect.id if opinion.aspect else None))
-        cues = [(each.start, each.end) for each in opinion.cues]
-        place = (target.start, target.end) if target else None
-        return cls.at(event.id, event.text, (sentence.start, sentence.end), place, cues, was)
+        return cls.at(event.id, event.text, (sentence.start, sentence.end), *_place_of(opinion), was)
 
     @classmethod
     def at(
-        cls, review: str, text: str, sentence: Offsets, target: Offsets | None, cues: list[Offsets], was: Answer
+        cls, review: str, text: str, sentence: Offsets, target: Offsets | None, cues: Sequence[Offsets], was: Answer
     ) -> Self:
         """Like `of`, from an opinion's offsets."""
-        cue = (min(start for start, _ in cues), max(end for _, end in cues)) if cues else None
+        cue = extent(cues)
         # Opinions may share a target or a cue, so the number holds the place of both.
         number = (target[0] + 1 if target else 0) * 10 * MAX_TEXT_LENGTH + (cue or sentence)[0]
         return cls(
@@ -110,10 +109,9 @@ class Correction(Struct, frozen=True, kw_only=True, omit_defaults=True):
         target, cue = (span and (span[0] + shift, span[1] + shift) for span in (self.target, self.cue))
         return replace(self, start=self.start + shift, target=target, cue=cue)
 
-    def covers(self, opinion: Opinion) -> bool:
-        """Whether it speaks of this opinion, which another model may have drawn a little differently."""
-        target = (opinion.target.start, opinion.target.end) if opinion.target else None
-        return self._labelled.covers(target, [(cue.start, cue.end) for cue in opinion.cues])
+    def covered(self, opinions: Sequence[Opinion]) -> list[int]:
+        """Which of its review's opinions it speaks of. Another model may have drawn them a little differently."""
+        return self._labelled.covered(list(map(_place_of, opinions)))
 
     @property
     def _labelled(self) -> LabelledOpinion:
@@ -121,3 +119,8 @@ class Correction(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return LabelledOpinion(
             target=self.target, cue=self.cue, sentence=sentence, polarity=self.polarity, category=self.aspect
         )
+
+
+def _place_of(opinion: Opinion) -> OpinionPlace:
+    target = (opinion.target.start, opinion.target.end) if opinion.target else None
+    return target, [(cue.start, cue.end) for cue in opinion.cues]

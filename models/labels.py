@@ -14,6 +14,7 @@ OVERALL = "overall"  # stands for no aspect, wherever one is named
 CORRECTION_ID = re.compile(r"(.+)@([0-9]+)", re.DOTALL)  # of a label that corrects a review: REVIEW@NUMBER
 
 Offsets = tuple[int, int]
+OpinionPlace = tuple[Offsets | None, Sequence[Offsets]]  # its target and its cues
 
 
 class LabelledOpinion(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -23,8 +24,15 @@ class LabelledOpinion(Struct, frozen=True, kw_only=True, omit_defaults=True):
     polarity: Polarity | Literal["none", "conflict"] | None = None  # "none": these words hold no opinion
     category: Annotated[str, Meta(max_length=200)] | None = None  # an aspect's id or name
 
-    def covers(self, target: Offsets | None, cues: Sequence[Offsets]) -> bool:
-        """Whether it speaks of an opinion that a model found, and may have drawn a little differently."""
+    def covered(self, found: Sequence[OpinionPlace]) -> list[int]:
+        """Which of a review's opinions it speaks of. Failing its own, those drawn a little differently."""
+        near = [place for place, each in enumerate(found) if self._is_near(*each)]
+        # One opinion may stand between the cues of another.
+        return [
+            place for place in near if (found[place][0], extent(found[place][1])) == (self.target, self.cue)
+        ] or near
+
+    def _is_near(self, target: Offsets | None, cues: Sequence[Offsets]) -> bool:
         if self.target and not self.cue:
             return bool(target and _overlap(self.target, target))
         if (within := self.cue or self.sentence) and not any(_overlap(within, cue) for cue in cues):
@@ -32,6 +40,10 @@ class LabelledOpinion(Struct, frozen=True, kw_only=True, omit_defaults=True):
         if self.target and target:
             return _overlap(self.target, target)
         return bool(self.cue) or not target
+
+
+def extent(cues: Sequence[Offsets]) -> Offsets | None:
+    return (min(start for start, _ in cues), max(end for _, end in cues)) if cues else None
 
 
 def _overlap(one: Offsets, other: Offsets) -> bool:

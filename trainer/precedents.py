@@ -17,7 +17,7 @@ from models.aspects import NO_ASPECT
 from models.catalog import ModelInfo
 from models.judgement import best_aspects, judge_found, score_aspects
 from models.keys import Table
-from models.labels import OVERALL, LabelledOpinion, Offsets
+from models.labels import OVERALL, LabelledOpinion, Offsets, OpinionPlace
 from models.precedents import NOT_AN_OPINION, Patterns, Precedents, Scope, patterns_of
 from models.sentiment.polarity import POLARITIES, SIDES
 from models.sentiment.reading import Reading
@@ -141,7 +141,7 @@ def _table(votes: _Votes, usage: _Usage, *, of_polarity: bool) -> Table:
             rows[key] = answer, _QUOTE_CONFIDENCE
             continue
         judges, mistakes = of_polarity and answer != NOT_AN_OPINION, sum(vote.corrects for vote in cast)
-        if (judges and scope == Scope.TARGET) or 2 * mistakes < len(cast):
+        if agreeing < _LEAST_QUOTES or (judges and scope == Scope.TARGET) or 2 * mistakes < len(cast):
             continue
         needed = max(_LEAST_QUOTES, labels_to_change(key, answer))
         if narrowest.setdefault(frozenset(cast), scope) != scope:
@@ -163,10 +163,15 @@ def _labelled(reading: Reading, labels: Corpus) -> Iterator[tuple[int, LabelledO
     def offsets(first: int, stop: int) -> Offsets:
         return tokens["start"][first], tokens["end"][stop - 1]
 
+    by_review: dict[int, dict[int, OpinionPlace]] = defaultdict(dict)
     for opinion, review in enumerate(reading.review_of(mentions)):
         target = None if mentions.implicit[opinion] else offsets(mentions.firsts[opinion], mentions.stops[opinion])
         said = [offsets(*cue) for cue in cues[cue_bounds[opinion] : cue_bounds[opinion + 1]]]
-        yield from ((opinion, label) for label in labels.reviews[review].opinions if label.covers(target, said))
+        by_review[review][opinion] = target, said
+    for review, found in by_review.items():
+        opinions, places = list(found), list(found.values())
+        for label in labels.reviews[review].opinions:
+            yield from ((opinions[place], label) for place in label.covered(places))
 
 
 def _aspect_finder(info: ModelInfo) -> Callable[[str], int | None]:

@@ -142,6 +142,15 @@ def test_corrections_are_marked_and_listed_until_they_are_taken_back(store):
     assert ask(store, "changes") != before and ids(store, corrected="true") == []
 
 
+def test_correction_leaves_alone_an_opinion_that_stands_between_its_cues(store):
+    review = event("r", "a1- a2- a1-")
+    first, between, last = review.opinions
+    outer = replace(first, cues=first.cues + last.cues)
+    store.add([review := replace(review, opinions=[outer, replace(between, target=None)])])
+    store.set_corrections([replace(Correction.of(review, outer), polarity="positive")])
+    assert [each["polarity"] for each in ask(store, "review", id="r")["opinions"]] == ["positive", "negative"]
+
+
 def test_bad_question_is_told_what_is_wrong(store):
     store.add([event("r", "a1+", meta={"country": "DE"})])
     for parameters, reason in [

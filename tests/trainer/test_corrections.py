@@ -113,7 +113,7 @@ def test_correction_that_holds_only_its_sentence_is_placed_and_learned():
     correction = Correction.from_label(label).placed_in(text)
 
     assert (correction.review, correction.target) == ("a@b", (18, 22))
-    assert correction.covers(event_of(text).opinions[-1])
+    assert correction.covered(event_of(text).opinions[-1:])
     assert said(text, taught([label]))[-1][0] == "positive"
 
 
@@ -124,7 +124,7 @@ def test_correction_follows_its_sentence_through_edits_and_covers_no_other_opini
     assert correction.id != correction_of(text, opinion=1).id
 
     moved = f"Great view. {text}"
-    assert [correction.placed_in(moved).covers(each) for each in event_of(moved).opinions] == [False, True, False]
+    assert correction.placed_in(moved).covered(event_of(moved).opinions) == [1]
     assert correction.placed_in("The wine was cheap but bland.") is None
 
 
