@@ -238,6 +238,9 @@ def analyze(
         Option(metavar="FILE", help="Events as .jsonl, or a row for each opinion as .csv, .tsv, .xlsx or .parquet."),
     ] = None,
     report: Annotated[Path | None, Option(metavar="FILE.html", help="Also write the dashboard as one page.")] = None,
+    all_reviews: Annotated[
+        bool, Option("--all-reviews", help="Give the table a row for each review with no opinion too.")
+    ] = False,
     jobs: Jobs = None,
     config: Config = None,
     reading: ReadOptions = RECOGNISE,
@@ -250,7 +253,7 @@ def analyze(
     settings = settings_from(config, lang=lang, languages=languages)
     from aspectstream.commands.analyze import analyze
 
-    analyze(file, settings, reading, models=model or [], out=out, report=report, jobs=jobs)
+    analyze(file, settings, reading, models=model or [], out=out, report=report, jobs=jobs, all_reviews=all_reviews)
 
 
 @app.command()

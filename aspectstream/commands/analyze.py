@@ -38,6 +38,7 @@ def analyze(
     out: Path | None,
     report: Path | None,
     jobs: int | None,
+    all_reviews: bool = False,
 ) -> None:
     refuse_to_overwrite([out, report], [path, *map(Path, models)])
     if report and report.suffix.lower() not in (".html", ".htm"):
@@ -45,6 +46,10 @@ def analyze(
     recipe = _recipe(models, settings)
     with ExitStack() as stack:
         table_output = opinions_output(out) if out else None
+        if all_reviews and not table_output:
+            raise CommandError(
+                "--all-reviews adds rows to a table, so it needs --out FILE.csv, .tsv, .xlsx or .parquet."
+            )
         begin_table = stack.enter_context(table_output) if table_output else None
         # Someone who asks for a page at a terminal does not want it flooded with events as well.
         quiet = begin_table or (report and not out and sys.stdout.isatty())
@@ -64,7 +69,7 @@ def analyze(
             # A table cannot take back an earlier row, so it gets each review's last version alone.
             records = live_reviews([file])
             infos = [each.info for each in (*recipe.snapshots, *learned)]
-            table = OpinionTable.of(live_reviews([file], quiet=True), infos)
+            table = OpinionTable.of(live_reviews([file], quiet=True), infos, all_reviews=all_reviews)
             write_rows = stack.enter_context(begin_table(table.columns))
         if page:
             from dashboard.profile import profile_of
@@ -93,8 +98,9 @@ def analyze(
         log.info("Reviews analysed with %s: %s", version, f"{count:,}")
     if unsupported:
         _explain_unsupported(unsupported)
-    if table and without_opinions:
+    if table and without_opinions and not all_reviews:
         log.info("Reviews with no opinion, and so no row in %s: %s", out, f"{without_opinions:,}")
+        log.info("To count reviews and average their stars as the page does, give --all-reviews.")
     for written in (each for each in (out, report) if each and each != Path("-")):
         log.info("Wrote %s", written)
 

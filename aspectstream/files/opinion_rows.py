@@ -14,8 +14,8 @@ from models.event import Event, Opinion
 from models.review import Polarity, Review
 
 MOST_META_COLUMNS = 200
-NUMERIC_COLUMNS = dict.fromkeys(["rating", "confidence", "stars_lost"], "double") | dict.fromkeys(
-    ["target_start", "target_end"], "int32"
+NUMERIC_COLUMNS = dict.fromkeys(["rating", "confidence", "stars_lost", "stars"], "double") | dict.fromkeys(
+    ["target_start", "target_end", "reviews"], "int32"
 )
 
 Cells = tuple[str | float | None, ...]
@@ -28,54 +28,60 @@ class OpinionRow(NamedTuple):
     time: str | None
     lang: str
     model: str | None
-    aspect_id: str | None
-    aspect: str | None
-    polarity: str
-    confidence: float
-    target: str | None
-    target_start: int | None
-    target_end: int | None
-    cues: str
-    sentence: str
-    month: str | None
-    mention: Polarity | None  # the review's verdict on the aspect, in the first of its rows of that aspect alone
-    stars_lost: float | None
+    aspect_id: str | None = None
+    aspect: str | None = None
+    polarity: str | None = None
+    confidence: float | None = None
+    target: str | None = None
+    target_start: int | None = None
+    target_end: int | None = None
+    cues: str | None = None
+    sentence: str | None = None
+    month: str | None = None
+    mention: Polarity | None = None  # the review's verdict on the aspect, in the first of its rows of that aspect alone
+    stars_lost: float | None = None
+    found_as: str | None = None
 
 
 class OpinionTable(Struct, frozen=True):
     meta_columns: list[str]
     has_more_meta: bool
     id_maps: dict[str, dict[str, str | None]]  # by language
+    all_reviews: bool  # also those with no opinion
 
     @classmethod
-    def of(cls, reviews: Iterable[Review], models: Iterable[ModelInfo]) -> Self:
+    def of(cls, reviews: Iterable[Review], models: Iterable[ModelInfo], *, all_reviews: bool = False) -> Self:
         uses = Counter(name for review in reviews for name, _ in _flat(review.meta))
         kept = dict(uses.most_common(MOST_META_COLUMNS))
         id_maps = {info.lang: info.id_map for info in models}
-        return cls([name for name in uses if name in kept], len(uses) > len(kept), id_maps)
+        return cls([name for name in uses if name in kept], len(uses) > len(kept), id_maps, all_reviews)
 
     @property
     def columns(self) -> list[str]:
-        return [*OpinionRow._fields, *(f"meta.{name}" for name in self.meta_columns), *["meta"] * self.has_more_meta]
+        meta = [f"meta.{name}" for name in self.meta_columns] + ["meta"] * self.has_more_meta
+        return [*OpinionRow._fields, *["reviews", "stars"] * self.all_reviews, *meta]
 
     def rows(self, event: Event) -> Iterator[Cells]:
         values = dict(_flat(event.meta))
         meta = [_as_cell(values.pop(name, None)) for name in self.meta_columns]
         meta += [_as_cell(values or None)] * self.has_more_meta
         time = read_time(event.time, with_offset=False)
+        bare = OpinionRow(
+            event.id, event.item, event.rating, event.time, event.lang, event.model, month=time and time[:7]
+        )
+        for place, row in enumerate(list(self._filled(bare, event)) or [bare] * self.all_reviews):
+            # Without a row for every review, these sums would look like the page's and fall short.
+            totals = (1, event.rating) if place == 0 and event.model else (None, None)
+            yield (*row, *totals * self.all_reviews, *meta)
+
+    def _filled(self, bare: OpinionRow, event: Event) -> Iterator[OpinionRow]:
         verdicts = _verdicts((self._aspect_of(event, opinion), opinion.polarity) for opinion in event.opinions)
         blamed = [aspect for aspect, verdict in verdicts.items() if aspect and verdict == "negative"]
         for opinion in event.opinions:
             aspect, target, sentence = opinion.aspect, opinion.target, event.sentences[opinion.sentence]
             is_hidden = opinion.found_as and not aspect
             mention = None if is_hidden else verdicts.pop(aspect.id if aspect else None, None)
-            row = OpinionRow(
-                id=event.id,
-                item=event.item,
-                rating=event.rating,
-                time=event.time,
-                lang=event.lang,
-                model=event.model,
+            yield bare._replace(
                 aspect_id=aspect.id if aspect else None,
                 aspect=aspect.name if aspect else None,
                 polarity=opinion.polarity,
@@ -85,13 +91,12 @@ class OpinionTable(Struct, frozen=True):
                 target_end=target.end if target else None,
                 cues=describe_cues(opinion),
                 sentence=event.text[sentence.start : sentence.end],
-                month=time and time[:7],
                 mention=mention,
                 stars_lost=(5 - event.rating) / len(blamed)
                 if event.rating and aspect and mention == "negative"
                 else None,
+                found_as=opinion.found_as,
             )
-            yield (*row, *meta)
 
     def _aspect_of(self, event: Event, opinion: Opinion) -> str | None:
         """A hidden aspect has no mention here, but still takes its share of the blame."""

@@ -16,7 +16,7 @@ from tests.dashboard.browser.events import event
 from tests.dashboard.sequences import History
 
 REVIEW = ("007", None, 4.5, "2024-03-04", "en", "en-1")
-ROW = OpinionRow(*REVIEW, "a1", "food", "negative", 0.9, "soup", 4, 8, "cold", "Ok", "2024-03", "negative", 0.5)
+ROW = OpinionRow(*REVIEW, "a1", "food", "negative", 0.9, "soup", 4, 8, "cold", "Ok", "2024-03", "negative", 0.5, "a2")
 FORMULAS = ["=1+1", "+1", "-2+3", "@SUM(A1)", " =1", "\t=1", "\r=1", "a;=1", 'a;"=1', "a\n=1", "＝1"]
 
 
@@ -26,8 +26,8 @@ def written(path, rows, columns=OpinionRow._fields):
     return path
 
 
-def table_of(path, events, infos=()):
-    table = OpinionTable.of(events, infos)
+def table_of(path, events, infos=(), **options):
+    table = OpinionTable.of(events, infos, **options)
     return written(path, [row for each in events for row in table.rows(each)], table.columns)
 
 
@@ -37,8 +37,10 @@ def test_pivot_of_the_table_gives_the_numbers_of_the_page(tmp_path, seed):
     history.corrections.clear()
     for _ in range(200):
         history._rescore()  # as in a file, one model reads all
+    silent = event("silent", "", rating=2, version=2)
     with Store(None) as store:
         history.play(store)
+        store.add([silent])
         months = store.ask("months", {"where": ["version:2"]})
     page = {
         (row.month, aspect, name): getattr(counts, name)
@@ -47,14 +49,17 @@ def test_pivot_of_the_table_gives_the_numbers_of_the_page(tmp_path, seed):
         for name in counts.__struct_fields__
         if getattr(counts, name)
     }
-    pivot = Counter()
-    for row in pq.read_table(
-        table_of(tmp_path / "t.parquet", recount.latest_events(history), [history.info])
-    ).to_pylist():
-        if row["mention"] and row["meta.version"] == "2":
+    page |= {(row.month, name): getattr(row, name) for row in months for name in ("reviews", "rated", "stars")}
+    pivot, events = Counter(), [*recount.latest_events(history), silent]
+    rows = pq.read_table(table_of(tmp_path / "t.parquet", events, [history.info], all_reviews=True)).to_pylist()
+    for row in (row for row in rows if row["meta.version"] == "2"):
+        pivot[row["month"], "reviews"] += row["reviews"] or 0
+        pivot[row["month"], "rated"] += row["stars"] is not None
+        pivot[row["month"], "stars"] += row["stars"] or 0
+        if row["mention"]:
             pivot[row["month"], row["aspect_id"] or "_", row["mention"]] += 1
             pivot[row["month"], row["aspect_id"], "stars_lost"] += row["stars_lost"] or 0
-    assert page and +pivot == pytest.approx(page, abs=1e-4)
+    assert page and +pivot == pytest.approx(+Counter(page), abs=1e-4)
 
 
 def test_meta_is_kept_whole_and_its_names_are_no_formulas(tmp_path):
