@@ -3,6 +3,7 @@
 The store decides what a mention is, and whom to blame for a missing star. The page only filters those rows and adds.
 """
 
+import logging
 import zlib
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Self
@@ -13,20 +14,24 @@ from msgspec.structs import replace
 
 from dashboard.alerts import settle_alerts
 from dashboard.aspects import OVERALL_ID
+from dashboard.cells import Column
 from dashboard.document import render_page
 from dashboard.paging import newest_first
+from dashboard.personal import is_personal
 from dashboard.profile import Profile
 from dashboard.question import Question
-from dashboard.records import Removal, read_record
+from dashboard.records import read_record
 from dashboard.store import Store
 from dashboard.view import View
 from dashboard.whole_reviews import reviews_of
-from models.event import Event
+
+log = logging.getLogger(__name__)
 
 MAX_PAGE_BYTES = 9_000_000
 LEAST_TEXT_BYTES = 1_000_000  # compressed; where the numbers alone fill the page, it grows
 _UNFLUSHED_BYTES = 100_000  # more than zlib ever holds back
-_EVENTS_A_WRITE = 5_000
+_MOST_UNPACKED_BYTES = 100_000_000  # text that repeats packs to nothing, and a browser must still hold it
+_BYTES_A_WRITE = 16_000_000
 _ROWS_A_READ = 1_000
 
 
@@ -43,7 +48,7 @@ class Report:
 
     def __init__(self) -> None:
         self._store = Store(None)
-        self._waiting: list[Event | Removal] = []
+        self._waiting = bytearray()
 
     def __enter__(self) -> Self:
         return self
@@ -53,8 +58,8 @@ class Report:
 
     def add(self, lines: bytes) -> None:
         """Whole JSON lines of events and deletions, in input order."""
-        self._waiting += filter(None, map(read_record, lines.splitlines()))
-        if len(self._waiting) >= _EVENTS_A_WRITE:
+        self._waiting += lines + b"\n"
+        if len(self._waiting) >= _BYTES_A_WRITE:
             self._write()
 
     def render(self, profiles: Iterable[Profile], *, title: str, rows: FileRows | None = None) -> str:
@@ -67,13 +72,14 @@ class Report:
         return render_report(self._store, title=title, rows=rows)
 
     def _write(self) -> None:
-        self._store.add(self._waiting)
+        self._store.add(filter(None, map(read_record, bytes(self._waiting).splitlines())))
         self._waiting.clear()
 
 
 def render_report(store: Store, *, title: str, rows: FileRows | None = None) -> str:
     settle_alerts(store)
-    languages = [_language(store, lang) for lang in store.ask("aspects").languages]
+    columns = _shareable_columns(store)
+    languages = [_language(store, lang, columns) for lang in store.ask("aspects").languages]
     with store.reading() as reading:
         view = View(reading, Question())
         numbers = reading.values(f"SELECT number FROM reviews ORDER BY {newest_first()}")
@@ -82,7 +88,7 @@ def render_report(store: Store, *, title: str, rows: FileRows | None = None) -> 
             "title": title,
             "rows": rows,
             "languages": languages,
-            **_facts(view, places, [column.name for column in store.columns(reading)]),
+            **_facts(view, places, [column.name for column in columns]),
         }
         without_text = len(render_page(msgspec.json.encode(report)).html.encode())
         room = max((MAX_PAGE_BYTES - without_text) * 3 // 4 - _UNFLUSHED_BYTES, LEAST_TEXT_BYTES)  # it goes into Base64
@@ -90,19 +96,30 @@ def render_report(store: Store, *, title: str, rows: FileRows | None = None) -> 
     return render_page(msgspec.json.encode(report | {"texts": texts})).html
 
 
-def _language(store: Store, lang: str) -> dict[str, object]:
+def _shareable_columns(store: Store) -> list[Column]:
+    with store.reading() as reading:
+        listed = store.columns(reading)
+        kept = [column for column in listed if not is_personal(reading, column.name)]
+    if kept:
+        log.info("The report holds these columns, as filters: %s", [each.name for each in kept])
+    if withheld := [each.name for each in listed if each not in kept]:
+        log.info("Left out of the report, as they seem to name people: %s", withheld)
+    return kept
+
+
+def _language(store: Store, lang: str, columns: Sequence[Column]) -> dict[str, object]:
     """The answers that no filter changes."""
     overview = store.ask("aspects", {"lang": lang})
     shown = [OVERALL_ID, *(aspect.id for aspect in overview.aspects if not aspect.hidden)]
     return {
-        "aspects": replace(overview, items_left_out=0, corrected_reviews=0),
+        "aspects": replace(overview, columns=columns, items_left_out=0, corrected_reviews=0),
         "words": {aspect: store.ask("words", {"lang": lang, "aspect": aspect}) for aspect in shown},
         "alerts": store.ask("alerts", {"lang": lang}),
     }
 
 
 def _facts(view: View, places: dict[int, int], columns: Sequence[str]) -> dict[str, object]:
-    """Of every review. Other columns of `meta`, such as an author's address, stay out of the page."""
+    """Of every review. Other columns of `meta` stay out of the page."""
 
     def coded(query: str, **parameters: object) -> Raw:
         """The distinct rows of a query, and for each review the places of its own among them."""
@@ -141,8 +158,9 @@ def _texts(view: View, places: dict[int, int]) -> Iterator[Raw]:
 
 
 def _as_many_as_fit(texts: Iterable[Raw], room: int) -> Iterator[Raw]:
-    compressor = zlib.compressobj()
+    compressor, unpacked = zlib.compressobj(), 0
     for text in texts:
-        if (room := room - len(compressor.compress(memoryview(text)))) < 0:
+        room -= len(compressor.compress(memoryview(text)))
+        if room < 0 or (unpacked := unpacked + len(text)) > _MOST_UNPACKED_BYTES:
             return
         yield text

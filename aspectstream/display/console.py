@@ -13,7 +13,7 @@ from streams.logs import service_handler
 
 # C0 and C1 controls, line separators, and the marks that reorder the text around them.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-_OWN_LOGGERS = ("aspectstream", "streams", "trainer", "models")
+_OWN_LOGGERS = ("aspectstream", "streams", "dashboard", "trainer", "models")
 
 
 class PlainConsole(Console):

@@ -19,10 +19,23 @@ def test_later_lines_replace_earlier_ones_and_every_row_of_the_file_is_accounted
     )
 
 
-def test_column_that_slices_nothing_stays_out_of_the_file():
-    html = report_of([event(str(at), "a1-", email=f"{at}@example.org", cabin=f"deck{at % 2}") for at in range(30)])
-    data = gzip.decompress(base64.b64decode(re.search(r'id="data"[^>]*>([^<]*)<', html)[1]))
-    assert b"deck1" in data and b"example.org" not in data
+def data_of(html):
+    return gzip.decompress(base64.b64decode(re.search(r'id="data"[^>]*>([^<]*)<', html)[1]))
+
+
+def test_column_that_slices_nothing_or_names_the_writer_stays_out_of_the_file():
+    def meta(at):
+        regular = at % 2
+        writer = {"Reviewer Name": f"secret{regular}", "user": {"id": f"secret{regular}", "country": f"land{regular}"}}
+        return writer | {"order": f"secret{at}", "from": f"secret{regular}@example.org", "phone": f"Pixel {regular}"}
+
+    data = data_of(report_of([event(str(at), "a1-", **meta(at)) for at in range(30)]))
+    assert b"land1" in data and b"Pixel 1" in data and b"secret" not in data and b"Reviewer" not in data
+
+
+def test_text_that_packs_to_nothing_does_not_swamp_the_browser(monkeypatch):
+    monkeypatch.setattr(report, "_MOST_UNPACKED_BYTES", 100_000)
+    assert 90_000 < len(data_of(report_of(many(50, "a1-", lead="so " * 3_000)))) < 110_000
 
 
 def test_full_report_counts_every_review_and_says_where_text_is_missing(page, show, download, monkeypatch):
