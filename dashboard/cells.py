@@ -29,7 +29,7 @@ def cells_of(meta: Mapping[str, Any]) -> list[tuple[str, str]]:
 
 def _flatten(fields: Mapping[str, Any], path: str) -> Iterator[tuple[str, str]]:
     for key, held in fields.items():
-        if len(name := path + key) > LONGEST_CELL:
+        if not 0 < len(name := path + key) <= LONGEST_CELL:
             continue
         if isinstance(held, dict):
             yield from _flatten(held, f"{name}.")

@@ -23,6 +23,7 @@ _SETTINGS: dict[str, str | int | float | list[str]] = {
     "threads": 1,  # a query runs on its caller's thread, so requests still use several cores
     "memory_limit": "600MB",
     "perfect_ht_threshold": 16,  # bits: enough for months, aspects and polarities together
+    "zstd_min_string_length": 2**31,  # never: to read one long text, DuckDB would unpack up to 2,048
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
 }

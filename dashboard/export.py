@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 TABLES = ("reviews", "opinions", "mentions")
 
-_REVIEWS_A_STEP = 16_384  # bounds the memory
+_REVIEWS_A_STEP, _BYTES_A_STEP = 16_384, 32_000_000  # bound the memory
 _REVIEW = (
     """reviews.id, nullif(item, '') AS item, time, strftime(time, '%Y-%m') AS month, rating, reviews.lang, model"""
 )
@@ -52,12 +52,10 @@ def write_view(store: "Store", question: Question, stream: BinaryIO) -> int:
 def _parts(view: View, columns: list[str]) -> Iterator[pa.Table]:
     """In the order of arrival, after an empty one that gives the schema."""
     chosen = f"{view.in_period} AND {view.matches}" if view.question.lang is None else view.chosen
-    steps = view.rows(f"SELECT DISTINCT number // {_REVIEWS_A_STEP} FROM reviews WHERE {chosen} ORDER BY 1")
     # SQL takes "Size" and "size" for one name, so the columns get theirs afterwards.
     cells = [f"string_agg(value, ', ' ORDER BY rowid) FILTER (name = $name{place})" for place in range(len(columns))]
     names = {f"name{place}": name for place, name in enumerate(columns)}
-    for step in [-1, *(step for (step,) in steps)]:
-        numbers = f"number BETWEEN {step * _REVIEWS_A_STEP} AND {(step + 1) * _REVIEWS_A_STEP - 1}"
+    for numbers in ["number < 0", *_steps(view, chosen)]:
         own, joins, order = _own_columns(view, numbers)
         part = view.table(
             f"""SELECT {_REVIEW}, {own}, slices.*
@@ -71,6 +69,20 @@ def _parts(view: View, columns: list[str]) -> Iterator[pa.Table]:
         )
         first = part.column_names.index("owner")
         yield part.remove_column(first).rename_columns([*part.column_names[:first], *(f"meta.{c}" for c in columns)])
+
+
+def _steps(view: View, chosen: str) -> Iterator[str]:
+    """Conditions on `number`. DuckDB may copy a review's text and meta for each of its opinions."""
+    for (step,) in view.rows(f"SELECT DISTINCT number // {_REVIEWS_A_STEP} FROM reviews WHERE {chosen} ORDER BY 1"):
+        numbers = f"number BETWEEN {step * _REVIEWS_A_STEP} AND {(step + 1) * _REVIEWS_A_STEP - 1}"
+        for first, last in view.rows(
+            f"""SELECT min(number), max(number) FROM (
+                SELECT number, sum(size * coalesce(copies, 1)) OVER (ORDER BY number) AS so_far
+                FROM (SELECT number, strlen(text) + strlen(meta) AS size FROM texts WHERE {numbers})
+                LEFT JOIN (SELECT number, count(*) AS copies FROM opinions WHERE {numbers} GROUP BY 1) USING (number)
+            ) GROUP BY so_far // {_BYTES_A_STEP} ORDER BY 1"""
+        ):
+            yield f"number BETWEEN {first} AND {last}"
 
 
 def _own_columns(view: View, numbers: str) -> tuple[str, str, str]:

@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from dashboard.aspects import OVERALL_ID
 from models.review import Polarity
 
 ANY_ASPECT = "*"
@@ -38,10 +37,6 @@ class Question(Struct, frozen=True, forbid_unknown_fields=True, rename={"first":
     before: Annotated[str, Meta(pattern=r"^([0-9a-f]{80})?\Z")] | None = None
     table: Literal["reviews", "opinions", "mentions"] = "mentions"
     format: Literal["json", "csv", "parquet"] | None = None
-
-    @property
-    def aspect_or_overall(self) -> str:
-        return OVERALL_ID if self.aspect is None else self.aspect
 
 
 def read_question(parameters: Mapping[str, object]) -> Question:

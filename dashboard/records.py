@@ -4,7 +4,7 @@ import msgspec
 from msgspec import Struct
 
 from models.event import Event, Revision
-from models.review import MAX_TEXT_LENGTH
+from models.review import MAX_TEXT_LENGTH, is_too_deep
 
 
 class Removal(Struct, frozen=True):
@@ -53,7 +53,7 @@ def _fits(revision: Revision) -> bool:
 
 
 def _is_consistent(event: Event) -> bool:
-    if event.schema != 1 or (size := len(event.text)) > MAX_TEXT_LENGTH:
+    if event.schema != 1 or (size := len(event.text)) > MAX_TEXT_LENGTH or is_too_deep(event.meta):
         return False
     if event.rating is not None and not 1 <= event.rating <= 5:
         return False

@@ -12,6 +12,7 @@ import msgspec
 from aiohttp import web
 from msgspec.structs import astuple, replace
 
+from dashboard.aspects import OVERALL_ID
 from dashboard.export import write_view
 from dashboard.question import Question, QuestionError, read_question
 from dashboard.spreadsheets import csv_bytes
@@ -57,7 +58,7 @@ def _as_table(subject: str, question: Question) -> Question | None:
     if subject == "export" and question.format != "json":
         return replace(question, item=question.item or None)
     if question.format == "csv" and subject == "quotes":
-        return replace(question, table="mentions", aspect=question.aspect_or_overall, lang=question.lang or "")
+        return replace(question, table="mentions", aspect=question.aspect or OVERALL_ID, lang=question.lang or "")
     if question.format == "csv" and subject == "reviews":
         return replace(question, table="reviews", lang=question.lang or "")
     if subject != "export" and (

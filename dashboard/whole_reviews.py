@@ -1,6 +1,6 @@
 """Reviews with all their text and opinions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -10,7 +10,7 @@ from dashboard.aspects import KnownAspect
 from dashboard.cells import cells_of
 from dashboard.ingest import stored_opinions
 from dashboard.opinions import POLARITIES, StoredOpinion
-from dashboard.paging import newest_first, take_page
+from dashboard.paging import take_page
 from dashboard.question import QuestionError
 from dashboard.quotes import plain_rating
 from dashboard.times import write_time
@@ -18,8 +18,6 @@ from dashboard.transaction import among, key_of
 from dashboard.view import View
 from models.correction import Answer
 from models.review import Polarity
-
-_REVIEWS_A_STEP = 2_000
 
 
 class ShownOpinion(Struct, frozen=True, kw_only=True, gc=False):
@@ -67,13 +65,6 @@ def give_review(view: View) -> WholeReview:
 def give_reviews(view: View) -> ReviewPage:
     page = take_page(view, f"(SELECT *, 0 AS aspect FROM reviews) WHERE {view.chosen}")
     return ReviewPage(reviews_of(view, [number for number, _ in page.rows]), page.next, page.total)
-
-
-def all_reviews(view: View) -> Iterator[WholeReview]:
-    """Newest first."""
-    rows = view.rows(f"SELECT number FROM reviews WHERE {view.chosen} ORDER BY {newest_first()}")
-    for first in range(0, len(rows), _REVIEWS_A_STEP):
-        yield from reviews_of(view, [number for (number,) in rows[first : first + _REVIEWS_A_STEP]])
 
 
 def reviews_of(view: View, numbers: Sequence[int]) -> list[WholeReview]:

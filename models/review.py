@@ -73,14 +73,14 @@ def review_from_fields(
         if given.get("deleted") is True:
             return msgspec.convert(own, Deletion)
         meta = {name: value for name, value in fields.items() if name not in _OWN_FIELDS or name in (mapped or ())}
-        if meta and _is_too_deep(meta):
+        if meta and is_too_deep(meta):
             raise InvalidReviewError(_TOO_DEEP)
         return msgspec.convert({"id": fallback_id, **own, "meta": meta}, Review)
     except msgspec.ValidationError as error:
         raise InvalidReviewError(f"not a valid review: {error}") from None
 
 
-def _is_too_deep(meta: dict[str, Any]) -> bool:
+def is_too_deep(meta: dict[str, Any]) -> bool:
     level: list[Any] = [meta]
     for _ in range(MAX_NESTING):
         values = (value for holder in level for value in (holder.values() if isinstance(holder, dict) else holder))

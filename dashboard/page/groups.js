@@ -87,7 +87,7 @@ export function groupsPanel(view) {
     largest.length > GROUPS_AT_FIRST &&
       h(
         "p.note.more",
-        view.state.ranks && largest.length > GROUPS_AT_MOST && `The CSV has all ${whole(groups.length)}. `,
+        view.state.ranks && largest.length > GROUPS_AT_MOST && `The CSV has ${whole(groups.length)}. `,
         h("button.link.screen", { onclick: toggle }, view.state.ranks ? "Show fewer" : "Show more"),
       ),
   );

@@ -7,9 +7,12 @@ import { openDialog } from "./state.js";
 
 export const LONGEST_QUOTE = 280;
 
+let lastSplit = {}; // a whole review is sliced once for each of its opinions
+
 /** Offsets count code points, and JavaScript's strings do not. */
 export const slicer = (text) => {
-  const characters = Array.from(text);
+  if (lastSplit.text !== text) lastSplit = { text, characters: Array.from(text) };
+  const { characters } = lastSplit;
   return (start, end) => characters.slice(start, end).join("");
 };
 

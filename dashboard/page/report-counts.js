@@ -44,7 +44,7 @@ export function countItems(reviews, valuesOf, aspect) {
 /** `reviews` pass every filter but the language and the period. */
 export function countLeftOut(reviews, period, { lang, languages, span }) {
   const left = {
-    unsupported: {},
+    unsupported: Object.create(null), // a review may call its language "constructor"
     other_languages: {},
     undated: 0,
     without_mentions: 0,

@@ -65,7 +65,8 @@ def test_api_agrees_with_a_recount_after_any_history(seed):
             assert ask(rebuilt, subject, parameters) == ask(store, subject, parameters)
 
 
-def test_pivot_of_an_export_gives_the_numbers_of_the_page():
+def test_pivot_of_an_export_gives_the_numbers_of_the_page(monkeypatch):
+    monkeypatch.setattr("dashboard.export._BYTES_A_STEP", 5_000)
     history = History(1, ids=60).advance(300)
     with Store(None) as store:
         history.play(store)
@@ -73,7 +74,7 @@ def test_pivot_of_an_export_gives_the_numbers_of_the_page():
         for name in ("reviews", "opinions", "mentions"):
             rows = write_table(store, name, stream := io.BytesIO())
             tables[name] = [row for row in pq.read_table(stream).to_pylist() if row["meta.country"] == "DE"]
-            assert rows > len(tables[name]) > 0
+            assert rows > len(tables[name]) > 0 and pq.ParquetFile(stream).num_row_groups > 1
         page = recount.flat_months(ask(store, "months", {"where": ["country:DE"]}))
 
     pivot, leads = Counter(), Counter()

@@ -1,3 +1,4 @@
+import random
 import subprocess
 import sys
 import threading
@@ -26,6 +27,7 @@ OPINION = GOOD["opinions"][0]
         {"id": ""},
         {"rating": 10**30},
         {"sentences": []},
+        {"meta": {"deep": msgspec.Raw(b"[" * 600 + b"]" * 600)}},
         {"opinions": [OPINION | {"target": {"text": "", "start": 0, "end": 2**40}}]},
         {"opinions": [OPINION | {"polarity": "mixed"}]},
         {"revision": {"timestamp": 2**63, "partition": 0, "offset": 0}},
@@ -57,6 +59,16 @@ def test_odd_but_valid_events_are_stored_and_come_back_as_they_were(store):
     assert (review["text"], review["meta"], review["time"]) == (odd.text, meta, None)
     assert ids(store, where=["$lang:$item"], item="\0", q="👍") == [odd.id]
     assert ask(store, "quotes", aspect="a1")["quotes"][0]["text"] == odd.text
+
+
+def test_long_reviews_are_quick_to_fetch_one_by_one(store):
+    noise = random.Random(1).randbytes
+    store.add([event(str(at), "a1+", meta={"html": noise(10_000).hex()}) for at in range(600)])
+    store.add([Removal("0")])
+    store.tidy(now=True)  # which compresses them
+    start = time.process_time()
+    assert len(ask(store, "reviews", limit=200)["reviews"]) == 200
+    assert time.process_time() - start < 0.4
 
 
 def test_deletion_and_positions_outlast_a_restart_so_a_replay_brings_nothing_back(tmp_path):
