@@ -100,7 +100,7 @@ class FastParser:
         labels = self._labels[actions]
         lower_lifted_arcs(heads, labels, self._true_head_labels[actions], 0, len(heads))
         heads = heads[rows]
-        return tags[rows], np.where(heads < 0, 0, heads - rows), labels[rows]
+        return tags.argmax(axis=1)[rows], np.where(heads < 0, 0, heads - rows), labels[rows]
 
     def _words(self, tagged: Any, forms: Sequence[Form], words: Words) -> Ints:
         distinct, inverse = np.unique(tagged, return_inverse=True)

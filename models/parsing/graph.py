@@ -31,7 +31,9 @@ class _Graph:
         return f"value{len(self.nodes) - 1}"
 
     def affine(self, rows: str, matrix: Floats, bias: Floats) -> str:
-        return self.apply("Gemm", rows, np.ascontiguousarray(matrix.T), bias)
+        # Gemm, which a plain MatMul and Add would become, spends longer on copying the bias than on multiplying.
+        product = self.apply("FusedMatMul", rows, np.ascontiguousarray(matrix.T), domain=_RUNTIME_OPERATORS)
+        return self.apply("Add", product, bias)
 
     def int8_affine(self, rounded: str, step: str, matrix: Floats, bias: Floats) -> str:
         steps = np.abs(matrix).max(axis=1) / _WEIGHT_LEVELS
@@ -65,12 +67,12 @@ class _Graph:
         best = self.largest(self.apply("Reshape", pieces, np.array([0, -1, gain.size])))
         return self.apply("LayerNormalization", best, gain, weights(norm, "b"), epsilon=1e-8)
 
-    def serialized(self, source: str, width: int, outputs: dict[str, int]) -> bytes:
+    def serialized(self, source: str, width: int, outputs: list[str]) -> bytes:
         described = helper.make_graph(
             self.nodes,
             "pipeline",
             [helper.make_tensor_value_info(source, _FLOAT, ["rows", width])],
-            [helper.make_tensor_value_info(name, kind, None) for name, kind in outputs.items()],
+            [helper.make_tensor_value_info(name, _FLOAT, None) for name in outputs],
             self.constants,
         )
         operators = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME_OPERATORS, 1)]
@@ -83,7 +85,7 @@ def _pieces(maxout: Model[Any, Any]) -> tuple[Floats, Floats]:
 
 
 def build_graph(encoder: Model[Any, Any], tagger: Model[Any, Any], parser: Model[Any, Any]) -> bytes:
-    """It maps `embeddings` to each row's tag, and to what the row adds in each of the parser's slots."""
+    """It maps `embeddings` to each row's scores of the tags, and to what the row adds in each of the parser's slots."""
     graph = _Graph()
     rows = "embeddings"
     neighbours = graph.neighbours(rows)
@@ -91,14 +93,14 @@ def build_graph(encoder: Model[Any, Any], tagger: Model[Any, Any], parser: Model
         rows = graph.window_layer(rows, neighbours, maxout, norm)
 
     softmax = tagger.get_ref("softmax")
-    tags = graph.apply("ArgMax", graph.affine(rows, weights(softmax, "W"), weights(softmax, "b")), axis=1, keepdims=0)
+    tags = graph.affine(rows, weights(softmax, "W"), weights(softmax, "b"))
 
     narrow = parser.get_ref("tok2vec").layers[-1]
     narrowed = graph.affine(rows, weights(narrow, "W"), weights(narrow, "b"))
     lower = weights(parser.get_ref("lower"), "W").transpose(3, 0, 2, 1)  # input, slot, piece, unit
     slots = graph.apply("MatMul", narrowed, lower.reshape(len(lower), -1))
 
-    return graph.serialized("embeddings", weights(narrow, "W").shape[1], {tags: TensorProto.INT64, slots: _FLOAT})
+    return graph.serialized("embeddings", weights(narrow, "W").shape[1], [tags, slots])
 
 
 def build_mixer(mix: Model[Any, Any]) -> bytes:
@@ -107,4 +109,4 @@ def build_mixer(mix: Model[Any, Any]) -> bytes:
     [maxout], [norm] = layers(mix, "maxout"), layers(mix, "layernorm")
     matrix, bias = _pieces(maxout)
     embeddings = graph.normalized_maxout(graph.affine("features", matrix, bias), norm)
-    return graph.serialized("features", matrix.shape[1], {embeddings: _FLOAT})
+    return graph.serialized("features", matrix.shape[1], [embeddings])
