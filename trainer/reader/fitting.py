@@ -98,6 +98,8 @@ def answered(network: nn.Module, lessons: Sequence[Lesson]) -> list[Lesson]:
     for batch in batches_of(lessons, 1_024):
         part = [lessons[at] for at in batch]
         with torch.inference_mode():
-            for at, answers in zip(batch, answers_of(network(part), part), strict=True):
+            with torch.autocast("cpu", torch.bfloat16):
+                outputs = network(part)
+            for at, answers in zip(batch, answers_of(outputs, part), strict=True):
                 result[at] = lessons[at]._replace(answers=answers)
     return result

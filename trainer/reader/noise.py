@@ -33,6 +33,7 @@ _APOSTROPHES = [
 _MARKUP = ["[b] [/b]", "[i] [/i]", "[u] [/u]", "[h1] [/h1]", "[spoiler] [/spoiler]", "** **", "* *", "_ _", "<b> </b>"]
 _MARKUP += ["<em> </em>", "<p> </p>", "&quot; &quot;", "<h2> </h2>", "[quote] [/quote]"]
 _LINE_BREAKS = ["<br>", "<br />", "<br /><br />", "\\n", "\r\n", " | ", "\n- ", "\n* ", "[*]", "&nbsp;", "\t"]
+_FILLERS = ["blah", "words", "text", "very", "so", "and", "the", "not", "no", "never", "but", "x", "la", "filler"]
 
 
 def spoilt(review: GoldReview, dice: Random) -> GoldReview:
@@ -104,9 +105,14 @@ def _preamble(_: GoldReview, dice: Random) -> Iterable[Edit]:
     return [(0, 0, dice.choice(["Update: ", "EDIT: ", "Review: ", "Comment: ", "- ", '"']))]
 
 
+def _padding(_: GoldReview, dice: Random) -> Iterable[Edit]:
+    """One word over and over, as people type to reach a form's least length."""
+    return [(0, 0, f"{dice.choice(_FILLERS)} " * int(4 * 40 ** dice.random()) + "\n\n")]
+
+
 _NOISES: list[Callable[[GoldReview, Random], Iterable[Edit]]] = [
     *(_apostrophes, _apostrophes, _apostrophes, _capitals, _capitals, _spacing, _line_breaks, _markup),
-    *(_misspellings, _misspellings, _preamble),
+    *(_misspellings, _misspellings, _preamble, _padding),
 ]
 
 
