@@ -277,9 +277,9 @@ operations.register(app)
 def main() -> None:
     # `python -m` and PYTHONPATH can put the user's folder first, and it may hold a models.py of its own.
     sys.path.insert(0, str(Path(__file__).parents[1]))
-    from models.threads import use_one_thread
+    from models.process import tune_process
 
-    use_one_thread()
+    tune_process()
     if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal's encoding may lack stars, or a review's letters.
         sys.stdout.reconfigure(errors="replace")
     # Like Ctrl-C, these unwind the stack: servers stop in order and half-written files are removed.

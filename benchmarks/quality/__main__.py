@@ -3,11 +3,11 @@
 import sys
 from pathlib import Path
 
-from models.threads import use_one_thread
+from models.process import tune_process
 
 
 def main() -> None:
-    use_one_thread()
+    tune_process()
     from benchmarks.quality import alerts, default, finding, paper
     from benchmarks.quality.data import Data, remember_encodings
 

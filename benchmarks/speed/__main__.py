@@ -4,11 +4,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from models.threads import use_one_thread
+from models.process import tune_process
 
 
 def main() -> None:
-    use_one_thread()
+    tune_process()
     from benchmarks.speed import commands, dashboard, latency, memory, retraining, serving, throughput
 
     parts = {

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from models.cache import FetchError
 from models.catalog import AspectChanges, AspectEdits, ModelInfo
-from models.threads import use_one_thread
+from models.process import tune_process
 from streams.logs import describe_failure
 from streams.outages import is_outage
 from streams.retraining.declarations import with_waiting_declarations
@@ -39,7 +39,7 @@ class Result(Struct, frozen=True):
 
 def run_job(job: Callable[[], Result]) -> Result:
     """Raises only for an outage of Redis."""
-    use_one_thread()
+    tune_process()
     try:
         return job()
     except (FetchError, OptionError) as error:

@@ -10,8 +10,8 @@ import msgspec
 from dashboard.profile import profile_of
 from models.catalog import ModelInfo
 from models.event import Event, Revision
+from models.process import tune_process
 from models.review import Deletion, InvalidReviewError, Review
-from models.threads import use_one_thread
 from streams.logs import describe_failure
 from streams.records import Accepted, Outcome, Record, Rejected, Source, decode_record, scorer
 from streams.settings import Settings
@@ -35,7 +35,7 @@ class UnusableSnapshotError(ValueError):
 
 def start(settings: Settings, swapped: Mapping[str, bytes | None]) -> dict[str, ModelInfo]:
     """Load each language's snapshot from `swapped`, or else its starter."""
-    use_one_thread()
+    tune_process()
     from models.analyzer import Analyzer
 
     global _settings, _analyzer

@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 
 from models.cache import cache_dir
-from models.threads import use_one_thread
+from models.process import tune_process
 
-use_one_thread()  # two threads on a busy machine wait for each other, and are slower than one
+tune_process()  # two threads on a busy machine wait for each other, and are slower than one
 
 from trainer.reader.build import build_reader  # noqa: E402
 
