@@ -1,23 +1,62 @@
 """What a snapshot says about itself, for consumers of events. Importing this loads no numeric library."""
 
-from msgspec import Struct
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Struct, field
+
+Side = Literal["negative", "positive"]
 
 
-class Aspect(Struct, frozen=True, kw_only=True):
+class Declaration(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    """What a user means by an aspect."""
+
+    description: str = ""
+    examples: list[str] = []
+    words: list[str] = []
+
+    def __bool__(self) -> bool:
+        return bool(self.description or self.examples or self.words)
+
+
+class ThemeDeclaration(Declaration, frozen=True, kw_only=True):
+    aspect: str | None = None  # an id or a name. Without one, the theme goes under the aspect of most of its opinions
+    polarity: Side = "negative"
+
+
+class Entry(Struct, frozen=True, kw_only=True):
+    """An aspect or a theme."""
+
     id: str
     name: str
-    nouns: list[str] = []  # the representative nouns, best first
-    words: list[str] = []  # those that a user declared it with
+    # These three are a user's declaration.
+    description: str = ""
+    examples: list[str] = []
+    words: list[str] = []
     former_names: list[str] = []  # from before a user renamed it, oldest first
     hidden: bool = False
-    merged_into: str | None = None  # the id of the aspect that a user merged it into, which may be merged in turn
+    merged_into: str | None = None  # the id of the one that a user merged it into, which may be merged in turn
     dormant: bool = False  # the reviews that the model learned from did not bring it out
 
+    @property
+    def declaration(self) -> Declaration:
+        return Declaration(description=self.description, examples=self.examples, words=self.words)
 
-class AspectEdits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
-    """What a user says about aspects. An existing aspect is named by its id or its name."""
 
-    declare: dict[str, list[str]] = {}  # a name and a few words
+class Aspect(Entry, frozen=True, kw_only=True):
+    nouns: list[str] = []  # the representative nouns, best first
+
+
+class Theme(Entry, frozen=True, kw_only=True):
+    """One thing that people say, such as "refund never arrived"."""
+
+    aspect: str | None  # an id, before any merge
+    polarity: Side
+
+
+class Edits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    """What a user says about aspects or about themes. An existing one is named by its id or its name."""
+
     undeclare: list[str] = []
     rename: dict[str, str] = {}
     merge: dict[str, str] = {}  # the first into the second
@@ -25,13 +64,34 @@ class AspectEdits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True,
     hide: list[str] = []
     show: list[str] = []
 
+
+class ThemeEdits(Edits, frozen=True, kw_only=True):
+    declare: dict[str, ThemeDeclaration] = {}
+
     def __post_init__(self) -> None:
-        for name in [*self.declare, *self.rename.values()]:
-            if not 0 < len(name.strip()) <= 60:
-                raise ValueError(f"an aspect's name has 1 to 60 characters, and {name[:70]!r} has {len(name.strip())}")
-        for name, words in self.declare.items():
-            if not words:
-                raise ValueError(f"the aspect {name!r} is declared without a word")
+        _check("theme", self.declare, self.rename)
+
+
+class AspectEdits(Edits, frozen=True, kw_only=True):
+    declare: dict[str, list[str] | Declaration] = {}  # a list is short for `words`
+    strict: bool | None = None  # no aspects but the declared ones. None leaves it as it is
+    themes: ThemeEdits = field(default_factory=ThemeEdits)
+
+    def __post_init__(self) -> None:
+        _check("aspect", self.declarations, self.rename)
+
+    @property
+    def declarations(self) -> dict[str, Declaration]:
+        return {name: Declaration(words=own) if isinstance(own, list) else own for name, own in self.declare.items()}
+
+
+def _check(kind: str, declarations: Mapping[str, Declaration], renames: Mapping[str, str]) -> None:
+    for name in [*declarations, *renames.values()]:
+        if not 0 < len(name.strip()) <= 60:
+            raise ValueError(f"each {kind}'s name has 1 to 60 characters, and {name[:70]!r} has {len(name.strip())}")
+    for name, declaration in declarations.items():
+        if not declaration:
+            raise ValueError(f"the {kind} {name!r} is declared without a word, an example or a description")
 
 
 class AspectChanges(Struct, frozen=True, kw_only=True):
@@ -54,6 +114,8 @@ class ModelInfo(Struct, frozen=True, kw_only=True):
     ratings: int = 0  # that taught it
     ratings_set_aside: int = 0  # because they contradict their reviews' text
     aspects: list[Aspect] = []
+    strict: bool = False
+    themes: list[Theme] = []
     changes: AspectChanges = AspectChanges()
     # Every id that is no longer answered with: the one that it is merged into, or null if an ancestor retired it.
     id_map: dict[str, str | None] = {}
@@ -67,7 +129,7 @@ class ModelInfo(Struct, frozen=True, kw_only=True):
     @property
     def declared(self) -> list[Aspect]:
         """The aspects that a user declared. A starter's words are its own."""
-        return [] if self.provisional else [aspect for aspect in self.aspects if aspect.words]
+        return [] if self.provisional else [aspect for aspect in self.aspects if aspect.declaration]
 
     def heir(self, aspect_id: str) -> str:
         """The id under which an aspect's mentions count, after merges."""

@@ -20,10 +20,18 @@ class Cue(Span, frozen=True, gc=False):
 class AspectRef(Struct, frozen=True, gc=False):
     id: str
     name: str
+    score: float | UnsetType = UNSET  # the chance that it is right. Stored events may lack it
 
 
-class AspectScore(AspectRef, frozen=True, gc=False):
+class AspectScore(Struct, frozen=True, gc=False):
+    id: str
+    name: str
     score: float
+
+
+class ThemeRef(Struct, frozen=True, gc=False):
+    id: str
+    name: str
 
 
 class Sentence(Struct, frozen=True, gc=False):
@@ -40,6 +48,10 @@ class Opinion(Struct, frozen=True, omit_defaults=True, gc=False):
     polarity: Polarity
     confidence: float
     found_as: str | None = None  # the id of the aspect that it has but for a user's merge or hiding
+    # Workers always set these two. In a stored event that lacks them, an opinion with no aspect is overall.
+    overall: bool | UnsetType = UNSET  # a verdict on the whole, such as "never again"
+    theme: ThemeRef | None | UnsetType = UNSET
+    theme_found_as: str | None = None
 
 
 class JudgedTarget(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
