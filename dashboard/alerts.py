@@ -1,6 +1,7 @@
-"""Checks the items whose reviews have changed, and sends an alert when a rise opens."""
+"""Checks the themes, and the items whose reviews have changed, and sends an alert when a rise opens."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Literal
@@ -9,11 +10,13 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from dashboard.aspects import OVERALL_ID, serving_models
+from dashboard.aspects import NO_ASPECT, OTHER_ID, serving_models
 from dashboard.paging import place_of
 from dashboard.question import Question
 from dashboard.quotes import Quote, give_quotes
 from dashboard.rises import RECENT_REVIEWS, WINDOWS, Share, find_rise
+from dashboard.slices import Slice
+from dashboard.theme_rises import ThemeRise, find_theme_rises
 from dashboard.times import write_time
 from dashboard.transaction import Transaction, strings, to_json
 from dashboard.view import View
@@ -23,16 +26,27 @@ if TYPE_CHECKING:
 
 _ITEMS_A_TURN = 100
 _QUOTES = 3
+_SLOW_SECONDS, _REST_TIMES = 0.2, 20
 
 
 class Rise(Struct, frozen=True, kw_only=True):
-    item: str  # "" for the reviews that have none
+    """A theme's has an aspect's fields too, for consumers that know no themes. Its `mentions` are all the reviews."""
+
+    item: str  # "" for the reviews that have none, or with a theme for any item
     aspect: str
     since: str | None  # the times of the first and the last recent mention
     until: str | None
     earlier: Share
     recent: Share
     evidence: float
+    theme: str | None = None
+    # If the theme rose among the reviews that have a value in their meta:
+    column: str | None = None
+    value: str | None = None
+
+    @property
+    def subject(self) -> tuple[str, Slice]:
+        return self.theme or self.aspect, Slice(self.column, self.value or self.item)
 
 
 class Alert(Rise, frozen=True, kw_only=True):
@@ -40,19 +54,37 @@ class Alert(Rise, frozen=True, kw_only=True):
     lang: str
     model: str
     aspect_name: str | None
+    theme_name: str | None
     quotes: list[Quote]
 
 
 class _Check(Struct, frozen=True):
     lang: str
-    items: list[str]
+    items: list[str] | None  # None for the check of the themes
     change: int  # the last that it saw
     rises: list[Rise]
+
+
+class ThemeChecks(Struct):
+    """All themes are checked at once, so in a large file the check rests in proportion to its cost."""
+
+    change: int = -1  # the last that was checked
+    rests_until: float = 0.0
 
 
 async def check_alerts(store: "Store", send: Callable[[Sequence[Alert]], Awaitable[None]]) -> None:
     """One turn. An item leaves the queue only after its alerts are sent, so a crash repeats them and loses none."""
     checks, opened = await asyncio.to_thread(_take_turn, store, _ITEMS_A_TURN, with_alerts=True)
+    await _conclude(store, send, checks, opened)
+    if time.monotonic() >= store.theme_checks.rests_until:
+        checks, opened = await asyncio.to_thread(_check_themes, store, with_alerts=True)
+        await _conclude(store, send, checks, opened)
+        store.theme_checks.change = max((each.change for each in checks), default=store.theme_checks.change)
+
+
+async def _conclude(
+    store: "Store", send: Callable[[Sequence[Alert]], Awaitable[None]], checks: list[_Check], opened: list[Alert]
+) -> None:
     if opened:
         await send(opened)
     if checks:
@@ -60,21 +92,29 @@ async def check_alerts(store: "Store", send: Callable[[Sequence[Alert]], Awaitab
 
 
 def settle_alerts(store: "Store") -> None:
-    """Checks every item that has changed, and sends nothing."""
+    """Checks the themes and every item that has changed, and sends nothing."""
+    store.write(_record, _check_themes(store, with_alerts=False)[0])
     while checks := _take_turn(store, 20 * _ITEMS_A_TURN, with_alerts=False)[0]:
         store.write(_record, checks)
 
 
 def open_rises(view: View) -> list[Rise]:
-    """Strongest first, under today's aspects."""
+    """Strongest first, under today's aspects and themes."""
     heirs = {each.id: view.known[each.heir].id for each in view.known if each.lang == view.lang}
     stored = (
         msgspec.json.decode(body, type=Rise) for (body,) in view.rows("SELECT body FROM rises WHERE lang = $lang")
     )
-    strongest: dict[tuple[str, str], Rise] = {}
+    codes = {each.id: each.code for each in view.themes if each.lang == view.lang}
+    strongest: dict[tuple[bool, tuple[str, Slice]], Rise] = {}
     for rise in sorted(stored, key=lambda rise: (-rise.evidence, rise.item, rise.aspect)):
-        if (heir := heirs[rise.aspect]) in view.shown:
-            strongest.setdefault((rise.item, heir), replace(rise, aspect=heir))
+        if rise.theme and (theme := view.shown_as(codes[rise.theme])):
+            rise = replace(rise, theme=theme.id, aspect=view.aspect_of(theme).id)
+        elif not rise.theme and heirs[rise.aspect] in view.shown:
+            rise = replace(rise, aspect=heirs[rise.aspect])
+        else:
+            continue
+        if not view.theme or view.theme.id == rise.theme:
+            strongest.setdefault((bool(rise.theme), rise.subject), rise)
     return list(strongest.values())
 
 
@@ -94,13 +134,46 @@ def _take_turn(store: "Store", most_items: int, *, with_alerts: bool) -> tuple[l
             )
             if items := reading.values(query, lang=lang):
                 view = View(reading, Question(lang=lang))
-                already = {(rise.item, rise.aspect) for rise in open_rises(view)}
+                already = {(rise.item, rise.aspect) for rise in open_rises(view) if not rise.theme}
                 rises = list(_find_rises(view, items, already))
                 checks.append(_Check(lang, items, reading.note("changes"), rises))
                 opened += [
                     _alert(view, rise) for rise in rises if with_alerts and (rise.item, rise.aspect) not in already
                 ]
     return checks, opened
+
+
+def _check_themes(store: "Store", *, with_alerts: bool) -> tuple[list[_Check], list[Alert]]:
+    checks: list[_Check] = []
+    opened: list[Alert] = []
+    began = time.thread_time()
+    with store.reading() as reading:
+        change = reading.note("changes")
+        for lang in serving_models(reading) if change != store.theme_checks.change else ():
+            view = View(reading, Question(lang=lang))
+            already = {rise.subject for rise in open_rises(view) if rise.theme}
+            found = find_theme_rises(view, store.columns(reading), _moment(), already) if view.shown_themes else []
+            checks.append(_Check(lang, None, change, rises := [_theme_rise(view, each) for each in found]))
+            opened += [_alert(view, rise) for rise in rises if with_alerts and rise.subject not in already]
+    if (cost := time.thread_time() - began) > _SLOW_SECONDS:
+        store.theme_checks.rests_until = time.monotonic() + _REST_TIMES * cost
+    return checks, opened
+
+
+def _theme_rise(view: View, found: ThemeRise) -> Rise:
+    column, value = found.slice
+    return Rise(
+        item="" if column else value,
+        aspect=view.aspect_of(view.shown_themes[found.theme]).id,
+        since=_written(found.since),
+        until=_written(found.until),
+        earlier=Share(found.earlier.of, found.earlier.reviews),
+        recent=Share(found.recent.of, found.recent.reviews),
+        evidence=round(found.evidence, 1),
+        theme=found.theme,
+        column=column,
+        value=value if column else None,
+    )
 
 
 def _find_rises(view: View, items: Sequence[str], already: set[tuple[str, str]]) -> Iterator[Rise]:
@@ -128,7 +201,8 @@ def _find_rises(view: View, items: Sequence[str], already: set[tuple[str, str]])
     for item, code, latest, moments, mentions, negative in rows:
         aspect, own = view.known[code], Share(mentions, negative)
         is_open = (item, aspect.id) in already
-        if aspect.is_shown and (split := find_rise(latest, own=own, others=everyone[code] - own, is_open=is_open)):
+        is_watched = aspect.is_shown and aspect.id != OTHER_ID
+        if is_watched and (split := find_rise(latest, own=own, others=everyone[code] - own, is_open=is_open)):
             yield Rise(
                 item=item,
                 aspect=aspect.id,
@@ -147,21 +221,27 @@ def _written(milliseconds: int) -> str | None:
 
 def _alert(view: View, rise: Rise) -> Alert:
     question = Question(lang=view.lang, item=rise.item, aspect=rise.aspect, polarity="negative", limit=_QUOTES)
+    if rise.theme:
+        where = [f"{rise.column}:{rise.value}"] if rise.column else []
+        question = Question(lang=view.lang, item=rise.item or None, where=where, theme=rise.theme, limit=_QUOTES)
     return Alert(
         **asdict(rise),
         lang=view.lang,
         model=view.models[view.lang].version,
-        aspect_name=None if rise.aspect == OVERALL_ID else view.shown[rise.aspect].title,
+        aspect_name=None if rise.aspect in NO_ASPECT else view.shown[rise.aspect].title,
+        theme_name=view.shown_themes[rise.theme].name if rise.theme else None,
         quotes=give_quotes(View(view.reading, question), moment=_moment()).quotes,
     )
 
 
 def _record(writing: Transaction, checks: Sequence[_Check]) -> None:
     for check in checks:
-        theirs, given = "lang = $lang AND item IN (FROM items)", {"lang": check.lang, "items": strings(check.items)}
+        theirs = f"lang = $lang AND item {'IS NULL' if check.items is None else 'IN (FROM items)'}"
+        given = {"lang": check.lang, "items": strings(check.items or [])}
         # Changes that came during the check keep an item in the queue.
         writing.sql(f"DELETE FROM unchecked WHERE {theirs} AND change <= {check.change}", **given)
-        rows = [(check.lang, rise.item, to_json(rise)) for rise in check.rises]  # no quotes, which could be deleted
+        # They have no quotes, which could be deleted.
+        rows = [(check.lang, None if rise.theme else rise.item, to_json(rise)) for rise in check.rises]
         if set(writing.rows(f"FROM rises WHERE {theirs}", **given)) != set(rows):
             writing.sql(f"DELETE FROM rises WHERE {theirs}", **given)
             writing.insert("rises", rows)

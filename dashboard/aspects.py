@@ -1,18 +1,17 @@
 """How the serving model sees the aspects that opinions were found under. No edit here changes an opinion."""
 
-from collections.abc import Sequence
-
 import msgspec
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from dashboard.mentions import regroup_mentions
-from dashboard.profile import Profile
-from dashboard.transaction import Transaction, to_json
+from dashboard.transaction import Transaction
 from models import labels
 from models.catalog import ModelInfo
 
-OVERALL_ID = "_"  # stands for the null aspect: the thing as a whole
+# An opinion with no aspect counts under one of these two, as if it were an aspect.
+OVERALL_ID, OTHER_ID = "_", "~"
+NO_ASPECT = {OVERALL_ID: labels.OVERALL, OTHER_ID: "other"}
 
 
 class KnownAspect(Struct, frozen=True):
@@ -51,12 +50,12 @@ class AspectCodes:
 
     def code(self, lang: str, aspect_id: str, name: str | None = None) -> int:
         if not (known := self._aspects.get((lang, aspect_id))):
-            code, name = len(self._aspects), labels.OVERALL if aspect_id == OVERALL_ID else name or aspect_id
+            code, name = len(self._aspects), NO_ASPECT.get(aspect_id) or name or aspect_id
             known = self._aspects[lang, aspect_id] = KnownAspect(code, lang, aspect_id, name, name, code, False)
         return known.code
 
     def describe(self, info: ModelInfo) -> None:
-        for aspect_id in (OVERALL_ID, *(each.id for each in info.aspects), *info.id_map, *map(info.heir, info.id_map)):
+        for aspect_id in (*NO_ASPECT, *(each.id for each in info.aspects), *info.id_map, *map(info.heir, info.id_map)):
             self.code(info.lang, aspect_id)
         for aspect in info.aspects:
             self._aspects[info.lang, aspect.id] = replace(self._aspects[info.lang, aspect.id], name=aspect.name)
@@ -92,14 +91,3 @@ class AspectCodes:
                 titles.add((lang, title.casefold()))
             aspects.append(replace(known, title=title, heir=heir.code, hidden=is_hidden))
         return sorted(aspects, key=lambda each: each.code)
-
-
-def serve_models(writing: Transaction, profiles: Sequence[Profile], history: Sequence[ModelInfo]) -> None:
-    writing.count_change()
-    writing.sql("DELETE FROM models; DELETE FROM lexicons")
-    writing.insert("models", [(place, each.info.lang, to_json(each.info)) for place, each in enumerate(profiles)])
-    writing.insert("lexicons", [(each.info.lang, *pair) for each in profiles for pair in each.words.items()])
-    codes = AspectCodes(writing)
-    for info in (*history, *(each.info for each in profiles)):
-        codes.describe(info)
-    codes.save(models_changed=True)

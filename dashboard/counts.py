@@ -13,7 +13,7 @@ from dashboard.view import View, check_column, month_name, month_number
 
 MOST_ITEMS = 5_000
 _STRAY_GAP_MONTHS, _STRAY_SHARE = 24, 0.02
-_DIGITS = 6  # so that the order in which stars were added does not show
+DIGITS = 6  # so that the order in which stars were added does not show
 
 
 class AspectCounts(Struct, gc=False):
@@ -84,10 +84,10 @@ def count_months(view: View) -> list[MonthRow]:
         else:
             counts = row.aspects.setdefault(aspect.id, AspectCounts())
             setattr(counts, POLARITIES[sign], mentions)
-            counts.stars_lost += round(lost, _DIGITS)
+            counts.stars_lost += round(lost, DIGITS)
     for row in rows.values():
-        row.stars, row.stars_hidden = round(row.stars, _DIGITS), round(row.stars_hidden, _DIGITS)
-        row.stars_unexplained = abs(round(row.stars_unexplained, _DIGITS))  # never -0.0
+        row.stars, row.stars_hidden = round(row.stars, DIGITS), round(row.stars_hidden, DIGITS)
+        row.stars_unexplained = abs(round(row.stars_unexplained, DIGITS))  # never -0.0
     return list(rows.values())
 
 

@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from dashboard.transaction import Transaction, as_bits, in_bits
 
-FORMAT = 1
+FORMAT = 2
 
 _SETTINGS: dict[str, str | int | float | list[str]] = {
     "threads": 1,  # a query runs on its caller's thread, so requests still use several cores
@@ -44,6 +44,10 @@ class StoreBusyError(StoreError):
 
 class StoreDamagedError(StoreError):
     """The file fails its checksums, or is not one of DuckDB's."""
+
+
+def _script(name: str) -> str:
+    return (files("dashboard") / name).read_text(encoding="utf-8")
 
 
 class Database:
@@ -75,6 +79,9 @@ class Database:
                 self._swap()
             with self.reading() as reading:
                 found = reading.note("format")
+            if found == 1:
+                self._upgrade()
+                found = FORMAT
         except Timeout:
             raise StoreBusyError(f"Another process has {self.path} open, and only one at a time may.") from None
         except OSError as error:
@@ -86,6 +93,15 @@ class Database:
             raise StoreError(f"Cannot open {self.path} as the dashboard's file: {error}\n{_REMEDY}") from None
         if found != FORMAT:
             raise StoreError(f"{self.path} has format {found}, and this release reads {FORMAT}. {_REMEDY}")
+
+    def _upgrade(self) -> None:
+        """The events are then read again, since format 1 dropped any themes that they had. Nothing else is lost."""
+        with self._transaction("facts") as upgrading:
+            upgrading.sql(_script("upgrade-1.sql"))
+            positions = upgrading.note("positions", {})
+            upgrading.set_note("positions", {name: at for name, at in positions.items() if name == "identity"})
+            upgrading.set_note("format", FORMAT)
+        self._root.execute("CHECKPOINT facts")
 
     def _raise_if_damaged(self, error: duckdb.Error) -> None:
         if isinstance(error, duckdb.SerializationException) or _DAMAGE.search(str(error)):
@@ -197,7 +213,7 @@ class Database:
         self._attach(self._fresh_path, "fresh")
         self._fresh_path.chmod(0o600)
         with self._transaction("fresh") as making:
-            making.sql((files("dashboard") / "schema.sql").read_text(encoding="utf-8"))
+            making.sql(_script("schema.sql"))
             making.set_note("format", FORMAT)
 
     def _drop_fresh(self) -> None:

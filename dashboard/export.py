@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from dashboard.aspects import OVERALL_ID
 from dashboard.opinions import POLARITIES
 from dashboard.question import Question, read_question
-from dashboard.quotes import SENTENCE, asked_polarity, asked_verdicts, quoted_mentions
+from dashboard.quotes import SENTENCE, asked_opinions, asked_verdicts, quoted_mentions
 from dashboard.spreadsheets import csv_bytes
 from dashboard.view import View
 
@@ -24,6 +25,8 @@ _REVIEW = (
 )
 _CUES = "array_to_string([text[cues[i] + 1 : cues[i + 1]] FOR i IN range(1, len(cues), 3)], '; ')"
 _ASPECT = "shown.id AS aspect_id, shown.title AS aspect, shown.hidden"
+_THEME = f"shown.id = '{OVERALL_ID}' AS overall, shown_themes.id AS theme_id, shown_themes.name AS theme"
+_THEME_JOIN = "LEFT JOIN shown_themes ON shown_themes.code = opinion.theme"
 
 
 def write_table(store: "Store", table: str, stream: BinaryIO, question: Mapping[str, object] | None = None) -> int:
@@ -55,6 +58,9 @@ def _parts(view: View, columns: list[str]) -> Iterator[pa.Table]:
     # SQL takes "Size" and "size" for one name, so the columns get theirs afterwards.
     cells = [f"string_agg(value, ', ' ORDER BY rowid) FILTER (name = $name{place})" for place in range(len(columns))]
     names = {f"name{place}": name for place, name in enumerate(columns)}
+    heirs = [(each.code, heir.id, heir.name) for each in view.themes if (heir := view.shown_as(each.code))]
+    schema = pa.schema({"code": pa.int32(), "id": pa.string(), "name": pa.string()})
+    shown_themes = pa.table([[heir[place] for heir in heirs] for place in range(3)], schema=schema)
     for numbers in ["number < 0", *_steps(view, chosen)]:
         own, joins, order = _own_columns(view, numbers)
         part = view.table(
@@ -65,6 +71,7 @@ def _parts(view: View, columns: list[str]) -> Iterator[pa.Table]:
                 ON owner = number
             ORDER BY number {order}""",
             words=view.words,
+            shown_themes=shown_themes,
             **names,
         )
         first = part.column_names.index("owner")
@@ -90,23 +97,21 @@ def _own_columns(view: View, numbers: str) -> tuple[str, str, str]:
     question = view.question
     if question.table == "reviews":
         return "text, meta", "", ""
-    verdicts = asked_polarity(view) if question.aspect is None else asked_verdicts(view)
+    verdicts = asked_verdicts(view, None)
     if question.table == "mentions":
         return (
-            f"{_ASPECT}, {_named('polarity')} AS polarity, stars_lost, opinions, corrected, sentence, meta",
-            f"""JOIN ({quoted_mentions(numbers, verdicts, view.words)}) USING (number)
-            JOIN aspects AS shown ON shown.code = aspect""",
+            f"{_ASPECT}, {_named('polarity')} AS polarity, stars_lost, opinions, corrected, sentence, {_THEME}, meta",
+            f"""JOIN ({quoted_mentions(view, numbers, verdicts)}) USING (number)
+            JOIN aspects AS shown ON shown.code = aspect {_THEME_JOIN}""",
             ", shown.id",
         )
     return (
         f"""{_ASPECT}, {_named("polarity")} AS polarity, confidence, correction IS NOT NULL AS corrected,
         found.id AS found_aspect_id, {_named("found_polarity")} AS found_polarity,
         substring(text, target_start + 1, target_end - target_start) AS target, target_start, target_end,
-        {_CUES} AS cues, {SENTENCE} AS sentence, meta""",
-        f"""JOIN (
-            FROM (SELECT opinions.* REPLACE (heir AS aspect) FROM opinions JOIN aspects ON code = aspect)
-            WHERE {numbers} AND {verdicts} AND polarity IS NOT NULL
-        ) USING (number)
+        {_CUES} AS cues, {SENTENCE} AS sentence, {_THEME}, theme_stars_lost, found_theme_id, meta""",
+        f"""JOIN ({asked_opinions(view, numbers, verdicts)}) AS opinion USING (number) {_THEME_JOIN}
+        LEFT JOIN (SELECT code AS found_theme, id AS found_theme_id FROM themes) USING (found_theme)
         JOIN aspects AS shown ON shown.code = aspect LEFT JOIN aspects AS found ON found.code = found_aspect""",
         ", place",
     )

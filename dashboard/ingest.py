@@ -12,10 +12,11 @@ from msgspec.structs import astuple
 
 from dashboard.aspects import AspectCodes, known_aspects
 from dashboard.cells import cell_key, cells_of
-from dashboard.mentions import add_mentions
+from dashboard.mentions import add_mentions, add_theme_mentions
 from dashboard.opinions import StoredOpinion, found_opinions, store_opinions
 from dashboard.records import Removal
 from dashboard.search import index_texts
+from dashboard.themes import ThemeCodes, known_themes
 from dashboard.times import read_time, write_time
 from dashboard.transaction import Transaction, among, key_of, strings, to_json
 from models.correction import Correction
@@ -78,7 +79,7 @@ def _replace_reviews(
 ) -> None:
     """A review that is only scored again keeps its number, and with it its text, its cells and its postings."""
     first_new, codes = writing.note("numbers", 0), AspectCodes(writing)
-    corrections = stored_corrections(writing, [event.id for event, _ in events])
+    themes, corrections = ThemeCodes(writing, codes), stored_corrections(writing, [event.id for event, _ in events])
     reviews, opinions, kept = [], [], set()
     texts: list[tuple[int, str, str]] = []
     cells: list[tuple[int, str, str]] = []
@@ -90,7 +91,7 @@ def _replace_reviews(
         else:
             texts.append((number := first_new + len(texts), event.text, meta))
             cells += [(number, *cell) for cell in cells_of(event.meta)]
-        own = store_opinions(number, event, corrections.get(event.id, ()), codes)
+        own = store_opinions(number, event, corrections.get(event.id, ()), codes, themes)
         signs = [each.polarity for each in own if each.polarity is not None]
         written = read_time(event.time, with_offset=False)
         facts = (event.lang, event.model, event.item or "", written and datetime.fromisoformat(written), event.rating)
@@ -100,7 +101,7 @@ def _replace_reviews(
 
     if old := [each.number for each in replaced.values() if each.number is not None]:
         _check_for_alerts(writing, among(old))
-        for table in ("reviews", "opinions", "mentions"):
+        for table in ("reviews", "opinions", "mentions", "theme_mentions"):
             writing.sql(f"DELETE FROM {table} WHERE {among(old)}")
     if gone := [number for number in old if number not in kept]:
         for table in ("texts", "cells"):
@@ -109,10 +110,12 @@ def _replace_reviews(
     if not reviews:
         return
     codes.save()
+    themes.save()
     writing.insert("reviews", reviews, computed=f"{key_of('id')}, 12 * year(time) + month(time) - 1")
     writing.insert("opinions", list(map(astuple, opinions)))
     for chosen in [among(list(kept))] * bool(kept) + [f"number >= {first_new}"] * bool(texts):
         add_mentions(writing, chosen)
+        add_theme_mentions(writing, chosen)
         _check_for_alerts(writing, chosen)
     if texts:
         writing.set_note("numbers", first_new + len(texts))
@@ -156,13 +159,13 @@ def replace_corrections(writing: Transaction, corrections: Sequence[Correction])
 
 def stored_events(reading: Transaction, numbers: Sequence[int]) -> list[Event]:
     """As far as the file holds them: with no correction, and with only the sentences that have an opinion."""
-    aspects, opinions = known_aspects(reading), stored_opinions(reading, numbers)
+    aspects, themes, opinions = known_aspects(reading), known_themes(reading), stored_opinions(reading, numbers)
     events = []
     for number, review_id, lang, model, item, time, rating, text, meta in reading.rows(
         f"""SELECT number, id, lang, model, nullif(item, ''), time, rating, text, meta
         FROM (FROM reviews WHERE {among(numbers)}) JOIN (FROM texts WHERE {among(numbers)}) USING (number)"""
     ):
-        sentences, found = found_opinions(text, opinions[number], aspects)
+        sentences, found = found_opinions(text, opinions[number], aspects, themes)
         events.append(
             Event(
                 id=review_id,

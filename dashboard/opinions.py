@@ -3,19 +3,20 @@
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from dashboard.aspects import OVERALL_ID, AspectCodes, KnownAspect
+from dashboard.aspects import NO_ASPECT, OTHER_ID, OVERALL_ID, AspectCodes, KnownAspect
+from dashboard.themes import KnownTheme, ThemeCodes
 from models import labels
+from models.catalog import Side
 from models.correction import Correction
-from models.event import AspectRef, Cue, Event, Opinion, Sentence, Span
+from models.event import AspectRef, Cue, Event, Opinion, Sentence, Span, ThemeRef
 from models.review import Polarity
 
 SIGNS: dict[str, int] = {"positive": 1, "neutral": 0, "negative": -1}
 POLARITIES: dict[int, Polarity] = {1: "positive", 0: "neutral", -1: "negative"}
 
 
-class StoredOpinion(Struct, frozen=True, gc=False):
+class StoredOpinion(Struct, gc=False):
     """A row of the table `opinions`."""
 
     number: int
@@ -31,6 +32,9 @@ class StoredOpinion(Struct, frozen=True, gc=False):
     aspect: int
     polarity: int | None
     correction: str | None = None
+    found_theme: int | None = None
+    theme: int | None = None
+    theme_stars_lost: float | None = None
 
     @property
     def target(self) -> tuple[int, int] | None:
@@ -41,17 +45,36 @@ class StoredOpinion(Struct, frozen=True, gc=False):
         return list(zip(self.cues[::3], self.cues[1::3], map(bool, self.cues[2::3]), strict=True))
 
 
+def found_aspect_id(opinion: Opinion) -> str:
+    """Before merges and hidings. An event from before `overall` was a field meant it by having no aspect."""
+    if aspect_id := opinion.found_as or (opinion.aspect and opinion.aspect.id):
+        return aspect_id
+    return OTHER_ID if opinion.overall is False else OVERALL_ID
+
+
+def found_theme_id(opinion: Opinion) -> str | None:
+    return opinion.theme_found_as or (opinion.theme.id if opinion.theme else None)
+
+
+def stars_a_complaint(rating: float | None, negative: Iterable[tuple[bool, bool]]) -> float:
+    """A review's missing stars, split among its negative opinions: for each, whether it is overall and has a theme."""
+    complaints = sum(has_theme or not is_overall for is_overall, has_theme in negative)
+    return (5 - rating) / complaints if rating and complaints else 0.0
+
+
 def store_opinions(
-    number: int, event: Event, corrections: Iterable[Correction], codes: AspectCodes
+    number: int, event: Event, corrections: Iterable[Correction], codes: AspectCodes, themes: ThemeCodes
 ) -> list[StoredOpinion]:
     if event.model is None:
         return []
     rows = []
     for place, opinion in enumerate(event.opinions):
-        if opinion.found_as or not opinion.aspect:
-            aspect = codes.code(event.lang, opinion.found_as or OVERALL_ID)
-        else:
-            aspect = codes.code(event.lang, opinion.aspect.id, opinion.aspect.name)
+        name = opinion.aspect.name if opinion.aspect and not opinion.found_as else None
+        aspect, theme = codes.code(event.lang, found_aspect_id(opinion), name), None
+        if theme_id := found_theme_id(opinion):
+            name = opinion.theme.name if opinion.theme and not opinion.theme_found_as else theme_id
+            side: Side = "positive" if opinion.polarity == "positive" else "negative"
+            theme = themes.code(event.lang, theme_id, name, aspect, side)
         sentence, target, sign = event.sentences[opinion.sentence], opinion.target, SIGNS[opinion.polarity]
         cues: tuple[int, ...] = ()
         for cue in opinion.cues:
@@ -71,11 +94,20 @@ def store_opinions(
                 sign,
                 aspect,
                 sign,
+                None,
+                theme,
+                theme,
             )
         )
     for correction in corrections:
         if placed := correction.placed_in(event.text):
             _apply(placed, number, event, rows, codes)
+    if themed := [row for row in rows if row.theme is not None]:
+        overall = codes.code(event.lang, OVERALL_ID)
+        negative = ((row.aspect == overall, row.theme is not None) for row in rows if row.polarity == -1)
+        stars = stars_a_complaint(event.rating, negative)
+        for row in themed:
+            row.theme_stars_lost = stars if row.polarity == -1 else 0.0
     return rows
 
 
@@ -94,13 +126,11 @@ def _apply(correction: Correction, number: int, event: Event, rows: list[StoredO
         was = (code(correction.was.aspect), SIGNS.get(correction.was.polarity or ""))
         covered = [len(rows)]
         rows.append(StoredOpinion(number, len(rows), *spans, 1.0, None, None, *was))
-    for place in covered:
-        rows[place] = replace(
-            rows[place],
-            aspect=code(correction.aspect) if correction.aspect else rows[place].aspect,
-            polarity=SIGNS.get(correction.polarity) if correction.polarity else rows[place].polarity,
-            correction=correction.id,
-        )
+    for row in (rows[place] for place in covered):
+        row.aspect = code(correction.aspect) if correction.aspect else row.aspect
+        row.polarity = SIGNS.get(correction.polarity) if correction.polarity else row.polarity
+        row.theme = row.found_theme if (row.aspect, row.polarity) == (row.found_aspect, row.found_polarity) else None
+        row.correction = correction.id
 
 
 def _within(span: tuple[int, int] | None, sentence: tuple[int, int]) -> tuple[int, int] | None:
@@ -108,7 +138,7 @@ def _within(span: tuple[int, int] | None, sentence: tuple[int, int]) -> tuple[in
 
 
 def found_opinions(
-    text: str, rows: Iterable[StoredOpinion], aspects: Sequence[KnownAspect]
+    text: str, rows: Iterable[StoredOpinion], aspects: Sequence[KnownAspect], themes: Sequence[KnownTheme]
 ) -> tuple[list[Sentence], list[Opinion]]:
     """What the model said. Each opinion gets a sentence of its own."""
     sentences: list[Sentence] = []
@@ -116,10 +146,14 @@ def found_opinions(
     for row in rows:
         if row.found_aspect is not None and row.found_polarity is not None:
             known = aspects[row.found_aspect]
-            aspect = None if known.id == OVERALL_ID else AspectRef(known.id, known.name)
+            aspect = None if known.id in NO_ASPECT else AspectRef(known.id, known.name)
             target = Span(text[slice(*row.target)], *row.target) if row.target else None
             cues = [Cue(text[start:end], start, end, negated) for start, end, negated in row.cue_spans]
             polarity = POLARITIES[row.found_polarity]
-            opinions.append(Opinion(len(sentences), aspect, target, cues, polarity, row.confidence))
+            theme = None if (code := row.found_theme) is None else ThemeRef(themes[code].id, themes[code].name)
+            judged = (polarity, row.confidence)
+            opinions.append(
+                Opinion(len(sentences), aspect, target, cues, *judged, overall=known.id == OVERALL_ID, theme=theme)
+            )
             sentences.append(Sentence(row.start, row.end, []))
     return sentences, opinions

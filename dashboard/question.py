@@ -28,6 +28,7 @@ class Question(Struct, frozen=True, forbid_unknown_fields=True, rename={"first":
     last: _Month | None = None
     where: Annotated[list[str], Meta(max_length=100)] = []
     q: Annotated[str, Meta(max_length=200)] = ""
+    theme: str | None = None
     corrected: bool = False
     aspect: str | None = None
     polarity: Polarity | None = None

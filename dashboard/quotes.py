@@ -1,10 +1,10 @@
 """The words behind a number."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
 
+from dashboard.aspects import OVERALL_ID
 from dashboard.opinions import POLARITIES, SIGNS, StoredOpinion
 from dashboard.paging import OWN_TIME, take_page
 from dashboard.question import ANY_ASPECT
@@ -13,7 +13,7 @@ from dashboard.transaction import among
 from dashboard.view import View
 from models.review import Polarity
 
-SENTENCE = 'substring(text, start + 1, "end" - start)'  # SQL for an opinion's
+SENTENCE = 'substring(text, opinion.start + 1, opinion."end" - opinion.start)'  # SQL
 _QUOTE_LENGTH = 280
 
 
@@ -32,6 +32,7 @@ class Quote(Struct, frozen=True, kw_only=True, gc=False):
     time: str | None
     rating: float | None
     aspect: str
+    theme: str | None
     polarity: Polarity
     text: str
     start: int
@@ -48,52 +49,66 @@ class QuotePage(Struct, frozen=True):
     count: int
 
 
-def asked_verdicts(view: View) -> str:
-    """A condition on the `aspect` and the `polarity` of a mention."""
-    aspects = view.shown.values() if view.question.aspect == ANY_ASPECT else [view.aspect]
-    return f"aspect IN ({', '.join(str(each.code) for each in aspects)}) AND {asked_polarity(view)}"
+def asked_verdicts(view: View, usual_aspect: str | None) -> str:
+    """A condition on `aspect`, after merges, and `polarity`. With no `usual_aspect`, even a hidden one will do."""
+    question = view.question
+    condition = f"polarity = {SIGNS[question.polarity]}" if question.polarity else "true"
+    if (asked := question.aspect or usual_aspect) is None:
+        return condition
+    aspects = view.shown.values() if asked == ANY_ASPECT else [view.shown[asked]]
+    return f"aspect IN ({', '.join(str(each.code) for each in aspects)}) AND {condition}"
 
 
-def asked_polarity(view: View) -> str:
-    return f"polarity = {SIGNS[view.question.polarity]}" if view.question.polarity else "true"
+def asked_opinions(view: View, numbers: str, verdicts: str) -> str:
+    """SQL for opinions under their aspects after merges. With a theme in the question, only that theme's."""
+    parts = view.theme and ", ".join(str(each.code) for each in view.themes if each.heir == view.theme.code)
+    return f"""FROM (SELECT opinions.* REPLACE (heir AS aspect) FROM opinions JOIN aspects ON code = aspect)
+        WHERE {numbers} AND {verdicts} AND polarity IS NOT NULL AND {f"theme IN ({parts})" if parts else "true"}"""
 
 
-def quoted_mentions(numbers: str, verdicts: str = "true", words: Sequence[str] = ()) -> str:
-    """SQL for mentions, each with the clearest opinion behind it. `words` are the parameter `$words`, if any."""
-    has_word = "list_bool_or([contains(lower(sentence), word) FOR word IN $words]) DESC," if words else ""
+def quoted_mentions(view: View, numbers: str, verdicts: str) -> str:
+    """SQL for mentions, each with the clearest opinion behind it. It takes the parameter `$words`.
+
+    With a theme in the question they are the theme's, of which a review has one.
+    """
+    if view.theme:
+        same, stars_lost = "number", "sum(opinion.theme_stars_lost) OVER same"
+        said = f"SELECT number, aspect, polarity, opinion FROM ({asked_opinions(view, numbers, verdicts)}) AS opinion"
+    else:
+        same, stars_lost = "number, aspect", "stars_lost"
+        said = f"""SELECT mention.*, opinion FROM (FROM mentions WHERE {numbers} AND {verdicts}) AS mention
+            JOIN ({asked_opinions(view, numbers, "true")}) AS opinion USING (number, aspect)"""
+    has_word = "list_bool_or([contains(lower(sentence), word) FOR word IN $words]) DESC," if view.words else ""
     # The sentence is cut out first, or the ranking would hold a copy of the whole text for each opinion.
-    return f"""SELECT number, aspect, polarity, stars_lost, opinion, sentence,
+    return f"""SELECT number, aspect, polarity, {stars_lost} AS stars_lost, opinion, sentence,
             count(*) OVER same AS opinions, count(opinion.correction) OVER same > 0 AS corrected
         FROM (
-            SELECT mention.*, opinion, {SENTENCE} AS sentence
-            FROM (FROM mentions WHERE {numbers} AND {verdicts}) AS mention
-            JOIN (FROM opinions WHERE {numbers} AND polarity IS NOT NULL) AS opinion USING (number)
-            JOIN aspects ON code = opinion.aspect AND heir = mention.aspect
-            JOIN (FROM texts WHERE {numbers}) USING (number)
+            SELECT said.*, {SENTENCE} AS sentence
+            FROM ({said}) AS said JOIN (FROM texts WHERE {numbers}) USING (number)
         )
-        WINDOW same AS (PARTITION BY number, aspect)
+        WINDOW same AS (PARTITION BY {same})
         QUALIFY row_number() OVER (
-            PARTITION BY number, aspect ORDER BY opinion.polarity = polarity DESC, {has_word}
+            PARTITION BY {same} ORDER BY opinion.polarity = polarity DESC, {has_word}
                 opinion.target_start IS NULL, opinion.confidence DESC, opinion.place
         ) = 1"""
 
 
 def give_quotes(view: View, *, moment: str = OWN_TIME) -> QuotePage:
-    source = f"reviews JOIN mentions USING (number) WHERE {view.chosen} AND {asked_verdicts(view)}"
+    verdicts = asked_verdicts(view, None if view.theme else OVERALL_ID)
+    source = f"reviews JOIN mentions USING (number) WHERE {view.chosen} AND {verdicts}"
+    if view.theme:
+        source = f"(SELECT *, 0 AS aspect FROM reviews) WHERE {view.chosen}"
+        if verdicts != "true":
+            source += f" AND number IN (SELECT number FROM ({asked_opinions(view, 'true', verdicts)}))"
     page = take_page(view, source, moment=moment)
-    quotes = quotes_of(view, [number for number, _ in page.rows], asked_verdicts(view))
-    return QuotePage([quotes[row] for row in page.rows], page.next, page.total)
-
-
-def quotes_of(view: View, numbers: Sequence[int], verdicts: str = "true") -> dict[tuple[int, int], Quote]:
-    """By a review's number and an aspect's code."""
+    numbers = among([number for number, _ in page.rows])
     rows = view.rows(
         f"""SELECT number, aspect, polarity, opinion, sentence, opinions, corrected, id, item, time, rating
-        FROM ({quoted_mentions(among(numbers), verdicts, view.words)})
-        JOIN (FROM reviews WHERE {among(numbers)}) USING (number)""",
+        FROM ({quoted_mentions(view, numbers, verdicts)}) JOIN (FROM reviews WHERE {numbers}) USING (number)""",
         words=view.words,
     )
-    return {(row[0], row[1]): _quote(view, row) for row in rows}
+    by_place = {(row[0], 0 if view.theme else row[1]): row for row in rows}
+    return QuotePage([_quote(view, by_place[place]) for place in page.rows], page.next, page.total)
 
 
 def _quote(view: View, row: tuple[Any, ...]) -> Quote:
@@ -110,6 +125,7 @@ def _quote(view: View, row: tuple[Any, ...]) -> Quote:
         time=write_time(time),
         rating=plain_rating(rating),
         aspect=view.known[code].id,
+        theme=theme.id if (theme := view.shown_as(opinion.theme)) else None,
         polarity=POLARITIES[sign],
         text=sentence[start - opinion.start : end - opinion.start],
         start=start,

@@ -6,6 +6,7 @@ The store decides what a mention is, and whom to blame for a missing star. The p
 import logging
 import zlib
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import compress
 from typing import Self
 
 import msgspec
@@ -13,7 +14,7 @@ from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from dashboard.alerts import settle_alerts
-from dashboard.aspects import OVERALL_ID
+from dashboard.aspects import NO_ASPECT
 from dashboard.cells import Column
 from dashboard.document import render_page
 from dashboard.paging import newest_first
@@ -22,6 +23,7 @@ from dashboard.profile import Profile
 from dashboard.question import Question
 from dashboard.records import read_record
 from dashboard.store import Store
+from dashboard.themes import themes_found_by
 from dashboard.view import View
 from dashboard.whole_reviews import reviews_of
 
@@ -110,11 +112,18 @@ def _shareable_columns(store: Store) -> list[Column]:
 def _language(store: Store, lang: str, columns: Sequence[Column]) -> dict[str, object]:
     """The answers that no filter changes."""
     overview = store.ask("aspects", {"lang": lang})
-    shown = [OVERALL_ID, *(aspect.id for aspect in overview.aspects if not aspect.hidden)]
+    shown = [*NO_ASPECT, *(aspect.id for aspect in overview.aspects if not aspect.hidden)]
+    alerts = store.ask("alerts", {"lang": lang})
+    with store.reading() as reading:
+        view = View(reading, Question(lang=lang))
+        models = [model for (model,) in view.rows(f"SELECT DISTINCT model FROM reviews WHERE {view.is_read}")]
+        finds = themes_found_by(reading, models, view.themes, view.models[lang])
+        blind = {each.id: list(compress(models, ~finds[:, each.code])) for each in view.shown_themes.values()}
     return {
         "aspects": replace(overview, columns=columns, items_left_out=0, corrected_reviews=0),
         "words": {aspect: store.ask("words", {"lang": lang, "aspect": aspect}) for aspect in shown},
-        "alerts": store.ask("alerts", {"lang": lang}),
+        "alerts": [each for each in alerts if each.column in (None, *(column.name for column in columns))],
+        "blind_models": blind,  # for each theme that is shown, those that could not find it
     }
 
 
@@ -139,6 +148,11 @@ def _facts(view: View, places: dict[int, int], columns: Sequence[str]) -> dict[s
     return {
         "facts": [coded(f"SELECT number, {each} FROM reviews") for each in facts],
         "mentions": mentions,
+        "themes": coded(
+            """SELECT number, id, round(stars_lost, 9) FROM theme_mentions JOIN themes ON theme = code
+            WHERE code IN $shown ORDER BY number, code""",
+            shown=[each.code for each in view.themes if view.shown_as(each.code)],
+        ),
         "cells": [(name, coded("SELECT number, value FROM cells WHERE name = $name", name=name)) for name in columns],
     }
 
@@ -150,9 +164,9 @@ def _texts(view: View, places: dict[int, int]) -> Iterator[Raw]:
         some = numbers[first : first + _ROWS_A_READ]
         for number, review in zip(some, reviews_of(view, some), strict=True):
             opinions = [
-                (each.aspect, each.polarity, each.confidence, each.start, each.end, each.target, each.cues)
+                (each.aspect, each.polarity, each.confidence, each.start, each.end, each.target, each.cues, each.theme)
                 for each in review.opinions
-                if each.polarity and not each.hidden
+                if each.polarity and (each.theme or not each.hidden)
             ]
             yield Raw(msgspec.json.encode((places[number], review.id, review.time, review.text, opinions)))
 

@@ -14,10 +14,10 @@ from msgspec.structs import astuple, replace
 
 from dashboard.aspects import OVERALL_ID
 from dashboard.export import write_view
+from dashboard.overview import Overview
 from dashboard.question import Question, QuestionError, read_question
 from dashboard.spreadsheets import csv_bytes
 from dashboard.store import Store
-from models.labels import OVERALL
 
 _CONTENT_TYPES = {
     "json": "application/json",
@@ -31,6 +31,11 @@ _CSV_COLUMNS = {
     "alerts": (
         *("item", "aspect_id", "aspect", "since", "until"),
         *("earlier_mentions", "earlier_negative", "recent_mentions", "recent_negative", "evidence"),
+        *("theme_id", "theme", "column", "value"),
+    ),
+    "themes": (
+        *("theme_id", "theme", "aspect_id", "aspect", "polarity", "reviews", "all_reviews", "stars_lost", "rated"),
+        *("trend", "since", "recent_reviews", "recent_of", "earlier_since", "earlier_reviews", "earlier_of"),
     ),
 }
 
@@ -58,7 +63,8 @@ def _as_table(subject: str, question: Question) -> Question | None:
     if subject == "export" and question.format != "json":
         return replace(question, item=question.item or None)
     if question.format == "csv" and subject == "quotes":
-        return replace(question, table="mentions", aspect=question.aspect or OVERALL_ID, lang=question.lang or "")
+        aspect = question.aspect or (None if question.theme else OVERALL_ID)
+        return replace(question, table="mentions", aspect=aspect, lang=question.lang or "")
     if question.format == "csv" and subject == "reviews":
         return replace(question, table="reviews", lang=question.lang or "")
     if subject != "export" and (
@@ -88,17 +94,26 @@ def _encode(store: Store, subject: str, question: Question) -> bytes:
     answer = store.answer(subject, question)
     if question.format != "csv":
         return msgspec.json.encode(answer)
-    names = {each.id: each.name for each in store.answer("aspects", Question(lang=question.lang)).aspects}
-    return BOM_UTF8 + csv_bytes([_CSV_COLUMNS[subject], *_flat_rows(subject, answer, names)])
+    rows = _flat_rows(subject, answer, store.answer("aspects", Question(lang=question.lang)))
+    return BOM_UTF8 + csv_bytes([_CSV_COLUMNS[subject], *rows])
 
 
-def _flat_rows(subject: str, answer: list[Any], names: dict[str, str]) -> Iterator[tuple[object, ...]]:
-    for row in answer:
+def _flat_rows(subject: str, answer: Any, overview: Overview) -> Iterator[tuple[object, ...]]:
+    names, themes = overview.aspect_names, {each.id: each.name for each in overview.themes}
+    for row in answer.themes if subject == "themes" else answer:
         if subject == "items":
             yield astuple(row)
+        elif subject == "themes":
+            moved: tuple[object, ...] = (None,) * 7
+            if trend := row.trend:
+                moved = (trend.direction, trend.since, *astuple(trend.recent))
+                moved += (trend.earlier_since, *astuple(trend.earlier))
+            counts = (row.reviews, answer.reviews, row.stars_lost, answer.rated)
+            yield (row.id, row.name, row.aspect, names.get(row.aspect), row.polarity, *counts, *moved)
         elif subject == "alerts":
             shares = (*astuple(row.earlier), *astuple(row.recent))
-            yield (row.item, row.aspect, names.get(row.aspect, OVERALL), row.since, row.until, *shares, row.evidence)
+            theme = (row.theme, themes.get(row.theme), row.column, row.value)
+            yield (row.item, row.aspect, names.get(row.aspect), row.since, row.until, *shares, row.evidence, *theme)
         else:
             for aspect, counts in row.aspects.items():
                 yield (
@@ -107,6 +122,6 @@ def _flat_rows(subject: str, answer: list[Any], names: dict[str, str]) -> Iterat
                     row.rated,
                     row.stars,
                     aspect,
-                    names.get(aspect, OVERALL),
+                    names.get(aspect),
                     *astuple(counts),
                 )

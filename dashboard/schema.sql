@@ -1,4 +1,5 @@
--- A change here is a new FORMAT in database.py. Polarities are 1, 0 and -1. Offsets count code points.
+-- A change here is a new FORMAT in database.py, with an upgrade-N.sql.
+-- Polarities are 1, 0 and -1. Offsets count code points.
 
 -- The format, the consumer's positions and a few counters, each as JSON.
 CREATE TABLE notes (name VARCHAR, value VARCHAR);
@@ -36,7 +37,10 @@ CREATE TABLE opinions (
     found_polarity TINYINT,
     aspect INTEGER,          -- the same, corrected
     polarity TINYINT,        -- null for "not an opinion"
-    correction VARCHAR
+    correction VARCHAR,
+    found_theme INTEGER,     -- the model's answer, before merges
+    theme INTEGER,           -- the same, but null once a correction has changed the aspect or the polarity
+    theme_stars_lost DOUBLE  -- with a theme: its share of the review's stars short of five
 );
 
 CREATE TABLE deletions (id VARCHAR, arrival BIGINT, "partition" INTEGER, "offset" BIGINT, key UBIGINT);
@@ -56,10 +60,26 @@ CREATE TABLE aspects (
     hidden BOOLEAN
 );
 
--- The next four tables are indexes: each follows from those above.
+-- Every theme, in the same way.
+CREATE TABLE themes (
+    code INTEGER,
+    lang VARCHAR,
+    id VARCHAR,
+    name VARCHAR,
+    aspect INTEGER,  -- before merges
+    polarity VARCHAR,
+    heir INTEGER,
+    hidden BOOLEAN
+);
+-- The themes that each model could find, as a bit for each code.
+CREATE TABLE model_themes (lang VARCHAR, model VARCHAR, codes BLOB);
+
+-- The next five tables are indexes: each follows from those above.
 
 -- A review's one verdict on an aspect, after merges.
 CREATE TABLE mentions (number INTEGER, aspect INTEGER, polarity TINYINT, stars_lost DOUBLE);
+-- A review has a theme once, after merges.
+CREATE TABLE theme_mentions (number INTEGER, theme INTEGER, stars_lost DOUBLE);
 -- The values in meta. `key` is a hash of the name and the value.
 CREATE TABLE cells (number INTEGER, name VARCHAR, value VARCHAR, key UBIGINT);
 -- The reviews that have a word. Each batch adds to new_postings, which is merged into postings when it is long.
@@ -67,5 +87,6 @@ CREATE TABLE postings (word VARCHAR, numbers INTEGER[]);
 CREATE TABLE new_postings (word VARCHAR, numbers INTEGER[]);
 
 -- The items to check for alerts, each with the change that touched it, and the alerts that are open.
+-- A theme's alert has a null item here.
 CREATE TABLE unchecked (lang VARCHAR, item VARCHAR, change BIGINT);
 CREATE TABLE rises (lang VARCHAR, item VARCHAR, body VARCHAR);

@@ -9,9 +9,9 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
-from dashboard.alerts import open_rises
-from dashboard.aspects import serve_models
+from dashboard.alerts import ThemeChecks, open_rises
 from dashboard.cells import Column, sensible_columns
+from dashboard.concentrations import find_concentrations
 from dashboard.counts import count_items, count_left_out, count_months
 from dashboard.database import Database, StoreBusyError, StoreDamagedError, StoreError
 from dashboard.ingest import add_changes, replace_corrections
@@ -20,6 +20,8 @@ from dashboard.profile import Profile
 from dashboard.question import Question, QuestionError, read_question
 from dashboard.quotes import give_quotes
 from dashboard.records import Removal
+from dashboard.serving import serve_models
+from dashboard.theme_counts import count_themes
 from dashboard.transaction import Transaction
 from dashboard.view import View, find_name
 from dashboard.whole_reviews import give_review, give_reviews
@@ -46,12 +48,15 @@ class Store:
         self.folder = path.parent
         self.reading, self.write = self._database.reading, self._database.write
         self._next_rewrite = self._columns_good_until = 0.0
+        self.theme_checks = ThemeChecks()
         self._columns: tuple[int, list[Column]] = (-1, [])
         self.answers: dict[str, Callable[[View], Any]] = {
             "changes": lambda view: {"changes": view.reading.note("changes")},
             "aspects": lambda view: give_overview(view, self.columns(view.reading)),
             "words": give_words,
             "months": count_months,
+            "themes": count_themes,
+            "concentrations": lambda view: find_concentrations(view, self.columns(view.reading)),
             "items": count_items,
             "name": lambda view: {"name": find_name(view.reading, view.question.item or "", view.question.by)},
             "left-out": count_left_out,

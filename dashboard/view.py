@@ -12,6 +12,7 @@ from dashboard.aspects import OVERALL_ID, KnownAspect, known_aspects, serving_mo
 from dashboard.cells import cell_key
 from dashboard.question import ANY_ASPECT, Question, QuestionError
 from dashboard.search import reviews_with, words_of
+from dashboard.themes import KnownTheme, known_themes
 from dashboard.transaction import Transaction, as_bits, in_bits, strings
 
 
@@ -62,6 +63,35 @@ class View:
             raise QuestionError(f"aspect={ANY_ASPECT} is only for quotes")
         return self.shown[self.question.aspect or OVERALL_ID]
 
+    @cached_property
+    def themes(self) -> list[KnownTheme]:
+        """Of every language, by code."""
+        return known_themes(self.reading)
+
+    @cached_property
+    def shown_themes(self) -> dict[str, KnownTheme]:
+        """Hiding an aspect hides its themes."""
+        own = (each for each in self.themes if each.lang == self.lang and each.heir == each.code)
+        return {each.id: each for each in own if self.shown_as(each.code)}
+
+    @cached_property
+    def theme(self) -> KnownTheme | None:
+        """The one that is asked for. A merged theme's id stands for its heir, so that old links go on working."""
+        if not (asked := self.question.theme):
+            return None
+        code = next((each.code for each in self.themes if (each.lang, each.id) == (self.lang, asked)), None)
+        if theme := self.shown_as(code):
+            return theme
+        raise QuestionError(f"no theme that is shown has the id {asked[:60]!r}; /api/themes lists them")
+
+    def shown_as(self, code: int | None) -> KnownTheme | None:
+        """The theme that a theme counts under, unless that is hidden."""
+        heir = None if code is None else self.themes[self.themes[code].heir]
+        return heir if heir and not heir.hidden and not self.aspect_of(heir).hidden else None
+
+    def aspect_of(self, theme: KnownTheme) -> KnownAspect:
+        return self.known[self.known[theme.aspect].heir]
+
     def table(self, query: str, /, **parameters: Any) -> pa.Table:
         return self.reading.table(query, **self._parameters, **parameters)
 
@@ -78,6 +108,8 @@ class View:
             by_column[column].append(value)
         for column, values in by_column.items():
             yield reduce(np.logical_or, (_reviews_having(reading, column, value) for value in values))
+        if self.theme:
+            yield reading.mask(f"SELECT number FROM theme_mentions WHERE theme = {self.theme.code}")
         if self.question.q.strip():
             yield from reviews_with(reading, self.words) if self.words else [reading.mask("SELECT 0 WHERE false")]
 

@@ -6,7 +6,6 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from dashboard.aspects import KnownAspect
 from dashboard.cells import cells_of
 from dashboard.ingest import stored_opinions
 from dashboard.opinions import POLARITIES, StoredOpinion
@@ -23,6 +22,7 @@ from models.review import Polarity
 class ShownOpinion(Struct, frozen=True, kw_only=True, gc=False):
     aspect: str  # after corrections and merges
     hidden: bool
+    theme: str | None  # null also if it is hidden
     polarity: Polarity | None  # null if it was corrected to "not an opinion"
     confidence: float
     start: int
@@ -86,18 +86,20 @@ def reviews_of(view: View, numbers: Sequence[int]) -> list[WholeReview]:
             text=text,
             meta=fields,
             cells=cells,
-            opinions=[_shown(each, view.known) for each in opinions[number]],
+            opinions=[_shown(each, view) for each in opinions[number]],
         )
     return [reviews[number] for number in numbers]
 
 
-def _shown(opinion: StoredOpinion, known: Sequence[KnownAspect]) -> ShownOpinion:
+def _shown(opinion: StoredOpinion, view: View) -> ShownOpinion:
+    known, theme = view.known, view.shown_as(opinion.theme)
     heir, found = known[known[opinion.aspect].heir], None
     if opinion.found_aspect is not None and opinion.found_polarity is not None:
         found = Answer(POLARITIES[opinion.found_polarity], known[opinion.found_aspect].id)
     return ShownOpinion(
         aspect=heir.id,
         hidden=heir.hidden,
+        theme=theme.id if theme else None,
         polarity=None if opinion.polarity is None else POLARITIES[opinion.polarity],
         confidence=opinion.confidence,
         start=opinion.start,

@@ -1,0 +1,61 @@
+"""Finds the item, or the value of a column, in which each theme is most surely commoner than elsewhere."""
+
+from collections.abc import Sequence
+from math import log
+
+import numpy as np
+from msgspec import Struct
+
+from dashboard.cells import Column
+from dashboard.evidence import FEWEST_REVIEWS, ReviewShare, evidence_of_excess
+from dashboard.slices import WHOLE, Slices
+from dashboard.theme_sample import ThemeSample
+from dashboard.view import View
+
+MOST_REVIEWS = 50_000
+_RISK = 0.01  # at most, of a false finding for a theme
+_LEAST_LIFT = 1.25
+
+
+class Concentration(Struct, frozen=True, kw_only=True, gc=False):
+    column: str | None  # null for an item
+    value: str
+    inside: ReviewShare
+    outside: ReviewShare
+
+
+def find_concentrations(view: View, columns: Sequence[Column]) -> dict[str, Concentration]:
+    """By theme. A larger view than `MOST_REVIEWS` is judged on a random sample of about that size."""
+    ((size,),) = view.rows(f"SELECT count(*) FROM reviews WHERE {view.chosen}")
+    if not size or not view.shown_themes:
+        return {}
+    is_drawn = f"key <= {(2**64 - 1) * MOST_REVIEWS // max(size, MOST_REVIEWS)}"
+    sample = ThemeSample.of(view, f"SELECT number, model, item FROM reviews WHERE {view.chosen} AND {is_drawn}")
+    slices = Slices(view, sample, columns)
+    counts = slices.count()
+    places, themes = (counts.hits >= FEWEST_REVIEWS).nonzero()
+    (hits, sizes), (all_hits, all_sizes) = counts.at(places, themes), counts.at(0 * places + WHOLE, themes)
+    evidence = evidence_of_excess(hits, sizes, all_hits - hits, all_sizes - sizes)
+
+    # "recommended: no" has more of every problem, which is no news. So a value must also stand out among problems.
+    sides = np.zeros((len(view.themes), 2), np.int64)
+    for theme in view.shown_themes.values():
+        sides[theme.code, int(theme.polarity == "negative")] = 1
+    said, side = counts.hits @ sides, sides[themes, 1]
+    stands_out = slices.is_item(places) | (hits * said[WHOLE, side] >= _LEAST_LIFT * all_hits * said[places, side])
+
+    is_found = stands_out & sides[themes].any(axis=1) & (evidence > log(slices.size / _RISK))
+    best = np.zeros(len(view.themes))
+    np.maximum.at(best, themes[is_found], evidence[is_found])
+    found = np.flatnonzero(is_found & (evidence == best[themes]))
+    names = slices.names(places[found])
+    # Of equals an item wins, by coming last.
+    in_order = sorted(found, key=lambda at: (names[places[at]].column or "", names[places[at]].value), reverse=True)
+    return {
+        view.themes[themes[at]].id: Concentration(
+            **names[places[at]]._asdict(),
+            inside=ReviewShare(int(hits[at]), int(sizes[at])),
+            outside=ReviewShare(int(all_hits[at] - hits[at]), int(all_sizes[at] - sizes[at])),
+        )
+        for at in in_order
+    }

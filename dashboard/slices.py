@@ -1,0 +1,83 @@
+"""Counts themes in every slice of some reviews at once. A slice is an item, or a value of a column."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from dashboard.cells import Column
+from dashboard.theme_sample import ThemeSample
+from dashboard.transaction import among, as_bits, in_bits, strings
+from dashboard.view import View
+
+WHOLE = 0  # the place of the slice that has every review
+
+
+class Slice(NamedTuple):
+    column: str | None  # None for an item
+    value: str  # "" for every review
+
+
+class SliceCounts(NamedTuple):
+    hits: csr_array  # by slice and theme
+    sizes: np.ndarray  # by slice and by kind of theme: those of a kind are found by the same models
+    kinds: np.ndarray  # by theme
+
+    def at(self, slices: np.ndarray, themes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each pair, the reviews that have the theme and those that could."""
+        hits = self.hits[slices, themes] if len(slices) else np.zeros(0, np.int64)
+        return hits, self.sizes[slices, self.kinds[themes]]
+
+
+class Slices:
+    def __init__(self, view: View, sample: ThemeSample, columns: Sequence[Column]) -> None:
+        """The sample's reviews have `item` too."""
+        self._view = view
+        numbers, every = sample.reviews["number"].to_numpy(), np.arange(len(sample.reviews))
+        items = sample.reviews["item"].combine_chunks().dictionary_encode()
+        self._items = ["", *items.dictionary.to_pylist()]
+        rows = np.full(view.reading.note("numbers", 0) + 1, -1)
+        rows[numbers] = every
+        cells = view.table(
+            f"SELECT number, key FROM cells WHERE {in_bits('$sampled')} AND name IN (FROM names)",
+            sampled=as_bits(rows >= 0),
+            names=strings([each.name for each in columns]),
+        )
+        owners, keys = cells["number"].to_numpy(), cells["key"].combine_chunks().dictionary_encode()
+        self._keys = keys.dictionary.to_numpy()
+        self._examples = np.zeros(len(self._keys), np.int64)
+        self._examples[keys.indices.to_numpy()] = owners
+        has_item = np.array([bool(item) for item in self._items])[item_places := items.indices.to_numpy() + 1]
+        self._members = _ones(
+            np.concatenate([every, every[has_item], rows[owners]]),
+            np.concatenate([0 * every + WHOLE, item_places[has_item], keys.indices.to_numpy() + len(self._items)]),
+            (len(every), len(self._items) + len(self._keys)),
+        )
+        self.size = np.count_nonzero(self._members.sum(axis=0))
+        self._themes = _ones(*sample.comparable(), (len(every), len(view.themes)))
+        self._models = _ones(every, sample.models, (len(every), len(sample.finds)))
+        self._finders, self._kinds = np.unique(sample.finds, axis=1, return_inverse=True)
+
+    def is_item(self, places: np.ndarray) -> np.ndarray:
+        return places < len(self._items)
+
+    def count(self, first: int = 0, end: int | None = None) -> SliceCounts:
+        """Among these rows of the sample."""
+        members = self._members[first:end].T.tocsr()
+        hits = members @ self._themes[first:end]
+        hits.sort_indices()
+        return SliceCounts(hits, (members @ self._models[first:end]) @ self._finders.astype(np.int32), self._kinds)
+
+    def names(self, places: Iterable[int]) -> dict[int, Slice]:
+        """Values are slow to read, so each is read from one review that has it."""
+        wanted, items = set(map(int, places)), len(self._items)
+        cells = {int(self._keys[place - items]): place for place in wanted if place >= items}
+        examples = among(sorted({int(self._examples[place - items]) for place in cells.values()}))
+        rows = self._view.rows(f"SELECT key, name, value FROM cells WHERE {examples}")
+        names = {cells[key]: Slice(name, value) for key, name, value in rows if key in cells}
+        return names | {place: Slice(None, self._items[place]) for place in wanted if place < items}
+
+
+def _ones(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
+    return csr_array((np.ones(len(rows), np.int32), (rows, columns)), shape=shape)

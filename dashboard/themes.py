@@ -1,0 +1,95 @@
+"""How the serving model sees the themes that opinions were found under. No edit here changes an opinion."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import astuple, replace
+
+from dashboard.aspects import OTHER_ID, AspectCodes, serving_models
+from dashboard.mentions import regroup_theme_mentions
+from dashboard.transaction import Transaction, as_bits
+from models.catalog import ModelInfo, Side, Theme
+
+
+class KnownTheme(Struct, frozen=True, gc=False):
+    """A row of the table `themes`."""
+
+    code: int
+    lang: str
+    id: str
+    name: str
+    aspect: int
+    polarity: Side
+    heir: int
+    hidden: bool
+
+
+def known_themes(reading: Transaction) -> list[KnownTheme]:
+    """A theme's code is its place in this list."""
+    return [KnownTheme(*row) for row in reading.rows("FROM themes ORDER BY code")]
+
+
+class ThemeCodes:
+    """Gives each theme a small number, the first time that it is named."""
+
+    def __init__(self, writing: Transaction, aspects: AspectCodes) -> None:
+        self._writing, self._aspects, self._stored = writing, aspects, known_themes(writing)
+        self._themes = {(each.lang, each.id): each for each in self._stored}
+
+    def code(self, lang: str, theme_id: str, name: str, aspect: int, polarity: Side) -> int:
+        if not (known := self._themes.get((lang, theme_id))):
+            code = len(self._themes)
+            known = self._themes[lang, theme_id] = KnownTheme(code, lang, theme_id, name, aspect, polarity, code, False)
+        return known.code
+
+    def describe(self, info: ModelInfo) -> None:
+        found = []
+        for theme in info.themes:
+            facts = (theme.name, self._aspects.code(info.lang, theme.aspect or OTHER_ID), theme.polarity)
+            code = self.code(info.lang, theme.id, *facts)
+            self._themes[info.lang, theme.id] = KnownTheme(code, info.lang, theme.id, *facts, code, False)
+            found += [] if theme.dormant else [code]
+        codes = as_bits(np.isin(np.arange(len(self._themes)), found))
+        self._writing.sql("DELETE FROM model_themes WHERE model = $model", model=info.version)
+        self._writing.insert("model_themes", [(info.lang, info.version, codes)])
+
+    def save(self, *, models_changed: bool = False) -> None:
+        if not models_changed and len(self._themes) == len(self._stored):
+            return
+        models = serving_models(self._writing)
+        served = {lang: {each.id: each for each in info.themes} for lang, info in models.items()}
+        themes = [self._as_served(each, served.get(each.lang, {})) for each in self._themes.values()]
+        self._writing.sql("DELETE FROM themes")
+        self._writing.insert("themes", list(map(astuple, themes)))
+        pairs = zip(self._stored, themes, strict=False)
+        regroup_theme_mentions(self._writing, [new.code for old, new in pairs if old.heir != new.heir])
+
+    def _as_served(self, known: KnownTheme, served: Mapping[str, Theme]) -> KnownTheme:
+        chain = [known.id]
+        while (last := served.get(chain[-1])) and last.merged_into in served and last.merged_into not in chain:
+            chain.append(last.merged_into)
+        return replace(known, heir=self._themes[known.lang, chain[-1]].code, hidden=bool(last and last.hidden))
+
+
+def themes_found_by(
+    reading: Transaction, models: Sequence[str], themes: Sequence[KnownTheme], serving: ModelInfo
+) -> np.ndarray:
+    """For each model and each theme's code, whether the model could find the theme, with all that is merged into it.
+
+    A review that another model read says nothing of the theme: it would lack it whatever its writer said.
+    """
+    stored = dict(reading.rows("SELECT model, codes FROM model_themes WHERE lang = $lang", lang=serving.lang))
+    finds = np.zeros((len(models) + 1, len(themes)), np.bool_)
+    for row, model in zip(finds, [*models, serving.version], strict=True):
+        if codes := stored.get(model):
+            row[:] = np.unpackbits(np.frombuffer(codes, np.uint8), count=len(themes))
+    parts = defaultdict(list)
+    for theme in themes:
+        if theme.heir != theme.code:
+            parts[theme.heir].append(theme.code)
+    for heir, merged in parts.items():
+        in_use = [code for code in (heir, *merged) if finds[-1, code]]
+        finds[:, heir] = finds[:, in_use or [heir]].all(axis=1)
+    return finds[:-1]
