@@ -7,14 +7,12 @@ import numpy as np
 from msgspec import Struct
 
 from dashboard.cells import Column
-from dashboard.evidence import FEWEST_REVIEWS, ReviewShare, evidence_of_excess
+from dashboard.evidence import RULES, ReviewShare, evidence_of_excess
 from dashboard.slices import WHOLE, Slices
 from dashboard.theme_sample import ThemeSample
 from dashboard.view import View
 
 MOST_REVIEWS = 50_000
-_RISK = 0.01  # at most, of a false finding for a theme
-_LEAST_LIFT = 1.25
 
 
 class Concentration(Struct, frozen=True, kw_only=True, gc=False):
@@ -33,7 +31,7 @@ def find_concentrations(view: View, columns: Sequence[Column]) -> dict[str, Conc
     sample = ThemeSample.of(view, f"SELECT number, model, item FROM reviews WHERE {view.chosen} AND {is_drawn}")
     slices = Slices(view, sample, columns)
     counts = slices.count()
-    places, themes = (counts.hits >= FEWEST_REVIEWS).nonzero()
+    places, themes = (counts.hits >= RULES.fewest_reviews).nonzero()
     (hits, sizes), (all_hits, all_sizes) = counts.at(places, themes), counts.at(0 * places + WHOLE, themes)
     evidence = evidence_of_excess(hits, sizes, all_hits - hits, all_sizes - sizes)
 
@@ -42,9 +40,9 @@ def find_concentrations(view: View, columns: Sequence[Column]) -> dict[str, Conc
     for theme in view.shown_themes.values():
         sides[theme.code, int(theme.polarity == "negative")] = 1
     said, side = counts.hits @ sides, sides[themes, 1]
-    stands_out = slices.is_item(places) | (hits * said[WHOLE, side] >= _LEAST_LIFT * all_hits * said[places, side])
+    stands_out = slices.is_item(places) | (hits * said[WHOLE, side] >= RULES.least_lift * all_hits * said[places, side])
 
-    is_found = stands_out & sides[themes].any(axis=1) & (evidence > log(slices.size / _RISK))
+    is_found = stands_out & sides[themes].any(axis=1) & (evidence > log(slices.size / RULES.concentration_risk))
     best = np.zeros(len(view.themes))
     np.maximum.at(best, themes[is_found], evidence[is_found])
     found = np.flatnonzero(is_found & (evidence == best[themes]))

@@ -10,7 +10,7 @@ from string import Template
 from msgspec import Struct
 
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
-_STYLES = ("theme.css", "layout.css", "panels.css", "marks.css", "tables.css", "trend.css", "quotes.css", "print.css")
+_STYLES = ("base", "layout", "panels", "marks", "tables", "trend", "quotes", "print", "themes")
 
 
 class Page(Struct, frozen=True):
@@ -20,7 +20,7 @@ class Page(Struct, frozen=True):
 
 def render_page(data: bytes | None) -> Page:
     """With `data`, a report's JSON, the page works offline. Without, it asks the server that it came from."""
-    script, style = "".join(_with_imports("main.js", {}).values()), "".join(map(_read, _STYLES))
+    script, style = "".join(_with_imports("main.js", {}).values()), "".join(_read(f"{each}.css") for each in _STYLES)
     policy = (
         f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; img-src data:; "
         f"""connect-src {"'none'" if data else "'self'"}; base-uri 'none'; form-action 'none'; """

@@ -17,6 +17,7 @@ from dashboard.alerts import settle_alerts
 from dashboard.aspects import NO_ASPECT
 from dashboard.cells import Column
 from dashboard.document import render_page
+from dashboard.evidence import RULES
 from dashboard.paging import newest_first
 from dashboard.personal import is_personal
 from dashboard.profile import Profile
@@ -90,6 +91,7 @@ def render_report(store: Store, *, title: str, rows: FileRows | None = None) -> 
             "title": title,
             "rows": rows,
             "languages": languages,
+            "rules": RULES,
             **_facts(view, places, [column.name for column in columns]),
         }
         without_text = len(render_page(msgspec.json.encode(report)).html.encode())

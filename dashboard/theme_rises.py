@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dashboard.cells import Column
-from dashboard.evidence import FEWEST_REVIEWS, ReviewShare, evidence_of_excess
+from dashboard.evidence import RULES, ReviewShare, evidence_of_excess
 from dashboard.paging import newest_first
 from dashboard.slices import WHOLE, Slice, Slices
 from dashboard.theme_sample import ThemeSample
@@ -72,9 +72,9 @@ def _candidates(view: View, sample: ThemeSample, slices: Slices, open_themes: se
             slices.count(0, size),
             slices.count(size, size + max(_EARLIER_TIMES * size, _EARLIER_AT_LEAST)),
         )
-        places, themes = (recent.hits >= FEWEST_REVIEWS).nonzero()
+        places, themes = (recent.hits >= RULES.fewest_reviews).nonzero()
         counts = (*recent.at(places, themes), *earlier.at(places, themes))
-        compared = np.where(places == WHOLE, 1, np.count_nonzero(recent.sizes.max(axis=1) >= FEWEST_REVIEWS))
+        compared = np.where(places == WHOLE, 1, np.count_nonzero(recent.sizes.max(axis=1) >= RULES.fewest_reviews))
         line = np.log(compared * max(1, len(problems)) * len(windows)) - log(_RISK / 2)
         is_clear = (evidence_of_excess(*counts) > line) & np.isin(themes, [each.code for each in problems])
         evidence = evidence_of_excess(*counts, least_ratio=_STAYS[1])

@@ -1,17 +1,15 @@
 """Finds the themes whose share of reviews has really risen or fallen in the latest months."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Literal
 
 import numpy as np
 from msgspec import Struct
 
-from dashboard.evidence import ReviewShare, evidence_of_excess
+from dashboard.evidence import RULES, ReviewShare, evidence_of_excess
 
-_WINDOWS = (1, 2, 3, 6, 12, 24, 48)  # months
-_YEAR, _ENOUGH_REVIEWS = 12, 1_000
-_RISK = 0.05  # at most, of a false rise in any theme and window
-_FADED = 3.0  # the evidence that a change has since been undone
+_YEAR = 12
 
 
 class Trend(Struct, frozen=True, kw_only=True, gc=False):
@@ -38,8 +36,9 @@ def find_trends(months: Sequence[str], reviews: np.ndarray, hits: np.ndarray, re
         return trends
     # Half of the risk is shared equally and half by size, or hundreds of small themes would hide a large one's drift.
     sizes = hits.sum(axis=0)
-    line = np.log(len(windows) / _RISK / ((1 / np.count_nonzero(sizes) + sizes / sizes.sum()) / 2))
+    line = np.log(len(windows) / RULES.trend_risk / ((1 / np.count_nonzero(sizes) + sizes / sizes.sum()) / 2))
 
+    @cache
     def between(first: int, end: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         return hits[first:end].sum(axis=0), read[first:end].sum(axis=0)
 
@@ -49,10 +48,11 @@ def find_trends(months: Sequence[str], reviews: np.ndarray, hits: np.ndarray, re
     for sign in (-1, 1):  # a rise replaces a fall
         best = line
         for first, start in windows:
-            middle = (start + len(months) + 1) // 2
-            recent, earlier, latest = between(start), between(first, start), between(middle)
-            evidence = excess(recent, earlier, sign)
-            has_faded = (excess(between(start, middle), latest, sign) >= _FADED) & (excess(latest, earlier, sign) == 0)
+            recent, earlier = between(start), between(first, start)
+            evidence, has_faded = excess(recent, earlier, sign), np.zeros(len(trends), np.bool_)
+            for turn in (later for _, later in windows if later > start):
+                is_back = excess(latest := between(turn), earlier, sign) < RULES.faded
+                has_faded |= is_back & (excess(between(start, turn), latest, sign) >= RULES.faded)
             is_best = (evidence > best) & ~has_faded
             best = np.where(is_best, evidence, best)
             for theme in np.flatnonzero(is_best):
@@ -69,12 +69,12 @@ def find_trends(months: Sequence[str], reviews: np.ndarray, hits: np.ndarray, re
 
 def _windows(reviews: np.ndarray) -> Iterator[tuple[int, int]]:
     """The places of the first earlier month and the first recent one. Where reviews are few, both reach further."""
-    for size in _WINDOWS:
+    for size in RULES.windows:
         if (start := len(reviews) - size) <= 0:
             return
         first, recent = max(0, start - max(size, _YEAR)), reviews[start:].sum()
-        while first and reviews[first:start].sum() < max(recent, _ENOUGH_REVIEWS):
+        while first and reviews[first:start].sum() < max(recent, RULES.enough_reviews):
             first -= 1
         yield first, start
-        if size >= _YEAR and recent >= _ENOUGH_REVIEWS:
+        if size >= _YEAR and recent >= RULES.enough_reviews:
             return

@@ -46,7 +46,9 @@ async function alertBlock(view, { item, aspect, since, until, earlier, recent })
 export async function alertsPanel(view) {
   const { item, where, q } = view.scope;
   const expanded = view.state.alerts;
-  const alerts = view.alerts.filter((alert) => (!item || alert.item === item) && within(view.period, alert.until));
+  const alerts = view.alerts.filter(
+    (alert) => !alert.theme && (!item || alert.item === item) && within(view.period, alert.until),
+  );
   if (!alerts.length) return null;
   const month = ({ until }) => until?.slice(0, 7) ?? "";
   alerts.sort((a, b) => month(b).localeCompare(month(a)) || b.evidence - a.evidence);

@@ -5,7 +5,7 @@ import { COUNT_COLUMNS, countCells, csvButton } from "./downloads.js";
 import { plural, whole } from "./format.js";
 import { NAMED_IN_HEADLINE, selectAspect } from "./headline.js";
 import { bar, figure, netFigure } from "./marks.js";
-import { OVERALL, choose } from "./state.js";
+import { choose, isNamed } from "./state.js";
 import { weightOf } from "./statistics.js";
 
 const ASPECTS_AT_FIRST = 14;
@@ -21,15 +21,15 @@ export function aspectsPanel(view) {
   if (!view.aspect) return null;
   const { order } = view.state;
   const key = ORDERS.get(order) ?? (() => 0);
-  const named = view.aspects.filter(({ id }) => id !== OVERALL).sort((a, b) => key(a) - key(b));
+  const named = view.aspects.filter(({ id }) => isNamed(id)).sort((a, b) => key(a) - key(b));
   const praised = named
     .toSorted((a, b) => weightOf(b, "positive") - weightOf(a, "positive"))
     .slice(0, NAMED_IN_HEADLINE);
   const stands = (aspect) => aspect === view.aspect || (aspect.positive && praised.includes(aspect));
   const folded = named.slice(ASPECTS_AT_FIRST).filter((aspect) => !stands(aspect));
   const shown = named.filter((aspect) => view.state.all || !folded.includes(aspect));
-  const overall = view.aspects.filter(({ id }) => id === OVERALL);
-  const rows = [...shown, ...overall];
+  const unnamed = view.aspects.filter(({ id }) => !isNamed(id));
+  const rows = [...shown, ...unnamed];
   const longest = Math.max(1, ...shown.flatMap(({ positive, negative }) => [positive, negative]));
 
   const heading = (name, label) =>
@@ -44,15 +44,11 @@ export function aspectsPanel(view) {
       { aspect: aspect.id, polarity },
       `.side.${polarity}`,
       plural(aspect[polarity], `${polarity} mention`),
-      h(
-        "span.lane",
-        aspect.id !== OVERALL && bar(aspect[polarity] / longest),
-        h("span.number", whole(aspect[polarity])),
-      ),
+      h("span.lane", isNamed(aspect.id) && bar(aspect[polarity] / longest), h("span.number", whole(aspect[polarity]))),
     );
   const row = (aspect) =>
     h(
-      aspect.id === OVERALL ? "tr.overall" : "tr",
+      isNamed(aspect.id) ? "tr" : "tr.unnamed",
       { "aria-current": aspect === view.aspect && "true", onclick: () => selectAspect(aspect.id) },
       h("th", { scope: "row" }, h("button.plain.name", aspect.name)),
       h(
@@ -72,14 +68,12 @@ export function aspectsPanel(view) {
   const toggle = () => choose({ all: view.state.all ? null : "1" });
   const table = () => [
     ["aspect_id", "aspect", "reviews", ...COUNT_COLUMNS],
-    ...[...named, ...overall].map((aspect) => [aspect.id, aspect.name, view.total.reviews, ...countCells(aspect)]),
+    ...[...named, ...unnamed].map((aspect) => [aspect.id, aspect.name, view.total.reviews, ...countCells(aspect)]),
   ];
   return card(
     ["Aspects", csvButton(view, "aspects", table)],
     [
-      ORDERS.has(order)
-        ? "The headline's order differs: it weighs complaints and praise by their share of an aspect's mentions. "
-        : "In the headline's order: the number of complaints times their share of the aspect's mentions. ",
+      !ORDERS.has(order) && "In order of the number of complaints times their share of the aspect's mentions. ",
       h("span.screen", "Choose a name for its details, or a number for its quotes."),
     ],
     h("table.aspects", h("thead", h("tr", h("th", "Aspect"), headings)), h("tbody", rows.map(row))),

@@ -6,7 +6,7 @@ import { choiceInput } from "./filters.js";
 import { plural, whole } from "./format.js";
 import { groupingSelect } from "./groups.js";
 import { netFigure } from "./marks.js";
-import { OVERALL, choose } from "./state.js";
+import { choose, isNamed } from "./state.js";
 import { FEWEST_RANKED, NO_COUNTS, leadOf, mentionsOf, netOf, sumOf } from "./statistics.js";
 
 export function comparePanel(view) {
@@ -14,7 +14,7 @@ export function comparePanel(view) {
   if (!pair) return null;
   const countsOf = (aspect) => pair.map(({ total }) => total.aspects[aspect] ?? NO_COUNTS);
   const size = (aspect) => sumOf(countsOf(aspect), mentionsOf);
-  const aspects = [...names.keys()].filter(size).sort((a, b) => (a === OVERALL) - (b === OVERALL) || size(b) - size(a));
+  const aspects = [...names.keys()].filter(size).sort((a, b) => isNamed(b) - isNamed(a) || size(b) - size(a));
 
   const solid = aspects.filter((aspect) => size(aspect) >= FEWEST_RANKED);
   const thin = solid.length ? aspects.length - solid.length : 0;
@@ -35,11 +35,7 @@ export function comparePanel(view) {
           h("span.lead", lead === (place ? -1 : 1) && h("span", "better")),
         ),
       );
-    return h(
-      aspect === OVERALL ? "tr.overall" : "tr",
-      h("th.name", { scope: "row" }, names.get(aspect)),
-      both.map(cell),
-    );
+    return h(isNamed(aspect) ? "tr" : "tr.unnamed", h("th.name", { scope: "row" }, names.get(aspect)), both.map(cell));
   }
 
   // A box cuts a long name short, so the name stands above it.

@@ -47,8 +47,10 @@ export function correctionMenu(view, review, opinion, onCorrected) {
   return h("form.correct.screen", { onsubmit }, outcome, menu, confirm);
 }
 
-export const readingWords = (view, { aspect, polarity }) =>
-  polarity ? `${view.names.get(aspect)}, ${polarity}` : "not an opinion";
+export const readingWords = (view, { aspect, polarity, theme }) =>
+  polarity
+    ? `${view.names.get(aspect)}, ${polarity}${theme ? `: ${view.themeNames.get(theme)}` : ""}`
+    : "not an opinion";
 
 export function correctedMark(view, review, opinion, onCorrected) {
   const outcome = h("span", { role: "status" });

@@ -4,7 +4,8 @@ import { h } from "./dom.js";
 import { percent, plural, whole } from "./format.js";
 import { figure } from "./marks.js";
 import { quoteBlock, telling, wholeReviewLink } from "./quotes.js";
-import { OVERALL, POLARITIES, openDialog } from "./state.js";
+import { OTHER, OVERALL, POLARITIES, isNamed, openDialog } from "./state.js";
+import { themeList } from "./theme-list.js";
 import { trendSection } from "./trend.js";
 
 export function detailPanel(view) {
@@ -19,6 +20,7 @@ export function detailPanel(view) {
       h("span.number", percent(aspect[polarity] / aspect.mentions)),
       h("span.note", `${whole(aspect[polarity])} ${polarity === "neutral" ? "neutral or mixed" : polarity}`),
     );
+  const themes = view.themes.themes.filter((theme) => theme.aspect === aspect.id);
   const examples = Object.values(view.quotes).flatMap((quotes) => telling(quotes, view.words.adjectives) ?? []);
   return h(
     "section.card.detail",
@@ -26,12 +28,14 @@ export function detailPanel(view) {
       "header",
       h("h2", aspect.name),
       view.source.live &&
-        aspect.id !== OVERALL &&
+        isNamed(aspect.id) &&
         h("button.small.screen", { onclick: () => openDialog("aspect", { id: aspect.id }) }, "Edit"),
     ),
     aspect.id === OVERALL && h("p.note", "Opinions of the thing as a whole."),
+    aspect.id === OTHER && h("p.note", "Opinions of something that fits no aspect."),
     h("div.tiles", POLARITIES.map(share)),
     examples.map((quote) => quoteBlock(view, quote, wholeReviewLink(quote.review))),
+    themeList(view, themes, view.scope),
     trendSection(view),
   );
 }

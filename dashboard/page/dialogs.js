@@ -5,11 +5,13 @@ import { quotesDrawer, reviewDrawer, reviewsDrawer } from "./drawer.js";
 import { aspectDialog } from "./editor.js";
 import { valuesDialog } from "./filters.js";
 import { leaveDialog, readState, valuesOf } from "./state.js";
+import { themeDrawer } from "./theme-drawer.js";
 
 const DIALOGS = new Map([
   ["quotes", ["drawer", quotesDrawer]],
   ["reviews", ["drawer", reviewsDrawer]],
   ["review", ["drawer", reviewDrawer]],
+  ["theme", ["drawer", themeDrawer]],
   ["aspect", ["editor", aspectDialog]],
   ["values", ["editor", valuesDialog]],
 ]);

@@ -4,11 +4,12 @@ import { closeButton, h } from "./dom.js";
 import { plural, whole } from "./format.js";
 import { quoteEntry, reviewEntry } from "./reviews.js";
 import { POLARITIES, openDialog } from "./state.js";
+import { themeList } from "./theme-list.js";
 
 const ENTRIES_A_PAGE = 20;
 
-/** `table` is "quotes" or "reviews", and `entry` draws one of its rows. */
-async function listing(view, table, question, { title, noun, entry, tabs }) {
+/** `table` is "quotes" or "reviews", and `entry` draws one of its rows. `lead` stands above them. */
+export async function listing(view, table, question, { title, noun, entry, control, tabs, lead }) {
   const [list, foot, counter] = [h("div.quotes"), h("div.foot"), h("b.count-of")];
   const partial = question.q && view.partialSearch;
   const showCount = ({ count }) => counter.replaceChildren(partial ? "At least " : "", plural(count, noun));
@@ -43,28 +44,33 @@ async function listing(view, table, question, { title, noun, entry, tabs }) {
     h(
       "header",
       h("h2", { id: "drawer-title" }, title),
+      control,
       h("button.small.csv", { "aria-label": `Download these ${table} as CSV`, onclick: download }, "CSV"),
       closeButton(),
       h("p.note", counter, ` · ${filter.join(" · ")} · newest first`),
       partial && h("p.warning", partial),
       tabs,
     ),
+    lead || "",
     list,
     foot,
   ];
 }
 
-export function quotesDrawer(view, question) {
+export async function quotesDrawer(view, question) {
   const tab = (polarity) => {
     const chosen = polarity === question.polarity;
     const onclick = () => openDialog("quotes", { ...question, polarity });
     return h("button", { "aria-pressed": String(chosen), autofocus: chosen, onclick }, polarity ?? "all");
   };
+  const { themes } = view.profile.themes.length ? await view.ask("themes", question) : { themes: [] };
+  const { aspect, polarity, ...filter } = question;
   return listing(view, "quotes", question, {
-    title: view.names.get(question.aspect),
-    noun: question.polarity ? `${question.polarity} mention` : "mention",
+    title: view.names.get(aspect),
+    noun: polarity ? `${polarity} mention` : "mention",
     entry: (quote) => quoteEntry(view, quote),
     tabs: h("div.tabs", [undefined, ...POLARITIES].map(tab)),
+    lead: themeList(view, themes, filter),
   });
 }
 

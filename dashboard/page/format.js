@@ -5,6 +5,10 @@ const NUMBERS = new Intl.NumberFormat("en");
 
 export const whole = (number) => NUMBERS.format(Math.round(number));
 export const percent = (share) => `${Math.round(100 * share)}%`;
+export function smallPercent(share) {
+  if (share > 0 && share < 0.0005) return "<0.1%";
+  return share > 0 && share < 0.0995 ? `${(100 * share).toFixed(1)}%` : percent(share);
+}
 export const plural = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Net sentiment, from −100 to +100. */

@@ -4,10 +4,12 @@ import { byId, h } from "./dom.js";
 import { listed, plural } from "./format.js";
 import { leftOutNote } from "./left-out.js";
 import { loosely } from "./search.js";
-import { NO_FILTER, OVERALL, choose, openDialog } from "./state.js";
+import { NO_FILTER, OTHER, OVERALL, choose, isNamed, openDialog } from "./state.js";
 import { rankItems, weightOf } from "./statistics.js";
+import { risingThemes, themeLink, trendWords } from "./theme-marks.js";
 
 const MAIN = { mentions: 10, ofReviews: 0.01, ofLeader: 0.1 };
+const FEWEST_OF_A_THEME = 3;
 const ANGRY_STARS = 2;
 export const NAMED_IN_HEADLINE = 3;
 
@@ -20,7 +22,7 @@ export function selectAspect(aspect) {
 /** The first rows of the table, as far as they deserve to be called main. Failing that, the first rows anyway. */
 function leaders({ aspects, total }, polarity) {
   const weight = (aspect) => weightOf(aspect, polarity);
-  const named = aspects.filter((aspect) => aspect.id !== OVERALL && aspect[polarity]);
+  const named = aspects.filter((aspect) => isNamed(aspect.id) && aspect[polarity]);
   named.sort((a, b) => weight(b) - weight(a));
   const fewest = Math.max(MAIN.mentions, MAIN.ofReviews * total.reviews);
   const main = named.filter(
@@ -39,7 +41,8 @@ function verdict({ aspects, total }, disliked, links) {
     return [verdict, named && [", with complaints about ", links]];
   }
   if (named) return ["The few complaints are about ", links];
-  const overall = total.aspects[OVERALL]?.negative;
+  const [overall, other] = [OVERALL, OTHER].map((id) => total.aspects[id]?.negative);
+  if (other) return `Complaints that fit no aspect, in ${plural(other, "review")}`;
   if (overall) return `Negative overall in ${plural(overall, "review")}, with no aspect named`;
   return aspects.length ? "No complaints were found" : "No opinions were found";
 }
@@ -67,13 +70,55 @@ function nothingYet(view) {
   );
 }
 
+const aspectLinks = ({ aspects }, polarity) =>
+  listed(aspects.map(({ id, name }) => h(`button.link.${polarity}`, { onclick: () => selectAspect(id) }, name)));
+
+function topThemes(view, polarity) {
+  const themes = view.themes.themes.filter((theme) => theme.polarity === polarity);
+  const main = themes.filter(({ reviews }) => reviews >= FEWEST_OF_A_THEME).slice(0, NAMED_IN_HEADLINE);
+  return main.map((theme) => themeLink(view, theme));
+}
+
+function praiseSentence(view) {
+  const [themes, liked] = [topThemes(view, "positive"), leaders(view, "positive")];
+  if (themes.length) return ["The main praise is ", listed(themes), "."];
+  const opening = liked.few ? "There is some praise for " : "The main praise is for ";
+  return liked.aspects.length > 0 && [opening, aspectLinks(liked, "positive"), "."];
+}
+
+function themeHeadline(view, problems) {
+  const [fastest] = risingThemes(view);
+  return [
+    h("h1", problems.length > 1 ? "The top problems are " : "The top problem is ", listed(problems)),
+    fastest && h("p.fastest", "Growing fastest is ", themeLink(view, fastest), `: ${trendWords(fastest.trend)}.`),
+    h("p", praiseSentence(view)),
+  ];
+}
+
+/** Where no problem has a theme, as with a starter. */
+function aspectHeadline(view) {
+  const { scope, aspect, items } = view;
+  const disliked = leaders(view, "negative");
+  const isRanked = aspect && aspect.id !== OTHER && !scope.item;
+  const worst = isRanked ? rankItems(items, "negative").ranked.slice(0, NAMED_IN_HEADLINE) : [];
+  return [
+    h("h1", verdict(view, disliked, aspectLinks(disliked, "negative"))),
+    h(
+      "p",
+      worst.length > 0 && [
+        aspect.id === OVERALL ? "Worst overall: " : `Worst for ${aspect.name}: `,
+        listed(worst.map(({ item }) => h("button.link", { onclick: () => choose({ item, aspect: aspect.id }) }, item))),
+        ". ",
+      ],
+      praiseSentence(view),
+    ),
+  ];
+}
+
 export function headlinePanel(view) {
-  const { total, scope, aspect, items } = view;
+  const { total, scope, items } = view;
   if (!total.reviews) return nothingYet(view);
-  const links = ({ aspects }, polarity) =>
-    listed(aspects.map(({ id, name }) => h(`button.link.${polarity}`, { onclick: () => selectAspect(id) }, name)));
-  const [disliked, liked] = [leaders(view, "negative"), leaders(view, "positive")];
-  const worst = aspect && !scope.item ? rankItems(items, "negative").ranked.slice(0, NAMED_IN_HEADLINE) : [];
+  const problems = topThemes(view, "negative");
   const filter = view.filterWords(scope);
   const facts = [
     !scope.item &&
@@ -95,20 +140,7 @@ export function headlinePanel(view) {
       "p.facts",
       facts.filter(Boolean).map((fact, place) => [place > 0 && " · ", fact]),
     ),
-    h("h1", verdict(view, disliked, links(disliked, "negative"))),
-    h(
-      "p",
-      worst.length > 0 && [
-        aspect.id === OVERALL ? "Worst overall: " : `Worst for ${aspect.name}: `,
-        listed(worst.map(({ item }) => h("button.link", { onclick: () => choose({ item, aspect: aspect.id }) }, item))),
-        ". ",
-      ],
-      liked.aspects.length > 0 && [
-        liked.few ? "There is some praise for " : "The main praise is for ",
-        links(liked, "positive"),
-        ".",
-      ],
-    ),
+    problems.length ? themeHeadline(view, problems) : aspectHeadline(view),
     leftOutNote(view),
   );
 }

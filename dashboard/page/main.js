@@ -13,10 +13,12 @@ import { headlinePanel } from "./headline.js";
 import { notesPanel } from "./notes.js";
 import { reportSource } from "./report-source.js";
 import { matchesPanel } from "./reviews.js";
+import { risingPanel } from "./rising.js";
 import { serverSource } from "./server-source.js";
 import { starsPanel } from "./stars.js";
 import { readState } from "./state.js";
 import { showProblem, statusPanel } from "./status.js";
+import { themesPanel } from "./themes.js";
 import { loadView } from "./view.js";
 import { wordsPanel } from "./words.js";
 
@@ -36,12 +38,18 @@ function choicesNow() {
 }
 
 async function panelsOf(view) {
+  const [problems, rising, praise, alerts] = await Promise.all([
+    themesPanel(view, "negative"),
+    risingPanel(view),
+    themesPanel(view, "positive"),
+    alertsPanel(view),
+  ]);
   return {
     filters: filtersPanel(view),
     slices: slicesPanel(view),
     headline: headlinePanel(view),
     matches: matchesPanel(view),
-    alerts: await alertsPanel(view),
+    ...{ problems, rising, praise, alerts },
     aspects: aspectsPanel(view),
     stars: starsPanel(view),
     words: wordsPanel(view),

@@ -3,13 +3,17 @@
 import { h } from "./dom.js";
 import { plural } from "./format.js";
 
-export function notesPanel({ profile, source, total, months, leftOut }) {
+export function notesPanel({ profile, source, total, months, leftOut, themes }) {
   const undated = months.length > 1 && months.find((row) => !row.month)?.reviews;
   const counted = (count, noun, words) => count > 0 && `${plural(count, noun)} ${words}`;
   const notes = [
     total.reviews > 0 &&
       "A mention is one review's verdict on one aspect. Net sentiment is the positive share less the negative share, from −100 to +100. Whiskers are 95% intervals; they allow for chance, not for the model's mistakes.",
-    `Aspects are those of the model ${profile.version}${profile.provisional ? ", a general starter that has not learned from these reviews" : ""}.`,
+    themes.themes.length > 0 &&
+      "A theme is one thing that people say, and a review counts once for each of its themes. Trends and concentrations allow for the number of themes, periods and slices that were tried.",
+    profile.provisional
+      ? `Aspects are those of the model ${profile.version}, a general starter that has not learned from these reviews, and so has no themes.`
+      : `Aspects and themes are those of the model ${profile.version}.`,
     counted(leftOut.without_mentions, "review", "with no opinion: counted as reviews, and under no aspect."),
     counted(leftOut.hidden_mentions, "mention", "of hidden aspects: kept, but not shown."),
     counted(undated, "review", "with no readable date: counted under “All time” only."),

@@ -7,7 +7,7 @@ export async function unpack(packed) {
   const letters = atob(packed);
   const bytes = new Uint8Array(letters.length).map((_, place) => letters.charCodeAt(place));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  const { facts, mentions, cells, texts, ...report } = await new Response(stream).json();
+  const { facts, mentions, themes, cells, texts, ...report } = await new Response(stream).json();
   const kinds = mentions.values.map(([aspect, hidden, polarity, stars_lost]) => ({
     aspect,
     hidden,
@@ -16,7 +16,11 @@ export async function unpack(packed) {
   }));
   const reviews = mentions.codes.map((codes, place) => {
     const [[lang, model], [item], [month], [rating, unhappy]] = facts.map((fact) => fact.values[fact.codes[place][0]]);
-    return { place, lang, model, item, month, rating, unhappy, mentions: codes.map((code) => kinds[code]), held: null };
+    const said = {
+      mentions: codes.map((code) => kinds[code]),
+      themes: themes.codes[place].map((at) => themes.values[at]),
+    };
+    return { place, lang, model, item, month, rating, unhappy, ...said, held: null };
   });
   for (const [place, id, time, text, opinions] of texts) reviews[place].held = { id, time, text, opinions };
   return { ...report, reviews, cells: new Map(cells), textsHeld: texts.length };
@@ -55,9 +59,10 @@ function searched({ reviews }, q) {
 }
 
 /** The reviews that pass a question's filters, whatever their language and date. Newest first. */
-export function matching(report, { item, where, q }) {
+export function matching(report, { item, where, q, theme }) {
   let reviews = q?.trim() ? searched(report, q) : report.reviews;
   if (item != null) reviews = reviews.filter((review) => review.item === item);
+  if (theme) reviews = reviews.filter((review) => review.themes.some(([id]) => id === theme));
   for (const [column, typed] of conditionsOf(where, report.languages[0].aspects)) {
     const valuesOf = valuesIn(report, column);
     const wanted = new Set(typed.map((value) => value && meantName(report, value, column)));

@@ -5,33 +5,36 @@ import { whole } from "./format.js";
 import { LONGEST_QUOTE, slicer } from "./quotes.js";
 import { countItems, countLeftOut, countMonths } from "./report-counts.js";
 import { matching, meantName, unpack, valuesIn } from "./report-facts.js";
+import { countThemes, findConcentrations } from "./report-themes.js";
 import { hitsIn } from "./search.js";
 import { OVERALL } from "./state.js";
 import { within } from "./statistics.js";
+import { namesOf } from "./view.js";
 
 const NOT_HELD = "(not in this report)";
+const MENTION_COLUMNS = "aspect_id aspect polarity stars_lost sentence overall theme_id theme".split(" ");
 
 function opinionsOf({ held }) {
-  return held.opinions.map(([aspect, polarity, confidence, start, end, target, cues]) => ({
-    ...{ aspect, polarity, confidence },
+  return held.opinions.map(([aspect, polarity, confidence, start, end, target, cues, theme]) => ({
+    ...{ aspect, polarity, confidence, theme },
     ...{ start, end, target, cues },
   }));
 }
 
 /** The opinion that shows a mention best: one of its polarity, near a word of the search, with a target, and sure. */
-function clearestOpinion(review, { aspect, polarity }, q) {
+function clearestOpinion(review, { aspect, polarity, theme }, q) {
   const hits = hitsIn(review.held.text, q);
   const isHit = ({ start, end }) => hits.some(([at]) => start <= at && at < end);
   const merit = (each) =>
     8 * (each.polarity === polarity) + 4 * isHit(each) + 2 * Boolean(each.target) + each.confidence;
   return opinionsOf(review)
-    .filter((opinion) => opinion.aspect === aspect)
+    .filter((opinion) => (theme ? opinion.theme === theme : opinion.aspect === aspect))
     .sort((a, b) => merit(b) - merit(a))[0];
 }
 
 function quoteOf(review, mention, q) {
   const { id, time, text } = review.held;
-  const { target, cues, ...sentence } = clearestOpinion(review, mention, q);
+  const { target, cues, aspect, theme, ...sentence } = clearestOpinion(review, mention, q);
   const focus = (target ?? cues[0])?.[0] ?? sentence.start;
   const start = Math.max(sentence.start, Math.min(focus - LONGEST_QUOTE / 2, sentence.end - LONGEST_QUOTE));
   const shifted = ([first, last, ...rest]) => [first - start, last - start, ...rest];
@@ -41,7 +44,8 @@ function quoteOf(review, mention, q) {
       item: review.item,
       time,
       rating: review.rating,
-      aspect: mention.aspect,
+      aspect,
+      theme,
       polarity: mention.polarity,
     },
     text: slicer(text)(start, Math.min(sentence.end, start + LONGEST_QUOTE)),
@@ -54,8 +58,15 @@ export async function reportSource(packed) {
   const columns = [...report.cells.keys()];
   const language = ({ lang }) => report.languages.find(({ aspects }) => aspects.lang === lang) ?? report.languages[0];
   const cellsOf = (review) => columns.map((column) => [column, valuesIn(report, column)(review)]);
-  const mentionIn = (review, { aspect = OVERALL, polarity }) =>
-    review.mentions.find((each) => each.aspect === aspect && (!polarity || each.polarity === polarity));
+  const themeOf = (question, id) => language(question).aspects.themes.find((theme) => theme.id === id);
+
+  /** With a theme in the question, it is that theme's. */
+  function mentionIn(review, { aspect = OVERALL, polarity, theme, ...question }) {
+    if (!theme)
+      return review.mentions.find((each) => each.aspect === aspect && (!polarity || each.polarity === polarity));
+    const [, stars_lost] = review.themes.find(([id]) => id === theme);
+    return { ...themeOf(question, theme), theme, stars_lost };
+  }
 
   function chosen(question) {
     const { lang } = language(question).aspects;
@@ -84,6 +95,11 @@ export async function reportSource(packed) {
     alerts: (question) => language(question).alerts,
     name: ({ item, by }) => ({ name: meantName(report, item, by) }),
     months: (question) => countMonths(chosen(question)),
+    themes: (question) => countThemes(chosen(question), question, language(question), report.rules),
+    concentrations(question) {
+      const groupings = [null, ...columns].map((column) => [column, valuesIn(report, column)]);
+      return findConcentrations(chosen(question), groupings, language(question), report.rules);
+    },
     items: (question) => countItems(chosen(question), valuesIn(report, question.by), question.aspect ?? OVERALL),
     "left-out": (question) => countLeftOut(matching(report, question), question, language(question).aspects),
     quotes: (question) =>
@@ -100,23 +116,27 @@ export async function reportSource(packed) {
 
   /** A row for each that is counted. Where the report lacks the text, the row says so. */
   function download(table, question, nameParts) {
-    const name = language(question).aspects.aspects.find(({ id }) => id === question.aspect)?.name ?? "overall";
+    const names = namesOf(language(question).aspects);
     function mentionCells(review) {
       const mention = mentionIn(review, question);
       const opinion = review.held && clearestOpinion(review, mention, question.q);
       const sentence = opinion && slicer(review.held.text)(opinion.start, opinion.end);
-      return [mention.aspect, name, mention.polarity, mention.stars_lost, sentence ?? NOT_HELD];
+      const [aspect, theme] = [opinion?.aspect ?? mention.aspect, mention.theme ?? opinion?.theme];
+      return [
+        ...[aspect, names.get(aspect), mention.polarity, mention.stars_lost, sentence ?? NOT_HELD],
+        ...[aspect === OVERALL, theme, themeOf(question, theme)?.name],
+      ];
     }
     const [reviews, header, ownCells] =
       table === "quotes"
-        ? [mentioning(question), ["aspect_id", "aspect", "polarity", "stars_lost", "sentence"], mentionCells]
+        ? [mentioning(question), MENTION_COLUMNS, mentionCells]
         : [chosen(question), ["text"], ({ held }) => [held?.text ?? NOT_HELD]];
     const row = (review) => [
       ...[review.held?.id, review.item, review.held?.time, review.month, review.rating, review.lang, review.model],
       ...ownCells(review),
       ...cellsOf(review).map(([, values]) => values.join(", ")),
     ];
-    const names = [
+    const headings = [
       "id",
       "item",
       "time",
@@ -128,7 +148,7 @@ export async function reportSource(packed) {
       ...columns.map((each) => `meta.${each}`),
     ];
     const sample = question.q && isPartial && `searched ${report.textsHeld} of ${report.reviews.length}`;
-    save(csvFile([names, ...reviews.map(row)]), [sample || "", ...nameParts]);
+    save(csvFile([headings, ...reviews.map(row)]), [sample || "", ...nameParts]);
   }
 
   const isPartial = report.textsHeld < report.reviews.length;

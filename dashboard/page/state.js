@@ -2,7 +2,10 @@
 
 const MONTH = /^\d{4}-(0[1-9]|1[0-2])$/;
 
+// An opinion with no aspect counts under one of these two.
 export const OVERALL = "_";
+export const OTHER = "~";
+export const isNamed = (aspect) => aspect !== OVERALL && aspect !== OTHER;
 export const POLARITIES = ["negative", "neutral", "positive"];
 export const NO_FILTER = Object.freeze({ item: null, from: null, to: null, where: null, q: null });
 

@@ -1,7 +1,7 @@
 // Gathers all that the page shows for the reader's choices.
 
 import { filterWords, groupingBy } from "./slices.js";
-import { OVERALL } from "./state.js";
+import { OTHER, OVERALL, isNamed } from "./state.js";
 import { mentionsOf, netOf, totalOf, weightOf } from "./statistics.js";
 
 const WORD_QUOTES = 100;
@@ -16,11 +16,13 @@ export async function loadView(source, state) {
   const scope = { item: await spelt(state.item), ...period, where: state.where, q: state.q?.trim() || undefined };
   const filtered = Object.values(scope).flat().some(Boolean);
   const everything = ask("months");
-  const [allMonths, months, leftOut, alerts, matches] = await Promise.all([
+  const [allMonths, months, leftOut, alerts, themes, concentrations, matches] = await Promise.all([
     everything,
     filtered ? ask("months", scope) : everything,
     ask("left-out", scope),
     ask("alerts"),
+    ask("themes", scope),
+    ask("concentrations", scope),
     scope.q && ask("reviews", { ...scope, limit: MATCHES_SHOWN }),
   ]);
   const total = totalOf(months);
@@ -29,7 +31,8 @@ export async function loadView(source, state) {
   const items = await ask("items", { ...scope, item: null, aspect: aspect?.id });
   const view = {
     ...{ source, ask, state, profile, period, scope, filtered, allMonths, months, total, leftOut, alerts, matches },
-    ...{ aspects, aspect, items, names: namesOf(profile) },
+    ...{ aspects, aspect, items, names: namesOf(profile), themes, concentrations },
+    themeNames: new Map([...profile.themes, ...profile.merged_themes].map(({ id, name }) => [id, name])),
     filterWords: (filter) => filterWords(filter, profile),
     partialSearch: scope.q && source.partialSearch,
   };
@@ -63,8 +66,12 @@ export async function loadView(source, state) {
   };
 }
 
-function namesOf({ aspects, merged }) {
-  return new Map([[OVERALL, "overall"], ...[...aspects, ...merged].map(({ id, name }) => [id, name])]);
+export function namesOf({ aspects, merged }) {
+  return new Map([
+    [OVERALL, "overall"],
+    [OTHER, "other"],
+    ...[...aspects, ...merged].map(({ id, name }) => [id, name]),
+  ]);
 }
 
 /** In the headline's order. */
@@ -74,6 +81,7 @@ function aspectsOf(total, profile) {
     .map(([id, counts]) => ({ id, name: names.get(id), ...counts, mentions: mentionsOf(counts), net: netOf(counts) }))
     .sort(
       (a, b) =>
+        isNamed(b.id) - isNamed(a.id) ||
         (a.id === OVERALL) - (b.id === OVERALL) ||
         weightOf(b, "negative") - weightOf(a, "negative") ||
         b.mentions - a.mentions ||

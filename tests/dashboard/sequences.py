@@ -1,17 +1,23 @@
-"""Random histories of reviews, edits, deletions, replays, re-scores, corrections and aspect edits."""
+"""Random histories of reviews, edits, deletions, replays, re-scores, corrections, and edits of aspects and themes."""
 
 import random
+from itertools import product
 
 import msgspec
 from msgspec.structs import replace
 
 from dashboard.profile import Profile
 from dashboard.records import Removal, read_record
-from models.catalog import Aspect, ModelInfo
+from models.catalog import Aspect, ModelInfo, Theme
 from models.correction import Correction
-from models.event import AspectRef, Cue, Event, Opinion, Revision, Sentence, Span
+from models.event import AspectRef, Cue, Event, Opinion, Revision, Sentence, Span, ThemeRef
+from tests.dashboard import recount
 
 NAMES = {"a1": "food", "a2": "service", "a3": "price", "a4": "parking", "a5": "decor"}
+THEMES = [
+    Theme(id=f"t{number}", name=f"saying {number}", aspect=aspect, polarity=polarity)
+    for number, (aspect, polarity) in enumerate(product(["a1", "a2", "a3", None], ["negative", "negative", "positive"]))
+]
 POLARITIES = ["positive", "negative", "negative", "neutral"]
 ITEMS = ["Joe's Café", "inn", "=1+1", None]
 TIMES = ["2025-12-31T23:30:00-05:00", "2026-01-15", "2026-02-01T10:00:00Z", "2026-02-01T10:00:00Z", "2041-03-01", None]
@@ -32,11 +38,11 @@ class History:
         self.dice, self.ids = random.Random(seed), [f"r{number}" for number in range(ids)]
         self.records, self.corrections, self.infos = [], {}, []
         self._live, self._clock, self._played = {}, 0, (0, None, {})
-        self._publish([Aspect(id=aspect, name=name) for aspect, name in NAMES.items()])
+        self._publish([Aspect(id=aspect, name=name) for aspect, name in NAMES.items()], THEMES[:-3])
 
     def advance(self, steps):
         moves = {self._write: 8, self._delete: 1, self._replay: 2, self._rescore: 2, self._correct: 3}
-        moves |= {self._take_back: 0.5, self._edit_aspects: 2}
+        moves |= {self._take_back: 0.5, self._edit_aspects: 2, self._edit_themes: 2}
         for move in self.dice.choices(list(moves), list(moves.values()), k=steps):
             move()
         return self
@@ -63,7 +69,7 @@ class History:
         store.set_corrections(self.corrections.values())
         store.add(map(through_kafka, self.dice.sample(list(latest.values()), len(latest))))
 
-    def filters(self):
+    def filters(self, *, with_theme=False):
         """Some parameters of the API."""
         dice, pairs = self.dice, [f"{name}:{value or ''}" for name, values in META.items() for value in values]
         choices = {
@@ -73,6 +79,8 @@ class History:
             "where": dice.sample(pairs, dice.randint(1, 3)),
             "q": dice.choice(SEARCHES),
         }
+        if with_theme and (shown := list(recount.shown_themes(self))):
+            return {"theme": dice.choice(shown)} | self.filters()
         return {name: choices[name] for name in dice.sample(list(choices), dice.randint(0, 2))}
 
     def _revision(self):
@@ -117,11 +125,25 @@ class History:
                 target = Span(event.text[start:end], start, end) if dice.random() < 0.9 else None
                 cues = [Cue("so-so", sentence.start + 14, sentence.start + 19, dice.random() < 0.2)]
                 found_as = found if found != (answer and answer.id) else None
-                opinions.append(Opinion(place, answer, target, cues, dice.choice(POLARITIES), dice.random(), found_as))
+                polarity = dice.choice(POLARITIES)
+                tags = self._tags(found, polarity)
+                opinions.append(Opinion(place, answer, target, cues, polarity, dice.random(), found_as, **tags))
         if event.lang == "en":
             event = replace(event, status="ok", model=self.info.version, opinions=opinions)
         self._live[event.id] = event
         self.records.append(event)
+
+    def _tags(self, aspect, polarity):
+        """Some events are from before there were themes."""
+        if self.dice.random() < 0.1:
+            return {}
+        is_overall, themes = not aspect and self.dice.random() < 0.5, {each.id: each for each in self.info.themes}
+        fitting = [each.id for each in themes.values() if (each.aspect, each.polarity) == (aspect, polarity)]
+        if is_overall or not (found := self.dice.choice([*fitting, *fitting, None])):
+            return {"overall": is_overall, "theme": None}
+        heir = themes[recount.theme_heir(self.info, found)]
+        answer = None if heir.hidden else ThemeRef(heir.id, heir.name)
+        return {"overall": False, "theme": answer, "theme_found_as": None if answer and heir.id == found else found}
 
     def _delete(self):
         review_id = self.dice.choice(self.ids)
@@ -169,9 +191,28 @@ class History:
             case "roll back":
                 self.info = dice.choice(self.infos)
                 return
-        self._publish(list(aspects.values()))
+        self._publish(list(aspects.values()), self.info.themes)
 
-    def _publish(self, aspects):
+    def _edit_themes(self):
+        dice, themes = self.dice, {each.id: each for each in self.info.themes}
+        one = dice.choice(list(themes.values()))
+        other = dice.choice([each for each in themes.values() if each.polarity == one.polarity])
+        match dice.choice(["rename", "hide", "merge", "merge", "unmerge", "move", "discover"]):
+            case "rename":
+                themes[one.id] = replace(one, name=f"saying {one.id} {len(self.infos)}")
+            case "hide":
+                themes[one.id] = replace(one, hidden=not one.hidden)
+            case "merge" if not one.merged_into and recount.theme_heir(self.info, other.id) != one.id:
+                themes[one.id] = replace(one, merged_into=other.id)
+            case "unmerge":
+                themes[one.id] = replace(one, merged_into=None)
+            case "move":
+                themes[one.id] = replace(one, aspect=dice.choice(self.info.aspects).id)
+            case "discover":
+                themes = {each.id: each for each in THEMES} | themes
+        self._publish(self.info.aspects, list(themes.values()))
+
+    def _publish(self, aspects, themes):
         into = {each.id: each.merged_into for each in aspects}
 
         def heir(aspect):
@@ -180,7 +221,7 @@ class History:
         id_map = {each: heir(each) if each in into else None for each in NAMES if into.get(each, True)}
         version = f"en-{len(self.infos) + 1}"
         self.info = ModelInfo(
-            version=version, lang="en", method="test", provisional=False, aspects=aspects, id_map=id_map
+            version=version, lang="en", method="test", provisional=False, aspects=aspects, id_map=id_map, themes=themes
         )
         self.infos.append(self.info)
 

@@ -7,30 +7,14 @@ import msgspec
 from dashboard.profile import Profile
 from dashboard.report import Report
 from models.catalog import Aspect, ModelInfo
-from models.event import AspectRef, Cue, Event, Opinion, Sentence, Span
-
-NOUNS = {"a1": "food", "a2": "service", "a3": "price", "a4": "parking", "a5": "decor", "_": "place"}
-CUES = {"+": ("good", "positive"), "-": ("bad", "negative"), "=": ("okay", "neutral")}
+from tests.dashboard import events
 
 _ids = count()
 
 
 def event(review_id, verdicts, *, item="cafe", time="2026-05-01", rating=None, model="en-1", lead="", **meta):
-    """A sentence, after `lead`, for each verdict such as "a1-"."""
-    text, sentences, opinions = "", [], []
-    for place, verdict in enumerate(verdicts.split()):
-        aspect, (cue, polarity), start = verdict[:-1], CUES[verdict[-1]], len(text)
-        noun = NOUNS.get(aspect, aspect)
-        text += f"{lead}The "
-        target = Span(noun, len(text), len(text := text + noun))
-        cues = [Cue(cue, len(text) + 5, len(text := f"{text} was {cue}"), False)]
-        sentences.append(Sentence(start, len(text := text + "."), []))
-        reference = None if aspect == "_" else AspectRef(aspect, noun)
-        opinions.append(Opinion(place, reference, target, cues, polarity, 0.9))
     facts = {"item": item, "rating": rating, "time": time, "lang": model[:2], "meta": meta, "model": model}
-    return Event(
-        id=review_id, text=text, status="ok", provisional=False, sentences=sentences, opinions=opinions, **facts
-    )
+    return events.event(review_id, verdicts, lead=lead, **facts)
 
 
 def many(size, verdicts, **facts):

@@ -27,8 +27,10 @@ READ_THE_PAGE = """async (choices) => {
     costs: all("button.cost", (cost) => cost.title).sort(),
     groups: Object.fromEntries(all(".ranking.of-mentions li", (row) =>
       [row.querySelector(".name").textContent, parseInt(row.querySelector(".of").textContent.slice(3))])),
-    text: ["headline", "aspects", "stars", "groups", "compare", "notes"].map((id) =>
-      document.getElementById(id).innerText.replace(/In no view.*/, "").replace(/\\s+/g, " ").trim()),
+    themes: Object.fromEntries(all("li.theme", (row) =>
+      [row.querySelector(".theme-name").textContent, parseInt(row.querySelector(".size").title)])),
+    text: ["headline", "problems", "rising", "praise", "aspects", "stars", "groups", "compare", "notes"].map((id) =>
+      document.getElementById(id).innerText.replace(/In no view.*|Declare a theme/, "").replace(/\\s+/g, " ").trim()),
     figures: all(".figure", (figure) => figure.title),
   };
 }"""
@@ -52,13 +54,16 @@ def recounted(history, filters, names):
 
 
 def check(pages, history, names, filters):
-    choices = "#" + urlencode(filters | {"aspect": "_", "by": "country"}, doseq=True)
+    choices = "#" + urlencode(filters | {"aspect": "_", "by": "country", "problems": 1, "praise": 1}, doseq=True)
     first, *others = (page.evaluate(READ_THE_PAGE, choices) for page in pages)
     for other in others:
         assert other == first, choices
     reviews, aspects, costs, groups = recounted(history, filters, names)
     shown_costs = {name: float(cost.split()[0]) for name, cost in (each.split(" costs ") for each in first["costs"])}
     assert (first["reviews"], first["aspects"], shown_costs) == (reviews, aspects, costs), choices
+    themes = recount.shown_themes(history)
+    counts = recount.recount_themes(history, filters).items()
+    assert first["themes"] == {themes[theme].name: reviews for theme, (reviews, _) in counts}, choices
     assert "overall" not in aspects or first["groups"] == groups, choices
 
 
@@ -68,7 +73,7 @@ def test_live_page_and_report_agree_with_a_recount_after_any_history(page, show,
     with browser.new_page() as live:
         for _ in range(2):
             history.advance(120).play(server.store)
-            names = {each.id: each.name for each in server.store.ask("aspects").aspects} | {"_": "overall"}
+            names = {each.id: each.name for each in server.store.ask("aspects").aspects} | {"_": "overall", "~": "other"}
             for each in (live, page):
                 each.goto("about:blank")
             live.goto(server.url)
@@ -83,6 +88,6 @@ def test_report_of_the_events_as_a_file_agrees_with_a_recount(page, show):
     records = sorted(history.records, key=lambda record: record.revision)
     lines = [{"id": each.id, "deleted": True} if isinstance(each, Removal) else each for each in records]
     show(report_of(lines, [Profile(history.info)]))
-    names = {each.id: each.name for each in history.info.aspects} | {"_": "overall"}
+    names = {each.id: each.name for each in history.info.aspects} | {"_": "overall", "~": "other"}
     for filters in [{}, *(history.filters() for _ in range(5))]:
         check([page], history, names, filters)
