@@ -10,12 +10,13 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from dashboard.aspects import NO_ASPECT, OTHER_ID, serving_models
+from dashboard.aspects import serving_models
 from dashboard.paging import place_of
 from dashboard.question import Question
 from dashboard.quotes import Quote, give_quotes
 from dashboard.rises import RECENT_REVIEWS, WINDOWS, Share, find_rise
 from dashboard.slices import Slice
+from dashboard.tags import NO_ASPECT, OTHER_ID
 from dashboard.theme_rises import ThemeRise, find_theme_rises
 from dashboard.times import write_time
 from dashboard.transaction import Transaction, strings, to_json

@@ -5,13 +5,9 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from dashboard.mentions import regroup_mentions
+from dashboard.tags import NO_ASPECT
 from dashboard.transaction import Transaction
-from models import labels
 from models.catalog import ModelInfo
-
-# An opinion with no aspect counts under one of these two, as if it were an aspect.
-OVERALL_ID, OTHER_ID = "_", "~"
-NO_ASPECT = {OVERALL_ID: labels.OVERALL, OTHER_ID: "other"}
 
 
 class KnownAspect(Struct, frozen=True):

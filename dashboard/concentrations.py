@@ -12,7 +12,7 @@ from dashboard.slices import WHOLE, Slices
 from dashboard.theme_sample import ThemeSample
 from dashboard.view import View
 
-MOST_REVIEWS = 50_000
+MOST_REVIEWS = 30_000
 
 
 class Concentration(Struct, frozen=True, kw_only=True, gc=False):

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from dashboard.aspects import OVERALL_ID
 from dashboard.opinions import POLARITIES
 from dashboard.question import Question, read_question
 from dashboard.quotes import SENTENCE, asked_opinions, asked_verdicts, quoted_mentions
 from dashboard.spreadsheets import csv_bytes
+from dashboard.tags import OVERALL_ID
 from dashboard.view import View
 
 if TYPE_CHECKING:

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from dashboard.aspects import NO_ASPECT, OTHER_ID, OVERALL_ID, AspectCodes, KnownAspect
+from dashboard.aspects import AspectCodes, KnownAspect
+from dashboard.tags import NO_ASPECT, OTHER_ID, OVERALL_ID, found_aspect_id, found_theme_id, stars_a_complaint
 from dashboard.themes import KnownTheme, ThemeCodes
 from models import labels
 from models.catalog import Side
@@ -43,23 +44,6 @@ class StoredOpinion(Struct, gc=False):
     @property
     def cue_spans(self) -> list[tuple[int, int, bool]]:
         return list(zip(self.cues[::3], self.cues[1::3], map(bool, self.cues[2::3]), strict=True))
-
-
-def found_aspect_id(opinion: Opinion) -> str:
-    """Before merges and hidings. An event from before `overall` was a field meant it by having no aspect."""
-    if aspect_id := opinion.found_as or (opinion.aspect and opinion.aspect.id):
-        return aspect_id
-    return OTHER_ID if opinion.overall is False else OVERALL_ID
-
-
-def found_theme_id(opinion: Opinion) -> str | None:
-    return opinion.theme_found_as or (opinion.theme.id if opinion.theme else None)
-
-
-def stars_a_complaint(rating: float | None, negative: Iterable[tuple[bool, bool]]) -> float:
-    """A review's missing stars, split among its negative opinions: for each, whether it is overall and has a theme."""
-    complaints = sum(has_theme or not is_overall for is_overall, has_theme in negative)
-    return (5 - rating) / complaints if rating and complaints else 0.0
 
 
 def store_opinions(

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from msgspec import Raw, Struct
 
-from dashboard.aspects import NO_ASPECT
 from dashboard.cells import Column
 from dashboard.counts import MOST_ITEMS, MonthSpan, month_span
+from dashboard.tags import NO_ASPECT
 from dashboard.view import View
 from models.catalog import Side
 

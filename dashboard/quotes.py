@@ -4,10 +4,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from dashboard.aspects import OVERALL_ID
 from dashboard.opinions import POLARITIES, SIGNS, StoredOpinion
 from dashboard.paging import OWN_TIME, take_page
 from dashboard.question import ANY_ASPECT
+from dashboard.tags import OVERALL_ID
 from dashboard.times import write_time
 from dashboard.transaction import among
 from dashboard.view import View

@@ -14,7 +14,6 @@ from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from dashboard.alerts import settle_alerts
-from dashboard.aspects import NO_ASPECT
 from dashboard.cells import Column
 from dashboard.document import render_page
 from dashboard.evidence import RULES
@@ -24,6 +23,7 @@ from dashboard.profile import Profile
 from dashboard.question import Question
 from dashboard.records import read_record
 from dashboard.store import Store
+from dashboard.tags import NO_ASPECT
 from dashboard.themes import themes_found_by
 from dashboard.view import View
 from dashboard.whole_reviews import reviews_of
@@ -66,13 +66,16 @@ class Report:
             self._write()
 
     def render(self, profiles: Iterable[Profile], *, title: str, rows: FileRows | None = None) -> str:
+        return render_report(self.finished(profiles), title=title, rows=rows)
+
+    def finished(self, profiles: Iterable[Profile]) -> Store:
         """`profiles` are of the models that answered. The language with the most reviews is shown first."""
         self._write()
         with self._store.reading() as reading:
             reviews = dict(reading.rows("SELECT lang, count(model) FROM reviews GROUP BY lang"))
         ordered = sorted(profiles, key=lambda profile: -reviews.get(profile.info.lang, 0))
         self._store.serve([each for each in ordered if reviews.get(each.info.lang)] or ordered[:1])
-        return render_report(self._store, title=title, rows=rows)
+        return self._store
 
     def _write(self) -> None:
         self._store.add(filter(None, map(read_record, bytes(self._waiting).splitlines())))

@@ -12,12 +12,12 @@ import msgspec
 from aiohttp import web
 from msgspec.structs import astuple, replace
 
-from dashboard.aspects import OVERALL_ID
 from dashboard.export import write_view
 from dashboard.overview import Overview
 from dashboard.question import Question, QuestionError, read_question
 from dashboard.spreadsheets import csv_bytes
 from dashboard.store import Store
+from dashboard.tags import OVERALL_ID
 
 _CONTENT_TYPES = {
     "json": "application/json",

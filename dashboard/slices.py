@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from dashboard.cells import Column
 from dashboard.theme_sample import ThemeSample
-from dashboard.transaction import among, as_bits, in_bits, strings
+from dashboard.transaction import among, strings
 from dashboard.view import View
 
 WHOLE = 0  # the place of the slice that has every review
@@ -40,8 +40,8 @@ class Slices:
         rows = np.full(view.reading.note("numbers", 0) + 1, -1)
         rows[numbers] = every
         cells = view.table(
-            f"SELECT number, key FROM cells WHERE {in_bits('$sampled')} AND name IN (FROM names)",
-            sampled=as_bits(rows >= 0),
+            "SELECT number, key FROM cells JOIN sampled USING (number) WHERE name IN (FROM names)",
+            sampled=sample.reviews.select(["number"]),
             names=strings([each.name for each in columns]),
         )
         owners, keys = cells["number"].to_numpy(), cells["key"].combine_chunks().dictionary_encode()

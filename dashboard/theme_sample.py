@@ -4,6 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from dashboard.themes import themes_found_by
 from dashboard.view import View
@@ -26,14 +27,15 @@ class ThemeSample(NamedTuple):
         finds = themes_found_by(view.reading, models.dictionary.to_pylist(), view.themes, view.models[view.lang])
         rows = np.full(view.reading.note("numbers", 0), -1, np.int32)
         rows[reviews["number"].to_numpy()] = np.arange(len(reviews), dtype=np.int32)
-        mentions = view.reading.sql("FROM theme_mentions" if len(reviews) else "FROM theme_mentions LIMIT 0")
-        numbers, themes, stars_lost = mentions.fetchnumpy().values()
-        kept = np.flatnonzero((owners := rows.take(numbers)) >= 0)
-        return cls(reviews, models.indices.to_numpy(), finds, owners[kept], themes[kept], stars_lost[kept])
+        # Fetching every mention and choosing here takes half the time of a join.
+        mentions = view.table("FROM theme_mentions" if len(reviews) else "FROM theme_mentions LIMIT 0")
+        owners = pa.array(rows).take(mentions["number"])
+        mentions = mentions.set_column(0, "owner", owners).filter(pc.greater_equal(owners, 0))
+        return cls(reviews, models.indices.to_numpy(), finds, *(column.to_numpy() for column in mentions.columns))
 
     def comparable(self) -> tuple[np.ndarray, np.ndarray]:
         """`owners` and `themes`, less the mentions by a model that could find only a part of a merged theme."""
-        if self.finds[:, np.flatnonzero(np.bincount(self.themes))].all():
+        if not (~self.finds.all(axis=0)).take(self.themes).any():
             return self.owners, self.themes
         kept = self.finds[self.models[self.owners], self.themes]
         return self.owners[kept], self.themes[kept]

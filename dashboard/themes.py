@@ -7,8 +7,9 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from dashboard.aspects import OTHER_ID, AspectCodes, serving_models
+from dashboard.aspects import AspectCodes, serving_models
 from dashboard.mentions import regroup_theme_mentions
+from dashboard.tags import OTHER_ID
 from dashboard.transaction import Transaction, as_bits
 from models.catalog import ModelInfo, Side, Theme
 

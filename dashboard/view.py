@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from dashboard.aspects import OVERALL_ID, KnownAspect, known_aspects, serving_models
+from dashboard.aspects import KnownAspect, known_aspects, serving_models
 from dashboard.cells import cell_key
 from dashboard.question import ANY_ASPECT, Question, QuestionError
 from dashboard.search import reviews_with, words_of
+from dashboard.tags import OVERALL_ID
 from dashboard.themes import KnownTheme, known_themes
 from dashboard.transaction import Transaction, as_bits, in_bits, strings
 

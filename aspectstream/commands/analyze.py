@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from aspectstream.batch.adaptation import models_learned_from
 from aspectstream.batch.answers import answer
 from aspectstream.batch.pool import AnalyzerRecipe, Pool, default_jobs
+from aspectstream.display.console import stderr
 from aspectstream.errors import CommandError
 from aspectstream.files.opinion_rows import OpinionTable
 from aspectstream.files.opinions import opinions_output
@@ -71,28 +72,34 @@ def analyze(
             infos = [each.info for each in (*recipe.snapshots, *learned)]
             table = OpinionTable.of(live_reviews([file], quiet=True), infos, all_reviews=all_reviews)
             write_rows = stack.enter_context(begin_table(table.columns))
-        if page:
+        # Summing up takes time, so it is left out where nobody would read it.
+        sums_up = bool(page or (out and out != Path("-") and stderr.is_terminal))
+        if sums_up:
+            from aspectstream.display.summary import summary_of
             from dashboard.profile import profile_of
-            from dashboard.report import FileRows, Report
+            from dashboard.report import FileRows, Report, render_report
 
             summary = stack.enter_context(Report())
-        job = partial(answer, lines=bool(stream or page), table=table)
+        job = partial(answer, lines=bool(stream) or sums_up, table=table)
         answered, unsupported, without_opinions = Counter[str](), Counter[str](), 0
         for answers in pool.map(job, records, total=file.records, doing="Analysing"):
             if stream:
                 stream.write(answers.lines)
             if write_rows:
                 write_rows(answers.rows)
-            if page:
+            if sums_up:
                 summary.add(answers.lines)
             answered += answers.models
             unsupported += answers.unsupported
             without_opinions += answers.without_opinions
-        if page:
+        if sums_up:
             serving = {each.lang: each for each in (*recipe.all_snapshots(), *learned)}
+            store = summary.finished(map(profile_of, serving.values()))
+            stderr.print(summary_of(store))
+        if page:
             rows = FileRows(no_text=file.faults["no text"], invalid=file.faults["invalid"], valid=file.records)
             title = Path(file.name).name.encode(errors="replace").decode()  # a file's name need not be UTF-8
-            page.write(summary.render(map(profile_of, serving.values()), title=title, rows=rows).encode())
+            page.write(render_report(store, title=title, rows=rows).encode())
 
     for version, count in answered.most_common():
         log.info("Reviews analysed with %s: %s", version, f"{count:,}")

@@ -17,16 +17,19 @@ from rich.text import Text
 from aspectstream.client.endpoints import Endpoints
 from aspectstream.client.http import Worker, read_stats
 from aspectstream.client.topics import event_reader, send_reviews
-from aspectstream.display.aspects import aspect_table
 from aspectstream.display.console import PlainConsole, printable, progress, stderr
 from aspectstream.display.events import render_event
+from aspectstream.display.summary import summary_of
 from aspectstream.errors import CommandError
 from aspectstream.files.options import ReadOptions
 from aspectstream.files.reviews import ReviewFile, live_reviews, open_reviews
 from aspectstream.local.kafka import kafka_jvm, mock_kafka
 from aspectstream.local.process import log_ending
 from aspectstream.local.system import running_system
+from dashboard.profile import Profile
+from dashboard.store import Store
 from models.cache import FetchError
+from models.catalog import ModelInfo
 from models.event import Event
 from models.languages import LANGUAGES
 from models.languages.detection import language_of
@@ -65,7 +68,7 @@ def demo(path: Path | None, settings: Settings, reading: ReadOptions) -> None:
         if tour.retrain():
             tour.step("3. The new model is swapped in", "The worker has not restarted.")
             tour.show(shown[SHOWN_PER_STEP:] or shown)
-        tour.step("What people talk about, and how they feel", f"{len(reviews):,} reviews, read by the serving model.")
+        tour.step("What people say", f"{len(reviews):,} reviews, read by the serving model.")
         tour.summarise(reviews)
         if sys.stdout.isatty():
             tour.stay_up()
@@ -151,7 +154,11 @@ class _Tour:
             for event in self._answers(reviews, len(reviews)):
                 events += [event] if isinstance(event, Event) else []
                 advance(1)
-        self.console.print(aspect_table(events))
+        version = read_stats(self.endpoints.http).models[self.settings.lang]
+        with Store(None) as store:
+            store.serve([Profile(Worker(self.endpoints.http).get(f"/models/{version}", ModelInfo))])
+            store.add(events)
+            self.console.print(summary_of(store))
 
     def stay_up(self) -> None:
         self.step("Your turn", "Reviews that you send appear below. Ctrl-C stops everything and removes its data.")

@@ -1,7 +1,6 @@
-"""A table of what a set of events talks about, and how its writers feel."""
+"""A table of what a set of reviews talks about, and how its writers feel."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 
 from rich import box
 from rich.table import Table
@@ -9,32 +8,33 @@ from rich.text import Text
 
 from aspectstream.display.console import printable
 from aspectstream.display.events import COLOURS
-from models.event import AspectRef, Event, Opinion
+from dashboard.store import Store
+from dashboard.tags import NO_ASPECT
 from models.review import Polarity
 
-_BAR_CELLS = 12
+_ASPECTS, _QUOTES, _BAR_CELLS = 12, 100, 12
 
 
-def aspect_table(events: Iterable[Event]) -> Table:
-    by_aspect: defaultdict[AspectRef, list[Opinion]] = defaultdict(list)
-    for event in events:
-        for opinion in event.opinions:
-            if opinion.aspect:
-                by_aspect[opinion.aspect].append(opinion)
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+def aspect_table(store: Store) -> Table:
+    tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for month in store.ask("months"):
+        for aspect in month.aspects.keys() - NO_ASPECT:
+            tallies[aspect].update({name: getattr(month.aspects[aspect], name) for name in COLOURS})
+    names, rest = store.ask("aspects").aspect_names, len(tallies) - _ASPECTS
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, caption_justify="left")
+    table.caption = f"  and {rest} more" if rest > 0 else None
     table.add_column("aspect", style="bold", no_wrap=True, max_width=24)
-    table.add_column("opinions", justify="right", no_wrap=True)
+    table.add_column("mentions", justify="right", no_wrap=True)
     table.add_column("sentiment", no_wrap=True)
     table.add_column("net", justify="right", no_wrap=True)
     table.add_column("praised", style=COLOURS["positive"])
     table.add_column("criticised", style=COLOURS["negative"])
-    for aspect, opinions in sorted(by_aspect.items(), key=lambda pair: -len(pair[1])):
-        tally = Counter(opinion.polarity for opinion in opinions)
-        positive, negative = tally["positive"] / len(opinions), tally["negative"] / len(opinions)
-        praise, criticism = _cues(opinions, "positive"), _cues(opinions, "negative")
+    for aspect, tally in sorted(tallies.items(), key=lambda pair: (-pair[1].total(), pair[0]))[:_ASPECTS]:
+        positive, negative = tally["positive"] / tally.total(), tally["negative"] / tally.total()
+        praise, criticism = _cues(store, aspect, "positive"), _cues(store, aspect, "negative")
         table.add_row(
-            printable(aspect.name),
-            f"{len(opinions):,}",
+            printable(names[aspect]),
+            f"{tally.total():,}",
             _bar(positive, negative),
             f"{positive - negative:+.0%}",
             _commonest(praise - criticism),
@@ -53,10 +53,13 @@ def _bar(positive: float, negative: float) -> Text:
     )
 
 
-def _cues(opinions: list[Opinion], polarity: Polarity) -> Counter[str]:
+def _cues(store: Store, aspect: str, polarity: Polarity) -> Counter[str]:
     """Only those said of a named target and not negated, since the others make no sense alone."""
-    explicit = (opinion for opinion in opinions if opinion.target and opinion.polarity == polarity)
-    return Counter(cue.text.lower() for opinion in explicit for cue in opinion.cues if not cue.negated)
+    quotes = store.ask("quotes", {"aspect": aspect, "polarity": polarity, "limit": _QUOTES}).quotes
+    explicit = (quote for quote in quotes if quote.target)
+    return Counter(
+        each.text[start:end].lower() for each in explicit for start, end, negated in each.cues if not negated
+    )
 
 
 def _commonest(words: Counter[str]) -> str:

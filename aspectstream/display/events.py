@@ -23,11 +23,12 @@ def render_event(event: Event | Deletion) -> RenderableType:
     opinions = Table.grid(padding=(0, 2))
     opinions.add_column(min_width=14)
     for opinion in event.opinions:
-        aspect = printable(opinion.aspect.name) if opinion.aspect else "(no aspect)"
+        aspect = printable(opinion.aspect.name) if opinion.aspect else "overall" if opinion.overall else "(no aspect)"
+        theme = f"  → {printable(opinion.theme.name)}" if opinion.theme else ""
         opinions.add_row(
             Text(f"{_SIGNS[opinion.polarity]} {aspect}", f"bold {COLOURS[opinion.polarity]}"),
             Text(f"{opinion.confidence:4.0%}", "dim"),
-            Text(printable(_evidence(opinion))),
+            Text.assemble(printable(_evidence(opinion)), (theme, "cyan")),
         )
     return Group(_heading(event), Padding(Group(_marked_text(event), opinions), (0, 0, 1, 2), expand=False))
 

@@ -8,15 +8,16 @@ import msgspec
 from msgspec import Struct
 
 from aspectstream.display.events import describe_cues
+from dashboard.tags import NO_ASPECT, OVERALL_ID, found_aspect_id, found_theme_id, stars_a_complaint
 from dashboard.times import read_time
 from models.catalog import ModelInfo
 from models.event import Event, Opinion
 from models.review import Polarity, Review
 
 MOST_META_COLUMNS = 200
-NUMERIC_COLUMNS = dict.fromkeys(["rating", "confidence", "stars_lost", "stars"], "double") | dict.fromkeys(
-    ["target_start", "target_end", "reviews"], "int32"
-)
+NUMERIC_COLUMNS = dict.fromkeys(
+    ["rating", "confidence", "stars_lost", "theme_stars_lost", "stars"], "double"
+) | dict.fromkeys(["target_start", "target_end", "overall", "reviews"], "int32")
 
 Cells = tuple[str | float | None, ...]
 
@@ -41,6 +42,11 @@ class OpinionRow(NamedTuple):
     mention: Polarity | None = None  # the review's verdict on the aspect, in the first of its rows of that aspect alone
     stars_lost: float | None = None
     found_as: str | None = None
+    overall: int | None = None  # 1 or 0, which a pivot can add
+    theme_id: str | None = None
+    theme: str | None = None
+    theme_stars_lost: float | None = None
+    theme_found_as: str | None = None
 
 
 class OpinionTable(Struct, frozen=True):
@@ -76,11 +82,14 @@ class OpinionTable(Struct, frozen=True):
 
     def _filled(self, bare: OpinionRow, event: Event) -> Iterator[OpinionRow]:
         verdicts = _verdicts((self._aspect_of(event, opinion), opinion.polarity) for opinion in event.opinions)
-        blamed = [aspect for aspect, verdict in verdicts.items() if aspect and verdict == "negative"]
+        blamed = [aspect for aspect, verdict in verdicts.items() if aspect not in NO_ASPECT and verdict == "negative"]
+        negative = (each for each in event.opinions if each.polarity == "negative")
+        stars = stars_a_complaint(event.rating, ((_is_overall(each), bool(found_theme_id(each))) for each in negative))
         for opinion in event.opinions:
             aspect, target, sentence = opinion.aspect, opinion.target, event.sentences[opinion.sentence]
             is_hidden = opinion.found_as and not aspect
-            mention = None if is_hidden else verdicts.pop(aspect.id if aspect else None, None)
+            mention = None if is_hidden else verdicts.pop(self._aspect_of(event, opinion), None)
+            theme = opinion.theme or None
             yield bare._replace(
                 aspect_id=aspect.id if aspect else None,
                 aspect=aspect.name if aspect else None,
@@ -96,17 +105,27 @@ class OpinionTable(Struct, frozen=True):
                 if event.rating and aspect and mention == "negative"
                 else None,
                 found_as=opinion.found_as,
+                overall=int(_is_overall(opinion)),
+                theme_id=theme.id if theme else None,
+                theme=theme.name if theme else None,
+                theme_stars_lost=stars if theme and event.rating and opinion.polarity == "negative" else None,
+                theme_found_as=opinion.theme_found_as,
             )
 
-    def _aspect_of(self, event: Event, opinion: Opinion) -> str | None:
+    def _aspect_of(self, event: Event, opinion: Opinion) -> str:
         """A hidden aspect has no mention here, but still takes its share of the blame."""
         if opinion.aspect:
             return opinion.aspect.id
-        return opinion.found_as and (self.id_maps.get(event.lang, {}).get(opinion.found_as) or opinion.found_as)
+        found = found_aspect_id(opinion)
+        return self.id_maps.get(event.lang, {}).get(found) or found
 
 
-def _verdicts(opinions: Iterable[tuple[str | None, Polarity]]) -> dict[str | None, Polarity]:
-    leads = defaultdict[str | None, int](int)
+def _is_overall(opinion: Opinion) -> bool:
+    return found_aspect_id(opinion) == OVERALL_ID
+
+
+def _verdicts(opinions: Iterable[tuple[str, Polarity]]) -> dict[str, Polarity]:
+    leads = defaultdict[str, int](int)
     for aspect, polarity in opinions:
         leads[aspect] += (polarity == "positive") - (polarity == "negative")
     return {aspect: "positive" if lead > 0 else "negative" if lead < 0 else "neutral" for aspect, lead in leads.items()}

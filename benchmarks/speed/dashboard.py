@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import math
 import os
 import random
 import re
@@ -9,7 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
-from itertools import accumulate, count, islice
+from itertools import accumulate, count, cycle, islice
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
@@ -24,14 +25,19 @@ from msgspec.structs import asdict, replace
 from benchmarks.tables import write_table
 from dashboard.alerts import check_alerts, settle_alerts
 from dashboard.export import write_view
+from dashboard.paging import OWN_TIME
 from dashboard.profile import Profile, profile_of
 from dashboard.question import Question
 from dashboard.records import Removal, read_record
 from dashboard.report import Report
 from dashboard.routes import routes
 from dashboard.store import Store
-from models.event import Revision
+from dashboard.theme_rises import find_theme_rises
+from dashboard.view import View
+from models.catalog import Theme
+from models.event import Opinion, Revision, ThemeRef
 
+THEMES, _THEMED_SHARE = 700, 0.4
 REVIEWS, ITEMS = int(os.environ.get("REVIEWS", "1000000")), 2_000
 _BATCH, _REPEATS, _REPORTED = 2_000, 3, 50_000
 _ANALYSED = {"restaurants": 2_400, "hotels": 300, "airlines": 300}
@@ -52,6 +58,9 @@ _REQUESTS = {
     "by a column": "/api/items?aspect={aspect}&by=version&",
     "100 quotes": "/api/quotes?aspect={aspect}&polarity=negative&limit=100&",
     "left out": "/api/left-out?",
+    "themes": "/api/themes?",
+    "concentrations": "/api/concentrations?",
+    "a theme's quotes": "/api/quotes?theme=t1&limit=25&",
 }
 
 
@@ -68,14 +77,34 @@ def gather(corpora: Path) -> Material:
     from trainer.starter.sources import read_sample
 
     starter, events, sentences = load_starter("en"), [], []
-    analyzer = Analyzer([starter])
+    analyzer, profile = Analyzer([starter]), _with_themes(profile_of(starter))
+    dice = random.Random(1)
     for name, size in _ANALYSED.items():
         reviews = read_sample(corpora, name, 20_000, "en")
         sentences += [sentence for review in reviews for sentence in review.text.split(". ") if len(sentence) < 200]
         for event in (analysis.event for analysis in analyzer.analyze(reviews[:size])):
+            event = replace(event, opinions=[_themed(each, profile.info.themes, dice) for each in event.opinions])
             encoded = {name: msgspec.json.encode(getattr(event, name)) for name in ("sentences", "opinions")}
             events.append(asdict(event) | encoded | {"targets": []})
-    return Material(profile_of(starter), events, sentences)
+    return Material(profile, events, sentences)
+
+
+def _with_themes(profile: Profile) -> Profile:
+    """A starter has none, so it is given as many as a trained model may have. Those with odd numbers are problems."""
+    aspects, sides = cycle(each.id for each in profile.info.aspects), cycle(["negative", "positive"])
+    themes = [
+        Theme(id=f"t{number}", name=f"theme {number}", aspect=next(aspects), polarity=next(sides))
+        for number in range(1, THEMES + 1)
+    ]
+    return replace(profile, info=replace(profile.info, themes=themes))
+
+
+def _themed(opinion: Opinion, themes: list[Theme], dice: random.Random) -> Opinion:
+    if opinion.polarity == "neutral" or dice.random() > _THEMED_SHARE:
+        return opinion
+    fitting = themes[opinion.polarity == "positive" :: 2]
+    theme = fitting[int(len(fitting) ** dice.random()) - 1]
+    return replace(opinion, theme=ThemeRef(theme.id, theme.name))
 
 
 def _records(material: Material) -> Iterator[bytes]:
@@ -173,11 +202,13 @@ def run(material: Material, scratch: Path) -> tuple[list[list[str]], dict[str, s
         rates = (REVIEWS / sum(runs), len(tenth) * _BATCH / sum(tenth))
         figures["reviews indexed a second: all; the last tenth"] = "{:,.0f}; {:,.0f}".format(*rates)
         with store.reading() as reading:
-            sizes = [reading.value(f"SELECT count(*) FROM {table}") for table in ("reviews", "opinions", "mentions")]
+            tables = ("reviews", "opinions", "mentions", "theme_mentions")
+            sizes = [reading.value(f"SELECT count(*) FROM {table}") for table in tables]
             second, first = reading.values(
-                "SELECT id FROM aspects JOIN mentions ON aspect = code AND id != '_' GROUP BY id ORDER BY count(*)"
+                "SELECT id FROM aspects JOIN mentions ON aspect = code AND id NOT IN ('_', '~') "
+                "GROUP BY id ORDER BY count(*)"
             )[-2:]
-        figures["reviews; opinions; mentions"] = "; ".join(f"{size:,}" for size in sizes)
+        figures["reviews; opinions; mentions; mentions of themes"] = "; ".join(f"{size:,}" for size in sizes)
         figures["the file"] = f"{path.stat().st_size / 1e6:,.0f} MB"
         settle_alerts(store)
         requests = asyncio.run(_time_requests(store, first))
@@ -192,12 +223,18 @@ def run(material: Material, scratch: Path) -> tuple[list[list[str]], dict[str, s
         again = [partial(_index, store, old[start::20]) for start in range(20)]
         figures["25 reviews scored again: median; most"] = milliseconds(again)
         turns = [lambda: asyncio.run(check_alerts(store, lambda _: asyncio.sleep(0)))] * _REPEATS
+        store.theme_checks.rests_until = math.inf
         figures["a turn of alert checks: median; most"] = milliseconds(turns)
+        figures["a check of all themes for alerts: median; most"] = milliseconds(
+            [partial(_check_themes, store)] * _REPEATS
+        )
         figures["`/api/aspects`: median; most"] = milliseconds([partial(store.ask, "aspects")] * _REPEATS)
 
         store.add([Removal(msgspec.json.decode(old[0])["id"])])
-        merged = replace(profile, info=replace(profile.info, id_map={second: first}))
+        themes = [replace(each, merged_into="t1") if each.id == "t3" else each for each in profile.info.themes]
+        merged = replace(profile, info=replace(profile.info, id_map={second: first}, themes=themes))
         long_work = {
+            "merging the two largest problems": partial(store.serve, [Profile(replace(profile.info, themes=themes))]),
             "merging the two largest aspects": partial(store.serve, [merged]),
             "rewriting the file after a deletion": partial(store.tidy, now=True),
             "exporting the mentions": partial(_export, store, scratch / "mentions.parquet"),
@@ -205,6 +242,11 @@ def run(material: Material, scratch: Path) -> tuple[list[list[str]], dict[str, s
         waits = [[title, *asyncio.run(_while_feeding(store, records, work))] for title, work in long_work.items()]
     figures["the most memory in use"] = _peak()
     return requests, figures, waits
+
+
+def _check_themes(store: Store) -> None:
+    with store.reading() as reading:
+        find_theme_rises(View(reading, Question()), store.columns(reading), OWN_TIME, set())
 
 
 def _peak() -> str:

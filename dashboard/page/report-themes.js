@@ -41,7 +41,9 @@ function findTrend(months, hits, read, windows, line, rules) {
     for (const [first, start] of windows) {
       const [recent, earlier] = [between(start), between(first, start)];
       const hasFaded = ([, turn]) =>
-        turn > start && excess(between(turn), earlier) < rules.faded && excess(between(start, turn), between(turn)) >= rules.faded;
+        turn > start &&
+        excess(between(turn), earlier) < rules.faded &&
+        excess(between(start, turn), between(turn)) >= rules.faded;
       if (excess(recent, earlier) <= best || windows.some(hasFaded)) continue;
       best = excess(recent, earlier);
       trend = { direction, since: months[start], earlier_since: months[first], recent, earlier };

@@ -1,17 +1,13 @@
-from aspectstream.display.aspects import aspect_table
+from msgspec.structs import replace
+
 from aspectstream.display.console import PlainConsole
 from aspectstream.display.events import describe_cues, render_event
-from models.event import AspectRef, Cue, Event, Opinion, Sentence, Span
-
-
-def event(text, opinions, **fields):
-    plain = {"id": "r", "item": None, "rating": None, "time": None, "lang": "en", "meta": {}, "model": "en-1"}
-    sentences = [Sentence(0, len(text), [])]
-    return Event(**plain | fields, text=text, status="ok", provisional=False, sentences=sentences, opinions=opinions)
-
-
-def opinion(aspect, polarity, word):
-    return Opinion(0, AspectRef(aspect, aspect), Span(word, 0, 1), [Cue(word, 0, 1, False)], polarity, 0.9)
+from aspectstream.display.summary import summary_of
+from dashboard.store import Store
+from models.catalog import Aspect
+from models.event import AspectRef, Cue, Opinion, Span, ThemeRef
+from tests.dashboard.browser.events import many
+from tests.dashboard.events import event, profile, theme
 
 
 def shown(renderable):
@@ -22,23 +18,45 @@ def shown(renderable):
     return capture.get()
 
 
+def summary(events, model):
+    with Store(None) as store:
+        store.serve([model])
+        store.add(events)
+        return shown(summary_of(store))
+
+
 def test_text_from_a_review_cannot_style_or_command_the_terminal():
     hostile = "[/x]:cat:\x1b[2k\x9b\x07\u202e"
-    implicit = Opinion(0, None, None, [Cue(hostile, 0, 1, False)], "negative", 0.5)
-    review = event(hostile, [opinion(hostile, "positive", hostile), implicit], id=hostile, item=hostile)
-    for output, places in ((shown(render_event(review)), 7), (shown(aspect_table([review])), 2)):
+    review, words = event(hostile, "a1-", lead=hostile, item=hostile), (hostile, 0, len(hostile))
+    tagged = Opinion(0, AspectRef("a1", hostile), Span(*words), [Cue(*words, False)], "negative", 0.9)
+    implicit = replace(tagged, aspect=None, target=None)
+    review = replace(review, opinions=[replace(tagged, theme=ThemeRef("t1", hostile)), implicit])
+    model = profile(Aspect(id="a1", name=hostile), themes=[theme("t1", hostile)])
+    for output, places in ((shown(render_event(review)), 8), (summary([review], model), 5)):
         assert output.count("[/x]:cat: [2k") == places
         assert not set(output) & set("\x1b\x9b\x07\u202e")
 
 
-def test_aspect_table_ranks_by_volume_and_nets_the_polarities():
-    food = [opinion("food", "positive", "Tasty")] * 3 + [opinion("food", "negative", "cold")]
-    table = shown(aspect_table([event("x", [opinion("price", "negative", "steep"), *food])]))
-    rows = [line.split() for line in table.splitlines() if "%" in line]
-    assert rows == [
-        ["food", "4", "█" * 9 + "░" * 3, "+50%", "tasty", "cold"],
-        ["price", "1", "░" * 12, "-100%", "steep"],
+def test_summary_without_themes_ranks_aspects_by_volume_and_nets_the_polarities():
+    table = summary(many(3, "a1+ _+") + many(1, "a1- a3-"), profile())
+    assert [line.split() for line in table.splitlines() if "%" in line] == [
+        ["food", "4", "█" * 9 + "░" * 3, "+50%", "good", "bad"],
+        ["price", "1", "░" * 12, "-100%", "bad"],
     ]
+
+
+def test_summary_leads_with_problems_then_what_is_rising_then_praise():
+    events = many(100, "a2+t2", time="2026-04-01", rating=5) + many(25, "a1-t1", item="inn", rating=1)
+    model = profile(themes=[theme("t1", "cold soup"), theme("t2", "kind waiters", "a2", "positive")])
+    lines = [line.strip() for line in summary(events, model).splitlines()]
+    assert lines[:5] == [
+        "Top problems",
+        "cold soup (food): 25 reviews, 20%, −0.80★",
+        "▲ 25 reviews since 2026-05: 100%, against 0% in the month before",
+        "Commonest in inn: 100%, against 0% elsewhere",
+        "“The food was bad.”",
+    ]
+    assert 0 < lines.index("New or rising") < lines.index("Top praise")
 
 
 def test_negation_is_shown_once_whether_or_not_the_cue_holds_it():

@@ -17,6 +17,7 @@ from tests.dashboard.sequences import History
 
 REVIEW = ("007", None, 4.5, "2024-03-04", "en", "en-1")
 ROW = OpinionRow(*REVIEW, "a1", "food", "negative", 0.9, "soup", 4, 8, "cold", "Ok", "2024-03", "negative", 0.5, "a2")
+ROW = ROW._replace(overall=0, theme_id="t1", theme="cold soup", theme_stars_lost=0.5, theme_found_as="t2")
 FORMULAS = ["=1+1", "+1", "-2+3", "@SUM(A1)", " =1", "\t=1", "\r=1", "a;=1", 'a;"=1', "a\n=1", "＝1"]
 
 
@@ -42,6 +43,7 @@ def test_pivot_of_the_table_gives_the_numbers_of_the_page(tmp_path, seed):
         history.play(store)
         store.add([silent])
         months = store.ask("months", {"where": ["version:2"]})
+        themes = store.ask("themes", {"where": ["version:2"]}).themes
     page = {
         (row.month, aspect, name): getattr(counts, name)
         for row in months
@@ -57,9 +59,14 @@ def test_pivot_of_the_table_gives_the_numbers_of_the_page(tmp_path, seed):
         pivot[row["month"], "rated"] += row["stars"] is not None
         pivot[row["month"], "stars"] += row["stars"] or 0
         if row["mention"]:
-            pivot[row["month"], row["aspect_id"] or "_", row["mention"]] += 1
+            pivot[row["month"], row["aspect_id"] or "~_"[row["overall"]], row["mention"]] += 1
             pivot[row["month"], row["aspect_id"], "stars_lost"] += row["stars_lost"] or 0
     assert page and +pivot == pytest.approx(+Counter(page), abs=1e-4)
+    assert themes
+    for theme in themes:
+        own = [row for row in rows if row["meta.version"] == "2" and row["theme_id"] == theme.id]
+        assert len({row["id"] for row in own}) == theme.reviews
+        assert sum(row["theme_stars_lost"] or 0 for row in own) == pytest.approx(theme.stars_lost, abs=1e-4)
 
 
 def test_meta_is_kept_whole_and_its_names_are_no_formulas(tmp_path):

@@ -73,7 +73,10 @@ def test_live_page_and_report_agree_with_a_recount_after_any_history(page, show,
     with browser.new_page() as live:
         for _ in range(2):
             history.advance(120).play(server.store)
-            names = {each.id: each.name for each in server.store.ask("aspects").aspects} | {"_": "overall", "~": "other"}
+            names = {each.id: each.name for each in server.store.ask("aspects").aspects} | {
+                "_": "overall",
+                "~": "other",
+            }
             for each in (live, page):
                 each.goto("about:blank")
             live.goto(server.url)

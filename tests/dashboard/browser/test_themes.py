@@ -78,7 +78,9 @@ def test_report_finds_the_trends_and_concentrations_that_the_server_does(page, s
     with browser.new_page() as live:
         live.goto(server.url)
         for filters in ({}, {"item": "B"}, {"where": "cabin:first", "from": "2025-01"}, {"to": "2026-03"}):
-            first, second = (each.evaluate(READ_THE_PAGE, "#" + urlencode(filters | {"by": "cabin"})) for each in (live, page))
+            first, second = (
+                each.evaluate(READ_THE_PAGE, "#" + urlencode(filters | {"by": "cabin"})) for each in (live, page)
+            )
             assert first == second, filters
             seen += "".join(first["text"])
     for words in ("▲ new", "▼", "cabin: first", "elsewhere", "lacked some of these themes", "times the share"):
