@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from dashboard.aspects import AspectCodes, KnownAspect
-from dashboard.tags import NO_ASPECT, OTHER_ID, OVERALL_ID, found_aspect_id, found_theme_id, stars_a_complaint
+from dashboard.tags import NO_ASPECT, OVERALL_ID, found_aspect_id, found_theme_id, stars_a_complaint
 from dashboard.themes import KnownTheme, ThemeCodes
 from models import labels
 from models.catalog import Side

@@ -15,6 +15,7 @@ _YEAR = 12
 class Trend(Struct, frozen=True, kw_only=True, gc=False):
     direction: Literal["rising", "falling"]
     since: str  # the first recent month
+    months: int  # that are recent
     earlier_since: str
     recent: ReviewShare
     earlier: ReviewShare
@@ -22,8 +23,9 @@ class Trend(Struct, frozen=True, kw_only=True, gc=False):
 
     @property
     def growth(self) -> float:
-        """The recent reviews over those expected. Cautious, so that a handful does not come before a wave."""
-        return self.recent.reviews / (1 + self.recent.of * (self.earlier.reviews + 0.5) / self.earlier.of)
+        """The factor a month. One more review is expected, so that a handful does not come before a wave."""
+        expected = 1 + self.recent.of * (self.earlier.reviews + 0.5) / self.earlier.of
+        return float((self.recent.reviews / expected) ** (1 / self.months))
 
 
 def find_trends(months: Sequence[str], reviews: np.ndarray, hits: np.ndarray, read: np.ndarray) -> list[Trend | None]:
@@ -59,6 +61,7 @@ def find_trends(months: Sequence[str], reviews: np.ndarray, hits: np.ndarray, re
                 trends[theme] = Trend(
                     direction="rising" if sign > 0 else "falling",
                     since=months[start],
+                    months=len(months) - start,
                     earlier_since=months[first],
                     recent=ReviewShare(*(int(each[theme]) for each in recent)),
                     earlier=ReviewShare(*(int(each[theme]) for each in earlier)),

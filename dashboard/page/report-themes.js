@@ -46,7 +46,14 @@ function findTrend(months, hits, read, windows, line, rules) {
         excess(between(start, turn), between(turn)) >= rules.faded;
       if (excess(recent, earlier) <= best || windows.some(hasFaded)) continue;
       best = excess(recent, earlier);
-      trend = { direction, since: months[start], earlier_since: months[first], recent, earlier };
+      trend = {
+        direction,
+        since: months[start],
+        months: months.length - start,
+        earlier_since: months[first],
+        recent,
+        earlier,
+      };
     }
   }
   return trend;
@@ -94,8 +101,8 @@ export function countThemes(reviews, { aspect, polarity }, { aspects: { themes, 
     (row) => (aspect ?? row.aspect) === row.aspect && (polarity ?? row.polarity) === row.polarity,
   );
   asked.sort((a, b) => b.reviews - a.reviews || byText(a.id, b.id));
-  const growth = ({ trend: { recent, earlier } }) =>
-    recent.reviews / (1 + (recent.of * (earlier.reviews + 0.5)) / earlier.of);
+  const growth = ({ trend: { recent, earlier, months } }) =>
+    (recent.reviews / (1 + (recent.of * (earlier.reviews + 0.5)) / earlier.of)) ** (1 / months);
   const rising = asked.filter((row) => row.polarity === "negative" && row.trend?.direction === "rising");
   return {
     ...{ reviews: reviews.length, rated: sumOf(reviews, ({ rating }) => Boolean(rating)) },

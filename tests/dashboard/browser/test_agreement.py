@@ -10,7 +10,7 @@ from dashboard.records import Removal
 from dashboard.report import render_report
 from tests.dashboard import recount
 from tests.dashboard.browser.events import report_of
-from tests.dashboard.sequences import History
+from tests.dashboard.sequences import NAMES, History
 
 READ_THE_PAGE = """async (choices) => {
   if (location.hash !== choices) {
@@ -91,6 +91,6 @@ def test_report_of_the_events_as_a_file_agrees_with_a_recount(page, show):
     records = sorted(history.records, key=lambda record: record.revision)
     lines = [{"id": each.id, "deleted": True} if isinstance(each, Removal) else each for each in records]
     show(report_of(lines, [Profile(history.info)]))
-    names = {each.id: each.name for each in history.info.aspects} | {"_": "overall", "~": "other"}
+    names = NAMES | {each.id: each.name for each in history.info.aspects} | {"_": "overall", "~": "other"}
     for filters in [{}, *(history.filters() for _ in range(5))]:
         check([page], history, names, filters)
