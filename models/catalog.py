@@ -1,6 +1,6 @@
 """What a snapshot says about itself, for consumers of events. Importing this loads no numeric library."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from msgspec import Struct, field
@@ -52,6 +52,16 @@ class Theme(Entry, frozen=True, kw_only=True):
 
     aspect: str | None  # an id, before any merge
     polarity: Side
+
+
+def heirs_of(entries: Iterable[Entry]) -> dict[str, str]:
+    """For each one that is merged, the id at the end of its merges."""
+    merges = {entry.id: entry.merged_into for entry in entries if entry.merged_into}
+
+    def heir(id_: str) -> str:
+        return heir(merges[id_]) if id_ in merges else id_
+
+    return {id_: heir(id_) for id_ in merges}
 
 
 class Edits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):

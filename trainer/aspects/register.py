@@ -1,12 +1,15 @@
-"""The list of every aspect that a deployment has known. None leaves it, and no two share a name."""
+"""The lists of the aspects and themes that a deployment has known. No id is used twice, and no two share a name."""
 
 import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from msgspec.structs import replace
 
-from models.catalog import Aspect, ModelInfo
+from models.catalog import Aspect, Entry, ModelInfo, Side, Theme, heirs_of
 from models.labels import OVERALL
+
+Listed = TypeVar("Listed", bound=Entry)
 
 
 def name_key(name: str) -> str:
@@ -14,42 +17,58 @@ def name_key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
-def plain_name(aspect: Aspect) -> str:
-    return aspect.name.removesuffix(f" ({aspect.id})")
+def plain_name(entry: Entry) -> str:
+    return entry.name.removesuffix(f" ({entry.id})")
 
 
-def marked(aspect: Aspect) -> Aspect:
-    """With its id after its name, since another aspect has that name."""
-    return replace(aspect, name=f"{aspect.name} ({aspect.id})")
+def marked(entry: Listed) -> Listed:
+    """With its id after its name, since another has that name."""
+    return replace(entry, name=f"{entry.name} ({entry.id})")
+
+
+def side_of(entry: Entry) -> Side | None:
+    """Only entries of one side compete for a name, or merge. Aspects have none."""
+    return entry.polarity if isinstance(entry, Theme) else None
+
+
+def referred_to(entries: Sequence[Listed], reference: str) -> list[Listed]:
+    """By id, else by name, else by a former name. A complaint and a praise may share a name."""
+    key = name_key(reference)
+    return (
+        [entry for entry in entries if entry.id == reference]
+        or [entry for entry in entries if name_key(entry.name) == key]
+        or [entry for entry in entries if key in map(name_key, entry.former_names)]
+    )
 
 
 def find_aspect(aspects: Sequence[Aspect], reference: str) -> Aspect | None:
-    """By id, else by name, else by a former name."""
-    key = name_key(reference)
-    found = [aspect for aspect in aspects if aspect.id == reference]
-    found += [aspect for aspect in aspects if name_key(aspect.name) == key]
-    found += [aspect for aspect in aspects if key in map(name_key, aspect.former_names)]
-    return found[0] if found else None
+    return next(iter(referred_to(aspects, reference)), None)
+
+
+def last_theme_number(themes: Iterable[Theme]) -> int:
+    """A new theme's id is "t" and a higher number."""
+    return max(map(_number, themes), default=0)
 
 
 def with_aspects(info: ModelInfo, aspects: Sequence[Aspect]) -> ModelInfo:
     """Settles their names, and derives `id_map` from their merges."""
-    merges = {aspect.id: aspect.merged_into for aspect in aspects if aspect.merged_into}
-
-    def heir(id_: str) -> str:
-        return heir(merges[id_]) if id_ in merges else id_
-
     ids = {aspect.id for aspect in aspects}
     forgotten = {id_: old for id_, old in info.id_map.items() if id_ not in ids}
-    return replace(info, aspects=_uniquely_named(aspects), id_map=forgotten | {id_: heir(id_) for id_ in merges})
+    return replace(info, aspects=uniquely_named(aspects), id_map={**forgotten, **heirs_of(aspects)})
+
+
+def with_themes(info: ModelInfo, themes: Sequence[Theme]) -> ModelInfo:
+    """Settles their names."""
+    return replace(info, themes=uniquely_named(themes))
 
 
 def recalling(info: ModelInfo, others: Iterable[ModelInfo]) -> ModelInfo:
-    """Adds, as dormant, the aspects that only `others` describe. The first to describe one names it.
+    """Appends, as dormant, the aspects and themes that only `others` describe. The first to describe one names it.
 
-    Those are aspects of versions that were rolled back, and ones that a snapshot of format 1 or 2 had dropped.
+    Those are of versions that were rolled back, and aspects that a snapshot of format 1 or 2 had dropped.
     """
-    names = {aspect.id: aspect.name for other in reversed(list(others)) for aspect in other.aspects}
+    last_first = list(others)[::-1]
+    names = {aspect.id: aspect.name for other in last_first for aspect in other.aspects}
     names = {id_: id_ for id_, heir in info.id_map.items() if heir} | names
     known = {aspect.id for aspect in info.aspects}
     recalled = [
@@ -63,16 +82,27 @@ def recalling(info: ModelInfo, others: Iterable[ModelInfo]) -> ModelInfo:
         replace(aspect, former_names=[name for name in aspect.former_names if (aspect.id, name) not in merged])
         for aspect in info.aspects
     ]
-    return with_aspects(info, own + recalled)
+    # A theme with a lower number is listed, or was dropped for good.
+    last = last_theme_number(info.themes)
+    later = {theme.id: theme for other in last_first for theme in other.themes if _number(theme) > last}
+    themes = [
+        Theme(id=theme.id, name=theme.name, aspect=theme.aspect, polarity=theme.polarity, dormant=True)
+        for theme in sorted(later.values(), key=_number)
+    ]
+    return with_themes(with_aspects(info, own + recalled), info.themes + themes)
 
 
-def _uniquely_named(aspects: Sequence[Aspect]) -> list[Aspect]:
-    """The holder of a name keeps it. An aspect that had to give its name up gets it back once it is free."""
-    taken, named = {OVERALL}, {}
-    for aspect in sorted(aspects, key=lambda aspect: aspect.name != plain_name(aspect)):
-        aspect = replace(aspect, name=plain_name(aspect))
-        while name_key(aspect.name) in taken:
-            aspect = marked(aspect)
-        taken.add(name_key(aspect.name))
-        named[aspect.id] = aspect
-    return [named[aspect.id] for aspect in aspects]
+def uniquely_named(entries: Sequence[Listed]) -> list[Listed]:
+    """The holder of a name keeps it. One that had to give its name up gets it back once it is free."""
+    taken, named = set(), {}
+    for entry in sorted(entries, key=lambda entry: entry.name != plain_name(entry)):
+        entry = replace(entry, name=plain_name(entry))
+        while (key := name_key(entry.name)) == OVERALL or (side_of(entry), key) in taken:
+            entry = marked(entry)
+        taken.add((side_of(entry), key))
+        named[entry.id] = entry
+    return [named[entry.id] for entry in entries]
+
+
+def _number(theme: Theme) -> int:
+    return int(theme.id.removeprefix("t"))
