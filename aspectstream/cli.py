@@ -193,7 +193,7 @@ def train(
     lang: Lang = None,
     labels: Annotated[Path | None, Option(metavar="FILE", help="SemEval XML, or labelled reviews.")] = None,
     aspects: Annotated[
-        Path | None, Option(metavar="FILE.toml", help="Aspects to declare, undeclare, rename, merge or hide.")
+        Path | None, Option(metavar="FILE.toml", help="Aspects and themes to declare, rename, merge or hide.")
     ] = None,
     seeds: Annotated[
         Path | None, Option(metavar="FILE.toml", help="Positive and negative adjectives to start from.")

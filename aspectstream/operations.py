@@ -14,7 +14,7 @@ Lang = Annotated[str | None, Option(metavar="L", help="The main language unless 
 Version = Annotated[str, Argument(metavar="VERSION", help="Such as en-3 or en-starter.")]
 Positions = Annotated[list[str] | None, Argument(metavar="[POSITION]...", help="As listed. All unless given.")]
 
-_models = Typer(help="List, inspect, pin and roll back models.", no_args_is_help=True, rich_markup_mode=None)
+_models = Typer(help="List, inspect, edit, pin and roll back models.", no_args_is_help=True, rich_markup_mode=None)
 _dead_letters = Typer(help="List, resend and discard dead letters.", no_args_is_help=True, rich_markup_mode=None)
 
 
@@ -35,10 +35,25 @@ def list_models(http: Http = None, data_dir: DataDir = None, config: Config = No
 
 @_models.command()
 def show(version: Version, http: Http = None, data_dir: DataDir = None, config: Config = None) -> None:
-    """Print a version's aspects, nouns and changes, as JSON."""
+    """Print a version's aspects, themes and changes, as JSON."""
     from aspectstream.commands import steering
 
     steering.show_model(_worker(http, data_dir, config), version)
+
+
+@_models.command()
+def edit(
+    file: Annotated[Path, Argument(metavar="FILE.toml", help="Aspects and themes to declare, rename, merge or hide.")],
+    preview: Annotated[bool, Option("--preview", help="Only print what each declaration would catch.")] = False,
+    lang: Lang = None,
+    http: Http = None,
+    data_dir: DataDir = None,
+    config: Config = None,
+) -> None:
+    """Edit the serving model's aspects and themes. Later models inherit the edits."""
+    from aspectstream.commands import steering
+
+    (steering.preview if preview else steering.edit)(_worker(http, data_dir, config), file, lang)
 
 
 @_models.command()

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 Side = Literal["negative", "positive"]
+
+LONGEST_NAME = 60
 
 
 class Declaration(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -85,7 +87,7 @@ class ThemeEdits(Edits, frozen=True, kw_only=True):
 class AspectEdits(Edits, frozen=True, kw_only=True):
     declare: dict[str, list[str] | Declaration] = {}  # a list is short for `words`
     strict: bool | None = None  # no aspects but the declared ones. None leaves it as it is
-    themes: ThemeEdits = field(default_factory=ThemeEdits)
+    themes: ThemeEdits = ThemeEdits()
 
     def __post_init__(self) -> None:
         _check("aspect", self.declarations, self.rename)
@@ -97,8 +99,8 @@ class AspectEdits(Edits, frozen=True, kw_only=True):
 
 def _check(kind: str, declarations: Mapping[str, Declaration], renames: Mapping[str, str]) -> None:
     for name in [*declarations, *renames.values()]:
-        if not 0 < len(name.strip()) <= 60:
-            raise ValueError(f"each {kind}'s name has 1 to 60 characters, and {name[:70]!r} has {len(name.strip())}")
+        if not 0 < (length := len(name.strip())) <= LONGEST_NAME:
+            raise ValueError(f"each {kind}'s name has 1 to {LONGEST_NAME} characters, and {name[:70]!r} has {length}")
     for name, declaration in declarations.items():
         if not declaration:
             raise ValueError(f"the {kind} {name!r} is declared without a word, an example or a description")

@@ -125,14 +125,21 @@ class Settings(BaseSettings):
     retrain_first: PositiveInt = 500
     retrain_every: PositiveInt = 5_000
     retrain_interval: Duration = timedelta(hours=1)
+    new_themes_interval: Duration = timedelta(seconds=30)
     corpus_reviews: PositiveInt = 15_000
     rescore_provisional: bool = True
+    rescore_recent: bool | None = None
     retention: Duration | None = None
 
     @property
     def served_languages(self) -> tuple[str, ...]:
         """The default language, then the others that are switched on."""
         return tuple(dict.fromkeys((self.lang, *self.languages)))
+
+    @property
+    def rescores_recent(self) -> bool:
+        """Whoever wants no event of the starter sent again wants no others either, unless they say so."""
+        return self.rescore_provisional if self.rescore_recent is None else self.rescore_recent
 
     @property
     def dashboard_file(self) -> Path:

@@ -40,8 +40,9 @@ class Worker:
         with self._open(path, "GET", _QUICK_SECONDS) as reply:
             return msgspec.json.decode(reply.read(), type=kind)
 
-    def post(self, path: str) -> dict[str, Any]:
-        with self._open(path, "POST", _PATIENT_SECONDS) as reply:
+    def post(self, path: str, content: object = None) -> dict[str, Any]:
+        body = None if content is None else msgspec.json.encode(content)
+        with self._open(path, "POST", _PATIENT_SECONDS, body) as reply:
             return msgspec.json.decode(reply.read(), type=dict[str, Any])
 
     def download(self, path: str, stream: BinaryIO) -> None:
@@ -56,14 +57,14 @@ class Worker:
                 yield msgspec.json.decode(line, type=kind)
 
     @contextmanager
-    def _open(self, path: str, method: str, seconds: float) -> Iterator[Any]:
+    def _open(self, path: str, method: str, seconds: float, body: bytes | None = None) -> Iterator[Any]:
         if "@" in self.url:
             raise CommandError("A worker's address holds no password. Give its token as ASPECTSTREAM_TOKEN.")
         if not self.url.startswith(("http://", "https://")):
             raise CommandError(f"{self.url} is not a worker's address, which looks like http://127.0.0.1:6066.")
         url = self.url.rstrip("/") + path
         try:
-            asked = urllib.request.Request(url, method=method)
+            asked = urllib.request.Request(url, body, method=method)
             if self.token:
                 asked.add_unredirected_header("Authorization", f"Bearer {self.token}")
             with _DIRECT.open(asked, timeout=seconds) as reply:
@@ -83,7 +84,7 @@ def _refusal(error: HTTPError) -> str:
     reason = error.reason
     with error, suppress(msgspec.DecodeError, KeyError):
         reason = msgspec.json.decode(error.read(), type=dict[str, str])["error"]
-    return f"The worker answered {error.code}: {reason}."
+    return f"The worker answered {error.code}: {str(reason).removesuffix('.')}."
 
 
 def with_query(path: str, **parameters: str | Sequence[str] | None) -> str:

@@ -1,7 +1,8 @@
-"""The commands that ask a worker about its models, or to change which one serves."""
+"""The commands that ask a worker about its models, or to edit one or change which serves."""
 
 import logging
 import sys
+from pathlib import Path
 from urllib.parse import quote
 
 import msgspec
@@ -9,8 +10,10 @@ from rich.table import Table
 
 from aspectstream.client.http import Worker, with_query
 from aspectstream.display.console import PlainConsole, printable
-from models.catalog import ModelInfo
+from aspectstream.errors import CommandError
+from models.catalog import AspectEdits, ModelInfo, ThemeEdits
 from streams.stats import Stats
+from trainer.declaration_rules import declarations_in
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +32,36 @@ def list_models(worker: Worker) -> None:
 def show_model(worker: Worker, version: str) -> None:
     info = worker.get(f"/models/{quote(version, safe='')}", ModelInfo)
     sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(info)) + b"\n")
+
+
+def edit(worker: Worker, file: Path, lang: str | None) -> None:
+    edits = _read_edits(file)
+    if version := worker.post(with_query("/aspects", lang=lang), edits)["version"]:
+        log.info("Published %s.", version)
+    if not version or declarations_in(edits) != AspectEdits():
+        log.info("The trainer takes it from here. `status` shows the outcome.")
+        _warn_if_no_trainer(worker)
+
+
+def preview(worker: Worker, file: Path, lang: str | None) -> None:
+    edits = _read_edits(file)
+    asked = [({"aspect": name}, AspectEdits(declare={name: own})) for name, own in edits.declare.items()]
+    asked += [
+        ({"theme": name}, AspectEdits(themes=ThemeEdits(declare={name: own})))
+        for name, own in edits.themes.declare.items()
+    ]
+    if not asked:
+        raise CommandError(f"{file} declares no aspect and no theme, so there is nothing to preview.")
+    for subject, one in asked:
+        caught = worker.post(with_query("/declarations/preview", lang=lang), one)
+        sys.stdout.buffer.write(msgspec.json.encode(subject | caught) + b"\n")
+        sys.stdout.buffer.flush()
+
+
+def _read_edits(file: Path) -> AspectEdits:
+    from trainer.options import read_toml
+
+    return read_toml(file, AspectEdits)
 
 
 def pin(worker: Worker, version: str) -> None:
@@ -50,6 +83,10 @@ def unpin(worker: Worker, lang: str | None) -> None:
 def retrain(worker: Worker, lang: str | None) -> None:
     requested = worker.post(with_query("/retrain", lang=lang))["requested"]
     log.info("Asked to retrain %s. `status` shows the outcome.", ", ".join(requested))
+    _warn_if_no_trainer(worker)
+
+
+def _warn_if_no_trainer(worker: Worker) -> None:
     if worker.get("/stats", Stats).trainer.state == "absent":
         log.warning("No trainer is running, so the request waits for one.")
 

@@ -15,6 +15,7 @@ from models.catalog import AspectEdits
 from models.languages.detection import language_of
 from streams.settings import Settings
 from trainer.corpus import Corpus, CorpusTooSmallError, parse_corpus
+from trainer.declaration_rules import check_declarations
 from trainer.options import Seeds, TrainOptions, read_toml
 
 log = logging.getLogger(__name__)
@@ -48,6 +49,7 @@ def train(
         seeds=read_toml(seeds, Seeds) if seeds else None,
         edits=read_toml(aspects, AspectEdits) if aspects else AspectEdits(),
     )
+    check_declarations(options.edits, predecessor.info if predecessor else None)
     with atomic_output(out) as stream:
         with Pool(AnalyzerRecipe(default_lang=lang, pipelines=settings.pipelines, starters=[lang]), cores) as pool:
             pool.expect(paths)

@@ -104,7 +104,7 @@ async def create_topics(settings: Settings) -> None:
         settings.dead_letter_topic: (1, KEPT_UNTIL_READ | roomy),
         settings.labels_topic: (1, KEPT_UNTIL_READ),
         settings.alerts_topic: (1, KEPT_UNTIL_READ),
-        settings.models_topic: (1, {"cleanup.policy": "compact"}),
+        settings.models_topic: (1, {"cleanup.policy": "compact"} | roomy),
     }
 
     async def create_missing(admin: Any) -> None:

@@ -39,6 +39,9 @@ local function join_corpus(id, lang, parsed)
   end
   redis.call('HSET', corpus, id, parsed)
   redis.call('SADD', prefix .. ':languages', lang)
+  if corpus_limit > 0 and redis.call('LPUSH', prefix .. ':recent:' .. lang, id) > corpus_limit then
+    redis.call('LTRIM', prefix .. ':recent:' .. lang, 0, corpus_limit - 1)
+  end
 end
 
 local orders, raises, superseded = {}, {}, {}

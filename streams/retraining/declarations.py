@@ -1,51 +1,98 @@
 """Declarations wait in Redis for a training. One that no training could honour is refused before it gets there."""
 
 import logging
+from collections.abc import Collection, Sequence
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
-from models.catalog import AspectEdits, ModelInfo
+from models.catalog import AspectEdits, Entry, ModelInfo
 from streams.settings import Settings
+from streams.state.aspect_edits import waiting_declarations
 from streams.state.store import Keys
+from streams.state.versions import serving_description
+from trainer.aspects.register import find_aspect, name_key, referred_to
+from trainer.declaration_rules import (
+    check_limits,
+    check_strict,
+    declarations_of,
+    declared_themes,
+    declares,
+    followed_by,
+    handle_of,
+)
 from trainer.errors import OptionError
 
 log = logging.getLogger(__name__)
 
 
-def checked_declarations(settings: Settings, redis: Any, lang: str, edits: AspectEdits) -> AspectEdits:
-    """The same edits, with each aspect to undeclare given by its present name."""
-    if edits.declare and settings.method == "paper":
-        raise OptionError("The trainer's method is paper, which cannot declare aspects. Set method to default first.")
-    if not edits.undeclare:
-        return edits
+def check_method(settings: Settings, edits: AspectEdits) -> None:
+    if declares(edits) and settings.method == "paper":
+        raise OptionError(
+            "The trainer's method is paper, which cannot declare aspects or themes. Set method to default first."
+        )
+
+
+def waiting_after(
+    settings: Settings, redis: Any, lang: str, configured: AspectEdits, edits: AspectEdits
+) -> AspectEdits:
+    """The declarations that will wait for a training once these have joined them."""
+    check_method(settings, edits)
     keys = Keys(settings.redis_prefix)
-    raw = redis.hget(keys.catalog, redis.hget(keys.serving, lang) or "")
-    info = msgspec.json.decode(raw, type=ModelInfo) if raw else None
-    names = {name: name for name, words in _waiting(redis, keys, lang).items() if words}
-    for aspect in info.declared if info else ():
-        names |= dict.fromkeys([aspect.id, aspect.name, *aspect.former_names], aspect.name)
-    for reference in edits.undeclare:
-        if reference not in names:
-            known = ", ".join(sorted(set(names.values()))) or "none"
-            raise OptionError(f"No aspect {reference!r} is declared. Declared: {known}.")
-    return replace(edits, undeclare=[names[reference] for reference in edits.undeclare])
+    info, waiting = serving_description(redis, keys, lang), waiting_declarations(redis, keys, lang)
+    held = declarations_of(info)
+    before = followed_by(held, waiting)
+    aspects, themes = (info.declared, declared_themes(info)) if info else ([], [])
+    # A theme has one polarity for good, so declaring it with the other takes the first declaration back.
+    turned = [
+        handle_of(theme, themes)
+        for name, declaration in edits.themes.declare.items()
+        for theme in referred_to(themes, name)
+        if theme.polarity != declaration.polarity
+    ]
+    undeclared = _handles("theme", edits.themes.undeclare, themes, before.themes.declare)
+    edits = replace(
+        edits,
+        undeclare=_handles("aspect", edits.undeclare, aspects, before.declare),
+        themes=replace(edits.themes, undeclare=undeclared + turned),
+    )
+    waiting = followed_by(waiting, edits)
+    given = followed_by(configured, waiting)
+    check_strict(given, info)
+    if edits.declare or edits.themes.declare:
+        check_limits(together := followed_by(held, given))
+        _check_aspects_of_themes(edits, together.declare, info)
+    return waiting
 
 
 def with_waiting_declarations(settings: Settings, redis: Any, lang: str, configured: AspectEdits) -> AspectEdits:
     """The edits for a training: those of the aspects file, and over them those made through HTTP."""
-    waiting = _waiting(redis, Keys(settings.redis_prefix), lang)
-    if settings.method == "paper" and any(waiting.values()):
-        log.warning("Declarations are dropped, because the paper's method cannot follow them: %s", ", ".join(waiting))
-        waiting = {}
-    return replace(
-        configured,
-        declare={name: words for name, words in (configured.declare | waiting).items() if words},
-        undeclare=[*configured.undeclare, *(name for name, words in waiting.items() if not words)],
-    )
+    waiting = waiting_declarations(redis, Keys(settings.redis_prefix), lang)
+    if settings.method == "paper" and declares(waiting):
+        names = ", ".join([*waiting.declare, *waiting.themes.declare])
+        log.warning("Declarations are dropped, because the paper's method cannot follow them: %s", names)
+        return configured
+    return followed_by(configured, waiting)
 
 
-def _waiting(redis: Any, keys: Keys, lang: str) -> dict[str, list[str]]:
-    """A name with no words is to be undeclared."""
-    return {name.decode(): msgspec.json.decode(words) for name, words in redis.hgetall(keys.declared(lang)).items()}
+def _handles(kind: str, references: list[str], held: Sequence[Entry], declared: Collection[str]) -> list[str]:
+    """Each one to undeclare, as `declared` names it."""
+    handles = []
+    for reference in references:
+        found = [handle_of(entry, held) for entry in referred_to(held, reference)]
+        found += [name for name in declared if name_key(name) == name_key(reference)]
+        if not found:
+            raise OptionError(
+                f"No {kind} {reference!r} is declared. Declared: {', '.join(sorted(declared)) or 'none'}."
+            )
+        handles += found
+    return handles
+
+
+def _check_aspects_of_themes(edits: AspectEdits, declared: Collection[str], info: ModelInfo | None) -> None:
+    names = set(map(name_key, declared))
+    for name, theme in edits.themes.declare.items():
+        if (aspect := theme.aspect) is None or name_key(aspect) in names:
+            continue
+        if not (info and find_aspect(info.aspects, aspect)):
+            raise OptionError(f"There is no aspect {aspect!r} for the theme {name!r}. Declare it too, or leave it out.")

@@ -1,4 +1,4 @@
-"""Runs in the training process: reads Redis and makes a candidate, by training or by editing. It writes nothing."""
+"""Runs in a child process: reads Redis, and makes a candidate or a preview. It writes nothing."""
 
 import logging
 from collections.abc import Callable
@@ -15,18 +15,23 @@ from models.process import tune_process
 from streams.logs import describe_failure
 from streams.outages import is_outage
 from streams.retraining.declarations import with_waiting_declarations
+from streams.retraining.new_themes import RECENT_REVIEWS, do_new_themes_matter, new_themes
 from streams.settings import Settings
-from streams.state.ledger import read_corpus, read_counts
+from streams.state.ledger import read_corpus, read_counts, read_parsed, read_recent
 from streams.state.store import Keys, connect
-from streams.state.versions import Candidate, is_starter, predecessor, version_order
+from streams.state.versions import SNAPSHOTS_KEPT, Candidate, is_starter, predecessor, version_order
 from streams.stats import Conclusion
+from trainer.declaration_rules import check_limits, check_strict, declares, meanings_of
 from trainer.errors import OptionError
 
 # The scheduler imports this module to name its functions, so the heavy imports wait until they are called.
 if TYPE_CHECKING:
+    from models.parsed import ParsedReview
     from models.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
+
+_PREVIEWED_REVIEWS = 2_000
 
 
 class Result(Struct, frozen=True):
@@ -35,6 +40,7 @@ class Result(Struct, frozen=True):
     outcome: Conclusion
     reason: str
     candidate: Candidate | None = None
+    wants_recent: bool = False  # the latest reviews should be scored again by the candidate
 
 
 def run_job(job: Callable[[], Result]) -> Result:
@@ -60,8 +66,15 @@ def configured_edits(settings: Settings) -> AspectEdits:
         edits = read_toml(settings.aspects, AspectEdits)
     except OSError as error:
         raise OptionError(f"Cannot read {settings.aspects}, named by the setting aspects: {error.strerror}.") from None
-    if edits.declare and settings.method == "paper":
-        raise OptionError(f"The paper's method cannot declare aspects. Remove [declare] from {settings.aspects}.")
+    if declares(edits) and settings.method == "paper":
+        raise OptionError(
+            f"The paper's method cannot declare aspects or themes. Remove [declare] from {settings.aspects}, "
+            "with any strict and [themes.declare]."
+        )
+    try:
+        check_limits(edits)
+    except OptionError as error:
+        raise OptionError(f"Cannot use {settings.aspects}: {error}") from None
     return edits
 
 
@@ -82,6 +95,7 @@ def train_candidate(settings: Settings, lang: str, version: str) -> Result:
             edits = with_waiting_declarations(settings, redis, lang, edits)
             base, serving = _serving(redis, keys, lang)
             abandoned = _abandoned(redis, keys, serving.info)
+        check_strict(edits, serving.info)
         options = TrainOptions(version=version, method=settings.method, pipeline=pipeline, edits=edits)
         labels = Corpus.from_parsed(lang, labelled) if labelled else None
         snapshot = train(corpus, counts, options, previous=serving, abandoned=abandoned, labels=labels)
@@ -91,33 +105,95 @@ def train_candidate(settings: Settings, lang: str, version: str) -> Result:
     reason = f"{decision.reason}. {about_stars(snapshot.info)}" if snapshot.info.ratings_set_aside else decision.reason
     if not decision.accepted:
         return Result("rejected", reason)
-    return Result("accepted", reason, _candidate(snapshot, base))
+    del corpus, counts
+    return Result("accepted", reason, _candidate(snapshot, base), _wants_recent(settings, snapshot, serving.info))
+
+
+def _wants_recent(settings: Settings, snapshot: "Snapshot", previous: ModelInfo) -> bool:
+    # The starter's answers are all scored again anyway.
+    if not settings.rescores_recent or (previous.provisional and settings.rescore_provisional):
+        return False
+    if meanings_of(snapshot.info) != meanings_of(previous):
+        return True
+    with connect(settings) as redis:
+        recent = _recent(redis, Keys(settings.redis_prefix), snapshot.lang)
+    return do_new_themes_matter(settings, snapshot, previous, recent)
+
+
+def themed_candidate(settings: Settings, lang: str, version: str) -> Result:
+    """The serving model with the new themes of the latest reviews. No polarity changes, so the gate is not asked."""
+    from trainer.themes.discovery import with_new_themes
+
+    from trainer.corpus import Corpus
+
+    keys = Keys(settings.redis_prefix)
+    with connect(settings) as redis:
+        base, serving = _serving(redis, keys, lang, latest=SNAPSHOTS_KEPT)
+        recent = _recent(redis, keys, lang)
+    themed = with_new_themes(_unchanged(serving), Corpus(lang, recent)) if recent else None
+    if not themed or not do_new_themes_matter(settings, themed, serving.info, recent):
+        return Result("rejected", "no new theme is common")
+    new = new_themes(themed.info, serving.info)
+    # Only ids, since the log must hold no reviewer's words.
+    reason = ", ".join(theme.id for theme in themed.info.themes if theme.id in new)
+    return Result("accepted", reason, _successor(themed, version, base), settings.rescores_recent)
 
 
 def edit_candidate(settings: Settings, lang: str, version: str, edits: AspectEdits) -> Result:
-    """The serving model with other aspects. No polarity changes, so the gate is not asked."""
+    """The serving model with other aspects or themes. No polarity changes, so the gate is not asked."""
     from trainer.edits import apply_edits
 
     with connect(settings) as redis:
         base, serving = _serving(redis, Keys(settings.redis_prefix), lang)
-    unchanged = AspectChanges(kept=[aspect.id for aspect in serving.info.active])
-    # Renamed afterwards, so that a refusal names the version that the user knows.
-    edited = apply_edits(replace(serving, info=replace(serving.info, changes=unchanged)), edits)
-    info = replace(edited.info, version=version, previous=serving.version)
-    return Result("accepted", "edited", _candidate(replace(edited, info=info), base))
+    return Result("accepted", "edited", _successor(apply_edits(_unchanged(serving), edits), version, base))
+
+
+def preview(settings: Settings, lang: str, edits: AspectEdits) -> bytes:
+    """What one declaration would catch in a sample of the corpus, as JSON."""
+    tune_process()
+    from trainer.preview import caught_by
+
+    from models.keys import key_of
+    from trainer.corpus import Corpus
+
+    keys = Keys(settings.redis_prefix)
+    with connect(settings) as redis:
+        serving = _nearest_readable(redis, keys, lang, (redis.hget(keys.serving, lang) or b"").decode())
+        # The same sample each time, so that two wordings compare.
+        ids = sorted(redis.hkeys(keys.corpus(lang)), key=lambda id_: key_of(id_.decode()))[:_PREVIEWED_REVIEWS]
+        corpus = Corpus.from_parsed(lang, read_parsed(redis, keys, lang, ids))
+    if not corpus:
+        raise OptionError("There are no reviews to try it on yet.")
+    return msgspec.json.encode(caught_by(edits, serving, corpus))
+
+
+def _recent(redis: Any, keys: Keys, lang: str) -> list["ParsedReview"]:
+    from models.parsed import ParsedReview
+
+    return list(map(ParsedReview.from_bytes, read_recent(redis, keys, lang, RECENT_REVIEWS)))
+
+
+def _unchanged(serving: "Snapshot") -> "Snapshot":
+    """It keeps its version for now, so that a refusal names the one that the user knows."""
+    changes = AspectChanges(kept=[aspect.id for aspect in serving.info.active])
+    return replace(serving, info=replace(serving.info, changes=changes))
+
+
+def _successor(changed: "Snapshot", version: str, base: str) -> Candidate:
+    return _candidate(replace(changed, info=replace(changed.info, version=version, previous=changed.version)), base)
 
 
 def _candidate(snapshot: "Snapshot", base: str) -> Candidate:
     return Candidate(snapshot.to_bytes(), msgspec.json.encode(snapshot.info), base)
 
 
-def _serving(redis: Any, keys: Keys, lang: str) -> tuple[str, "Snapshot"]:
-    """The version that Redis names, and the snapshot that workers serve for it, with every aspect ever described."""
+def _serving(redis: Any, keys: Keys, lang: str, *, latest: int | None = None) -> tuple[str, "Snapshot"]:
+    """The version that Redis names, and the snapshot that workers serve for it, with what other versions describe."""
     from trainer.aspects.register import recalling
 
     base = (redis.hget(keys.serving, lang) or b"").decode()
     snapshot = _nearest_readable(redis, keys, lang, base)
-    return base, replace(snapshot, info=recalling(snapshot.info, _catalog(redis, keys, lang).values()))
+    return base, replace(snapshot, info=recalling(snapshot.info, _catalog(redis, keys, lang, latest).values()))
 
 
 def _abandoned(redis: Any, keys: Keys, serving: ModelInfo) -> list["Snapshot"]:
@@ -135,11 +211,13 @@ def _abandoned(redis: Any, keys: Keys, serving: ModelInfo) -> list["Snapshot"]:
     return snapshots
 
 
-def _catalog(redis: Any, keys: Keys, lang: str) -> dict[str, ModelInfo]:
+def _catalog(redis: Any, keys: Keys, lang: str, latest: int | None = None) -> dict[str, ModelInfo]:
     """A language's descriptions by version, the latest first."""
-    stored = {name.decode(): raw for name, raw in redis.hscan_iter(keys.catalog, match=f"{lang}-*")}
-    latest_first = sorted(stored, key=version_order, reverse=True)
-    return {version: msgspec.json.decode(stored[version], type=ModelInfo) for version in latest_first}
+    versions = [name.decode() for name in redis.hkeys(keys.catalog) if name.startswith(f"{lang}-".encode())]
+    return {
+        version: msgspec.json.decode(redis.hget(keys.catalog, version), type=ModelInfo)
+        for version in sorted(versions, key=version_order, reverse=True)[:latest]
+    }
 
 
 def _nearest_readable(redis: Any, keys: Keys, lang: str, version: str | None) -> "Snapshot":

@@ -1,7 +1,8 @@
-"""The trainer role: decides when to retrain, holds the cluster's lock meanwhile, and publishes the result."""
+"""The trainer role: decides when to retrain or look for new themes, and publishes under the cluster's lock."""
 
 import asyncio
 import logging
+import secrets
 import signal
 import threading
 import time
@@ -18,14 +19,16 @@ from redis.exceptions import LockError, RedisError
 from models.catalog import AspectEdits
 from streams.children import kill_child, spawn_child
 from streams.outages import is_outage
-from streams.retraining.declarations import checked_declarations
-from streams.retraining.job import Result, configured_edits, edit_candidate, run_job, train_candidate
+from streams.retraining.declarations import waiting_after
+from streams.retraining.job import Result, configured_edits, edit_candidate, run_job, themed_candidate, train_candidate
+from streams.retraining.new_themes import Look, is_look_due
 from streams.settings import Settings
 from streams.state.aspect_edits import EditOutcome, QueuedEdits, conclude_edits, oldest_edits
 from streams.state.compatibility import check_redis
-from streams.state.store import Keys, connect
-from streams.state.versions import Candidate, next_number, publish, version_name
+from streams.state.store import LOOKING, Keys, connect
+from streams.state.versions import Candidate, is_starter, next_number, publish, version_name
 from streams.stats import Attempt, Progress, Trigger
+from trainer.declaration_rules import declarations_in
 from trainer.errors import OptionError
 
 log = logging.getLogger(__name__)
@@ -87,19 +90,29 @@ class _Scheduler:
     def do_what_is_due(self) -> None:
         self._redis.set(self._keys.trainer_alive, "", ex=_ALIVE_SECONDS)
         for lang in self._settings.served_languages:
-            if self._stopping.is_set() or not (self._edits(lang) or self._due(lang)) or not self._lock.acquire():
+            if self._stopping.is_set() or not (task := self._task(lang)):
+                continue
+            token = (LOOKING if task.func == self._look else b"") + secrets.token_hex(16).encode()
+            if not self._lock.acquire(token=token):
                 continue
             try:
-                # Another trainer may have finished between the first look and the lock.
-                if queued := self._edits(lang):
-                    self._edit(lang, queued)
-                elif due := self._due(lang):
-                    self._retrain(lang, *due)
+                # Another trainer may have finished between the first glance and the lock.
+                if (again := self._task(lang)) and again.func == task.func:
+                    again()
             except LockError:
                 log.warning("The trainer's lock expired, so its work on %s is dropped", lang)
             finally:
                 with suppress(LockError):
                     self._lock.release()
+
+    def _task(self, lang: str) -> "partial[None] | None":
+        """A user's wishes come first. Looks come before other trainings, which on a fast stream are always due."""
+        if queued := self._edits(lang):
+            return partial(self._edit, lang, queued)
+        due = self._due(lang)
+        if not (due and due[0] == "request") and (changes := self._changes_to_look_at(lang)):
+            return partial(self._look, lang, changes)
+        return due and partial(self._retrain, lang, *due)
 
     def _is_pinned(self, lang: str) -> bool:
         return bool(self._redis.hexists(self._keys.pinned, lang))
@@ -122,17 +135,44 @@ class _Scheduler:
         trigger = why_due(self._settings, progress, last, up_since=self._up_since, now=datetime.now(UTC))
         return (trigger, progress) if trigger and not self._is_pinned(lang) else None
 
+    def _changes_to_look_at(self, lang: str) -> int | None:
+        """The language's count of changes, if a look for new themes is due."""
+        keys = self._keys
+        reads = self._redis.pipeline().hget(keys.serving, lang).hget(keys.totals, f"changes:{lang}")
+        serving, changes, raw, is_pinned = reads.hget(keys.looks, lang).hexists(keys.pinned, lang).execute()
+        if is_pinned or self._settings.method == "paper" or not serving or is_starter(serving.decode()):
+            return None
+        last = msgspec.json.decode(raw, type=Look) if raw else Look(0, self._up_since)
+        return int(changes) if is_look_due(self._settings, int(changes or 0), last, datetime.now(UTC)) else None
+
+    def _gives_way(self, lang: str) -> bool:
+        """A user is waiting for an edit, and the next model must build on it. What is cut short stays due."""
+        return self._is_pinned(lang) or any(map(self._edits, self._settings.served_languages))
+
+    def _look(self, lang: str, changes: int) -> None:
+        number = next_number(self._redis, self._keys, lang)
+        version = version_name(lang, number)
+        job = partial(themed_candidate, self._settings, lang, version)
+        if not (result := self._in_child(job, partial(self._gives_way, lang))):
+            return
+
+        def record(transaction: Any) -> None:
+            transaction.hset(self._keys.looks, lang, msgspec.json.encode(Look(changes, datetime.now(UTC))))
+            if result.wants_recent:
+                transaction.sadd(self._keys.wanting_recent, version)
+
+        if result.outcome == "failed":
+            log.error("The look for new themes of %s failed: %s", lang, result.reason)
+        if self._publish(lang, number, result.candidate, record) and result.candidate:
+            log.info("Published %s, with new themes from the latest reviews: %s", version, result.reason)
+
     def _retrain(self, lang: str, trigger: Trigger, progress: Progress) -> None:
         number = next_number(self._redis, self._keys, lang)
         version = version_name(lang, number)
         log.info("Training %s (trigger: %s)", version, trigger)
         started = time.monotonic()
-
-        # A user is waiting for an edit, and the next training must build on it. This one stays due.
-        def gives_way() -> bool:
-            return self._is_pinned(lang) or any(map(self._edits, self._settings.served_languages))
-
-        if not (result := self._in_child(partial(train_candidate, self._settings, lang, version), gives_way)):
+        job = partial(train_candidate, self._settings, lang, version)
+        if not (result := self._in_child(job, partial(self._gives_way, lang))):
             log.info("The training of %s was cut short, and stays due", version)
             return
         attempt = Attempt(
@@ -148,7 +188,9 @@ class _Scheduler:
         def record(transaction: Any) -> None:
             transaction.hset(self._keys.attempts, lang, msgspec.json.encode(attempt))
             if result.candidate:
-                transaction.delete(self._keys.declared(lang))
+                transaction.delete(self._keys.declarations(lang), self._keys.declared(lang))
+            if result.wants_recent:
+                transaction.sadd(self._keys.wanting_recent, version)
 
         if self._publish(lang, number, result.candidate, record):
             level = logging.ERROR if result.outcome == "failed" else logging.INFO
@@ -159,21 +201,22 @@ class _Scheduler:
     def _edit(self, lang: str, queued: QueuedEdits) -> None:
         number = next_number(self._redis, self._keys, lang)
         version, candidate, outcome = version_name(lang, number), None, EditOutcome()
-        try:
-            queued = QueuedEdits(queued.id, checked_declarations(self._settings, self._redis, lang, queued.edits))
-        except OptionError as error:
-            outcome = EditOutcome(error=str(error))
-        edits = queued.edits
+        edits, declared, waiting = queued.edits, declarations_in(queued.edits), None
+        if declared != AspectEdits():
+            try:
+                waiting = waiting_after(self._settings, self._redis, lang, configured_edits(self._settings), declared)
+            except OptionError as error:
+                outcome = EditOutcome(error=str(error))
         # Declarations alone make no version: they take a training.
-        if not outcome.error and edits != AspectEdits(declare=edits.declare, undeclare=edits.undeclare):
+        if not outcome.error and edits != declared:
             job = partial(edit_candidate, self._settings, lang, version, edits)
             if not (result := self._in_child(job, lambda: False)):
                 return
             candidate = result.candidate
             outcome = EditOutcome(version) if candidate else EditOutcome(error=result.reason)
-        record = partial(conclude_edits, keys=self._keys, lang=lang, queued=queued, outcome=outcome)
+        record = partial(conclude_edits, keys=self._keys, lang=lang, queued=queued, outcome=outcome, waiting=waiting)
         if self._publish(lang, number, candidate, record):
-            log.info("Edits to the aspects of %s: %s", lang, outcome.error or outcome.version or "a training is due")
+            log.info("Edits to the model of %s: %s", lang, outcome.error or outcome.version or "a training is due")
 
     def _publish(self, lang: str, number: int, candidate: Candidate | None, record: Callable[[Any], None]) -> bool:
         token = self._lock.local.token

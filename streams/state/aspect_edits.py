@@ -1,4 +1,4 @@
-"""A user's edits to aspects wait in Redis for the trainer, which alone publishes models."""
+"""A user's edits to aspects and themes wait in Redis for the trainer, which alone publishes models."""
 
 import asyncio
 import secrets
@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from models.catalog import AspectEdits
 from streams.state.store import Keys
+from trainer.declaration_rules import followed_by
 
 _PATIENCE_SECONDS = 20
 _OUTCOME_SECONDS = 60
@@ -43,11 +44,26 @@ def oldest_edits(redis: Any, keys: Keys, lang: str) -> QueuedEdits | None:
     return msgspec.json.decode(raw, type=QueuedEdits) if raw else None
 
 
-def conclude_edits(transaction: Any, keys: Keys, lang: str, queued: QueuedEdits, outcome: EditOutcome) -> None:
-    """Part of the transaction that publishes them, so that a crash neither loses nor repeats them."""
+def conclude_edits(
+    transaction: Any, keys: Keys, lang: str, queued: QueuedEdits, outcome: EditOutcome, waiting: AspectEdits | None
+) -> None:
+    """Part of the transaction that publishes them, so that a crash neither loses nor repeats them.
+
+    `waiting` is all the declarations for the next training, if these edits have changed them.
+    """
     transaction.lpop(keys.edits(lang))
     transaction.set(keys.edit_outcome(queued.id), msgspec.json.encode(outcome), ex=_OUTCOME_SECONDS)
-    waiting = {name: list[str]() for name in queued.edits.undeclare} | queued.edits.declare
     if waiting and not outcome.error:
-        declared = {name: msgspec.json.encode(words) for name, words in waiting.items()}
-        transaction.hset(keys.declared(lang), mapping=declared).hincrby(keys.retrain_requests, lang)
+        transaction.set(keys.declarations(lang), msgspec.json.encode(waiting)).delete(keys.declared(lang))
+        transaction.hincrby(keys.retrain_requests, lang)
+
+
+def waiting_declarations(redis: Any, keys: Keys, lang: str) -> AspectEdits:
+    raw, stored = redis.pipeline().get(keys.declarations(lang)).hgetall(keys.declared(lang)).execute()
+    # Earlier releases left a list of words for each name, and an empty one to undeclare it.
+    lists = {name.decode(): msgspec.json.decode(words) for name, words in stored.items()}
+    earlier = AspectEdits(
+        declare={name: words for name, words in lists.items() if words},
+        undeclare=[name for name, words in lists.items() if not words],
+    )
+    return followed_by(earlier, msgspec.json.decode(raw, type=AspectEdits)) if raw else earlier

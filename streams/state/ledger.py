@@ -183,3 +183,14 @@ def read_counts(redis: Any, keys: Keys, lang: str) -> dict[str, int]:
 def read_corpus(redis: Any, keys: Keys, lang: str) -> list[bytes]:
     """The parsed reviews of a language, in no order. A scan may repeat one, hence the dict."""
     return list(dict(redis.hscan_iter(keys.corpus(lang), count=500)).values())
+
+
+def read_recent(redis: Any, keys: Keys, lang: str, most: int) -> list[bytes]:
+    """The latest parsed reviews, newest first, but for the few that a full corpus has already replaced."""
+    return read_parsed(redis, keys, lang, list(dict.fromkeys(redis.lrange(keys.recent(lang), 0, most - 1))))
+
+
+def read_parsed(redis: Any, keys: Keys, lang: str, ids: Sequence[bytes]) -> list[bytes]:
+    """Of those that are in the corpus, in order."""
+    pages = (redis.hmget(keys.corpus(lang), ids[first : first + _PAGE]) for first in range(0, len(ids), _PAGE))
+    return [parsed for page in pages for parsed in page if parsed]

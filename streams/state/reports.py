@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from streams.state.store import FORMAT, Keys
+from streams.state.store import FORMAT, LOOKING, Keys
 from streams.state.versions import version_order
 from streams.stats import AgentStats, Attempt, DashboardStats, Latency, Stats, TrainerStats, WorkerStats
 
@@ -45,7 +45,7 @@ async def cluster_stats(redis: Any, keys: Keys, own: WorkerStats, lag: int | Non
     (
         (reviews, dead_letters, superseded, skipped, unreachable),
         (labels, superseded_labels),
-        training,
+        lock,
         alive,
         attempts,
         pinned,
@@ -57,7 +57,7 @@ async def cluster_stats(redis: Any, keys: Keys, own: WorkerStats, lag: int | Non
         redis.pipeline()
         .hmget(keys.totals, ["reviews", "dead_letters", "superseded", "skipped", "unreachable"])
         .hmget(keys.labels.totals, ["reviews", "superseded"])
-        .exists(keys.trainer_lock)
+        .get(keys.trainer_lock)
         .exists(keys.trainer_alive)
         .hgetall(keys.attempts)
         .hgetall(keys.pinned)
@@ -85,7 +85,7 @@ async def cluster_stats(redis: Any, keys: Keys, own: WorkerStats, lag: int | Non
         pinned={lang.decode(): version.decode() for lang, version in pinned.items()},
         agents={name: _combined([each.agents[name] for each in workers if name in each.agents]) for name in own.agents},
         trainer=TrainerStats(
-            "absent" if not alive else "training" if training else "idle",
+            "absent" if not alive else "training" if lock and not lock.startswith(LOOKING) else "idle",
             {lang.decode(): msgspec.json.decode(raw, type=Attempt) for lang, raw in attempts.items()},
         ),
         dashboard=DashboardStats("serving", dashboard_lag and int(dashboard_lag)) if dashboard else DashboardStats(),

@@ -14,6 +14,8 @@ from streams.settings import Settings, SettingsError
 
 # Of every key and value. docs/operations.md says which changes keep the number.
 FORMAT = 2
+# Begins the token in the trainer's lock while its holder only looks for new themes.
+LOOKING = b"looking:"
 
 _CONNECTION: dict[str, Any] = {"socket_timeout": 30, "socket_connect_timeout": 3, "protocol": 2}
 # These close the connection, so that after a failover the host's name is looked up again. The client itself repeats
@@ -48,6 +50,9 @@ class Keys(Struct, frozen=True):
     def corpus(self, lang: str) -> str:
         return f"{self.prefix}:corpus:{lang}"
 
+    def recent(self, lang: str) -> str:
+        return f"{self.prefix}:recent:{lang}"
+
     @property
     def languages(self) -> str:
         return f"{self.prefix}:languages"
@@ -81,6 +86,10 @@ class Keys(Struct, frozen=True):
         return f"{self.prefix}:catalog"
 
     @property
+    def recalled(self) -> str:
+        return f"{self.prefix}:catalog:recalled"
+
+    @property
     def unannounced(self) -> str:
         return f"{self.prefix}:unannounced"
 
@@ -100,11 +109,18 @@ class Keys(Struct, frozen=True):
     def attempts(self) -> str:
         return f"{self.prefix}:trainer:attempts"
 
+    @property
+    def looks(self) -> str:
+        return f"{self.prefix}:trainer:looks"
+
     def edits(self, lang: str) -> str:
         return f"{self.prefix}:trainer:edits:{lang}"
 
     def edit_outcome(self, edit_id: str) -> str:
         return f"{self.prefix}:trainer:edit:{edit_id}"
+
+    def declarations(self, lang: str) -> str:
+        return f"{self.prefix}:trainer:declarations:{lang}"
 
     def declared(self, lang: str) -> str:
         return f"{self.prefix}:trainer:declared:{lang}"
@@ -128,6 +144,10 @@ class Keys(Struct, frozen=True):
     @property
     def to_rescore(self) -> str:
         return f"{self.prefix}:rescore"
+
+    @property
+    def wanting_recent(self) -> str:
+        return f"{self.prefix}:rescore:recent"
 
     @property
     def being_rescored(self) -> str:

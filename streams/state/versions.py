@@ -6,9 +6,10 @@ from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
+from msgspec.structs import asdict, replace
 from redis.exceptions import WatchError
 
-from models.catalog import ModelInfo
+from models.catalog import ModelInfo, Theme
 from streams.state.store import Keys
 
 SNAPSHOTS_KEPT = 10
@@ -30,6 +31,10 @@ class _Descent(Struct):
     previous: str | None = None
 
 
+class _Described(ModelInfo, frozen=True, kw_only=True):
+    theme_ids: tuple[str, ...] = ()  # of an abridged description: the themes that its model could find
+
+
 def version_name(lang: str, number: int) -> str:
     return f"{lang}-{number}"
 
@@ -47,6 +52,33 @@ def is_starter(version: str) -> bool:
 def predecessor(info: bytes | None) -> str | None:
     """The version that the one described succeeded."""
     return msgspec.json.decode(info, type=_Descent).previous if info else None
+
+
+def expired_by(version: str) -> str | None:
+    """The version whose snapshot is dropped when this one is published."""
+    lang, number = version_order(version)
+    return version_name(lang, number - SNAPSHOTS_KEPT) if number > SNAPSHOTS_KEPT else None
+
+
+def abridged(raw: bytes) -> bytes:
+    """A description without its bulk, which later versions repeat: themes, dormant aspects and declarations' prose."""
+    try:
+        info = msgspec.json.decode(raw, type=_Described)
+    except msgspec.DecodeError:
+        return raw
+    aspects = [
+        replace(aspect, description="", examples=[])
+        for aspect in info.aspects
+        if not aspect.dormant or aspect.hidden or aspect.merged_into or aspect.id in info.id_map.values()
+    ]
+    theme_ids = (*info.theme_ids, *(theme.id for theme in info.themes if not theme.dormant))
+    return msgspec.json.encode(replace(info, aspects=aspects, themes=[], theme_ids=theme_ids))
+
+
+def serving_description(redis: Any, keys: Keys, lang: str) -> ModelInfo | None:
+    """None until a worker has started."""
+    raw = redis.hget(keys.catalog, redis.hget(keys.serving, lang) or f"{lang}-starter")
+    return msgspec.json.decode(raw, type=ModelInfo) if raw else None
 
 
 def next_number(redis: Any, keys: Keys, lang: str) -> int:
@@ -75,11 +107,15 @@ def publish(
             return False
         if candidate and candidate.base not in (None, (transaction.hget(keys.serving, lang) or b"").decode()):
             return False
+        expired = expired_by(version := version_name(lang, number))
+        described = expired and transaction.hget(keys.catalog, expired)
         transaction.multi()
         if candidate:
-            version = version_name(lang, number)
             transaction.set(keys.snapshot(version), candidate.raw)
-            transaction.delete(keys.snapshot(version_name(lang, number - SNAPSHOTS_KEPT)))
+            if expired:
+                transaction.delete(keys.snapshot(expired))
+            if described:
+                transaction.hset(keys.catalog, expired, abridged(described))
             transaction.hset(keys.serving, lang, version)
             transaction.hset(keys.catalog, version, candidate.info).sadd(keys.unannounced, version)
         bookkeeping(transaction)
@@ -110,12 +146,19 @@ async def roll_back(redis: Any, keys: Keys, lang: str) -> str:
 
 
 async def read_descriptions(redis: Any, keys: Keys) -> list[ModelInfo]:
-    """Oldest first, without what something else wrote to the models topic."""
+    """Oldest first, without what something else wrote to the models topic.
+
+    An abridged one gets its themes back, as the next version that lists them describes them.
+    """
     found = []
-    for raw in await read_catalog(redis, keys):
+    themes: dict[tuple[str, str], Theme] = {}
+    for raw in reversed(await read_catalog(redis, keys)):
         with suppress(msgspec.DecodeError):
-            found.append(msgspec.json.decode(raw, type=ModelInfo))
-    return found
+            fields = asdict(info := msgspec.json.decode(raw, type=_Described))
+            themes |= {(info.lang, theme.id): replace(theme, dormant=False) for theme in info.themes}
+            restored = [theme for id_ in fields.pop("theme_ids") if (theme := themes.get((info.lang, id_)))]
+            found.append(ModelInfo(**fields | {"themes": info.themes + restored}))
+    return found[::-1]
 
 
 async def read_catalog(redis: Any, keys: Keys) -> list[Raw]:

@@ -10,19 +10,23 @@ from typing import Any
 import msgspec
 from aiohttp import web
 
-from models.catalog import AspectEdits
+from models.catalog import AspectEdits, ThemeEdits
 from models.review import Review, decode_fields
 from streams.kafka.broker import Broker
 from streams.records import Outgoing, Source, decode_label
+from streams.retraining.declarations import check_method
 from streams.settings import Settings
 from streams.state.aspect_edits import submit_edits
 from streams.state.store import Keys
 from streams.state.versions import VersionError, pin, roll_back, version_order
+from streams.web.declaring import Previewer, read_declarations
 from streams.web.replies import RequestError, decode_each, json_reply, read_body
 from streams.worker.analysis import AnalysisProcess
 from streams.worker.dead_letters import DeadLetter, DeadLetters, LetterReport
 from streams.worker.delivery import Delivery
 from streams.worker.rescoring import queue_history
+from trainer.declaration_rules import check_limits
+from trainer.errors import OptionError
 
 _SEND_SECONDS = 10
 
@@ -36,12 +40,15 @@ class Controls:
     analysis: AnalysisProcess
     delivery: Delivery
     dead_letters: DeadLetters
+    previewer: Previewer
 
     def routes(self) -> list[web.RouteDef]:
         return [
             web.post("/retrain", self.retrain),
             web.post("/rescore", self.rescore),
             web.post("/aspects", self.aspects),
+            web.get("/declarations", self.declarations),
+            web.post("/declarations/preview", self.preview),
             web.post("/labels", self.labels),
             web.post("/models/{version}/pin", self.pin),
             web.post("/models/rollback", self.roll_back),
@@ -65,19 +72,31 @@ class Controls:
         return json_reply({"queued": await queue_history(self.redis, self.keys, serving)}, status=202)
 
     async def aspects(self, request: web.Request) -> web.Response:
-        lang = self._lang(request)
-        try:
-            edits = msgspec.convert(decode_fields(await read_body(request)), AspectEdits)
-        except ValueError as error:
-            raise RequestError(400, f"not edits to aspects: {error}") from None
+        lang, edits = self._lang(request), await _read_edits(request)
         if edits == AspectEdits():
-            raise RequestError(400, "give at least one of rename, merge, unmerge, hide, show, declare and undeclare")
+            raise RequestError(
+                400, "give at least one of rename, merge, unmerge, hide, show, declare, undeclare, strict and themes"
+            )
         await self._refuse_if_pinned(lang)
         outcome = await submit_edits(self.redis, self.keys, lang, edits)
         if outcome and outcome.error:
             raise RequestError(400, outcome.error)
         version = outcome.version if outcome else None
         return json_reply({"version": version}, status=200 if version else 202)
+
+    async def declarations(self, request: web.Request) -> web.Response:
+        return json_reply(await asyncio.to_thread(read_declarations, self.settings, self._lang(request)))
+
+    async def preview(self, request: web.Request) -> web.Response:
+        lang, edits = self._lang(request), await _read_edits(request)
+        declared = AspectEdits(declare=edits.declare, themes=ThemeEdits(declare=edits.themes.declare))
+        if edits != declared or len(edits.declare) + len(edits.themes.declare) != 1:
+            raise RequestError(400, "a preview takes the declaration of one aspect or one theme, and nothing else")
+        try:
+            check_method(self.settings, edits)
+            return json_reply(msgspec.Raw(await self.previewer.preview(lang, edits)))
+        except OptionError as error:
+            raise RequestError(400, str(error)) from None
 
     async def labels(self, request: web.Request) -> web.Response:
         records = decode_each(await read_body(request), self._label_record)
@@ -152,6 +171,17 @@ class Controls:
     async def _refuse_if_pinned(self, *languages: str) -> None:
         if pinned := [each.decode() for each in await self.redis.hmget(self.keys.pinned, languages) if each]:
             raise RequestError(409, f"{pinned[0]} is pinned; `aspectstream models unpin` lets new models in again")
+
+
+async def _read_edits(request: web.Request) -> AspectEdits:
+    try:
+        edits = msgspec.convert(decode_fields(await read_body(request)), AspectEdits)
+        check_limits(edits)
+    except OptionError as error:
+        raise RequestError(400, str(error)) from None
+    except ValueError as error:
+        raise RequestError(400, f"not edits to aspects or themes: {error}") from None
+    return edits
 
 
 def _report(letter: DeadLetter) -> LetterReport:

@@ -15,7 +15,7 @@ from streams.records import Outgoing
 from streams.settings import Settings
 from streams.state.compatibility import check_redis
 from streams.state.store import Keys
-from streams.state.versions import is_starter, predecessor, version_order
+from streams.state.versions import abridged, expired_by, is_starter, predecessor, version_order
 from streams.worker.analysis import AnalysisDiedError, AnalysisProcess
 from streams.worker.reading import UnusableSnapshotError
 
@@ -42,11 +42,22 @@ class Follower:
 
     async def _recall_versions(self) -> None:
         """A Redis that was emptied or restored from a backup must not give out a version a second time."""
-        writes = self._redis.pipeline().hset(self._keys.catalog, mapping=self._starters)
-        async for records in self._broker.read_to_end(self._settings.models_topic):
+        redis, keys, topic = self._redis, self._keys, self._settings.models_topic
+        ends = await self._broker.end_offsets(topic)
+        # Redis loses these together with the descriptions before them. A topic that was made anew may be shorter.
+        noted = {int(each): int(offset) for each, offset in (await redis.hgetall(keys.recalled)).items()}
+        starts = {each: offset for each, offset in noted.items() if offset <= ends.get(each, 0)}
+        found: dict[str, bytes] = {}
+        async for records in self._broker.read_between(topic, starts if await redis.exists(keys.catalog) else {}, ends):
             for record in records:
                 if record.key and record.value:
-                    writes.hsetnx(self._keys.catalog, record.key, record.value)
+                    found.setdefault(version := record.key.decode(errors="replace"), record.value)
+                    if (expired := expired_by(version)) in found:
+                        found[expired] = abridged(found[expired])
+        # A release may describe its starters anew.
+        writes = redis.pipeline().hset(keys.catalog, mapping=self._starters).hset(keys.recalled, mapping=ends)
+        for version, info in found.items():
+            writes.hsetnx(keys.catalog, version, info)
         await writes.execute()
 
     async def catch_up(self) -> None:
@@ -97,4 +108,7 @@ class Follower:
 
     async def _announce(self, infos: Mapping[str, bytes]) -> None:
         topic = self._settings.models_topic
-        await self._broker.send_all([Outgoing(topic, name.encode(), info) for name, info in infos.items() if info])
+        for version, info in infos.items():
+            if info and await self._broker.send([Outgoing(topic, version.encode(), info)]):
+                log.warning("%s is announced abridged. Raise the max.message.bytes of the topic %s.", version, topic)
+                await self._broker.send_all([Outgoing(topic, version.encode(), abridged(info))])

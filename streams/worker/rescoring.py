@@ -67,6 +67,7 @@ class Rescorer:
         """One round. Ids that are queued meanwhile wait for the next, since this one may have passed their events."""
         redis, keys = self.redis, self.keys
         await self._queue_provisional()
+        await self._queue_recent()
         if await redis.exists(keys.to_rescore):
             await redis.renamenx(keys.to_rescore, keys.being_rescored)
         for source in (self._from_redis, self._from_events, self._from_reviews):
@@ -85,15 +86,26 @@ class Rescorer:
                 writes.zincrby(noted, -batches[version], version)
             await writes.zremrangebyscore(noted, "-inf", 0).execute()
 
+    async def _queue_recent(self) -> None:
+        """For a model with new themes or declarations, once it serves, so that none that came meanwhile is missed."""
+        redis, keys = self.redis, self.keys
+        for wanting in await redis.smembers(keys.wanting_recent):
+            lang, number = version_order(wanting.decode())
+            if not (serving := self.analysis.versions.get(lang)) or version_order(serving)[1] < number:
+                continue
+            ids = [each.decode() for each in await redis.lrange(keys.recent(lang), 0, -1)]
+            for first in range(0, len(ids), _PAGE):
+                entries = await read_entries(redis, keys, ids[first : first + _PAGE])
+                if due := [id_ for id_, entry in entries.items() if entry.is_live and entry.model != serving]:
+                    await redis.sadd(keys.to_rescore, *due)
+            await redis.srem(keys.wanting_recent, wanting)
+
     async def _from_redis(self) -> None:
         async for entries in self._waiting():
             await self._rescore(entries, {id_: found for id_, each in entries.items() if (found := each.original)})
 
     async def _from_events(self) -> None:
-        starts: dict[int, int] = {}
-        # Twice, for the reviews that were edited during the first reading.
-        for _ in range(2):
-            ends = await self.broker.end_offsets(self.topic.name)
+        async for starts, ends in self._stretches():
             async for page in self.topic.pages(starts, ends):
                 is_waiting = await self.redis.smismember(self.keys.being_rescored, [each.id for each in page])
                 events = [each for each, waits in zip(page, is_waiting, strict=True) if waits and each.model]
@@ -106,7 +118,17 @@ class Rescorer:
                 await self._rescore(entries, originals)
                 if not await self.redis.exists(self.keys.being_rescored):
                     return
-            starts = ends
+
+    async def _stretches(self) -> AsyncIterator[tuple[dict[int, int], dict[int, int]]]:
+        """The whole topic, in ever longer steps back from its end, so that the latest reviews cost no long search."""
+        ends = last = await self.broker.end_offsets(self.topic.name)
+        step = _PAGE + await self.redis.scard(self.keys.being_rescored) // len(ends)
+        while any(ends.values()):
+            starts = {partition: max(0, end - step) for partition, end in ends.items()}
+            yield starts, ends
+            ends, step = starts, 2 * step
+        # For the reviews that were edited meanwhile.
+        yield last, await self.broker.end_offsets(self.topic.name)
 
     async def _from_reviews(self) -> None:
         """The last resort, for a review whose event was never sent, or has been lost or compacted away."""

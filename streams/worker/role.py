@@ -28,6 +28,7 @@ from streams.stats import WorkerStats
 from streams.web.access import required_token
 from streams.web.controls import Controls
 from streams.web.corrections import Corrector
+from streams.web.declaring import Previewer
 from streams.web.endpoints import Endpoints
 from streams.web.relay import Relay, open_relay
 from streams.web.server import serve_http
@@ -85,7 +86,8 @@ async def _work(settings: Settings, on_ready: Callable[[str], None] | None, reso
     worker = _Worker(settings, redis, broker, analysis, events)
     relay = await resources.enter_async_context(open_relay(settings, redis))
     token = await waiting_out("reach Redis", partial(required_token, settings, redis))
-    url = await resources.enter_async_context(serve_http(settings.host, settings.port, worker.routes(relay), token))
+    routes = worker.routes(relay, resources.enter_context(closing(Previewer(settings))))
+    url = await resources.enter_async_context(serve_http(settings.host, settings.port, routes, token))
     resources.push_async_callback(worker.stop)
 
     async def start_and_report() -> None:
@@ -149,7 +151,7 @@ class _Worker:
 
         self._app.agent(self._app.topic(agent.topic, allow_empty=True), name=name)(consume)
 
-    def routes(self, relay: Relay) -> list[web.RouteDef]:
+    def routes(self, relay: Relay, previewer: Previewer) -> list[web.RouteDef]:
         shared = {"redis": self._redis, "keys": self._keys, "broker": self._broker}
         endpoints = Endpoints(
             answerer=Answerer(self._analysis),
@@ -162,6 +164,7 @@ class _Worker:
             analysis=self._analysis,
             delivery=self._delivery,
             dead_letters=self._dead_letters,
+            previewer=previewer,
             **shared,
         )
         corrector = Corrector(
