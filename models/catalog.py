@@ -66,6 +66,15 @@ def heirs_of(entries: Iterable[Entry]) -> dict[str, str]:
     return {id_: heir(id_) for id_ in merges}
 
 
+def _check(kind: str, declarations: Mapping[str, Declaration], renames: Mapping[str, str]) -> None:
+    for name in [*declarations, *renames.values()]:
+        if not 0 < (length := len(name.strip())) <= LONGEST_NAME:
+            raise ValueError(f"each {kind}'s name has 1 to {LONGEST_NAME} characters, and {name[:70]!r} has {length}")
+    for name, declaration in declarations.items():
+        if not declaration:
+            raise ValueError(f"the {kind} {name!r} is declared without a word, an example or a description")
+
+
 class Edits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """What a user says about aspects or about themes. An existing one is named by its id or its name."""
 
@@ -95,15 +104,6 @@ class AspectEdits(Edits, frozen=True, kw_only=True):
     @property
     def declarations(self) -> dict[str, Declaration]:
         return {name: Declaration(words=own) if isinstance(own, list) else own for name, own in self.declare.items()}
-
-
-def _check(kind: str, declarations: Mapping[str, Declaration], renames: Mapping[str, str]) -> None:
-    for name in [*declarations, *renames.values()]:
-        if not 0 < (length := len(name.strip())) <= LONGEST_NAME:
-            raise ValueError(f"each {kind}'s name has 1 to {LONGEST_NAME} characters, and {name[:70]!r} has {length}")
-    for name, declaration in declarations.items():
-        if not declaration:
-            raise ValueError(f"the {kind} {name!r} is declared without a word, an example or a description")
 
 
 class AspectChanges(Struct, frozen=True, kw_only=True):

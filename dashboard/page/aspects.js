@@ -5,7 +5,7 @@ import { COUNT_COLUMNS, countCells, csvButton } from "./downloads.js";
 import { plural, whole } from "./format.js";
 import { NAMED_IN_HEADLINE, selectAspect } from "./headline.js";
 import { bar, figure, netFigure } from "./marks.js";
-import { choose, isNamed } from "./state.js";
+import { choose, isNamed, openDialog } from "./state.js";
 import { weightOf } from "./statistics.js";
 
 const ASPECTS_AT_FIRST = 14;
@@ -70,8 +70,13 @@ export function aspectsPanel(view) {
     ["aspect_id", "aspect", "reviews", ...COUNT_COLUMNS],
     ...[...named, ...unnamed].map((aspect) => [aspect.id, aspect.name, view.total.reviews, ...countCells(aspect)]),
   ];
+  const declare = () => openDialog("declare", { kind: "aspect" });
   return card(
-    ["Aspects", csvButton(view, "aspects", table)],
+    [
+      "Aspects",
+      view.source.live && h("button.small.screen", { onclick: declare }, "Declare an aspect"),
+      csvButton(view, "aspects", table),
+    ],
     [
       !ORDERS.has(order) && "In order of the number of complaints times their share of the aspect's mentions. ",
       h("span.screen", "Choose a name for its details, or a number for its quotes."),

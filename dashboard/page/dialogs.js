@@ -1,8 +1,9 @@
 // Opens and closes the drawer and the editor as the address says.
 
+import { declareDialog } from "./declaring.js";
 import { closeButton, byId, h } from "./dom.js";
 import { quotesDrawer, reviewDrawer, reviewsDrawer } from "./drawer.js";
-import { aspectDialog } from "./editor.js";
+import { aspectDialog, themeDialog } from "./editor.js";
 import { valuesDialog } from "./filters.js";
 import { leaveDialog, readState, valuesOf } from "./state.js";
 import { themeDrawer } from "./theme-drawer.js";
@@ -13,6 +14,8 @@ const DIALOGS = new Map([
   ["review", ["drawer", reviewDrawer]],
   ["theme", ["drawer", themeDrawer]],
   ["aspect", ["editor", aspectDialog]],
+  ["edit-theme", ["editor", themeDialog]],
+  ["declare", ["editor", declareDialog]],
   ["values", ["editor", valuesDialog]],
 ]);
 

@@ -1,8 +1,34 @@
-// Rename, merge and hide an aspect, and undo any of that. Each edit publishes a new model.
+// Rename, merge and hide an aspect or a theme, and undo any of that. Each edit publishes a new model.
 
 import { card, closeButton, h, options } from "./dom.js";
 import { plural } from "./format.js";
 import { choose, leaveDialog, openDialog } from "./state.js";
+
+const byName = (entries) => entries.filter(({ hidden }) => !hidden).sort((a, b) => a.name.localeCompare(b.name));
+
+/** What differs between editing an aspect and editing a theme. */
+export const KINDS = {
+  aspect: {
+    one: "an aspect",
+    meaning: "An aspect is what people talk about, for better or worse.",
+    lists: ({ profile, names }) => ({ entries: profile.aspects, merged: profile.merged, names }),
+    choices: ({ profile }) => byName(profile.aspects),
+    edits: (edits) => edits,
+    show: (id) => choose({ aspect: id }),
+  },
+  theme: {
+    one: "a theme",
+    meaning: "A theme is one thing that people say.",
+    lists: ({ profile, themeNames }) => ({ entries: profile.themes, merged: profile.merged_themes, names: themeNames }),
+    choices({ profile }, id) {
+      const { polarity } = profile.themes.find((theme) => theme.id === id) ?? {};
+      const hidden = new Set(profile.aspects.filter((aspect) => aspect.hidden).map((aspect) => aspect.id));
+      return byName(profile.themes.filter((each) => each.polarity === polarity && !each.retired && !hidden.has(each.aspect)));
+    },
+    edits: (edits) => ({ themes: edits }),
+    show: (id) => openDialog("theme", { id }),
+  },
+};
 
 /** Shows a message in `outcome`. True once the edit is in a model. */
 async function sendEdit(view, edits, outcome) {
@@ -17,30 +43,32 @@ async function sendEdit(view, edits, outcome) {
   }
 }
 
-export function aspectDialog(view, { id }) {
-  const name = view.names.get(id);
-  if (!name || !view.source.live) throw new Error("there is no such aspect to edit");
+export const aspectDialog = (view, { id }) => entryDialog(view, "aspect", id);
+export const themeDialog = (view, { id }) => entryDialog(view, "theme", id);
+
+function entryDialog(view, noun, id) {
+  const kind = KINDS[noun];
+  const name = kind.lists(view).names.get(id);
+  if (!name || !view.source.live) throw new Error(`there is no such ${noun} to edit`);
   const outcome = h("p.note", { role: "status" });
-  const others = view.profile.aspects.filter((other) => other.id !== id && !other.hidden);
-  others.sort((a, b) => a.name.localeCompare(b.name));
+  const others = kind.choices(view, id).filter((other) => other.id !== id);
   const newName = h("input", { value: name, required: true, maxlength: 60, autofocus: true });
   const heir = h(
     "select",
     { required: true },
-    options([["", "Choose an aspect"], ...others.map((other) => [other.id, other.name])]),
+    options([["", `Choose ${kind.one}`], ...others.map((other) => [other.id, other.name])]),
   );
 
   function form(label, action, edits, done = leaveDialog) {
     async function onsubmit(event) {
       event.preventDefault();
       fields.disabled = true;
-      if ((await sendEdit(view, edits(), outcome)) && fields.closest("dialog[open]")) done();
+      if ((await sendEdit(view, kind.edits(edits()), outcome)) && fields.closest("dialog[open]")) done();
       fields.disabled = false;
     }
     return h("form", { onsubmit }, label, h("button", action));
   }
 
-  const follow = (aspect) => () => choose({ aspect: aspect() });
   const fields = h(
     "fieldset",
     form(h("label", "Name", newName), "Rename", () => ({ rename: { [id]: newName.value.trim() } })),
@@ -48,7 +76,7 @@ export function aspectDialog(view, { id }) {
       h("label", "Merge into", heir),
       "Merge",
       () => ({ merge: { [id]: heir.value } }),
-      follow(() => heir.value),
+      () => kind.show(heir.value),
     ),
     form(
       h("p.note", "No edit loses a mention. Each can be undone under “Edits”, at the foot of the page."),
@@ -59,15 +87,22 @@ export function aspectDialog(view, { id }) {
   return [h("header", h("h2", { id: "editor-title" }, `Edit “${name}”`), closeButton()), fields, outcome];
 }
 
-export function editsPanel(view) {
-  const { aspects, merged, corrected_reviews: corrected } = view.profile;
-  const edits = [
-    ...aspects
+/** Each as [words, the edit that undoes it]. */
+function editsOf(view, noun) {
+  const { entries, merged, names } = KINDS[noun].lists(view);
+  const the = noun === "theme" ? "the theme " : "";
+  return [
+    ...entries
       .filter(({ former_names: [first] }) => first)
-      .map(({ id, name, former_names: [first] }) => [`Renamed “${first}” to “${name}”`, { rename: { [id]: first } }]),
-    ...merged.map(({ id, name, into }) => [`Merged “${name}” into “${view.names.get(into)}”`, { unmerge: [id] }]),
-    ...aspects.filter(({ hidden }) => hidden).map(({ id, name }) => [`Hid “${name}”`, { show: [id] }]),
-  ];
+      .map(({ id, name, former_names: [first] }) => [`Renamed ${the}“${first}” to “${name}”`, { rename: { [id]: first } }]),
+    ...merged.map(({ id, name, into }) => [`Merged ${the}“${name}” into “${names.get(into)}”`, { unmerge: [id] }]),
+    ...entries.filter(({ hidden }) => hidden).map(({ id, name }) => [`Hid ${the}“${name}”`, { show: [id] }]),
+  ].map(([words, undoing]) => [words, KINDS[noun].edits(undoing)]);
+}
+
+export function editsPanel(view) {
+  const { corrected_reviews: corrected } = view.profile;
+  const edits = Object.keys(KINDS).flatMap((noun) => editsOf(view, noun));
   if (!edits.length && !corrected) return null;
   function line([words, undoing]) {
     const outcome = h("span.note", { role: "status" });

@@ -28,6 +28,8 @@ export function serverSource() {
       h("a", { href: addressOf(`api/${table}`, { ...question, format: "csv" }), download: "" }).click(),
     stats: () => request("stats"),
     editAspects: (lang, edits) => request("aspects", { lang }, edits),
+    declarations: (lang) => request("declarations", { lang }),
+    preview: (lang, edits) => request("declarations/preview", { lang }, edits),
     correct: (correction) => request("corrections", {}, correction),
   };
 }

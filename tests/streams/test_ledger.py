@@ -12,7 +12,7 @@ from models.event import Revision
 from models.parsed import ParsedReview
 from models.parsing.parse import TOKEN, Pos
 from models.review import Review
-from streams.state.ledger import Change, Entry
+from streams.state.ledger import Change, Entry, read_recent
 from tests.streams.book import FORMAT_1, Book
 
 
@@ -41,6 +41,12 @@ def test_redelivered_review_is_sent_again_but_counted_once(book):
 def test_edit_replaces_counts_and_training_text(book):
     book.apply(review("a", 1, {"food\tgood": 1}), review("a", 2, {"food\tbad": 1}))
     assert (book.counts(), book.corpus(), book.total()) == ({"food\tbad": 1}, [b"a@2"], 1)
+
+
+def test_latest_reviews_are_listed_newest_first_as_edited_and_without_the_deleted(redis_url):
+    book = Book(redis_url, corpus_reviews=10)
+    book.apply(*(review(name, 1, {}) for name in "abcd"), review("b", 2, {}), deletion("c", 2), review("a", 1, {}))
+    assert read_recent(book.redis, book.keys, "en", 4) == [b"b@2", b"d@1"]
 
 
 def test_edit_into_another_language_leaves_the_first(book):
@@ -76,6 +82,7 @@ def test_full_corpus_makes_room_for_new_reviews_while_counts_keep_all(redis_url)
     assert len(corpus) == 10
     assert corpus[0] > b"250"
     assert corpus[-1] == b"499@1"
+    assert book.redis.llen(book.keys.recent("en")) == 10
     assert book.counts() == {"food\tgood": 500}
 
 

@@ -101,7 +101,8 @@ def serving_starter(words):
 
 
 def test_starter_of_a_new_release_reaches_a_running_dashboard_though_its_version_is_the_same(deployment):
-    store, broker = Mock(), AsyncMock(read_to_end=lambda _: empty_topic(AsyncMock()).pages())
+    broker = AsyncMock(read_between=empty_topic(AsyncMock()).pages, **{"end_offsets.return_value": {0: 0}})
+    store, broker.send.return_value = Mock(), []
 
     async def upgrade(redis):
         mirror = Mirror(store, redis, deployment.keys, ["en"])

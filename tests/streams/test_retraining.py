@@ -5,7 +5,7 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from models.catalog import Aspect, AspectEdits, ModelInfo
+from models.catalog import Aspect, AspectEdits, Declaration, ModelInfo, Theme, ThemeDeclaration, ThemeEdits
 from models.snapshot import load_starter
 from streams.retraining.declarations import with_waiting_declarations
 from streams.retraining.job import edit_candidate, train_candidate
@@ -144,15 +144,35 @@ def test_papers_method_refuses_a_declaration_and_trains_past_one_that_is_already
         run_trainer(Settings(aspects=file, method="paper"))
 
 
-def test_declaration_can_be_taken_back_while_it_waits_and_once_a_model_holds_it(deploy):
+def test_declarations_wait_beside_stored_word_lists_and_can_be_taken_back(deploy):
     deployment = deploy()
+    redis, keys = deployment.redis, deployment.keys
     aspects = [Aspect(id="a1", name="food"), Aspect(id="a2", name="wine", words=["merlot"])]
-    info = ModelInfo(version="en-1", lang="en", method="default", provisional=False, aspects=aspects)
-    deployment.redis.hset(deployment.keys.catalog, "en-1", msgspec.json.encode(info))
-    deployment.redis.hset(deployment.keys.serving, "en", "en-1")
+    themes = [
+        Theme(id=f"t{n}", name=name, aspect="a1", polarity="negative", words=[name]) for n, name in enumerate("xy")
+    ]
+    info = ModelInfo(version="en-1", lang="en", method="default", provisional=False, aspects=aspects, themes=themes)
+    redis.hset(keys.catalog, "en-1", msgspec.json.encode(info))
+    redis.hset(keys.serving, "en", "en-1")
+    redis.hset(keys.declared("en"), mapping={"parking": '["valet"]', "view": '["view"]', "old": "[]"})
+    assert next_trainings_edits(deployment).declare == {"parking": ["valet"], "view": ["view"]}
     deployment.start("trainer")
-    assert refusal_of(deployment, declare={"parking": ["valet"]}) is None
-    assert refusal_of(deployment, undeclare=["food"]) == "No aspect 'food' is declared. Declared: parking, wine."
-    assert refusal_of(deployment, undeclare=["parking", "a2"]) is None
-    edits = next_trainings_edits(deployment)
-    assert (edits.declare, sorted(edits.undeclare)) == ({}, ["parking", "wine"])
+
+    refunds = Declaration(description="Getting money back", examples=["Where is my money?"])
+    late, praise = (
+        ThemeDeclaration(words=["late"], aspect="Refunds"),
+        ThemeDeclaration(words=["y"], polarity="positive"),
+    )
+    declared = ThemeEdits(declare={"late": late, "y": praise}, undeclare=["t0"])
+    assert "no aspect 'Refunds' for the theme 'late'" in refusal_of(deployment, themes=declared)
+    assert refusal_of(deployment, declare={"refunds": refunds}, themes=declared, strict=True) is None
+    assert refusal_of(deployment, undeclare=["food"]).endswith("is declared. Declared: parking, refunds, view, wine.")
+    assert "1,006 declared words" in refusal_of(deployment, declare={"more": 1_001 * ["w"]})
+    assert "With strict" in refusal_of(deployment, undeclare=["parking", "a2", "view", "refunds"])
+    assert refusal_of(deployment, undeclare=["Parking", "a2"]) is None
+    assert next_trainings_edits(deployment) == AspectEdits(
+        declare={"view": ["view"], "refunds": refunds},
+        undeclare=["old", "parking", "wine"],
+        strict=True,
+        themes=replace(declared, undeclare=["x", "y"]),
+    )

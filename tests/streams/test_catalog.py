@@ -1,0 +1,92 @@
+"""Models' descriptions in Redis and on the models topic."""
+
+import asyncio
+from unittest.mock import AsyncMock, Mock
+
+import msgspec
+from confluent_kafka.admin import NewTopic
+
+from dashboard.profile import Profile
+from models.catalog import Aspect, ModelInfo, Theme
+from streams.indexing.mirror import Mirror
+from streams.kafka.broker import open_broker
+from streams.state.store import connect_async
+from streams.state.versions import Candidate, next_number, publish, read_descriptions
+from streams.worker.following import Follower
+from tests.streams.deployment import create
+
+
+def described(version, aspects=1, themes=0):
+    """Forty aspects at most are in use, and every seventh theme is dormant."""
+    return ModelInfo(
+        version=version,
+        lang="en",
+        method="default",
+        provisional=version == "en-starter",
+        aspects=[Aspect(id=f"a{n}", name=f"aspect {n}", dormant=n >= 40) for n in range(aspects)],
+        themes=[
+            Theme(id=f"t{n}", name=f"refund never arrived {n}", aspect="a1", polarity="negative", dormant=n % 7 == 0)
+            for n in range(1, themes + 1)
+        ],
+    )
+
+
+def publish_all(deployment, infos):
+    redis, keys = deployment.redis, deployment.keys
+    redis.set(keys.trainer_lock, "mine")
+    for info in infos:
+        candidate = Candidate(b"raw", msgspec.json.encode(info))
+        assert publish(redis, keys, "en", next_number(redis, keys, "en"), candidate, lock_token=b"mine")
+
+
+def start_following(deployment, starter, store=None):
+    """As a worker does at its start. Returns the descriptions that are then in Redis."""
+    profile = AsyncMock(return_value=(starter.version, msgspec.json.encode(Profile(starter))))
+    analysis = Mock(models={"en": starter}, versions={"en": starter.version}, profile=profile, swap=AsyncMock())
+
+    async def start():
+        async with connect_async(deployment.settings) as redis, open_broker(deployment.settings) as broker:
+            await Follower(deployment.settings, redis, broker, analysis).start()
+            await Mirror(store or Mock(), redis, deployment.keys, ["en"]).catch_up()
+            return await read_descriptions(redis, deployment.keys)
+
+    return asyncio.run(start())
+
+
+def announced(deployment):
+    records = deployment.read(deployment.settings.models_topic)
+    return [msgspec.json.decode(record.value(), type=ModelInfo) for record in records]
+
+
+def test_starter_with_more_aspects_replaces_the_stored_one_of_the_same_version(deploy, kafka):
+    deployment, store = deploy(), Mock()
+    start_following(deployment, old := described("en-starter", aspects=38))
+    assert start_following(deployment, new := described("en-starter", aspects=120), store) == [new]
+    assert store.serve.call_args.args[0] == [Profile(new)]
+    assert announced(deployment) == [old, new]
+    deployment.redis.delete(deployment.keys.catalog)
+    assert start_following(deployment, new) == [new]
+
+
+def test_old_descriptions_take_a_tenth_of_the_room_and_still_say_which_themes_their_models_found(deploy, kafka):
+    deployment, starter = deploy(), described("en-starter")
+    redis, keys = deployment.redis, deployment.keys
+    infos = [described(f"en-{number}", aspects=160, themes=690 + number) for number in range(1, 13)]
+    publish_all(deployment, infos[:10])
+    start_following(deployment, starter)
+    publish_all(deployment, infos[10:])
+    for _ in ("as published", "as recalled from the topic"):
+        _, *read = start_following(deployment, starter)
+        assert read[2:] == infos[2:]
+        assert (read[0].themes, read[0].aspects) == ([t for t in infos[0].themes if not t.dormant], infos[0].active)
+        assert 10 * redis.hstrlen(keys.catalog, "en-2") < redis.hstrlen(keys.catalog, "en-3") < 200_000
+        redis.delete(keys.catalog, keys.recalled)
+    assert [info for info in announced(deployment) if not info.provisional] == infos
+
+
+def test_description_too_large_for_someone_elses_topic_is_announced_abridged(deploy, kafka):
+    deployment = deploy()
+    create(kafka, NewTopic(deployment.settings.models_topic, 1, 1, config={"max.message.bytes": "50000"}))
+    publish_all(deployment, [info := described("en-1", themes=700)])
+    assert start_following(deployment, described("en-starter"))[-1] == info
+    assert (announced(deployment)[-1].aspects, announced(deployment)[-1].themes) == (info.aspects, [])
