@@ -15,7 +15,7 @@ from models.process import tune_process
 from streams.logs import describe_failure
 from streams.outages import is_outage
 from streams.retraining.declarations import with_waiting_declarations
-from streams.retraining.new_themes import RECENT_REVIEWS, do_new_themes_matter, new_themes
+from streams.retraining.new_themes import RECENT_REVIEWS, are_common, new_themes_in
 from streams.settings import Settings
 from streams.state.ledger import read_corpus, read_counts, read_parsed, read_recent
 from streams.state.store import Keys, connect
@@ -26,8 +26,8 @@ from trainer.errors import OptionError
 
 # The scheduler imports this module to name its functions, so the heavy imports wait until they are called.
 if TYPE_CHECKING:
-    from models.parsed import ParsedReview
     from models.snapshot import Snapshot
+    from trainer.corpus import Corpus
 
 log = logging.getLogger(__name__)
 
@@ -116,27 +116,28 @@ def _wants_recent(settings: Settings, snapshot: "Snapshot", previous: ModelInfo)
     if meanings_of(snapshot.info) != meanings_of(previous):
         return True
     with connect(settings) as redis:
-        recent = _recent(redis, Keys(settings.redis_prefix), snapshot.lang)
-    return do_new_themes_matter(settings, snapshot, previous, recent)
+        recent, newest_first = _recent(redis, Keys(settings.redis_prefix), snapshot.lang)
+    return are_common(new_themes_in(recent, newest_first, snapshot, previous))
 
 
 def themed_candidate(settings: Settings, lang: str, version: str) -> Result:
     """The serving model with the new themes of the latest reviews. No polarity changes, so the gate is not asked."""
     from trainer.themes.discovery import with_new_themes
 
-    from trainer.corpus import Corpus
-
     keys = Keys(settings.redis_prefix)
     with connect(settings) as redis:
         base, serving = _serving(redis, keys, lang, latest=SNAPSHOTS_KEPT)
-        recent = _recent(redis, keys, lang)
-    themed = with_new_themes(_unchanged(serving), Corpus(lang, recent)) if recent else None
-    if not themed or not do_new_themes_matter(settings, themed, serving.info, recent):
+        recent, newest_first = _recent(redis, keys, lang)
+    serving = _unchanged(serving)
+    themed = with_new_themes(serving, recent, settings.pipelines.get(lang)) or serving
+    if not are_common(found := new_themes_in(recent, newest_first, themed, serving.info)):
         return Result("rejected", "no new theme is common")
-    new = new_themes(themed.info, serving.info)
-    # Only ids, since the log must hold no reviewer's words.
-    reason = ", ".join(theme.id for theme in themed.info.themes if theme.id in new)
-    return Result("accepted", reason, _successor(themed, version, base), settings.rescores_recent)
+    # A problem that has come back forms no new cluster, since its dormant theme still takes its opinions.
+    new = set[str]().union(*found)
+    themes = [replace(theme, dormant=False) if theme.id in new else theme for theme in themed.info.themes]
+    candidate = _successor(replace(themed, info=replace(themed.info, themes=themes)), version, base)
+    # By id, since the log holds no reviewer's words.
+    return Result("accepted", ", ".join(sorted(new)), candidate, settings.rescores_recent)
 
 
 def edit_candidate(settings: Settings, lang: str, version: str, edits: AspectEdits) -> Result:
@@ -164,13 +165,16 @@ def preview(settings: Settings, lang: str, edits: AspectEdits) -> bytes:
         corpus = Corpus.from_parsed(lang, read_parsed(redis, keys, lang, ids))
     if not corpus:
         raise OptionError("There are no reviews to try it on yet.")
-    return msgspec.json.encode(caught_by(edits, serving, corpus))
+    return msgspec.json.encode(caught_by(edits, serving, corpus, settings.pipelines.get(lang)))
 
 
-def _recent(redis: Any, keys: Keys, lang: str) -> list["ParsedReview"]:
+def _recent(redis: Any, keys: Keys, lang: str) -> tuple["Corpus", list[str]]:
+    """The latest reviews, and their ids from the newest on."""
     from models.parsed import ParsedReview
+    from trainer.corpus import Corpus
 
-    return list(map(ParsedReview.from_bytes, read_recent(redis, keys, lang, RECENT_REVIEWS)))
+    reviews = list(map(ParsedReview.from_bytes, read_recent(redis, keys, lang, RECENT_REVIEWS)))
+    return Corpus(lang, reviews), [review.id for review in reviews]
 
 
 def _unchanged(serving: "Snapshot") -> "Snapshot":

@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from models.catalog import ModelInfo
-from models.review import Review
 from streams.settings import Settings
 
 if TYPE_CHECKING:
-    from models.parsed import ParsedReview
     from models.snapshot import Snapshot
+    from trainer.corpus import Corpus
 
 RECENT_REVIEWS = 2_000
 _CHANGES_A_LOOK = 20
@@ -35,32 +34,26 @@ def is_look_due(settings: Settings, changes: int, last: Look, now: datetime) -> 
     return unseen * (now - last.finished) >= _CHANGES_A_LOOK * settings.new_themes_interval
 
 
-def new_themes(info: ModelInfo, previous: ModelInfo) -> set[str]:
-    """Those that `previous` could not find."""
-    now, before = ({theme.id for theme in each.themes if not theme.dormant} for each in (info, previous))
-    return now - before
+def new_themes_in(
+    recent: "Corpus", newest_first: Sequence[str], snapshot: "Snapshot", previous: ModelInfo
+) -> list[set[str]]:
+    """For each review in the order of these ids, its themes that `previous` lacks or has as dormant."""
+    from models.judgement import answer_found
+    from models.themes import NO_THEME
 
-
-def do_new_themes_matter(
-    settings: Settings, snapshot: "Snapshot", previous: ModelInfo, recent: Sequence["ParsedReview"]
-) -> bool:
-    """Whether one is common enough for an alert, or they are common together. `recent` is newest first."""
-    from models.analyzer import Analyzer
-
-    if not recent or not (new := new_themes(snapshot.info, previous)):
-        return False
-    reviews = [Review(id=each.id, text=each.text, lang=snapshot.lang) for each in recent]
-    analyzer = Analyzer([snapshot], pipelines=settings.pipelines)
-    found = [
-        {opinion.theme_found_as or opinion.theme.id for opinion in analysis.event.opinions if opinion.theme} & new
-        for first in range(0, len(reviews), settings.batch_reviews)
-        for analysis in analyzer.analyze(reviews[first : first + settings.batch_reviews])
-    ]
-    return are_common(found)
+    themes, known = snapshot.info.themes, {theme.id for theme in previous.themes if not theme.dormant}
+    found: dict[str, set[str]] = {id_: set() for id_ in newest_first}
+    if found and any(theme.id not in known for theme in themes):
+        reading = recent.read(snapshot.sentiment)
+        judged, tags = answer_found(reading, snapshot)
+        themed = judged.kept & (tags.themes != NO_THEME)
+        for review, place in zip(reading.review_of(reading.found.mentions)[themed], tags.themes[themed], strict=True):
+            found[recent.reviews[review].id].add(themes[place].id)
+    return [own - known for own in found.values()]
 
 
 def are_common(found: Sequence[set[str]]) -> bool:
-    """`found` has some themes of each review, the newest first."""
+    """Whether one of the themes is common enough for an alert, or they are common together. The newest come first."""
     for latest, least in _LEAST_REVIEWS.items():
         counts = Counter(theme for themes in found[:latest] for theme in themes)
         if max(counts.values(), default=0) >= least:

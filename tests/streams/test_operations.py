@@ -89,6 +89,19 @@ def test_edit_cuts_a_training_short_and_is_kept_by_the_one_that_follows(cluster)
     cluster.wait_for(lambda: serving(cluster) == trained)
 
 
+def test_file_of_declarations_is_previewed_without_a_trace_and_one_past_a_limit_is_refused(cluster, tmp_path):
+    (file := tmp_path / "edits.toml").write_text('[declare.waiters]\ndescription = "Table staff"\nwords = ["waiter"]')
+    caught = json.loads(cluster.command("models", "edit", str(file), "--preview"))
+    assert (caught["aspect"], caught["reviews"]) == ("waiters", len(SAMPLE) + 1)
+    assert caught["opinions"] == sum(caught["taken_from"].values()) >= len(caught["quotes"]) > 0
+    assert any("waiter" in quote for quote in caught["quotes"])
+    assert cluster.http("/declarations/preview", {"declare": {"a": ["a"], "b": ["b"]}})[0] == 400
+    file.write_text(f"[declare]\nmany = {1_001 * ['word']}")
+    with pytest.raises(CommandError, match="400: That makes 1,001 declared words"):
+        cluster.command("models", "edit", str(file))
+    assert cluster.http("/declarations")[1]["waiting"] == {}
+
+
 def test_edit_of_an_unknown_aspect_is_refused_with_the_known_ones(cluster):
     status, answer = cluster.http("/aspects", {"hide": ["nonesuch"]})
     assert (status, "Its aspects:" in answer["error"]) == (400, True)

@@ -145,7 +145,7 @@ def test_redis_client_refuses_an_untrusted_server_and_is_refused_a_wrong_passwor
             connect(Settings(redis=url)).ping()
 
 
-@pytest.mark.parametrize("path", ["/", "/stats", "/metrics", "/models", "/dead-letters"])
+@pytest.mark.parametrize("path", ["/", "/stats", "/metrics", "/models", "/declarations", "/dead-letters"])
 def test_token_is_needed_as_a_bearer_or_a_password(guarded, path):
     basic = "Basic " + b64encode(f"anyone:{TOKEN}".encode()).decode()
     offers = {"": 401, "Bearer wrong": 401, "Basic é": 401, f"Bearer {TOKEN}": 200, basic: 200}
