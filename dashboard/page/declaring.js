@@ -24,12 +24,12 @@ function declarationFields(view, kind) {
   const examples = h("textarea", { rows: 3, placeholder: hints[2] });
   const words = h("input", { placeholder: hints[3] });
   const sides = [
-    ["negative", "A complaint"],
+    ["negative", "Complaint"],
     ["positive", "Praise"],
   ];
   const polarity = h("select", options(sides));
   const aspects = KINDS.aspect.choices(view).map(({ id, name }) => [id, name]);
-  const aspect = h("select", options([["", "That of most of its opinions"], ...aspects]));
+  const aspect = h("select", options([["", "Automatic"], ...aspects]));
   const ofTheme = () => kind === "theme" && { polarity: polarity.value, aspect: aspect.value || null };
   return {
     labels: [
@@ -75,7 +75,8 @@ function caughtOpinions({ reviews, opinions, taken_from: takenFrom, quotes }) {
       h("b", plural(opinions, "opinion")),
       ` in ${sample}: ${rate < 10 ? rate.toFixed(1) : whole(rate)} for every 100 reviews.`,
     ),
-    shares.length > 0 && h("p.note", `They are now under: ${shares.join(", ")}${rest > 0 ? `, and ${rest} more` : ""}.`),
+    shares.length > 0 &&
+      h("p.note", `They are now under: ${shares.join(", ")}${rest > 0 ? `, and ${rest} more` : ""}.`),
     h(
       "ul",
       quotes.map((quote) => h("li", h("blockquote", quote))),
@@ -132,13 +133,15 @@ export async function declareDialog(view, { kind }) {
   function send(edits, done) {
     return whileBusy("Saving…", "Not changed", async () => {
       await source.editAspects(lang, edits).finally(() => showList().catch(() => {}));
-      return `${done}. It takes effect when the training that this starts is done.`;
+      if (view.stats.trainer.state === "absent") return "Queued: it takes effect once a trainer gets to it.";
+      return `${done}. It takes effect with the next training, which starts now.`;
     });
   }
   function preview(edits) {
     return whileBusy("Reading reviews…", "No preview", async () => {
       caught.replaceChildren(...caughtOpinions(await source.preview(lang, edits)));
-      return "Nothing is saved yet.";
+      caught.scrollIntoView({ block: "nearest" });
+      return "A preview saves nothing.";
     });
   }
   function onsubmit(event) {
@@ -161,7 +164,7 @@ export async function declareDialog(view, { kind }) {
   await showList();
   return [
     h("header", h("h2", { id: "editor-title" }, `Declare ${KINDS[kind].one}`), closeButton()),
-    h("p.note", `${KINDS[kind].meaning} Give a description, examples or words; several examples work best.`),
+    h("p.note", `${KINDS[kind].meaning} Give any of a description, examples and words.`),
     fields,
   ];
 }

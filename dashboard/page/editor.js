@@ -23,7 +23,9 @@ export const KINDS = {
     choices({ profile }, id) {
       const { polarity } = profile.themes.find((theme) => theme.id === id) ?? {};
       const hidden = new Set(profile.aspects.filter((aspect) => aspect.hidden).map((aspect) => aspect.id));
-      return byName(profile.themes.filter((each) => each.polarity === polarity && !each.retired && !hidden.has(each.aspect)));
+      return byName(
+        profile.themes.filter((each) => each.polarity === polarity && !each.retired && !hidden.has(each.aspect)),
+      );
     },
     edits: (edits) => ({ themes: edits }),
     show: (id) => openDialog("theme", { id }),
@@ -94,7 +96,10 @@ function editsOf(view, noun) {
   return [
     ...entries
       .filter(({ former_names: [first] }) => first)
-      .map(({ id, name, former_names: [first] }) => [`Renamed ${the}“${first}” to “${name}”`, { rename: { [id]: first } }]),
+      .map(({ id, name, former_names: [first] }) => [
+        `Renamed ${the}“${first}” to “${name}”`,
+        { rename: { [id]: first } },
+      ]),
     ...merged.map(({ id, name, into }) => [`Merged ${the}“${name}” into “${names.get(into)}”`, { unmerge: [id] }]),
     ...entries.filter(({ hidden }) => hidden).map(({ id, name }) => [`Hid ${the}“${name}”`, { show: [id] }]),
   ].map(([words, undoing]) => [words, KINDS[noun].edits(undoing)]);

@@ -170,7 +170,7 @@ def test_theme_is_previewed_and_declared_and_the_training_keeps_the_new_problem(
     page.get_by_role("button", name="Declare", exact=True).click()
     expect(page.locator("#editor [role=status]")).to_contain_text("without a word, an example or a description")
     page.get_by_label("Examples").fill("The meat was burnt\nOvercooked and charred")
-    page.get_by_label("Words").fill("burnt, charred")
+    page.get_by_label("Words that").fill("burnt, charred")
     page.get_by_role("button", name="Preview").click()
     expect(page.locator(".caught")).to_contain_text("They are now under: food", timeout=60_000)
     expect(page.locator(".caught blockquote", has_text=SCRIPT).first).to_be_visible()
