@@ -91,3 +91,8 @@ def test_evaluate_scores_marked_opinions_without_being_told_where_they_are(shell
 
     wrong = shell.write("wrong.jsonl", [marked("Good.", (None, [0, 9], "positive"))])
     assert "0-9 is not a span" in shell.run("evaluate", wrong, "--model", "starter").stderr
+
+
+def test_strict_taxonomy_with_no_aspect_is_refused_before_any_review_is_read(shell):
+    (shell.folder / "aspects.toml").write_text("strict = true")
+    assert "With strict" in shell.error("train", "absent.jsonl", "--out", "model", "--aspects", "aspects.toml")
