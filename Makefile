@@ -9,7 +9,7 @@ PIP_INSTALL := pip install --quiet --disable-pip-version-check --constraint requ
 DATA ?= data
 SEED ?= 0
 
-.PHONY: install demo test lint check-wheel lock chaos evaluate benchmark reader starters teachers
+.PHONY: install demo test lint check-wheel lock chaos evaluate benchmark reader encoders starters teachers
 
 install: .venv/.installed
 
@@ -57,9 +57,14 @@ benchmark: install
 reader: teachers
 	$(TEACHERS)/python -m trainer.reader $(DATA) models/readers/en.npz
 
+# Takes about forty minutes of one core. Run `make starters` afterwards.
+encoders: teachers
+	$(TEACHERS)/python -m trainer.encoder $(DATA) en models/encoders/en.npz
+	$(TEACHERS)/python -m trainer.encoder $(DATA) ru models/encoders/ru.npz
+
 starters: teachers
-	$(TEACHERS)/python -m trainer.starter $(DATA)/corpora en 1 models/starters/en.snapshot
-	$(TEACHERS)/python -m trainer.starter $(DATA)/corpora ru 0 models/starters/ru.snapshot
+	$(TEACHERS)/python -m trainer.starter $(DATA) en models/starters/en.snapshot
+	$(TEACHERS)/python -m trainer.starter $(DATA) ru models/starters/ru.snapshot
 
 # Apart, because spaCy imports PyTorch wherever it is installed, which adds seconds to every start.
 teachers: | $(BIN)/pip

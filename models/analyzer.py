@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from msgspec import UNSET, Struct, UnsetType
 
+from models.encoder import load_encoder
 from models.event import Event, JudgedTarget, Opinion, Sentence
 from models.grammar.modifications import count_modifications
 from models.grammar.rules import read_syntax
 from models.grammar.syntax import Syntax
-from models.judgement import find_opinions, judge_targets, score_aspects, tag_sentences
+from models.judgement import answer_found, find_opinions, judge_targets, tag_sentences
 from models.languages.detection import language_of
 from models.parsed import parsed_review
 from models.parsing.parse import Parse
@@ -19,6 +20,7 @@ from models.reader.reader import load_reader
 from models.review import Review
 from models.sentiment.reading import Reading
 from models.snapshot import Snapshot
+from models.subjects import score_sentences
 
 
 class TrainingInput(NamedTuple):
@@ -56,6 +58,8 @@ class Analyzer:
             self._parsers[snapshot.lang] = load_parser(snapshot.lang, self._pipelines.get(snapshot.lang))
         if snapshot.sentiment.reader:
             load_reader(snapshot.lang)  # now, so that the first review does not wait for it
+        if snapshot.by_meaning:
+            load_encoder(snapshot.lang)
         self._snapshots[snapshot.lang] = snapshot
 
     def analyze(self, reviews: Sequence[Review], *, learn: bool = False) -> list[Analysis]:
@@ -82,9 +86,9 @@ class Analyzer:
         syntax = read_syntax(parse, lang)
         findings = load_reader(lang).find(texts, parse) if snapshot.sentiment.reader else None
         reading = Reading(parse, syntax, snapshot.sentiment, findings)
-        aspects = score_aspects(reading, snapshot)
-        sentences = tag_sentences(reading, snapshot, aspects.sentences)
-        opinions = find_opinions(reading, snapshot, aspects.mentions, texts)
+        judged, tags = answer_found(reading, snapshot)
+        sentences = tag_sentences(reading, snapshot, score_sentences(reading, snapshot, tags, judged.kept))
+        opinions = find_opinions(reading, snapshot, judged, tags, texts)
         targets = judge_targets(reading, snapshot, [review.targets or [] for review in reviews])
         events = [
             _event(review, lang, snapshot, sentences[i], opinions[i], UNSET if review.targets is None else targets[i])

@@ -48,11 +48,24 @@ def weighted_sums(rows: Floats, bounds: Ints, positions: Ints, weights: Floats) 
 def product(left: Floats, right: Floats) -> Floats:
     """A matrix product whose every row, unlike in BLAS, comes out the same whatever the other rows are."""
     result = np.zeros((len(left), right.shape[1]), np.float32)
+    whole = len(right) // 4 * 4
+    # Rows go in groups that share what is in the cache, and four terms at a time, which saves most loads and stores.
+    for first in range(0, len(left), 16):
+        for inner in range(0, whole, 4):
+            for row in range(first, min(first + 16, len(left))):
+                a, b, c, d = left[row, inner], left[row, inner + 1], left[row, inner + 2], left[row, inner + 3]
+                for column in range(right.shape[1]):
+                    total = result[row, column] + a * right[inner, column] + b * right[inner + 1, column]
+                    result[row, column] = total + c * right[inner + 2, column] + d * right[inner + 3, column]
     for row in range(len(left)):
-        for inner in range(len(right)):
+        for inner in range(whole, len(right)):
             for column in range(right.shape[1]):
                 result[row, column] += left[row, inner] * right[inner, column]
     return result
+
+
+def unit(vectors: np.ndarray) -> Floats:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)
 
 
 def softmax(scores: Floats) -> Floats:

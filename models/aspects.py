@@ -1,4 +1,4 @@
-"""Tags bags of words with aspects: LDA's posterior and the words themselves feed one linear model."""
+"""LDA's posterior for bags of words, and the tagger that the paper's method and snapshots before format 4 use."""
 
 from functools import cached_property
 
@@ -16,7 +16,7 @@ NO_ASPECT = -1
 _FOLD_IN_STEPS = 5
 
 
-class AspectTagger(Struct, frozen=True, dict=True):
+class WordTagger(Struct, frozen=True, dict=True):
     """Scores clusters of sentences, each of which belongs to one aspect or to none."""
 
     vocabulary: list[str]  # the lemmas of `word_weights`
@@ -27,7 +27,6 @@ class AspectTagger(Struct, frozen=True, dict=True):
     aspect_of_cluster: np.ndarray = field(name="aspect_of_theme")  # as snapshots store it
     thresholds: np.ndarray  # by aspect: the probability from which a sentence is tagged
     target_share: float  # how much of a sentence's aspects comes from those of its opinions' targets
-    centroids: np.ndarray  # of the clusters in the encoder's space, from which the next trainer starts
 
     def probabilities(self, bags: Sparse) -> Floats:
         """For each bag, the probability of each aspect. What is missing from a row's sum belongs to none."""

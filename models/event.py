@@ -50,7 +50,7 @@ class Opinion(Struct, frozen=True, omit_defaults=True, gc=False):
     found_as: str | None = None  # the id of the aspect that it has but for a user's merge or hiding
     # Workers always set these two. In a stored event that lacks them, an opinion with no aspect is overall.
     overall: bool | UnsetType = UNSET  # a verdict on the whole, such as "never again"
-    theme: ThemeRef | None | UnsetType = UNSET
+    theme: ThemeRef | UnsetType | None = UNSET
     theme_found_as: str | None = None
 
 

@@ -5,27 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import Flags, Floats, Ints, bounds_of, product, weighted_sums
-from models.aspects import NO_ASPECT, content_words, sentence_bags
-from models.event import AspectScore, Cue, JudgedTarget, Opinion, Sentence, Span
+from models.arrays import Flags, Floats, Ints, product
+from models.aspects import NO_ASPECT
+from models.event import AspectRef, AspectScore, Cue, JudgedTarget, Opinion, Sentence, Span
 from models.precedents import NOT_AN_OPINION, Rulings
 from models.review import Target
-from models.sentiment.mentions import Mentions, locate_targets, mention_bags
+from models.sentiment.mentions import Mentions, locate_targets
 from models.sentiment.polarity import NEUTRAL, POLARITIES, PolarityModel
 from models.sentiment.reading import Reading
 from models.sentiment.valence import Voice
 from models.sentiment.verdicts import LEAST_CONFIDENCE, Verdict, span_sums
 from models.snapshot import Snapshot
+from models.subjects import Tags, best_aspects, tag_opinions
+from models.tagging import OVERALL_VERDICT
+from models.themes import NO_THEME
 
 _MOST_ASPECTS = 3
-_OPINION_ASPECT = 0.25  # the least probability with which an opinion is given its best aspect
-
-
-class AspectScores(NamedTuple):
-    """A column for each of the tagger's aspects, before any merge or hiding."""
-
-    sentences: Floats
-    mentions: Floats  # a row for each of `Reading.found`
 
 
 class Judged(NamedTuple):
@@ -34,21 +29,6 @@ class Judged(NamedTuple):
     polarities: Ints
     confidences: Floats
     kept: Flags
-
-
-def score_aspects(reading: Reading, snapshot: Snapshot) -> AspectScores:
-    syntax, tagger, mentions = reading.syntax, snapshot.tagger, reading.found.mentions
-    of_sentences = tagger.probabilities(sentence_bags(syntax, reading.sentence_bounds))
-    bags = mention_bags(syntax, content_words(syntax), reading.cues, mentions)
-    of_mentions = tagger.probabilities(bags)
-
-    # One bag of words has one winner, so the targets bring out a sentence's second subject.
-    explicit = np.flatnonzero(~mentions.implicit).astype(np.int32)
-    sentences = reading.sentence_of(mentions.anchors[explicit])
-    counts = np.bincount(sentences, minlength=len(of_sentences))
-    shares = (tagger.target_share / counts[sentences]).astype(np.float32)
-    of_sentences[counts > 0] *= 1 - tagger.target_share
-    return AspectScores(of_sentences + weighted_sums(of_mentions, bounds_of(counts), explicit, shares), of_mentions)
 
 
 def tag_sentences(reading: Reading, snapshot: Snapshot, scores: Floats) -> list[list[Sentence]]:
@@ -82,24 +62,30 @@ def judge_found(reading: Reading, model: PolarityModel) -> Judged:
     return Judged(polarities, confidences, (polarities != NEUTRAL) | lukewarm)
 
 
-def best_aspects(scores: Floats) -> Ints:
-    # The first column wins where no aspect is likely enough.
-    places: Ints = np.pad(scores, [(0, 0), (1, 0)], constant_values=_OPINION_ASPECT).argmax(axis=1) + NO_ASPECT
-    return places
+def answer_found(reading: Reading, snapshot: Snapshot) -> tuple[Judged, Tags]:
+    """The model's own answers, overruled by its precedents."""
+    judged = judge_found(reading, snapshot.polarity)
+    if not snapshot.precedents:
+        return judged, tag_opinions(reading, snapshot, judged.polarities)
+    of_polarity, of_aspect = snapshot.precedents.rulings(reading)
+    judged.polarities[of_polarity.opinions] = of_polarity.answers
+    judged.confidences[of_polarity.opinions] = of_polarity.confidences
+    judged.kept[of_polarity.opinions] = of_polarity.answers != NOT_AN_OPINION
+    tags = tag_opinions(reading, snapshot, judged.polarities)
+    tags.themes[of_aspect.opinions[tags.aspects[of_aspect.opinions] != of_aspect.answers]] = NO_THEME
+    tags.aspects[of_aspect.opinions], tags.sureness[of_aspect.opinions] = of_aspect.answers, of_aspect.confidences
+    return judged, tags
 
 
-def find_opinions(reading: Reading, snapshot: Snapshot, scores: Floats, texts: Sequence[str]) -> list[list[Opinion]]:
+def find_opinions(
+    reading: Reading, snapshot: Snapshot, judged: Judged, tags: Tags, texts: Sequence[str]
+) -> list[list[Opinion]]:
     parse, (mentions, cue_bounds, cues, negated) = reading.parse, reading.found
-    polarities, confidences, kept = judge_found(reading, snapshot.polarity)
-    aspects = answers = best_aspects(scores)
-    shown, found_as, folding = snapshot.edited
+    (polarities, confidences, kept), (shown, found_as, folding) = judged, snapshot.edited
+    aspects = answers = tags.aspects
     if snapshot.hidden_gives_way and folding is not None:
-        answers = best_aspects(product(scores, folding))
-    if snapshot.precedents:
-        judged, tagged = snapshot.precedents.rulings(reading)
-        polarities[judged.opinions], confidences[judged.opinions] = judged.answers, judged.confidences
-        kept[judged.opinions] = judged.answers != NOT_AN_OPINION
-        aspects[tagged.opinions] = tagged.answers
+        answers = best_aspects(product(tags.scores, folding))
+    themes = snapshot.edited_themes
 
     starts, ends = parse.tokens["start"], parse.tokens["end"]
     reviews = reading.review_of(mentions)
@@ -107,8 +93,10 @@ def find_opinions(reading: Reading, snapshot: Snapshot, scores: Floats, texts: S
     columns = (
         reviews,
         reading.sentence_of(mentions.anchors) - reading.sentence_of(parse.review_bounds)[reviews],
-        answers,
-        aspects,
+        np.maximum(answers, NO_ASPECT),
+        np.maximum(aspects, NO_ASPECT),
+        aspects == OVERALL_VERDICT,
+        tags.themes,
         mentions.implicit,
         starts[mentions.firsts],
         ends[mentions.stops - 1],
@@ -117,13 +105,25 @@ def find_opinions(reading: Reading, snapshot: Snapshot, scores: Floats, texts: S
         polarities,
     )
     opinions: list[list[Opinion]] = [[] for _ in texts]
-    rows = zip(*(column[kept].tolist() for column in columns), _rounded(confidences[kept]), strict=True)
-    for review, sentence, answer, aspect, implicit, start, end, first_cue, stop_cue, polarity, confidence in rows:
-        text = texts[review]
-        target = None if implicit else Span(text[start:end], start, end)
-        own = [Cue(text[a:b], a, b, denied) for a, b, denied in cue_spans[first_cue:stop_cue]]
-        opinion = Opinion(sentence, shown[answer], target, own, POLARITIES[polarity], confidence, found_as[aspect])
-        opinions[review].append(opinion)
+    chances = (_rounded(column[kept]) for column in (confidences, tags.sureness))
+    for row in zip(*(column[kept].tolist() for column in columns), *chances, strict=True):
+        review, sentence, answer, aspect, overall, theme, implicit, start, end, first_cue, stop_cue = row[:-3]
+        polarity, confidence, sureness = row[-3:]
+        text, named = texts[review], shown[answer]
+        opinions[review].append(
+            Opinion(
+                sentence,
+                AspectRef(named.id, named.name, sureness) if named else None,
+                None if implicit else Span(text[start:end], start, end),
+                [Cue(text[a:b], a, b, denied) for a, b, denied in cue_spans[first_cue:stop_cue]],
+                POLARITIES[polarity],
+                confidence,
+                found_as[aspect],
+                overall,
+                themes.shown[theme],
+                themes.found_as[theme],
+            )
+        )
     return opinions
 
 

@@ -11,17 +11,20 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, field
 
-from models.aspects import AspectTagger
+from models.aspects import WordTagger
 from models.catalog import ModelInfo
-from models.edited import EditedAspects
+from models.edited import EditedAspects, EditedThemes
 from models.precedents import Precedents
 from models.sentiment.polarity import PolarityModel
 from models.sentiment.reading import Sentiment
+from models.tagging import MeaningTagger
+from models.themes import ThemeTagger
 
 # Format 1 has no `Sentiment.reader`, and so finds its opinions by rules. Format 3 keeps merged and dormant aspects.
-FORMAT = 3
+# Format 4 can tag by meaning, and has themes.
+FORMAT = 4
 _MAGIC = b"aspectstream-snapshot"
 
 
@@ -29,13 +32,26 @@ class SnapshotError(ValueError):
     """The bytes are not a snapshot that this release can serve."""
 
 
-class Snapshot(Struct, frozen=True, dict=True):
+class Snapshot(Struct, frozen=True, kw_only=True, dict=True):
     info: ModelInfo
-    tagger: AspectTagger
+    # One of these two tags its aspects.
+    by_meaning: MeaningTagger | None = None
+    by_words: WordTagger | None = field(default=None, name="tagger")
+    themes: ThemeTagger | None = None
     sentiment: Sentiment
     polarity: PolarityModel
     precedents: Precedents | None = None
     hidden_gives_way: bool = True  # in formats 1 and 2, an opinion of a hidden aspect goes to its next likeliest
+
+    @property
+    def tagger(self) -> MeaningTagger | WordTagger:
+        tagger = self.by_meaning or self.by_words
+        assert tagger
+        return tagger
+
+    @cached_property
+    def edited_themes(self) -> EditedThemes:
+        return EditedThemes.of(self.info)
 
     @cached_property
     def edited(self) -> EditedAspects:

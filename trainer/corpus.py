@@ -3,7 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -114,3 +114,16 @@ def parse_corpus(parser: "Parser", lang: str, reviews: Sequence[Review]) -> Corp
         parse = parser.parse([review.text for review in batch])
         parsed += [parsed_review(review, parse, position) for position, review in enumerate(batch)]
     return Corpus(lang, parsed)
+
+
+def parse_texts(lang: str, texts: Sequence[str], pipeline: str | None = None) -> Corpus:
+    """Each review's id is its place among the texts."""
+    reviews = [Review(id=str(place), text=text) for place, text in enumerate(texts)]
+    return parse_corpus(shared_parser(lang, pipeline), lang, reviews)
+
+
+@cache
+def shared_parser(lang: str, pipeline: str | None) -> "Parser":
+    from models.parsing.parser import load_parser
+
+    return load_parser(lang, pipeline)

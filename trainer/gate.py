@@ -9,12 +9,16 @@ import numpy as np
 from msgspec import Struct
 
 from models.arrays import Flags, Floats
+from models.catalog import Aspect
+from models.encoder import Quotes
 from models.judgement import judge_found
 from models.review import Review
 from models.sentiment.polarity import POLARITIES, SIDES
 from models.sentiment.reading import Reading
 from models.snapshot import Snapshot, load_starter
-from trainer.corpus import Corpus, parse_corpus
+from models.subjects import best_columns, tag_opinions
+from trainer.aspects.lineage import first_name
+from trainer.corpus import Corpus, parse_corpus, parse_texts, shared_parser
 from trainer.labels import for_svm
 from trainer.matrices import tally
 from trainer.polarity.examples import gold_examples
@@ -22,6 +26,7 @@ from trainer.stars import trusted_stars
 
 _SIGNIFICANCE = 0.01
 _LEAST_ON_EACH_SIDE = 15
+_LEAST_OPINIONS, _LEAST_TAGGED, _LEAST_KNOWN = 20, 0.15, 0.4
 
 
 class Decision(Struct, frozen=True):
@@ -36,11 +41,13 @@ def judge(
 
     Precedents are left out of both models' answers, so that no correction can cost a candidate its place.
     """
+    held_out = corpus.split()[1]
+    if fault := _aspect_fault(candidate, held_out, pipeline):
+        return Decision(False, f"{candidate.version} {fault}")
     trials = [("probes", _probes(candidate.lang, pipeline), _right_about_probes)]
     if labels and (gold := for_svm(labels).split_labels()[1]):
         trials.insert(0, ("held-out labels", gold, _right_about_labels))
     else:
-        held_out = corpus.split()[1]
         stars = trusted_stars(held_out, load_starter(candidate.lang).sentiment)
         if min(np.sum(stars <= 2), np.sum(stars >= 4)) >= _LEAST_ON_EACH_SIDE:
             trials.insert(0, ("held-out ratings", held_out, partial(_right_about_stars, stars)))
@@ -48,6 +55,37 @@ def judge(
     accepted = all(decision.accepted for decision in decisions)
     reasons = "; ".join(decision.reason for decision in decisions if decision.accepted == accepted)
     return Decision(accepted, f"{reasons}: {'no' if accepted else 'a'} significant loss")
+
+
+def _aspect_fault(candidate: Snapshot, held_out: Corpus, pipeline: str | None) -> str | None:
+    """Aspects have no answer key, but a tagger must tag, and must know each aspect by its own words.
+
+    A strict taxonomy may rightly cover little, and labels may rightly overrule those words.
+    """
+    reading = held_out.read(candidate.sentiment)
+    polarities, _, kept = judge_found(reading, candidate.polarity)
+    aspects = tag_opinions(reading, candidate, polarities).aspects[kept]
+    tagged = int(np.sum(aspects >= 0))
+    if len(aspects) >= _LEAST_OPINIONS and not candidate.info.strict and tagged < _LEAST_TAGGED * len(aspects):
+        return f"gives an aspect to only {tagged} of {len(aspects)} held-out opinions"
+    if (tagger := candidate.by_meaning) and not tagger.taught:
+        listed = candidate.info.aspects[: len(tagger.thresholds)]
+        own = {place: _own_words(aspect) for place, aspect in enumerate(listed) if not aspect.dormant}
+        named = parse_texts(candidate.lang, list(own.values()), pipeline)
+        reading, bounds = named.read(candidate.sentiment), named.parse.review_bounds
+        answers = best_columns(
+            tagger.decide(reading, tagger.hear(reading, Quotes.whole(bounds[:-1], bounds[1:]), named.lang))
+        )
+        known = int(np.sum(answers == np.array(list(own))[[int(review.id) for review in named.reviews]]))
+        if known < _LEAST_KNOWN * len(own):
+            return f"tags the own words of only {known} of its {len(own)} aspects rightly"
+    return None
+
+
+def _own_words(aspect: Aspect) -> str:
+    return next(
+        text for text in (*aspect.words, *aspect.examples, aspect.description, first_name(aspect)) if text.strip()
+    )
 
 
 def _compare(
@@ -89,7 +127,5 @@ def _opinion_counts(snapshot: Snapshot, reading: Reading) -> np.ndarray:
 
 
 def _probes(lang: str, pipeline: str | None) -> Corpus:
-    from models.parsing.parser import load_parser
-
     lines = (resources.files("trainer") / "probes" / f"{lang}.jsonl").read_bytes()
-    return parse_corpus(load_parser(lang, pipeline), lang, msgspec.json.Decoder(Review).decode_lines(lines))
+    return parse_corpus(shared_parser(lang, pipeline), lang, msgspec.json.Decoder(Review).decode_lines(lines))

@@ -1,12 +1,23 @@
-"""Which labels teach what. Labelled targets teach the SVM, and labelled opinions set precedents."""
+"""Which labels teach what. Targets teach the SVM, categories the tagger, and labelled opinions set precedents."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 
 from msgspec.structs import replace
 
-from models.labels import CORRECTION_ID, LabelledOpinion
+from models.catalog import Aspect
+from models.labels import CORRECTION_ID, OVERALL, LabelledOpinion, Offsets, OpinionPlace
 from models.parsed import ParsedReview
 from models.review import Target
 from models.sentiment.polarity import POLARITIES
+from models.sentiment.reading import Reading
+from models.tagging import OVERALL_VERDICT
+from trainer.aspects.register import find_aspect, name_key
 from trainer.corpus import Corpus
+
+log = logging.getLogger(__name__)
 
 _LEAST_OPINIONS_FOR_SVM = 200
 
@@ -23,11 +34,23 @@ def for_svm(labels: Corpus) -> Corpus:
     return labels if len(fair) == len(labels) else Corpus(labels.lang, fair)
 
 
+def for_tagger(labels: Corpus) -> Corpus:
+    fair = (review for review in labels.reviews if not _is_correction(review))
+    return Corpus(labels.lang, (review for review in fair if any(opinion.category for opinion in review.opinions)))
+
+
+def is_of_whole_review(label: LabelledOpinion) -> bool:
+    return not (label.target or label.cue or label.sentence)
+
+
 def for_precedents(labels: Corpus) -> Corpus:
+    """Categories of whole reviews set none, since they do not say which words they speak of."""
     reviews = (
         replace(review, opinions=review.opinions or list(map(_as_opinion, review.targets)))
         if _is_correction(review)
-        else review
+        else replace(
+            review, opinions=[each for each in review.opinions if not (each.category and is_of_whole_review(each))]
+        )
         for review in labels.reviews
     )
     return Corpus(labels.lang, (review for review in reviews if review.opinions))
@@ -50,3 +73,34 @@ def _as_targets(review: ParsedReview) -> list[Target]:
         for polarity in POLARITIES
         if opinion.polarity == polarity and (span := opinion.target or opinion.cue or opinion.sentence or whole)
     ]
+
+
+def covered_opinions(reading: Reading, labels: Corpus) -> Iterator[tuple[list[int], LabelledOpinion]]:
+    """Each label with the opinions that it speaks of."""
+    (mentions, cue_bounds, cues, _), tokens = reading.found, reading.parse.tokens
+
+    def offsets(first: int, stop: int) -> Offsets:
+        return tokens["start"][first], tokens["end"][stop - 1]
+
+    by_review: dict[int, dict[int, OpinionPlace]] = defaultdict(dict)
+    for opinion, review in enumerate(reading.review_of(mentions)):
+        target = None if mentions.implicit[opinion] else offsets(mentions.firsts[opinion], mentions.stops[opinion])
+        said = [offsets(*cue) for cue in cues[cue_bounds[opinion] : cue_bounds[opinion + 1]]]
+        by_review[review][opinion] = target, said
+    for review, found in by_review.items():
+        opinions, places = list(found), list(found.values())
+        for label in labels.reviews[review].opinions:
+            yield [opinions[place] for place in label.covered(places)], label
+
+
+def aspect_finder(aspects: Sequence[Aspect]) -> Callable[[str], int | None]:
+    @cache
+    def place_of(category: str) -> int | None:
+        if name_key(category) == OVERALL:
+            return OVERALL_VERDICT
+        if aspect := find_aspect(aspects, category) or find_aspect(aspects, category.partition("#")[0]):
+            return aspects.index(aspect)
+        log.warning("Labels of the category %r teach no aspect, as none has that name. Declare it.", category)
+        return None
+
+    return place_of

@@ -1,4 +1,4 @@
-"""Matrices of counts, of unit vectors, and of weighted keys for scikit-learn."""
+"""Matrices of counts, and of weighted keys for scikit-learn."""
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array
@@ -9,10 +9,6 @@ from models.arrays import Floats, Ints, Keys
 def tally(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     table: np.ndarray = coo_array((np.ones(len(rows)), (rows, columns)), shape=shape).toarray()
     return table
-
-
-def unit(vectors: np.ndarray) -> Floats:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)
 
 
 def common_keys(keys: Keys, least: int) -> Keys:

@@ -25,12 +25,11 @@ class Seeds(Struct, frozen=True, forbid_unknown_fields=True):
 class Method(Struct, frozen=True, kw_only=True):
     """Our additions to the papers, each of which can be switched off."""
 
-    encoder: bool = True  # a sentence encoder sharpens LDA's topics
-    starter: bool = True  # the starter's knowledge of words
+    encoder: bool = True  # aspects are tagged by meaning, and have themes
+    starter: bool = True  # the starter's knowledge of words and aspects
     stars: bool = True
     topics: int | None = 30  # None: by cluster validation
     sweeps: int = 150
-    claim: float = 0.6  # the similarity from which a declared aspect takes over a discovered cluster
     features: int = Group.EVIDENCE
     features_with_labels: int = Group.EVIDENCE | Group.ZONES | Group.ZONE_VECTORS | Group.CATEGORY
 
@@ -54,7 +53,7 @@ class TrainOptions(Struct, frozen=True, kw_only=True):
     method: Literal["default", "paper"] | Method = "default"
     seed: int = 0
     threads: int = 1
-    pipeline: str | None = None  # the user's own spaCy pipeline, where its word vectors are the encoder
+    pipeline: str | None = None  # the user's own spaCy pipeline
     seeds: Seeds | None = None
     edits: AspectEdits = AspectEdits()
 

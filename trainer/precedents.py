@@ -3,29 +3,22 @@
 Nothing else in a model learns from corrections, so they change no opinion that shows none of their patterns.
 """
 
-import logging
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import binom
 
 from models.arrays import Floats, Ints
-from models.aspects import NO_ASPECT
-from models.catalog import ModelInfo
-from models.judgement import best_aspects, judge_found, score_aspects
+from models.judgement import judge_found
 from models.keys import Table
-from models.labels import OVERALL, LabelledOpinion, Offsets, OpinionPlace
 from models.precedents import NOT_AN_OPINION, Patterns, Precedents, Scope, patterns_of
 from models.sentiment.polarity import POLARITIES, SIDES
 from models.sentiment.reading import Reading
 from models.snapshot import Snapshot
-from trainer.aspects.register import find_aspect, name_key
+from models.subjects import tag_opinions
 from trainer.corpus import Corpus
-
-log = logging.getLogger(__name__)
+from trainer.labels import aspect_finder, covered_opinions
 
 _LEAST_QUOTES, _WIDENING = 3, 5 / 3
 _AGREEMENT = 0.75
@@ -62,8 +55,8 @@ class _Answers(NamedTuple):
     def of(cls, snapshot: Snapshot, reviews: Corpus) -> "_Answers":
         reading = reviews.read(snapshot.sentiment)
         polarities, _, kept = judge_found(reading, snapshot.polarity)
-        scores, polarities = score_aspects(reading, snapshot).mentions, np.where(kept, polarities, NOT_AN_OPINION)
-        return cls(reading, patterns_of(reading), polarities, best_aspects(scores), scores.max(axis=1, initial=0))
+        tags, polarities = tag_opinions(reading, snapshot, polarities), np.where(kept, polarities, NOT_AN_OPINION)
+        return cls(reading, patterns_of(reading), polarities, tags.aspects, tags.scores.max(axis=1, initial=0))
 
 
 class _Usage:
@@ -105,7 +98,10 @@ def learn_precedents(snapshot: Snapshot, corpus: Corpus, stars: Floats, labels: 
     if not labels:
         return None
     own, usage = _Answers.of(snapshot, labels), _Usage(_Answers.of(snapshot, corpus.sample(_REVIEWS_TO_WEIGH)), stars)
-    labelled, place_of = list(_labelled(own.reading, labels)), _aspect_finder(snapshot.info)
+    labelled, place_of = (
+        [(each, label) for opinions, label in covered_opinions(own.reading, labels) for each in opinions],
+        aspect_finder(snapshot.info.aspects),
+    )
     polarities = [(opinion, _ANSWERS[label.polarity]) for opinion, label in labelled if label.polarity in _ANSWERS]
     places = [(opinion, place_of(label.category)) for opinion, label in labelled if label.category]
     aspects = [(opinion, place) for opinion, place in places if place is not None]
@@ -154,34 +150,3 @@ def _table(votes: _Votes, usage: _Usage, *, of_polarity: bool) -> Table:
         if not usage.is_coincidence(key, agreeing, corrections[answer] + len(cast) - mistakes):
             rows[key] = answer, (agreeing + 1) / (len(cast) + 2)
     return Table.of(list(rows), np.reshape(list(rows.values()), (-1, 2)))
-
-
-def _labelled(reading: Reading, labels: Corpus) -> Iterator[tuple[int, LabelledOpinion]]:
-    """Each label with each of the opinions that it speaks of."""
-    (mentions, cue_bounds, cues, _), tokens = reading.found, reading.parse.tokens
-
-    def offsets(first: int, stop: int) -> Offsets:
-        return tokens["start"][first], tokens["end"][stop - 1]
-
-    by_review: dict[int, dict[int, OpinionPlace]] = defaultdict(dict)
-    for opinion, review in enumerate(reading.review_of(mentions)):
-        target = None if mentions.implicit[opinion] else offsets(mentions.firsts[opinion], mentions.stops[opinion])
-        said = [offsets(*cue) for cue in cues[cue_bounds[opinion] : cue_bounds[opinion + 1]]]
-        by_review[review][opinion] = target, said
-    for review, found in by_review.items():
-        opinions, places = list(found), list(found.values())
-        for label in labels.reviews[review].opinions:
-            yield from ((opinions[place], label) for place in label.covered(places))
-
-
-def _aspect_finder(info: ModelInfo) -> Callable[[str], int | None]:
-    @cache
-    def place_of(category: str) -> int | None:
-        if name_key(category) == OVERALL:
-            return NO_ASPECT
-        if aspect := find_aspect(info.aspects, category) or find_aspect(info.aspects, category.partition("#")[0]):
-            return info.aspects.index(aspect)
-        log.warning("Labels of the category %r teach no aspect, as none has that name. Declare it.", category)
-        return None
-
-    return place_of

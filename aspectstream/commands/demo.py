@@ -131,7 +131,7 @@ class _Tour:
         """True once the worker serves a new model."""
         http, lang = self.endpoints.http, self.settings.lang
         Worker(http).post(f"/retrain?lang={lang}")
-        with stderr.status("Retraining: topics, adjective graphs, polarity (the first time also fetches an encoder)"):
+        with stderr.status("Retraining: topics, adjective graphs, polarity"):
             while not (attempt := read_stats(http).trainer.last.get(lang)):
                 time.sleep(0.2)
         if attempt.outcome == "failed":

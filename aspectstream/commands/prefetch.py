@@ -13,7 +13,6 @@ from streams.settings import Settings
 from streams.worker import reading
 from trainer.corpus import parse_corpus
 from trainer.counts import CoModifications
-from trainer.encoder import fetch_encoder
 from trainer.gate import judge
 from trainer.options import TrainOptions
 from trainer.training import train
@@ -25,7 +24,6 @@ def prefetch(settings: Settings, *, servers: bool) -> None:
     if servers:
         kafka_jvm()
         valkey_server()
-    fetch_encoder()
     log.info("Loading the pipelines and compiling")
     reading.start(settings, {})
     if "en" in settings.served_languages:

@@ -9,7 +9,7 @@ from models.process import tune_process
 def main() -> None:
     tune_process()
     from benchmarks.quality import alerts, default, finding, paper
-    from benchmarks.quality.data import Data, remember_encodings
+    from benchmarks.quality.data import Data
 
     parts = {
         "finding": finding.starter_alone,
@@ -23,7 +23,6 @@ def main() -> None:
     }
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= parts.keys():
         sys.exit(f"{__doc__}\nDATA is laid out as docs/quality.md says. Parts: {', '.join(parts)}.")
-    remember_encodings()
     data = Data(Path(sys.argv[1]))
     for name in sys.argv[2:] or parts:
         parts[name](data)

@@ -14,7 +14,6 @@ from models.sentiment.lexicon import POOLED
 from models.snapshot import Snapshot, load_starter
 from trainer.corpus import Corpus, parse_corpus
 from trainer.counts import CoModifications
-from trainer.encoder import SentenceEncoder
 from trainer.evaluation.adjectives import read_rated_words, score_adjectives
 from trainer.evaluation.aspects import AspectScores, Curve, read_labelled_sentences, score_aspects
 from trainer.evaluation.metrics import RankingScores
@@ -27,18 +26,6 @@ from trainer.training import train
 SAMPLE = 15_000  # reviews: as many as the stream's corpus holds
 
 _parser = cache(load_parser)
-
-
-def remember_encodings() -> None:
-    """Many trainings here encode the very same sentences, which is most of their time."""
-    encode, known = SentenceEncoder.encode, {}
-
-    def remembering(encoder: SentenceEncoder, texts: Sequence[str]) -> Floats:
-        if (key := tuple(texts)) not in known:
-            known[key] = encode(encoder, texts)
-        return known[key]
-
-    SentenceEncoder.encode = remembering
 
 
 @cache

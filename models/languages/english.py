@@ -4,7 +4,6 @@ ENGLISH = Language(
     code="en",
     pipeline="en_core_web_sm",
     pipeline_version="3.8.0",
-    encoder="sentences",
     alphabet="[a-z]",
     roles=roles(
         subject="nsubj nsubjpass",
@@ -66,22 +65,5 @@ ENGLISH = Language(
         """be have do get go make come take say think know want try give see let put tell seem would could
         thing one lot bit way other more most many much few same such own sure able definitely always ever maybe truly
         exactly however instead finally right away home down off over ahead course yes"""
-    ),
-    filler=(
-        "I will definitely be back.",
-        "Can't wait to go again.",
-        "I highly recommend it to anyone.",
-        "Absolutely loved it!",
-        "Overall it was a great experience.",
-        "I was very disappointed.",
-        "I give it four stars.",
-        "I read all the reviews first and decided to give it a try.",
-        "We came here last Saturday with some friends.",
-        "I bought this as a gift for my daughter.",
-        "I have had it for about two months now.",
-        "This is the best one in town.",
-        "Wow, oh my god.",
-        "I don't know what else to say.",
-        "You won't regret it, trust me.",
     ),
 )

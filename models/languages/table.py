@@ -1,7 +1,6 @@
 """What a language must say about itself for the shared rules to read it."""
 
 from enum import IntEnum
-from typing import Literal
 
 from msgspec import Struct
 
@@ -35,7 +34,6 @@ class Language(Struct, frozen=True, kw_only=True):
     pipeline: str
     pipeline_version: str
     lemmatizer: str | None = None  # a spaCy lemmatizer mode that replaces the pipeline's own
-    encoder: Literal["sentences", "word vectors"]  # what the trainer measures nearness of meaning with
     alphabet: str  # a regular expression for one lower-case letter
     spelling: dict[str, str] = {}  # letters that writers use interchangeably
     roles: dict[str, Role]
@@ -59,7 +57,6 @@ class Language(Struct, frozen=True, kw_only=True):
     plain_adjectives: frozenset[str]  # count or point, and judge nothing
     set_phrases: tuple[tuple[str, ...], ...] = ()  # two lemmas that make a name: a "hard drive" is no complaint
     stop_words: frozenset[str]  # say nothing about a sentence's subject
-    filler: tuple[str, ...]  # model-written sentences about no aspect: anecdotes and overall verdicts
     pauses: frozenset[str] = frozenset([*",.;:!?()—–…", "--", "..", "...", "...."])
 
 

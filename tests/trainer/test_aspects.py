@@ -3,6 +3,8 @@ from itertools import product
 import numpy as np
 import pytest
 from msgspec.structs import replace
+from trainer.aspects.memory import MOST_CARRIED, carried
+from trainer.aspects.naming import Usage, adopt_known_names
 
 from models.analyzer import Analyzer
 from models.catalog import Aspect, AspectEdits
@@ -10,8 +12,6 @@ from models.review import Review
 from models.snapshot import load_starter
 from tests.reviews import analyse, sample_model, sample_reviews, trained_on
 from trainer.aspects.lineage import Heritage, Lineage, Resemblance, trace_lineage
-from trainer.aspects.memory import MOST_CARRIED, carried
-from trainer.aspects.naming import Usage, adopt_known_names
 from trainer.edits import apply_edits
 from trainer.errors import OptionError
 from trainer.options import METHODS, Seeds

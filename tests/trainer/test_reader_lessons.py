@@ -15,7 +15,7 @@ from tests.models.phrases import PHRASES
 from tests.reviews import parser, sample_reviews
 from trainer.evaluation.gold import GoldOpinion, GoldReview
 from trainer.reader.forms import made_form
-from trainer.reader.lessons import least_sure, lessons_of
+from trainer.reader.lessons import lessons_of
 from trainer.reader.noise import spoilt, with_headings
 
 LABELS = Path(__file__).parents[2] / "labels" / "en"
@@ -50,16 +50,6 @@ def test_network_that_gave_its_lessons_answers_would_be_decoded_to_the_labels():
         GoldOpinion(target=offsets(*target), cue=offsets(*cue), polarity=("positive", "negative")[chances.argmax()])
         for target, cue, chances, _ in zip(*found, strict=True)
     ] == REVIEW.opinions
-
-
-def test_teacher_is_asked_about_the_undecided_sentences_with_neighbours_kept_together():
-    text = "The tea was hot. We sat down. The cake was dry. It rained. We paid."
-    (lesson,) = lessons_of(parser(), [GoldReview(text=text)])
-    for word in ("hot", "dry", "rained"):
-        (token,) = np.flatnonzero(lesson.tokens["start"] == text.index(word))
-        lesson.answers["tags"][token, layout.CUE_TAGS : layout.POLARITY_TAGS] = 0.5, 0.5, 0
-    chosen = [text[part.tokens["start"][0] : part.tokens["end"][-1]] for part in least_sure([lesson], 0.6)]
-    assert chosen == ["The tea was hot.", "The cake was dry. It rained."]
 
 
 @settings(max_examples=200, derandomize=True, deadline=None)

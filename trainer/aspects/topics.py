@@ -11,11 +11,11 @@ import tomotopy
 from models.arrays import Ints, Sparse, owners_of
 from models.aspects import ALPHA, content_words
 from models.keys import Table, keys_of
-from trainer.corpus import Corpus
+from trainer.corpus import Corpus, CorpusTooSmallError
 from trainer.matrices import tally
 
 BETA = 0.1
-_VOCABULARY = 12_000
+_LEAST_VOCABULARY, _VOCABULARY = 30, 12_000
 _LEAST_REVIEWS = 3
 _COVERAGE = 0.75
 
@@ -28,11 +28,8 @@ class Documents(NamedTuple):
     words: Ints
     tokens: Ints  # where each word stands in the corpus
 
-    def bags(self, sentences: Ints | None = None) -> Sparse:
-        """Of all sentences, or of some that come first among those with words."""
-        bounds = self.bounds if sentences is None else np.append(self.bounds[sentences], self.bounds[sentences[-1] + 1])
-        words = self.words[: bounds[-1]]
-        return Sparse(bounds, keys_of(self.vocabulary)[words], np.ones(len(words), np.float32))
+    def bags(self) -> Sparse:
+        return Sparse(self.bounds, keys_of(self.vocabulary)[self.words], np.ones(len(self.words), np.float32))
 
 
 class Topics(NamedTuple):
@@ -53,6 +50,8 @@ def documents_of(corpus: Corpus) -> Documents:
     lemmas = [parse.lemmas[token] for token in tokens[examples]]
     wordy = np.array([len(lemma) > 1 and lemma.replace("-", "").isalnum() for lemma in lemmas], bool)
     common = np.argsort(-spread * wordy, kind="stable")[: min(np.sum(spread * wordy >= _LEAST_REVIEWS), _VOCABULARY)]
+    if len(common) < _LEAST_VOCABULARY:
+        raise CorpusTooSmallError(f"The reviews share only {len(common)} words, and aspects need {_LEAST_VOCABULARY}.")
     place = np.full(len(examples), -1, np.int32)
     place[common] = np.arange(len(common))
     kept = place[words] >= 0

@@ -16,6 +16,8 @@ class GoldOpinion(Struct, frozen=True, kw_only=True, omit_defaults=True):
     cue: Offsets | None = None
     polarity: Polarity
     sentence: Offsets | None = None  # where an opinion that has neither stands
+    category: str | None = None
+    theme: str | None = None  # what it says, in a few plain words
 
 
 class GoldReview(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from models.arrays import unit
 from models.keys import Table, keys_of
 from trainer.corpus import Corpus
-from trainer.matrices import unit
 
 _WORDS_TO_SEE = 2_500_000  # a small corpus is read more often
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 
@@ -16,7 +16,7 @@ from models.sentiment.verdicts import LEAST_CONFIDENCE
 from trainer.evaluation.gold import GoldReview
 from trainer.reader.export import write_reader
 from trainer.reader.fitting import answered, fit, size_of
-from trainer.reader.lessons import ANSWER, Lesson, cropped, least_sure, lessons_of
+from trainer.reader.lessons import ANSWER, Lesson, cropped, lessons_of
 from trainer.reader.rounding import round_to_int8
 from trainer.reader.student import Student
 from trainer.reader.teacher import Teacher
@@ -29,7 +29,6 @@ log = logging.getLogger(__name__)
 TEACHER = "FacebookAI/roberta-base"
 WIDTH, PLAN = 192, "12a48a1"
 SHARDS, REVIEWS_A_SHARD, DENIALS_A_SHARD = 60, 1_500, 400
-SCREENED_SHARDS, _DOUBTED = 40, 0.6
 STUDENT_TOKENS, SHARDS_A_PASS = 54_000_000, 16
 _CROPPED = 0.25
 
@@ -39,34 +38,26 @@ def build_reader(data: Path, work: Path, out: Path) -> None:
     torch.manual_seed(0)
     texts, parser = Texts(data), load_parser("en")
     everything = texts.unlabelled()
-    mixed, rest = everything[: SHARDS * REVIEWS_A_SHARD], everything[SHARDS * REVIEWS_A_SHARD :]
+    unlabelled, denied = everything[: SHARDS * REVIEWS_A_SHARD], denials(everything[::-1], SHARDS * DENIALS_A_SHARD)
     teacher = _trained_teacher(texts, parser, work)
-    round_to_int8(teacher, list(lessons_of(parser, mixed[:8])))
+    round_to_int8(teacher, list(lessons_of(parser, unlabelled[:8])))
     _try_out(teacher, texts, parser)
-    seen = [*mixed, *varied(texts.teaching(), 0, noise=0.1, forms=2_000)]
+    shards = [
+        _answered_shard(teacher, parser, [*unlabelled[number::SHARDS], *denied[number::SHARDS]], number, work)
+        for number in range(SHARDS)
+    ]
+
+    seen = [*unlabelled, *varied(texts.teaching(), 0, noise=0.1, forms=2_000)]
     student = Student(*build_vocabulary(lessons_of(parser, seen)), WIDTH, PLAN)
-    shards: list[list[Lesson]] = []
-
-    def ask_teacher(reviews: Sequence[GoldReview], choose: Callable[[list[Lesson]], list[Lesson]] = list) -> None:
-        path = work / f"answers-{len(shards)}.msgpack"
-        if not path.exists():
-            passages = list(lessons_of(parser, varied(reviews, len(shards), noise=0.1, forms=0)))
-            _write_shard(answered(teacher, choose(passages)), path)
-        shards.append(_read_shard(path))
-        log.info("The teacher has answered shard %d of %d", len(shards), SHARDS + SCREENED_SHARDS)
-
-    def teach_student(name: str, rate: float) -> None:
-        passes, optimizers = _student_passes(texts, parser, shards), student.optimizers(rate)
-        fit(student, optimizers, passes, tokens=STUDENT_TOKENS, tokens_a_step=8_192, checkpoint=work / f"{name}.pt")
-
-    denied = denials(everything[::-1], SHARDS * DENIALS_A_SHARD)
-    for number in range(SHARDS):
-        ask_teacher([*mixed[number::SHARDS], *denied[number::SHARDS]])
-    teach_student("student", 6e-3)
-    # The teacher is slow, so of the other reviews it sees only the sentences that the student doubts.
-    for number in range(SCREENED_SHARDS):
-        ask_teacher(rest[number::SCREENED_SHARDS], lambda passages: least_sure(answered(student, passages), _DOUBTED))
-    teach_student("graduate", 4e-3)
+    passes = _student_passes(texts, parser, shards)
+    fit(
+        student,
+        student.optimizers(6e-3),
+        passes,
+        tokens=STUDENT_TOKENS,
+        tokens_a_step=8_192,
+        checkpoint=work / "student.pt",
+    )
     write_reader(student, _try_out(student, texts, parser), out)
 
 
@@ -88,13 +79,16 @@ def _trained_teacher(texts: Texts, parser: Parser, work: Path) -> Teacher:
     return teacher
 
 
-def _write_shard(lessons: Sequence[Lesson], path: Path) -> None:
-    rows = [(text, tokens.tobytes(), answers.tobytes()) for text, tokens, answers in lessons]
-    (staged := path.with_suffix(".part")).write_bytes(msgspec.msgpack.encode(rows))
-    staged.replace(path)
-
-
-def _read_shard(path: Path) -> list[Lesson]:
+def _answered_shard(
+    teacher: Teacher, parser: Parser, reviews: Sequence[GoldReview], number: int, work: Path
+) -> list[Lesson]:
+    path = work / f"answers-{number}.msgpack"
+    if not path.exists():
+        lessons = answered(teacher, list(lessons_of(parser, varied(reviews, number, noise=0.1, forms=0))))
+        rows = [(text, tokens.tobytes(), answers.tobytes()) for text, tokens, answers in lessons]
+        (staged := path.with_suffix(".part")).write_bytes(msgspec.msgpack.encode(rows))
+        staged.replace(path)
+        log.info("The teacher has answered shard %d of %d", number + 1, SHARDS)
     rows = msgspec.msgpack.decode(path.read_bytes(), type=list[tuple[str, bytes, bytes]])
     return [
         Lesson(text, np.frombuffer(tokens, TOKEN), np.frombuffer(answers, ANSWER)) for text, tokens, answers in rows

@@ -6,9 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import entr
 
-from models.arrays import Floats
 from models.parsing.parser import Parser
 from models.reader import layout
 from models.reader.passages import passage_bounds
@@ -71,39 +69,11 @@ def _answers(tokens: np.ndarray, opinions: Sequence[GoldOpinion]) -> np.ndarray:
 
 def cropped(lesson: Lesson, dice: Random) -> Lesson:
     """A few of its sentences, so that a passage that is met again is not quite the same."""
-    bounds = _sentence_bounds(lesson)
+    bounds = sorted({0, *np.flatnonzero(lesson.tokens["opens_sentence"]).tolist(), len(lesson.tokens)})
     first = dice.randrange(len(bounds) - 1)
-    return _part(lesson, bounds[first], bounds[min(first + dice.choice([1, 1, 2, 3, 5, 8]), len(bounds) - 1)])
-
-
-def least_sure(lessons: Sequence[Lesson], share: float) -> list[Lesson]:
-    """That share of the sentences whose answers are the least decided. Neighbours stay together."""
-    bounds = [_sentence_bounds(lesson) for lesson in lessons]
-    doubts = [
-        np.add.reduceat(_entropy(lesson), own[:-1]) / np.diff(own) for lesson, own in zip(lessons, bounds, strict=True)
-    ]
-    least = np.quantile(np.concatenate(doubts), 1 - share)
-    return [
-        _part(lesson, own[first], own[stop])
-        for lesson, own, doubt in zip(lessons, bounds, doubts, strict=True)
-        for first, stop in np.flatnonzero(np.diff(doubt >= least, prepend=False, append=False)).reshape(-1, 2)
-    ]
-
-
-def _entropy(lesson: Lesson) -> Floats:
-    tags = lesson.answers["tags"].astype(np.float32)
-    tags[:, layout.POLARITY_TAGS :] = 0  # outside spans it is never decided
-    entropy: Floats = entr(tags).sum(axis=1)
-    return entropy
-
-
-def _sentence_bounds(lesson: Lesson) -> list[int]:
-    return sorted({0, *np.flatnonzero(lesson.tokens["opens_sentence"]).tolist(), len(lesson.tokens)})
-
-
-def _part(lesson: Lesson, first: int, stop: int) -> Lesson:
-    answers = lesson.answers[first:stop].copy()
+    kept = slice(bounds[first], bounds[min(first + dice.choice([1, 1, 2, 3, 5, 8]), len(bounds) - 1)])
+    answers = lesson.answers[kept].copy()
     places = answers["places"]
     aims = places.astype(int) - layout.REACH + np.arange(len(answers))[:, None, None]
     answers["shares"] *= (places == layout.NOWHERE) | ((aims >= 0) & (aims < len(answers)))
-    return Lesson(lesson.text, lesson.tokens[first:stop], answers)
+    return Lesson(lesson.text, lesson.tokens[kept], answers)

@@ -32,7 +32,7 @@ _DENIALS = [
     re.compile(r"\b(can ?not|(can|couldn|won|wouldn)['’]?t|(could|will|would) not)\b", re.IGNORECASE),
     re.compile(r"\b(no|not|never|nothing|nobody|hardly|without)\b|n['’]t\b", re.IGNORECASE),
 ]
-_LABELS = Path(__file__).parents[2] / "labels" / "en"
+LABELS = Path(__file__).parents[2] / "labels" / "en"
 
 
 class Texts:
@@ -49,12 +49,12 @@ class Texts:
     def _all(self) -> dict[str, str]:
         return {each.id: each.text for name in (*CORPORA, *PUBLIC_SETS, *DEVELOPMENT) for each in self.source(name)}
 
-    def _labelled(self, name: str) -> list[GoldReview]:
-        return [replace(review, text=self._all[review.id]) for review in read_gold(_LABELS / f"{name}.jsonl")]
+    def labelled(self, name: str) -> list[GoldReview]:
+        return [replace(review, text=self._all[review.id]) for review in read_gold(LABELS / f"{name}.jsonl")]
 
     @cached_property
     def _drawn(self) -> list[GoldReview]:
-        return [*read_gold(self._data / "opinions/train/model-labelled.jsonl.gz"), *self._labelled("drawn")]
+        return [*read_gold(self._data / "opinions/train/model-labelled.jsonl.gz"), *self.labelled("drawn")]
 
     def development(self) -> list[GoldReview]:
         return [review for review in self._drawn if review.id.startswith(DEVELOPMENT)]
@@ -65,11 +65,11 @@ class Texts:
 
     def doubtful(self) -> list[GoldReview]:
         """Labelled because a first teacher was unsure of them."""
-        return self._labelled("doubtful")
+        return self.labelled("doubtful")
 
     def teaching(self) -> list[GoldReview]:
         drawn = [each for each in self._drawn if key_of(each.id) % 16 and not each.id.startswith(_LEFT_OUT)]
-        return [*drawn, *self.doubtful(), *read_gold(_LABELS / "written.jsonl")]
+        return [*drawn, *self.doubtful(), *read_gold(LABELS / "written.jsonl")]
 
     def translated(self) -> list[GoldReview]:
         dice, short = Random(0), [review for review in self.teaching() if len(review.text) < _SHORT]

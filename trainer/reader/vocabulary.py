@@ -7,9 +7,8 @@ import numpy as np
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from models.arrays import Floats
+from models.arrays import Floats, unit
 from models.reader.spelling import MARKS, plain_word
-from trainer.matrices import unit
 from trainer.reader.lessons import Lesson
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"

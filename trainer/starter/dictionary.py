@@ -19,8 +19,8 @@ from models.languages import LANGUAGES, Language
 from models.parsing.parse import Pos
 from models.sentiment.reading import Sentiment
 from trainer.corpus import Corpus
-from trainer.encoder import WordVectorEncoder
 from trainer.options import read_toml
+from trainer.starter.word_vectors import WordVectors
 
 Meanings = dict[tuple[str, Pos], float]
 Grade = Literal["positive", "mildly_positive", "plain", "mildly_negative", "negative"]
@@ -72,7 +72,7 @@ def _listed(name: str) -> Meanings:
 
 def _guessed(listed: Meanings, language: Language, forms: Forms) -> Meanings:
     signs = {word: np.sign(tone) for (word, _), tone in listed.items()}
-    encoder = WordVectorEncoder(language, None)
+    encoder = WordVectors(language)
     guesser = KernelRidge(alpha=0.5, kernel="poly", degree=2, gamma=1, coef0=0.3)
     guesser.fit(encoder.encode(list(signs)), list(signs.values()))
 

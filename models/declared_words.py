@@ -1,0 +1,29 @@
+"""The words that a user declared aspects or themes with, and which quotes use them."""
+
+import numpy as np
+from msgspec import Struct
+
+from models.arrays import Flags, weighted_sums
+from models.encoder import Quotes
+from models.grammar.syntax import Syntax
+from models.keys import Table
+from models.sentiment.verdicts import members
+
+
+class DeclaredWords(Struct, frozen=True):
+    """A declared phrase counts where all its parts stand between a quote's first word and its last, in any order."""
+
+    forms: Table  # the key of a word or a lemma, part: one where it is a form of that part
+    parts: np.ndarray  # part, phrase
+    owners: np.ndarray  # phrase, aspect or theme
+
+    def used_in(self, syntax: Syntax, quotes: Quotes) -> Flags:
+        """Quote, aspect or theme."""
+        if not len(self.owners):
+            return np.zeros((len(quotes.cues), self.owners.shape[1]), bool)
+        bounds, tokens = members(quotes.extents)
+        rows = np.column_stack([self.forms.index.find(keys[tokens]) for keys in (syntax.words, syntax.lemmas)]).ravel()
+        present = weighted_sums(self.forms.rows, 2 * bounds, rows, np.ones(len(rows), np.float32)) > 0
+        complete = present.astype(np.float32) @ self.parts == self.parts.sum(axis=0)
+        used: Flags = complete.astype(np.float32) @ self.owners > 0
+        return used

@@ -1,0 +1,80 @@
+"""What each opinion and each sentence is about, by whichever tagger a snapshot has."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from models.arrays import Flags, Floats, Ints, bounds_of, softmax, weighted_sums
+from models.aspects import content_words, sentence_bags
+from models.encoder import Quotes
+from models.sentiment.mentions import mention_bags
+from models.sentiment.reading import Reading
+from models.snapshot import Snapshot
+from models.tagging import OTHER
+from models.themes import NO_THEME
+
+_LEAST_BY_WORDS = 0.25  # the least probability with which a word tagger gives an opinion its best aspect
+_THEME_EVIDENCE = 2.5  # what being near a theme adds to the log odds of the theme's aspect
+_OPINIONS_SHARE = 0.5  # of a sentence's aspects
+
+
+class Tags(NamedTuple):
+    """An entry for each of `Reading.found`, before any merge or hiding."""
+
+    aspects: Ints  # a place among the model's aspects, `OTHER` or `OVERALL_VERDICT`
+    sureness: Floats
+    themes: Ints
+    scores: Floats  # the probability of each of the tagger's aspects
+
+
+def tag_opinions(reading: Reading, snapshot: Snapshot, polarities: Ints) -> Tags:
+    syntax, themes = reading.syntax, np.full(len(polarities), NO_THEME, np.int32)
+    if not (tagger := snapshot.by_meaning):
+        assert snapshot.by_words
+        bags = mention_bags(syntax, content_words(syntax), reading.cues, reading.found.mentions)
+        scores = snapshot.by_words.probabilities(bags)
+        return Tags(best_aspects(scores), scores.max(axis=1, initial=0), themes, scores)
+
+    heard = tagger.hear(reading, Quotes.of_opinions(reading.found), snapshot.lang)
+    odds = tagger.decide(reading, heard)
+    if snapshot.themes:
+        themes = snapshot.themes.nearest(syntax, heard, polarities)
+        themed = np.flatnonzero(themes != NO_THEME)
+        homes = snapshot.themes.aspects[themes[themed]]
+        if not tagger.taught:  # labels outrank what was found without them
+            odds[themed, homes] += _THEME_EVIDENCE
+        themes[themed[best_columns(odds[themed]) != homes]] = NO_THEME
+    scores = softmax(odds)
+    return Tags(best_columns(odds), scores.max(axis=1), themes, np.ascontiguousarray(scores[:, :OTHER]))
+
+
+def best_columns(odds: Floats) -> Ints:
+    """The last two are counted from the end."""
+    best, width = odds.argmax(axis=1), odds.shape[1]
+    return np.where(best < width + OTHER, best, best - width).astype(np.int32)
+
+
+def best_aspects(scores: Floats) -> Ints:
+    """From a word tagger's probabilities."""
+    if not scores.shape[1]:
+        return np.full(len(scores), OTHER, np.int32)
+    return np.where(scores.max(axis=1) > _LEAST_BY_WORDS, scores.argmax(axis=1), OTHER).astype(np.int32)
+
+
+def score_sentences(reading: Reading, snapshot: Snapshot, tags: Tags, kept: Flags) -> Floats:
+    """One reading of a sentence has one winner, so its opinions bring out a second subject."""
+    bounds, mentions = reading.sentence_bounds, reading.found.mentions
+    if tagger := snapshot.by_meaning:
+        heard = tagger.hear(reading, Quotes.whole(bounds[:-1], bounds[1:]), snapshot.lang)
+        scores, share, heeded = softmax(tagger.decide(reading, heard))[:, :OTHER], _OPINIONS_SHARE, kept
+    else:
+        assert snapshot.by_words
+        scores = snapshot.by_words.probabilities(sentence_bags(reading.syntax, bounds))
+        share, heeded = snapshot.by_words.target_share, ~mentions.implicit
+    opinions = np.flatnonzero(heeded).astype(np.int32)
+    sentences = reading.sentence_of(mentions.anchors[opinions])
+    counts = np.bincount(sentences, minlength=len(scores))
+    scores[counts > 0] *= 1 - share
+    return scores + weighted_sums(
+        tags.scores, bounds_of(counts), opinions, (share / counts[sentences]).astype(np.float32)
+    )

@@ -1,0 +1,93 @@
+"""Tags quotes with aspects by what they mean: each aspect is a few points in the encoder's space."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from models.arrays import Flags, Floats, Sparse, owners_of, product, softmax, weighted_sums
+from models.aspects import sentence_bags, topic_posteriors
+from models.declared_words import DeclaredWords
+from models.encoder import ZONES, Meanings, Quotes, load_encoder, zone_bags
+from models.keys import Table, combine_all
+from models.sentiment.reading import Reading
+
+OTHER, OVERALL_VERDICT = -2, -1  # the scores' last columns: about no known aspect, and about the whole
+SHARPNESS = 20  # turns similarities into probabilities
+FLOOR = 0.35  # a quote that is less similar than this to every aspect is about none
+DECLARED_WORD = 40  # more than all other evidence together
+_TOPIC_WEIGHT = 0.4
+
+
+class Heard(NamedTuple):
+    """What the tagger goes by, with a row for each quote."""
+
+    quotes: Quotes
+    meanings: Meanings
+    scores: Floats  # log odds of each aspect, of none, and of a verdict on the whole
+    worded: Flags  # in the same columns: it uses one of the aspect's declared words
+
+
+class Taught(Struct, frozen=True):
+    """What labelled categories add to the scores."""
+
+    by_meaning: np.ndarray  # dimension, column
+    by_word: Table
+    bias: np.ndarray
+    trust: float  # in the untaught scores
+    declared_word: float
+
+
+class MeaningTagger(Struct, frozen=True, dict=True):
+    prototypes: np.ndarray  # the points, in the order of their aspects
+    aspect_of_prototype: np.ndarray
+    handicaps: np.ndarray  # by aspect: taken from its similarity, the more the rarer it is
+    thresholds: np.ndarray  # by aspect: the probability from which a sentence is tagged
+    own_names: np.ndarray  # keys of the lemmas that name the thing under review
+    topic_words: Table  # LDA's P(lemma | topic), each row scaled to sum to one
+    topic_lifts: np.ndarray  # topic, aspect: P(aspect | topic) / P(aspect)
+    words: DeclaredWords
+    takes_verdicts: int | None = None  # a declared aspect that stands for verdicts on the whole
+    taught: Taught | None = None
+
+    def hear(self, reading: Reading, quotes: Quotes, lang: str) -> Heard:
+        syntax = reading.syntax
+        meanings = load_encoder(lang).encode(syntax, reading.parse.review_bounds, quotes, self.own_names)
+        scores = SHARPNESS * np.pad(self.similarities(meanings.vectors), [(0, 0), (0, 2)], constant_values=FLOOR)
+        if len(self.topic_lifts):
+            topics, _ = topic_posteriors(self.topic_words, sentence_bags(syntax, reading.parse.sentence_bounds))
+            lifts = product(topics[syntax.sentences[quotes.cues[:, 0]]], self.topic_lifts)
+            scores[:, :OTHER] += _TOPIC_WEIGHT * np.log(lifts)
+        scores[:, OVERALL_VERDICT] = -np.inf
+        shares = softmax(scores) * (1 - meanings.overall[:, None])
+        shares[:, OVERALL_VERDICT if self.takes_verdicts is None else self.takes_verdicts] += meanings.overall
+        worded = np.pad(self.words.used_in(syntax, quotes), [(0, 0), (0, 2)])
+        return Heard(quotes, meanings, np.log(shares + np.float32(1e-9)), worded)
+
+    def similarities(self, vectors: Floats) -> Floats:
+        """Quote, aspect: to its nearest prototype."""
+        firsts = np.searchsorted(self.aspect_of_prototype, np.arange(len(self.thresholds)))
+        nearest: Floats = np.maximum.reduceat(product(vectors, self._points), firsts, axis=1) - self.handicaps
+        return nearest
+
+    def decide(self, reading: Reading, heard: Heard) -> Floats:
+        """The final log odds."""
+        if not (taught := self.taught):
+            return heard.scores + np.float32(DECLARED_WORD) * heard.worded
+        bounds, keys, weights = word_features(reading, heard.quotes)
+        scores: Floats = weighted_sums(taught.by_word.rows, bounds, taught.by_word.index.find(keys), weights)
+        scores += product(heard.meanings.vectors, taught.by_meaning) + taught.bias
+        scores += taught.trust * heard.scores + np.float32(taught.declared_word) * heard.worded
+        return scores
+
+    @cached_property
+    def _points(self) -> Floats:
+        return np.ascontiguousarray(self.prototypes.T, np.float32)
+
+
+def word_features(reading: Reading, quotes: Quotes) -> Sparse:
+    """Each lemma of a quote's sentence, keyed by its zone."""
+    bounds, lemmas, weights = zone_bags(reading.syntax, reading.syntax.lemmas, quotes)
+    zones = (owners_of(bounds) % len(ZONES)).astype(np.uint32)
+    return Sparse(np.ascontiguousarray(bounds[:: len(ZONES)]), combine_all(lemmas.astype(np.uint32), zones), weights)

@@ -1,0 +1,64 @@
+"""LDA proposes aspects: the nouns of its topics whose opinions no known aspect accounts for."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from models.arrays import Floats, Ints, Keys, unit
+from models.keys import keys_of
+from models.parsing.parse import Pos
+from trainer.aspects.lineage import Subject
+from trainer.aspects.topics import Documents, Topics, documents_of, fit_topics, representative_nouns
+from trainer.corpus import Corpus
+from trainer.options import TrainOptions
+
+_MOST_SENTENCES = 50_000
+_NOUNS_A_TOPIC = 8
+_LEAST_OPINIONS, _LEAST_SHARE = 8, 0.003
+_ACCOUNTED_FOR, _COHERENT, _SAME = 0.68, 0.7, 0.72
+
+
+class Lda(NamedTuple):
+    documents: Documents
+    topics: Topics
+
+    @classmethod
+    def of(cls, corpus: Corpus, options: TrainOptions) -> "Lda":
+        documents, steps = documents_of(corpus), options.steps
+        sentences = range(len(documents.bounds) - 1)
+        k = min(steps.topics or len(sentences), 8 + int(np.sqrt(len(sentences)) / 4))
+        return cls(
+            documents, fit_topics(documents, sentences[:_MOST_SENTENCES], k=k, sweeps=steps.sweeps, seed=options.seed)
+        )
+
+
+def nearness(vectors: Floats, subjects: Sequence[Subject]) -> Floats:
+    """Vector, subject: the similarity of its nearest point."""
+    columns = [(vectors @ subject.prototypes.T).max(axis=1) for subject in subjects]
+    return np.array(columns, np.float32).reshape(len(subjects), len(vectors)).T
+
+
+def propose_aspects(
+    lda: Lda, corpus: Corpus, anchors: Ints, vectors: Floats, own_names: Keys, subjects: Sequence[Subject]
+) -> list[tuple[str, Floats]]:
+    """Names with their points. `anchors` are the opinions' targets, or -1. A commoner noun names its synonyms too."""
+    documents, syntax = lda.documents, corpus.syntax
+    common_noun = syntax.nameable & (syntax.pos == Pos.NOUN)
+    is_noun = np.bincount(documents.words, common_noun[documents.tokens] - 0.5) > 0
+    keys = keys_of(documents.vocabulary)
+    topical = representative_nouns(lda.topics.counts, is_noun & ~np.isin(keys, own_names))
+    targets = np.where(anchors >= 0, syntax.lemmas[anchors], 0)
+    accounted = nearness(vectors, subjects).max(axis=1, initial=0) >= _ACCOUNTED_FOR
+    proposed: dict[str, list[Floats]] = {}
+    for noun in sorted({noun for nouns in topical for noun in nouns[:_NOUNS_A_TOPIC]}):
+        own = targets == keys[noun]
+        if (own & ~accounted).sum() < max(_LEAST_OPINIONS, _LEAST_SHARE * len(vectors), own.sum() / 2):
+            continue
+        if np.linalg.norm(mean := vectors[own & ~accounted].mean(axis=0)) < _COHERENT:
+            continue
+        point = unit(mean)
+        if nearness(point[None], subjects).max(initial=0) < _SAME:
+            alike = (name for name, points in proposed.items() if (np.array(points) @ point).max() >= _SAME)
+            proposed.setdefault(next(alike, documents.vocabulary[noun]), []).append(point)
+    return [(name, np.array(points)) for name, points in proposed.items()]

@@ -1,0 +1,110 @@
+"""Labelled categories teach the tagger.
+
+A label says that at least one of the opinions that it covers has its category. Labels of a whole review also say that
+none of its opinions has any other.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+from scipy.optimize import minimize
+from scipy.sparse import csr_array, hstack
+
+from models.arrays import Floats
+from models.encoder import WIDTH, Quotes
+from models.judgement import judge_found
+from models.keys import KeyIndex, Table
+from models.sentiment.reading import Reading
+from models.snapshot import Snapshot
+from models.tagging import OTHER, Heard, Taught, word_features
+from trainer.corpus import Corpus
+from trainer.labels import aspect_finder, covered_opinions, is_of_whole_review
+from trainer.matrices import common_keys, design_matrix
+
+_LEAST_LABELS = 20  # fewer only set precedents
+_AGAINST_NONE = 0.8  # labellers pass over minor points, and an opinion with no aspect helps nobody
+_PENALTY, _WORD_SCALE, _MEANING_SCALE = 1.5, 1.5, 2.0
+_TRUST, _DECLARED_WORD, _STEPS = 0.7, 4.0, 120
+
+
+class _Claims(NamedTuple):
+    """Each is that some opinion of a bag has a category."""
+
+    bags: csr_array  # claim, opinion
+    columns: np.ndarray
+    denied: np.ndarray  # opinion, column: its review's labels lack that category
+
+
+def teach_tagger(snapshot: Snapshot, labels: Corpus) -> Snapshot:
+    if not labels or not (tagger := snapshot.by_meaning):
+        return snapshot
+    reading = labels.read(snapshot.sentiment)
+    heard = tagger.hear(reading, Quotes.of_opinions(reading.found), snapshot.lang)
+    claims = _claims(snapshot, reading, labels, heard.scores.shape[1])
+    if len(claims.columns) < _LEAST_LABELS:
+        return snapshot
+    bounds, keys, weights = word_features(reading, heard.quotes)
+    common = common_keys(keys, 2)
+    words = design_matrix(bounds, KeyIndex(common).find(keys), _WORD_SCALE * weights, len(common))
+    features = hstack([_MEANING_SCALE * heard.meanings.vectors, np.ones((len(bounds) - 1, 1)), words], "csr")
+    trust, declared_word, fitted = _fit(features.astype(np.float32), heard, claims)
+    fitted[WIDTH, OTHER] -= _AGAINST_NONE
+    by_word = Table.of(common, _WORD_SCALE * fitted[WIDTH + 1 :])
+    taught = Taught(_MEANING_SCALE * fitted[:WIDTH], by_word, fitted[WIDTH], trust, declared_word)
+    return replace(snapshot, by_meaning=replace(tagger, taught=taught))
+
+
+def _claims(snapshot: Snapshot, reading: Reading, labels: Corpus, width: int) -> _Claims:
+    place_of, kept = aspect_finder(snapshot.info.aspects), judge_found(reading, snapshot.polarity).kept
+    reviews = reading.review_of(reading.found.mentions)
+    bags, columns, listed = [], [], np.zeros((len(labels), width), bool)
+
+    def claim(opinions: np.ndarray, category: str | None) -> int | None:
+        place = place_of(category) if category else None
+        if place is None or place >= width + OTHER or not len(opinions):
+            return None
+        bags.append(opinions)
+        columns.append(place)
+        return place
+
+    for opinions, label in covered_opinions(reading, labels):
+        if not is_of_whole_review(label):
+            claim(np.array(opinions, int), label.category)
+    bounds = np.searchsorted(reviews, np.arange(len(labels) + 1))
+    for number, review in enumerate(labels.reviews):
+        own = np.arange(*bounds[number : number + 2])
+        for category in sorted({label.category or "" for label in review.opinions if is_of_whole_review(label)}):
+            if (place := claim(own[kept[own]], category)) is not None:
+                listed[number, place] = True
+    denied = ~listed & listed.any(axis=1, keepdims=True) & listed.any(axis=0)
+    members = np.concatenate([np.zeros(0, int), *bags])
+    starts = np.cumsum([0, *map(len, bags)])
+    matrix = csr_array((np.ones(len(members), np.float32), members, starts), shape=(len(bags), len(reviews)))
+    return _Claims(matrix, np.array(columns, int), denied[reviews] & kept[:, None])
+
+
+def _fit(features: csr_array, heard: Heard, claims: _Claims) -> tuple[float, float, Floats]:
+    """Most likely under a penalty that pulls towards the untaught tagger."""
+    shape, each = (features.shape[1], heard.scores.shape[1]), np.arange(len(claims.columns))
+    transposed, usual = features.T.tocsr(), np.array([_TRUST, _DECLARED_WORD])
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        (trust, declared_word), weights = usual + flat[:2] / 5, flat[2:].reshape(shape).astype(np.float32)
+        odds = features @ weights + trust * heard.scores + declared_word * heard.worded
+        shares = np.exp(odds - odds.max(axis=1, keepdims=True))
+        shares /= shares.sum(axis=1, keepdims=True)
+        missed = 1 - shares * (1 - 1e-4)
+        all_missed = np.exp((claims.bags @ np.log(missed))[each, claims.columns] - 1e-6)
+        pulls = np.zeros((len(each), shape[1]))
+        pulls[each, claims.columns] = all_missed / (1 - all_missed)
+        by_share = (claims.denied - claims.bags.T @ pulls) / missed * shares
+        by_odds = by_share - shares * by_share.sum(axis=1, keepdims=True)
+        value = -np.log1p(-all_missed).sum() - np.log(missed[claims.denied]).sum() + _PENALTY / 2 * flat @ flat
+        scales = [np.vdot(by_odds, heard.scores) / 5, by_odds[heard.worded].sum() / 5]
+        return value, np.concatenate([scales, (transposed @ by_odds.astype(np.float32)).ravel()]) + _PENALTY * flat
+
+    start = np.zeros(2 + shape[0] * shape[1])
+    flat = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS, "maxcor": 5}).x
+    trust, declared_word = (usual + flat[:2] / 5).tolist()
+    return trust, declared_word, flat[2:].reshape(shape).astype(np.float32)

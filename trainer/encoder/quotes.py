@@ -1,0 +1,80 @@
+"""The quotes that teach an encoder: labelled opinions, found ones, and whole sentences."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from models.arrays import Ints, owners_of
+from models.encoder import Quotes
+from models.snapshot import load_starter
+from trainer.corpus import Corpus, parse_texts
+from trainer.evaluation.gold import GoldOpinion, GoldReview, Offsets
+
+_BEFORE, _AFTER = 12, 10  # tokens of its sentence that the transformer sees around a quote
+
+
+class Excerpt(NamedTuple):
+    """A quote with the words around it."""
+
+    text: str
+    target: Offsets
+    cue: Offsets
+
+    @property
+    def phrase(self) -> str:
+        return " ".join(self.text[slice(*span)] for span in sorted([self.target, self.cue])).strip()
+
+
+class Quoted(NamedTuple):
+    corpus: Corpus
+    quotes: Quotes
+
+    @property
+    def reviews(self) -> Ints:
+        return owners_of(self.corpus.parse.review_bounds)[self.quotes.cues[:, 0]]
+
+    def sentences(self) -> "Quoted":
+        """For each quote, its whole sentence."""
+        parse, (firsts, stops) = self.corpus.parse, self.quotes.extents.T
+        bounds, sentences = parse.sentence_bounds, parse.sentence_of
+        lows = np.maximum(bounds[sentences[firsts]], firsts - _BEFORE)
+        return Quoted(self.corpus, Quotes.whole(lows, np.minimum(bounds[sentences[stops - 1] + 1], stops + _AFTER)))
+
+    def excerpts(self) -> list[Excerpt]:
+        starts, ends = (self.corpus.parse.tokens[name].tolist() for name in ("start", "end"))
+        lows, highs = self.sentences().quotes.cues.T
+
+        def within(low: int, first: int, stop: int) -> Offsets:
+            return (starts[first] - starts[low], ends[stop - 1] - starts[low]) if first < stop else (0, 0)
+
+        rows = zip(self.corpus.texts(lows, highs), lows, *self.quotes, strict=True)
+        return [Excerpt(text, within(low, *target), within(low, *cue)) for text, low, target, cue in rows]
+
+
+def labelled_quotes(reviews: Sequence[GoldReview]) -> tuple[Quoted, list[GoldOpinion]]:
+    corpus = parse_texts("en", [review.text for review in reviews])
+    tokens, bounds, rows, opinions = corpus.parse.tokens, corpus.parse.review_bounds, [], []
+    for review, low, high in zip(corpus.reviews, bounds, bounds[1:], strict=False):
+        starts, ends = tokens["start"][low:high], tokens["end"][low:high]
+        for opinion in reviews[int(review.id)].opinions:
+            cue, target = (
+                [low + np.searchsorted(ends, span[0], "right"), low + np.searchsorted(starts, span[1])] if span else []
+                for span in (opinion.cue, opinion.target)
+            )
+            if cue[0] < cue[1]:
+                rows.append([target or [cue[0], cue[0]], cue])
+                opinions.append(opinion)
+    targets, cues = np.array(rows, np.int32).transpose(1, 0, 2)
+    return Quoted(corpus, Quotes(targets, cues)), opinions
+
+
+def found_quotes(lang: str, texts: Sequence[str]) -> Quoted:
+    corpus = parse_texts(lang, texts)
+    return Quoted(corpus, Quotes.of_opinions(corpus.read(load_starter(lang).sentiment).found))
+
+
+def whole_texts(lang: str, texts: Sequence[str]) -> Quoted:
+    corpus = parse_texts(lang, texts)
+    bounds = corpus.parse.review_bounds
+    return Quoted(corpus, Quotes.whole(bounds[:-1], bounds[1:]).take(np.diff(bounds) > 0))

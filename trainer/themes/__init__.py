@@ -1,0 +1,1 @@
+"""Finds and names the specific things that people say."""
