@@ -10,7 +10,7 @@ from models.encoder import Quotes
 from models.sentiment.mentions import mention_bags
 from models.sentiment.reading import Reading
 from models.snapshot import Snapshot
-from models.tagging import OTHER
+from models.tagging import DECLARED_WORD, OTHER
 from models.themes import NO_THEME
 
 _LEAST_BY_WORDS = 0.25  # the least probability with which a word tagger gives an opinion its best aspect
@@ -38,11 +38,11 @@ def tag_opinions(reading: Reading, snapshot: Snapshot, polarities: Ints) -> Tags
     heard = tagger.hear(reading, Quotes.of_opinions(reading.found), snapshot.lang)
     odds = tagger.decide(reading, heard)
     if snapshot.themes:
-        themes = snapshot.themes.nearest(syntax, heard, polarities)
+        themes, worded = snapshot.themes.nearest(syntax, heard, polarities)
         themed = np.flatnonzero(themes != NO_THEME)
         homes = snapshot.themes.aspects[themes[themed]]
-        if not tagger.taught:  # labels outrank what was found without them
-            odds[themed, homes] += _THEME_EVIDENCE
+        # A user's words and labels outrank what was found without them.
+        odds[themed, homes] += np.where(worded[themed], 2 * DECLARED_WORD, 0 if tagger.taught else _THEME_EVIDENCE)
         themes[themed[best_columns(odds[themed]) != homes]] = NO_THEME
     scores = softmax(odds)
     return Tags(best_columns(odds), scores.max(axis=1), themes, np.ascontiguousarray(scores[:, :OTHER]))

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from models.arrays import Floats, Ints, product
+from models.arrays import Flags, Floats, Ints, product
 from models.declared_words import DeclaredWords
 from models.grammar.syntax import Syntax
 from models.sentiment.polarity import NEGATIVE, POSITIVE
@@ -23,16 +23,19 @@ class ThemeTagger(Struct, frozen=True, dict=True):
     aspects: np.ndarray  # columns of the aspects' scores
     words: DeclaredWords
 
-    def nearest(self, syntax: Syntax, heard: Heard, polarities: Ints) -> Ints:
-        """Of the themes of each opinion's polarity: one whose declared words it uses, or else one that is near."""
+    def nearest(self, syntax: Syntax, heard: Heard, polarities: Ints) -> tuple[Ints, Flags]:
+        """Of the themes of each opinion's polarity: one whose declared words it uses, or else one that is near.
+
+        Also gives whether it was the words.
+        """
         themes, worded = np.full(len(polarities), NO_THEME, np.int32), self.words.used_in(syntax, heard.quotes)
         for polarity, (owners, points) in self._by_polarity.items():
             rows = np.flatnonzero(polarities == polarity)
             similarities = product(heard.meanings.vectors[rows], points)
-            if worded.size:
+            if worded.any():
                 similarities += 2 * worded[rows][:, owners]
             themes[rows] = np.where(similarities.max(axis=1) >= NEAR, owners[similarities.argmax(axis=1)], NO_THEME)
-        return themes
+        return themes, (themes != NO_THEME) & worded[np.arange(len(themes)), themes]
 
     @cached_property
     def _by_polarity(self) -> dict[int, tuple[Ints, Floats]]:

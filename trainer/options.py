@@ -66,4 +66,4 @@ def read_toml(path: Path, kind: type[Content]) -> Content:
     try:
         return msgspec.toml.decode(path.read_text("utf-8-sig"), type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise OptionError(f"Cannot use {path}: {error}. docs/models.md shows the format.") from None
+        raise OptionError(f"Cannot use {path}: {error}. docs/aspects.md and docs/models.md show the formats.") from None

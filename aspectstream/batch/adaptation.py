@@ -1,14 +1,13 @@
 """`analyze` without `--model`: a model of its own for each language that the file has enough of."""
 
+import heapq
 import logging
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from aspectstream.batch.pool import Pool
 from aspectstream.batch.study import Reservoir, study_reviews
-from aspectstream.errors import CommandError
 from aspectstream.files.reviews import ReviewFile, live_reviews
-from models.cache import FetchError
 from models.languages.detection import language_of
 from models.review import Review
 from streams.settings import Settings
@@ -18,7 +17,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-REVIEWS_TO_LEARN_FROM = 2_000
+REVIEWS_TO_LEARN_FROM = 200
+_LATEST = 1_500  # of a file too large to learn from whole, so that a new problem is not lost in the sample
 
 
 def models_learned_from(file: ReviewFile, pool: Pool, settings: Settings) -> Iterator["Snapshot"]:
@@ -26,13 +26,18 @@ def models_learned_from(file: ReviewFile, pool: Pool, settings: Settings) -> Ite
     if file.records < REVIEWS_TO_LEARN_FROM:
         return
     samples = {lang: Reservoir[Review](settings.corpus_reviews) for lang in settings.served_languages}
+    latest: dict[str, list[tuple[str, int, Review]]] = {lang: [] for lang in samples}
     for review in live_reviews([file], quiet=True):
-        if sample := samples.get(language_of(review, settings.lang)):
+        if sample := samples.get(lang := language_of(review, settings.lang)):
             sample.offer(review)
+            if review.time:
+                keep = heapq.heappush if len(latest[lang]) < _LATEST else heapq.heappushpop
+                keep(latest[lang], (review.time, sample.offered, review))
     for lang, sample in samples.items():
         if sample.offered >= REVIEWS_TO_LEARN_FROM:
-            log.info("Learning from %s reviews in %s first; --model starter skips this", f"{len(sample.kept):,}", lang)
-            if learned := _learn(lang, sample.kept, pool, settings):
+            chosen = list({each.id: each for each in (*sample.kept, *(each for *_, each in latest[lang]))}.values())
+            log.info("Learning from %s reviews in %s first; --model starter skips this", f"{len(chosen):,}", lang)
+            if learned := _learn(lang, chosen, pool, settings):
                 yield learned
 
 
@@ -53,8 +58,6 @@ def _learn(lang: str, reviews: list[Review], pool: Pool, settings: Settings) -> 
     except CorpusTooSmallError as error:
         log.warning("Keeping the starter: %s", error)
         return None
-    except FetchError as error:
-        raise CommandError(f"{error}\nWith --model starter, nothing is learned and this is not needed.") from None
     verdict = judge(learned, starter, corpus, None, pipeline=options.pipeline)
     if not verdict.accepted:
         log.warning("Keeping the starter: %s", verdict.reason)

@@ -8,7 +8,7 @@ from models.process import tune_process
 
 def main() -> None:
     tune_process()
-    from benchmarks.quality import alerts, default, finding, paper
+    from benchmarks.quality import alerts, default, finding, paper, tagging, themes
     from benchmarks.quality.data import Data
 
     parts = {
@@ -17,6 +17,10 @@ def main() -> None:
         "default": default.headline,
         "ablation": default.ablation,
         "drift": default.new_subject,
+        "taxonomy": tagging.taxonomy,
+        "tagging": tagging.unseen_domain,
+        "rising": themes.rising,
+        "stability": themes.stability,
         "brody": paper.brody,
         "mayand": paper.mayand,
         "alerts": alerts.measure,

@@ -1,13 +1,11 @@
 """The data folder, parsed once, and the scores that every part takes of a model."""
 
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from models.analyzer import Analyzer
-from models.arrays import Floats
 from models.parsing.parser import load_parser
 from models.review import Review
 from models.sentiment.lexicon import POOLED

@@ -152,10 +152,9 @@ def edit_candidate(settings: Settings, lang: str, version: str, edits: AspectEdi
 def preview(settings: Settings, lang: str, edits: AspectEdits) -> bytes:
     """What one declaration would catch in a sample of the corpus, as JSON."""
     tune_process()
-    from trainer.preview import caught_by
-
     from models.keys import key_of
     from trainer.corpus import Corpus
+    from trainer.preview import caught_by
 
     keys = Keys(settings.redis_prefix)
     with connect(settings) as redis:

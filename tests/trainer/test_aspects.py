@@ -1,20 +1,22 @@
+from functools import cache
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
 from msgspec.structs import replace
-from trainer.aspects.memory import MOST_CARRIED, carried
-from trainer.aspects.naming import Usage, adopt_known_names
 
 from models.analyzer import Analyzer
-from models.catalog import Aspect, AspectEdits
+from models.catalog import Aspect, AspectEdits, Declaration
 from models.review import Review
-from models.snapshot import load_starter
-from tests.reviews import analyse, sample_model, sample_reviews, trained_on
-from trainer.aspects.lineage import Heritage, Lineage, Resemblance, trace_lineage
+from models.snapshot import Snapshot, load_starter
+from tests.reviews import analyse, corpus_of, sample_model, sample_reviews, trained_on
+from trainer.aspects.lineage import Heritage, Lineage
 from trainer.edits import apply_edits
 from trainer.errors import OptionError
+from trainer.gate import judge
 from trainer.options import METHODS, Seeds
+from trainer.preview import caught_by
 
 
 def ids(snapshot):
@@ -62,33 +64,116 @@ def test_new_subject_gets_a_new_id_and_keeps_it_while_away_and_on_its_return():
         assert (aspect_of(sentence, model), ids(model)["optics"]) == ("optics", ids(first)["optics"])
 
 
-def test_cluster_under_a_new_name_takes_the_id_that_a_rolled_back_model_gave_its_subject():
-    starter, lens = load_starter("en"), Aspect(id="a90", name="lens")
-    abandoned = replace(starter, info=replace(starter.info, aspects=[lens]))
-    proposals = [Aspect(id="", name=name) for name in ("telescope", "Battery", "tripod")]
-    lineage = trace_lineage(
-        proposals,
-        Heritage.of(starter, starter, [abandoned], []),
-        Resemblance(np.zeros((3, 0)), []),
-        Resemblance(np.array([[0.8], [0.1], [0.4]]), ["a90"]),
-    )
-    assert lineage.owners == ["a90", ids(starter)["battery"], "a91"]
-    assert [aspect.name for aspect in lineage.tagged] == ["battery", "lens", "tripod"]
-
-
-def test_clusters_carried_over_are_limited_and_shared_out_among_aspects():
-    owners = ["a1"] * 100 + ["a2", None, "a3"]
-    kept = carried(Resemblance(np.zeros((1, len(owners))), owners), Lineage([], ["a4"]))
-    assert (len(kept), kept[-2:]) == (MOST_CARRIED, [100, 102])
-
-
-@pytest.mark.parametrize(("word", "name"), [("pizza", "food"), ("lens", "lens")])
-def test_cluster_takes_the_starters_name_only_if_it_uses_its_words(word, name):
+def test_ids_of_a_rolled_back_model_and_of_the_starter_are_never_given_to_another_aspect():
     starter = load_starter("en")
-    food = [aspect.name for aspect in starter.info.aspects].index("food")
-    nearness = np.float32(starter.tagger.aspect_of_cluster[None, :-1] == food)
-    (adopted,) = adopt_known_names([Aspect(id="", name=word)], starter, nearness, Usage([word], np.ones((1, 1))))
-    assert adopted.name == name
+    abandoned = replace(starter, info=replace(starter.info, aspects=[Aspect(id="a90", name="lens")]))
+    lineage = Lineage(Heritage.of(starter, starter, [abandoned]))
+    given = [lineage.named(name).id for name in ("lens", "Battery", "tripod", "refunds")]
+    assert given == ["a90", "a21", "a91", "g39"]
+
+
+def test_successor_of_an_older_format_keeps_its_ids_and_gains_themes():
+    stored = Snapshot.from_bytes((Path(__file__).parents[1] / "models" / "format-1.snapshot").read_bytes())
+    model = trained_on(sample_reviews(), previous=stored)
+    assert ids(stored).items() <= ids(model).items()
+    assert aspect_of("Our waiter was rude.", model) == "service"
+    assert model.info.themes
+
+
+@pytest.mark.parametrize(
+    ("text", "aspect", "overall"),
+    [
+        ("They still have not given me my money back.", "refunds", False),
+        ("The gearbox slips in third.", "transmission", False),
+        ("This app crashes all the time.", "reliability", False),
+        ("I love this car.", None, True),
+        ("Never again.", None, True),
+    ],
+)
+def test_starter_tags_by_meaning_and_overall_is_a_verdict_on_the_whole(text, aspect, overall):
+    (opinion,) = analyse(text).event.opinions
+    assert (opinion.aspect and opinion.aspect.name, opinion.overall) == (aspect, overall)
+    assert not opinion.aspect or 0.3 < opinion.aspect.score <= 1
+
+
+def test_name_of_the_thing_under_review_becomes_no_aspect():
+    said = ["I love {}.", "{} is the best.", "{} is terrible.", "I highly recommend {}.", "Avoid {}."]
+    brand = [Review(id=f"b{number}", text=said[number % 5].format("Quorvex")) for number in range(60)]
+    model = trained_on(sample_reviews() + brand)
+    assert "quorvex" not in active(model)
+    assert analyse("Quorvex is amazing.", Analyzer([model])).event.opinions[0].overall
+
+
+_TAXONOMY = AspectEdits(
+    strict=True,
+    declare={
+        "cancellation": ["cancel"],
+        "kitchen": Declaration(description="How the food tastes", examples=["The soup was bland", "Delicious pasta"]),
+        "people": Declaration(description="Whether the staff are friendly or rude", words=["front desk"]),
+    },
+)
+
+
+@cache
+def strict_model():
+    return trained_on(sample_reviews(), edits=_TAXONOMY)
+
+
+@pytest.mark.parametrize(
+    ("text", "aspect"),
+    [
+        ("Our flight was cancelled.", "cancellation"),
+        ("They keep cancelling my pizza.", "cancellation"),
+        ("The steak was overcooked.", "kitchen"),
+        ("Our waitress was unfriendly.", "people"),
+        ("The front desk was dirty.", "people"),
+        ("The parking is terrible.", None),
+    ],
+)
+def test_strict_taxonomy_goes_by_words_then_by_meaning_and_allows_nothing_else(text, aspect):
+    assert aspect_of(text, strict_model()) == aspect
+
+
+def test_strictness_outlives_a_retrain_until_it_is_lifted():
+    assert active(trained_on(sample_reviews(), previous=strict_model())) == set(_TAXONOMY.declare)
+    assert "price" in active(trained_on(sample_reviews(), previous=strict_model(), edits=AspectEdits(strict=False)))
+
+
+def test_declared_phrase_does_not_swallow_all_that_shares_a_word_with_it():
+    model = trained_on(sample_reviews(), edits=AspectEdits(declare={"cold food": ["cold food"]}))
+    assert [aspect_of(f"The food was {word}.", model) for word in ("cold", "delicious")] == ["cold food", "food"]
+
+
+def test_categories_of_whole_reviews_teach_the_tagger():
+    drinks, verdicts = ["wine", "beer", "coffee", "cocktail", "lemonade"], ["lovely", "superb", "great", "excellent"]
+    said = [(f"The {thing} was {verdict}.", "people") for thing, verdict in product(drinks, verdicts)]
+    said += [(f"The {thing} was {verdict}.", "kitchen") for thing, verdict in product(["soup", "fish"], verdicts)]
+    labels = [
+        Review(id=f"l{number}", text=text, meta={"opinions": [{"category": category, "polarity": "positive"}]})
+        for number, (text, category) in enumerate(said)
+    ]
+    taught = trained_on(sample_reviews(), edits=_TAXONOMY, labels=labels)
+    assert aspect_of("The tea was wonderful.", strict_model()) != "people"
+    assert [aspect_of(f"The {thing} was wonderful.", taught) for thing in ("tea", "steak")] == ["people", "kitchen"]
+
+
+def test_preview_shows_what_a_declaration_would_take_from_other_aspects():
+    preview = caught_by(AspectEdits(declare={"pizza": ["pizza"]}), sample_model(), corpus_of(sample_reviews()))
+    assert preview.opinions == sum(preview.taken_from.values()) > 0
+    assert next(iter(preview.taken_from)) == "food"
+    assert any("pizza" in quote.lower() for quote in preview.quotes)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "reason"),
+    [(np.zeros_like, "gives an aspect to only 0"), (lambda points: points[::-1], "own words of only")],
+)
+def test_gate_rejects_a_tagger_that_tags_nothing_or_nonsense(spoil, reason):
+    model, corpus = sample_model(), corpus_of(sample_reviews())
+    spoilt = replace(model, by_meaning=replace(model.by_meaning, prototypes=spoil(model.by_meaning.prototypes)))
+    decision = judge(replace(spoilt, themes=None), model, corpus, None)
+    assert (decision.accepted, reason in decision.reason) == (False, True)
+    assert judge(model, model, corpus, None).accepted
 
 
 def test_declarations_and_edits_outlive_a_retrain_without_their_file():

@@ -61,7 +61,9 @@ def score_aspects(
     # A curve sweeps the threshold, so the snapshot's own thresholds are lifted.
     tagger = replace(snapshot.tagger, thresholds=np.zeros_like(snapshot.tagger.thresholds))
     curves = {}
-    tagged = _tags(analyzer, replace(snapshot, tagger=tagger), gold[1::2])
+    tagged = _tags(
+        analyzer, replace(snapshot, **{"by_meaning" if snapshot.by_meaning else "by_words": tagger}), gold[1::2]
+    )
     for label in LABELS:
         shares = [sum(score for name, score in tags.items() if meaning.get(name) == label) for tags in tagged]
         precision, recall, _ = precision_recall_curve(np.array(truth) == label, shares)

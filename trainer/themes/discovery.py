@@ -66,7 +66,14 @@ def discover_themes(snapshot: Snapshot, corpus: Corpus, options: TrainOptions, h
         themes = _revisited(themes, side, said, snapshot, settle=settle, most=most - _ROOM_FOR_NEW)
         room = most - sum(each.theme.polarity == side and len(each.centroids) > 0 for each in themes)
         themes = _with_new(themes, side, said, snapshot, options.pipeline, least=least, most=max(room, 0))
-    return with_located(snapshot, themes, corpus, options.pipeline)
+    # The last holds the highest id, which must not be given again.
+    heirs = {each.theme.merged_into for each in themes}
+    kept = [each for each in themes[:-1] if len(each.centroids) or _is_touched(each.theme, heirs)] + themes[-1:]
+    return with_located(snapshot, kept, corpus, options.pipeline)
+
+
+def _is_touched(theme: Theme, heirs: set[str | None]) -> bool:
+    return bool(theme.declaration or theme.former_names or theme.hidden or theme.merged_into or theme.id in heirs)
 
 
 def with_new_themes(snapshot: Snapshot, recent: Corpus, pipeline: str | None = None) -> Snapshot | None:
@@ -116,13 +123,15 @@ def _revisited(
     for rank, place in enumerate(sorted(members, key=lambda place: -len(members[place]))):
         (theme, centroids), own = themes[place], members[place]
         found = len(np.unique(said.reviews[own])) >= _LEAST_REVIEWS
-        touched = theme.declaration or theme.former_names or theme.hidden or theme.merged_into or theme.id in heirs
-        if rank >= most and not touched:
+        if rank >= most and not _is_touched(theme, heirs):
             centroids, found = centroids[:0], False
         elif settle and found and not theme.declaration:
             centroids = _settled(centroids, said.heard.meanings.vectors[own])
         if len(own) and not (theme.declaration and theme.aspect):
             theme = replace(theme, aspect=_home(own, said, snapshot, theme.aspect))
+        elif theme.declaration and not theme.aspect and snapshot.by_meaning:
+            nearest = snapshot.by_meaning.similarities(unit(centroids[:1])).argmax()
+            theme = replace(theme, aspect=snapshot.info.aspects[nearest].id)
         themes[place] = Located(replace(theme, dormant=not (found or theme.declaration)), centroids)
     return themes
 

@@ -21,6 +21,7 @@ from trainer.options import TrainOptions
 
 log = logging.getLogger(__name__)
 
+_REACH = 1.1  # longer points reach further, and win over a discovered theme that says the same
 _NOWHERE = np.zeros((0, WIDTH), np.float32)
 
 
@@ -63,7 +64,7 @@ def declared_themes(themes: list[Located], snapshot: Snapshot, options: TrainOpt
             points = meanings_of(
                 parse_texts(snapshot.lang, texts, options.pipeline), snapshot.by_meaning.own_names
             ).vectors
-            by_id[theme.id] = Located(by_id[theme.id].theme, np.vstack([points, unit(points.mean(axis=0))]))
+            by_id[theme.id] = Located(by_id[theme.id].theme, _REACH * np.vstack([unit(points.mean(axis=0)), points]))
     return list(by_id.values())
 
 
