@@ -30,7 +30,7 @@ _ENGLISH, _OTHERS = (
 _OWN_WORDS_SHARE = 0.3  # keeps apart what no label has told apart, such as the parts of an unfamiliar machine
 _LEAST_USES, _KNOWN_WIDTH = 2, 256
 _NAME_USES, _NAME_OVERALL = 15, 0.35
-_LABELS_WEIGHT = 3
+_LABELS_WEIGHT, _COMMON_TARGET = 3, 8
 
 
 def build_encoder(data: Path, work: Path, lang: str, out: Path) -> None:
@@ -43,7 +43,9 @@ def build_encoder(data: Path, work: Path, lang: str, out: Path) -> None:
     statements = list(map(statement_of, opinions))
     phrases = english.encode([excerpt.phrase for excerpt in labelled.excerpts()])
     space = _space(out.with_stem("en"), np.vstack([phrases, english.encode(sorted(set(statements)))]))
-    truth, views = answers_of(opinions, english, space), _views(transformer, labelled, work)
+    targets = Counter(each.text[slice(*each.target)].lower() for each in labelled.excerpts())
+    things = {target for target, uses in targets.items() if uses >= _COMMON_TARGET}
+    truth, views = answers_of(opinions, things, english, space), _views(transformer, labelled, work)
     distinct = np.unique(statements, return_index=True)[1]
     stated = as_whole(transformer.encode([statements[at] for at in distinct]))
     teacher = Teacher(
@@ -54,7 +56,8 @@ def build_encoder(data: Path, work: Path, lang: str, out: Path) -> None:
 
     def answered(seen: np.ndarray, answers: Floats | None = None) -> Floats:
         answers = teacher.answer(seen) if answers is None else answers.copy()
-        words = space.place(seen[:, 3]) if lang == "en" else unit(literal.predict(seen[:, 3].astype(np.float32)))
+        own = unit(seen[:, 1].astype(np.float32) + seen[:, 3])
+        words = space.place(own) if lang == "en" else unit(literal.predict(own))
         answers[:, :WIDTH] = unit(answers[:, :WIDTH] + _OWN_WORDS_SHARE * words)
         return answers
 

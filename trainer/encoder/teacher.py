@@ -1,7 +1,7 @@
 """Learns, from the transformer's views of a labelled opinion, the vector of what its label says."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,8 @@ from models.labels import OVERALL
 from trainer.encoder.transformer import Transformer
 from trainer.evaluation.gold import GoldOpinion
 
-_ASPECT_SHARE = 0.55
+# The transformer minds nouns most, and finds "cold food" much like "bland food". So what is said of them counts again.
+_PREDICATE_SHARE, _ASPECT_SHARE = 0.6, 0.7
 _BARE_VERDICT = re.compile(r"(good|bad|average) ")
 _PASSES, _BATCH = 14, 256
 _VERDICTS = {"positive": "great overall, recommended", "negative": "terrible overall, avoid", "neutral": "okay overall"}
@@ -40,14 +41,20 @@ def statement_of(opinion: GoldOpinion) -> str:
     return opinion.theme or _VERDICTS[opinion.polarity]
 
 
-def answers_of(opinions: Sequence[GoldOpinion], transformer: Transformer, space: Space) -> Floats:
-    """A row for each: its vector, then whether it is overall, and whether it is vague."""
-    statements = space.place(transformer.encode(list(map(statement_of, opinions))))
+def answers_of(
+    opinions: Sequence[GoldOpinion], things: Container[str], transformer: Transformer, space: Space
+) -> Floats:
+    """A row for each: its vector, then whether it is overall, and whether it is vague. `things` are common targets."""
+    texts = list(map(statement_of, opinions))
+    said = [" ".join(word for word in text.split() if word not in things) or text for text in texts]
+    statements, predicates = (space.place(transformer.encode(each)) for each in (texts, said))
     names, aspects = np.unique([opinion.category or "" for opinion in opinions], return_inverse=True)
     typical = unit(np.equal.outer(np.arange(len(names)), aspects) @ statements)
     subjects = unit(typical + space.place(transformer.encode(names.tolist())))
     flags = [(each.category == OVERALL, bool(_BARE_VERDICT.match(each.theme or ""))) for each in opinions]
-    return np.hstack([unit(statements + _ASPECT_SHARE * subjects[aspects]), flags]).astype(np.float32)
+    return np.hstack(
+        [unit(statements + _PREDICATE_SHARE * predicates + _ASPECT_SHARE * subjects[aspects]), flags]
+    ).astype(np.float32)
 
 
 def in_context(views: np.ndarray, reviews: Ints) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from models.arrays import Floats, Ints, softmax, unit
-from models.catalog import Side
+from models.catalog import Side, Theme
 from models.encoder import WIDTH, Quotes
 from models.judgement import judge_found
 from models.sentiment.polarity import POLARITIES
@@ -20,6 +20,7 @@ from trainer.aspects.register import name_key, plain_name
 from trainer.corpus import Corpus
 from trainer.options import TrainOptions
 from trainer.themes.clustering import nearest_within, new_centroids
+from trainer.themes.joining import Crowd, joined
 from trainer.themes.listing import Located, declared_themes, located_in, new_theme, with_located
 from trainer.themes.naming import name_themes
 
@@ -27,7 +28,7 @@ MOST_THEMES: dict[Side, int] = {"negative": 500, "positive": 200}
 _LEAST_REVIEWS, _MOST_NEEDED, _REVIEWS_FOR_ONE_MORE = 3, 8, 1_500
 _LEAST_BETWEEN_TRAININGS, _SHARE_BETWEEN_TRAININGS, _MOST_BETWEEN_TRAININGS = 8, 0.004, 5
 _ROOM_FOR_NEW = 60
-_SAME_THEME, _MOST_POINTS = 0.84, 6
+_FEW = 4  # times the least crowd
 _VERDICTS, _VAGUE = 0.15, 0.5  # a crowd of verdicts on the whole, or of "bad service", names no problem
 
 
@@ -146,26 +147,22 @@ def _with_new(
     opinions, vectors, known = said.on(side), said.heard.meanings.vectors, _points(themes, side)
     centroids = new_centroids(vectors[opinions], said.reviews[opinions], known, least_reviews=least, most=most)
     nearest = nearest_within(vectors[opinions], np.vstack([known, centroids])) - len(known)
-    themes, fresh = list(themes), list[tuple[Floats, Ints]]()
-    old = [place for place, each in enumerate(themes) if each.theme.polarity == side and len(each.centroids)]
-    leads = _points([Located(themes[place].theme, themes[place].centroids[:1]) for place in old], side)
-    sizes = np.bincount(nearest[nearest >= 0], minlength=len(centroids))
-    for place in np.argsort(-sizes, kind="stable")[: np.sum(sizes >= least)]:
-        centroid, own = centroids[place], opinions[nearest == place]
-        if said.heard.meanings.overall[own].mean() > _VERDICTS or said.heard.meanings.vague[own].mean() > _VAGUE:
-            continue
-        # A crowd that says what a theme says, in other words, becomes another of its points.
-        similarities = leads @ centroid
-        if similarities.max(initial=0) < _SAME_THEME:
-            fresh.append((centroid[None], own))
-            leads = np.vstack([leads, centroid])
-        elif (same := int(similarities.argmax())) < len(old):
-            theme, points = themes[old[same]]
-            themes[old[same]] = Located(theme, np.vstack([points, centroid])[:_MOST_POINTS])
-        else:
-            points, earlier = fresh[same - len(old)]
-            fresh[same - len(old)] = np.vstack([points, centroid])[:_MOST_POINTS], np.concatenate([earlier, own])
+    themes, before = list(themes), _members(themes, side, said)
+    crowds = [Crowd(themes[place].centroids, own) for place, own in before.items()]
+    meanings = said.heard.meanings
+    found = [Crowd(centroid[None], opinions[nearest == place]) for place, centroid in enumerate(centroids)]
+    found = [
+        crowd
+        for crowd in found
+        if len(crowd.members) >= least
+        and meanings.overall[crowd.members].mean() <= _VERDICTS
+        and meanings.vague[crowd.members].mean() <= _VAGUE
+    ]
+    crowds = joined(crowds, found, said.corpus.syntax, said.heard.quotes, few=_FEW * least)
+    for place, crowd in zip(before, crowds, strict=False):
+        themes[place] = Located(themes[place].theme, crowd.centroids)
 
+    fresh = crowds[len(before) :]
     names = name_themes([own for _, own in fresh], side, said.corpus, said.heard, snapshot, pipeline)
     taken = {name_key(plain_name(each.theme)) for each in themes if each.theme.polarity == side}
     for (points, own), fitting in zip(fresh, names, strict=True):
