@@ -20,6 +20,7 @@ from streams.web.replies import decode_each, error_reply, is_list, json_reply, r
 from streams.worker.answering import Answerer
 
 _PROBE_SECONDS = 2.0
+_READY = Gauge("aspectstream_ready", "1 while this worker's /readyz answers 200")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,13 +58,15 @@ class Endpoints:
         return json_reply(await self._stats())
 
     async def metrics(self, _: web.Request) -> web.Response:
-        body = generate_latest()
+        stats = None
         try:
-            body += generate_latest(_gauges(await self._stats()))
+            stats = await self._stats()
         except Exception as error:
             # The worker's own metrics matter most when a server is down.
             if not is_outage(error):
                 raise
+        _READY.set(bool(stats and stats.lag is not None and not self.not_ready_because()))
+        body = generate_latest() + (generate_latest(_gauges(stats)) if stats else b"")
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     async def models(self, _: web.Request) -> web.Response:
@@ -124,4 +127,8 @@ def _gauges(stats: Stats) -> CollectorRegistry:
     serving = Gauge("aspectstream_model", "1 for each serving version", ["lang", "version"], registry=registry)
     for lang, version in stats.models.items():
         serving.labels(lang, version).set(1)
+    name, meaning = "aspectstream_last_training_timestamp_seconds", "When each language's last training ended, and how"
+    trained = Gauge(name, meaning, ["lang", "outcome"], registry=registry)
+    for lang, attempt in stats.trainer.last.items():
+        trained.labels(lang, attempt.outcome).set(attempt.finished.timestamp())
     return registry
