@@ -153,6 +153,7 @@ def produce(
 def tail(
     from_beginning: Annotated[bool, Option("--from-beginning", help="Start at the oldest event.")] = False,
     last: Annotated[int, Option(metavar="N", min=0, help="Start N events before the end of each partition.")] = 3,
+    latest: Annotated[bool, Option("--latest", help="Print each review's current event once, then exit.")] = False,
     limit: Annotated[int | None, Option(metavar="N", min=1, help="Exit after N events.")] = None,
     as_json: Annotated[
         bool | None, Option("--json/--pretty", help="JSON Lines, or marked text. Marked text on a terminal.")
@@ -167,6 +168,7 @@ def tail(
     tail(
         settings_from(config, kafka=kafka, data_dir=data_dir),
         last=None if from_beginning else last,
+        latest=latest,
         limit=limit,
         as_json=not sys.stdout.isatty() if as_json is None else as_json,
     )

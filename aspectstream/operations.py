@@ -135,11 +135,18 @@ def token(data_dir: DataDir = None, config: Config = None) -> None:
     print_token(settings_from(config, data_dir=data_dir))
 
 
-def schema(of: Annotated[Literal["review", "event"], Argument(metavar="review|event")]) -> None:
-    """Print the JSON Schema of a review or an event."""
-    from streams.schemas import schema_text
+def schema(
+    of: Annotated[Literal["review", "event", "avro", "openapi"], Argument(metavar="review|event|avro|openapi")],
+) -> None:
+    """Print the JSON Schema of a review or an event, an event's Avro schema, or the description of HTTP."""
+    if of == "openapi":
+        from streams.web.openapi import openapi_text
 
-    print(schema_text(of), end="")
+        print(openapi_text(), end="")
+    else:
+        from streams.schemas import schema_text
+
+        print(schema_text(of), end="")
 
 
 def _worker(http: str | None, data_dir: Path | None, config: Path | None) -> "Worker":

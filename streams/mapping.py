@@ -18,6 +18,9 @@ def decode_foreign(raw: bytes, settings: Settings, *, fallback_id: str) -> Revie
             raise InvalidReviewError(f"not text in UTF-8: {error.reason} at byte {error.start}") from None
     fields = decode_fields(raw)
     mapped: dict[str, Any] = {name: value_at(fields, path, remove=True) for name, path in settings.fields.items()}
+    if settings.value_format == "protobuf":
+        _forget_unset(mapped, settings.rating_scale)
+        _forget_unset(fields, settings.rating_scale)
     if mapped.get("text", "") is None and not (fields | mapped).get("deleted"):
         raise InvalidReviewError(f"not a valid review: it has no text at {settings.fields['text']}")
     if type(mapped.get("time")) in (int, float):
@@ -26,6 +29,12 @@ def decode_foreign(raw: bytes, settings: Settings, *, fallback_id: str) -> Revie
         rating = mapped["rating"] if "rating" in mapped else fields.pop("rating", None)
         mapped["rating"] = None if rating is None else stars(_number(rating), settings.rating_scale)
     return review_from_fields(fields, fallback_id=fallback_id, mapped=mapped)
+
+
+def _forget_unset(fields: dict[str, Any], scale: tuple[float, float]) -> None:
+    """Protobuf gives 0, "" or [] for a field that was not set. Only a rating can mean it, on a scale with a 0."""
+    optional = ["id", "item", "time", "lang", "targets", *([] if min(scale) <= 0 <= max(scale) else ["rating"])]
+    fields.update({name: None for name in optional if name in fields and not fields[name]})
 
 
 def stars(rating: float, scale: tuple[float, float]) -> float:

@@ -20,6 +20,8 @@ from streams.state.ledger import Change, Header
 Source = Literal["reviews", "labels", "stored"]
 
 UNREAD = "unread:"
+# Where a serializer names a record's schema in a header. On an event, they would name the wrong one.
+KEY_SCHEMA_HEADER, VALUE_SCHEMA_HEADER = _SCHEMA_HEADERS = ("__key_schema_id", "__value_schema_id")
 _LONGEST_ID_BYTES = 4_000
 
 
@@ -37,7 +39,7 @@ class Record(Struct, frozen=True, gc=False):
 
     @property
     def senders_headers(self) -> list[Header]:
-        return [header for header in self.headers if header != OWN_FORMAT]
+        return [header for header in self.headers if header != OWN_FORMAT and header[0] not in _SCHEMA_HEADERS]
 
 
 class Outgoing(Struct, frozen=True, gc=False):

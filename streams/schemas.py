@@ -1,4 +1,4 @@
-"""JSON Schemas of a review and an event, made from the types that read and write them."""
+"""Schemas of a review and an event, made from the types that read and write them."""
 
 import json
 from typing import Any, Literal
@@ -7,14 +7,17 @@ import msgspec
 
 from models.event import Event
 from models.review import MAX_NESTING, Review
+from streams.registry.event_schema import avro_schema
 
 
-def schema_text(of: Literal["review", "event"]) -> str:
-    schema = _review_schema() if of == "review" else msgspec.json.schema(Event)
+def schema_text(of: Literal["review", "event", "avro"]) -> str:
+    if of == "avro":
+        return json.dumps(avro_schema(), indent=2) + "\n"
+    schema = review_schema() if of == "review" else msgspec.json.schema(Event)
     return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}, indent=2) + "\n"
 
 
-def _review_schema() -> dict[str, Any]:
+def review_schema() -> dict[str, Any]:
     """A record as it is sent, which `review_from_fields` reads more leniently than `Review` alone would."""
     definitions = msgspec.json.schema(Review)["$defs"]
     review = definitions["Review"]

@@ -12,6 +12,13 @@ from platformdirs import user_data_path
 from pydantic import AfterValidator, BeforeValidator, Field, FiniteFloat, PositiveInt, ValidationError, model_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
+_HOST_AND_PORT = r"(?:[\w.-]+|\[[0-9A-Fa-f:.]+]):\d{1,5}"
+SENTINEL_URL = (
+    rf"(?P<scheme>rediss?)\+sentinel://(?P<login>[^/?#\[\]]*@)?(?P<hosts>{_HOST_AND_PORT}(?:,{_HOST_AND_PORT})*)"
+    r"/(?P<name>[^/?#@]+)(?P<rest>(?:/\d+)?(?:\?[^#]*)?)"
+)
+_REGISTRY_URL = r"https?://([^\s/@?#,]+@)?[^\s/@?#,]+(/[^\s@?#,]*)?"
+
 
 class SettingsError(ValueError):
     """The settings cannot be used. The message names the setting and never quotes its value."""
@@ -37,6 +44,13 @@ def _form(pattern: str, in_words: str) -> AfterValidator:
 
 def _whole_password(url: str) -> str:
     """Else part of the password is taken for a host, a port or a path, and errors quote those."""
+    if "+sentinel" in url.partition("://")[0]:
+        if not re.fullmatch(SENTINEL_URL, url):
+            raise ValueError(
+                "write it as redis+sentinel://USER:PASSWORD@HOST:PORT,HOST:PORT/NAME/0, with the Sentinels' "
+                "addresses, the primary's name, and the password percent-encoded"
+            )
+        return url
     try:
         parts = urlsplit(url)
         if parts.scheme == "unix":
@@ -60,8 +74,17 @@ TopicName = Annotated[str, _form(r"[A-Za-z0-9._-]{1,249}", "at most 249 ASCII le
 Brokers = Annotated[str, _form(r"[^\s,/@]+:\d+(,[^\s,/@]+:\d+)*", "HOST:PORT, or several with commas and no spaces")]
 RedisUrl = Annotated[
     str,
-    _form(r"(redis|rediss|unix)://.*", "redis://HOST:PORT/0, rediss://... or unix://PATH"),
+    _form(
+        r"(rediss?(\+sentinel)?|unix)://.*", "redis://HOST:PORT/0, rediss://..., redis+sentinel://... or unix://PATH"
+    ),
     AfterValidator(_whole_password),
+]
+RegistryUrls = Annotated[
+    str,
+    _form(
+        rf"{_REGISTRY_URL}(,{_REGISTRY_URL})*",
+        "https://USER:PASSWORD@HOST:PORT, with any password percent-encoded, or several with commas",
+    ),
 ]
 Token = Annotated[str, _form(r"[!-~]{16,}", "at least 16 ASCII characters with no spaces")]
 ReviewField = Literal["id", "text", "item", "rating", "time", "lang", "targets", "deleted"]
@@ -116,7 +139,10 @@ class Settings(BaseSettings):
     batch_reviews: PositiveInt = 256
 
     key_is_id: bool = False
-    value_format: Literal["json", "text"] = "json"
+    value_format: Literal["json", "text", "avro", "protobuf", "json-schema"] = "json"
+    events_format: Literal["json", "avro"] = "json"
+    schema_registry: RegistryUrls | None = Field(default=None, repr=False)
+    schema_registry_options: dict[str, str | int] = Field(default={}, repr=False)
     fields: dict[ReviewField, Annotated[str, Field(min_length=1)]] = {}
     rating_scale: Annotated[tuple[FiniteFloat, FiniteFloat], NoDecode, BeforeValidator(_comma_separated)] = OWN_SCALE
 
@@ -133,6 +159,10 @@ class Settings(BaseSettings):
     def served_languages(self) -> tuple[str, ...]:
         """The default language, then the others that are switched on."""
         return tuple(dict.fromkeys((self.lang, *self.languages)))
+
+    @property
+    def reviews_are_framed(self) -> bool:
+        return self.value_format not in ("json", "text")
 
     @property
     def dashboard_file(self) -> Path:
@@ -154,6 +184,8 @@ class Settings(BaseSettings):
             raise ValueError("kafka_username and kafka_password go together")
         if self.rating_scale[0] == self.rating_scale[1]:
             raise ValueError("rating_scale is the worst rating, then the best, and they must differ")
+        if (self.reviews_are_framed or self.events_format == "avro") and not self.schema_registry:
+            raise ValueError("Avro, Protobuf and JSON Schema need the address of a schema_registry")
         if len(set(self.topics)) < len(self.topics):
             raise ValueError("two topics have the same name; give each its own")
         return self

@@ -1,9 +1,10 @@
 """Sending reviews to Kafka and reading events back."""
 
 import logging
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Message, Producer, TopicPartition
@@ -15,7 +16,10 @@ from models.event import Event
 from models.review import Deletion, Review
 from streams.kafka.security import librdkafka_options
 from streams.mapping import OWN_FORMAT
+from streams.registry.client import RegistryAwayError
+from streams.registry.events import value_as_json
 from streams.settings import Settings
+from streams.state.ledger import Header
 
 log = logging.getLogger(__name__)
 
@@ -79,31 +83,73 @@ def event_reader(settings: Settings, *, last: int | None) -> Iterator[Callable[[
 
     Reading starts `last` records before each partition's end, or at its beginning. No offsets are committed.
     """
+    with _events_consumer(settings) as (consumer, partitions):
+
+        def start_of(partition: TopicPartition) -> int:
+            if last is None:
+                return OFFSET_BEGINNING
+            first, end = consumer.get_watermark_offsets(partition, timeout=CONNECT_SECONDS)
+            return max(first, end - last)
+
+        consumer.assign([TopicPartition(each.topic, each.partition, start_of(each)) for each in partitions])
+        yield lambda: _decode(consumer.poll(0.2), settings)
+
+
+def read_events_to_end(settings: Settings) -> Iterator[Message]:
+    """The records now on the events topic, with their values as JSON."""
+    with _events_consumer(settings, {"enable.partition.eof": True}) as (consumer, partitions):
+        ends = {each.partition: consumer.get_watermark_offsets(each, timeout=CONNECT_SECONDS)[1] for each in partitions}
+        consumer.assign([TopicPartition(each.topic, each.partition, OFFSET_BEGINNING) for each in partitions])
+        heard = time.monotonic()
+        while ends:
+            message = consumer.poll(0.2)
+            error = message.error() if message is not None else None
+            if message is None or (error and error.code() != KafkaError._PARTITION_EOF):
+                if time.monotonic() > heard + DELIVERY_SECONDS:
+                    raise CommandError(f"Kafka has sent nothing of {settings.events_topic} for {DELIVERY_SECONDS} s.")
+            elif (partition := message.partition() or 0) in ends:
+                if not error:
+                    if value := _as_json(message, settings):
+                        message.set_value(value)
+                    yield message
+                if error or (message.offset() or 0) + 1 >= ends[partition]:
+                    consumer.pause([TopicPartition(settings.events_topic, partition)])
+                    del ends[partition]
+                heard = time.monotonic()
+
+
+@contextmanager
+def _events_consumer(
+    settings: Settings, more: dict[str, Any] | None = None
+) -> Iterator[tuple[Consumer, list[TopicPartition]]]:
     topic, options = settings.events_topic, _FOLLOWING | {"group.id": f"{settings.consumer_group}-tail"}
-    with _connected(Consumer, settings, options) as consumer, closing(consumer):
+    with _connected(Consumer, settings, options | (more or {})) as consumer, closing(consumer):
         found = consumer.list_topics(topic, timeout=CONNECT_SECONDS).topics[topic]
         if found.error and found.error.code() != KafkaError.UNKNOWN_TOPIC_OR_PART:
             raise CommandError(f"Cannot read the topic {topic}: {found.error.str()}.")
         if not found.partitions:
             raise _no_topic(topic)
-
-        def start_of(partition: int) -> int:
-            if last is None:
-                return OFFSET_BEGINNING
-            first, end = consumer.get_watermark_offsets(TopicPartition(topic, partition), timeout=CONNECT_SECONDS)
-            return max(first, end - last)
-
-        consumer.assign([TopicPartition(topic, partition, start_of(partition)) for partition in found.partitions])
-        yield lambda: _decode(consumer.poll(0.2))
+        yield consumer, [TopicPartition(topic, partition) for partition in found.partitions]
 
 
-def _decode(message: Message | None) -> Event | Deletion | None:
+def headers_of(message: Message) -> list[Header]:
+    return cast("list[Header]", message.headers() or [])
+
+
+def _as_json(message: Message, settings: Settings) -> bytes | None:
+    try:
+        return value_as_json(message.value(), headers_of(message), settings)
+    except RegistryAwayError as error:
+        raise CommandError(f"Cannot read the Avro events of another release: {error}") from None
+
+
+def _decode(message: Message | None, settings: Settings) -> Event | Deletion | None:
     if message is None:
         return None
     if error := message.error():
         log.warning("Kafka: %s", error.str())
         return None
-    value = message.value()
+    value = _as_json(message, settings)
     if value is None:
         return Deletion(_key(message))
     try:

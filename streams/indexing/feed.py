@@ -12,6 +12,8 @@ from dashboard.store import Store
 from streams.kafka.broker import Broker
 from streams.kafka.reader import TopicReader
 from streams.records import revision_header
+from streams.registry.events import records_as_json
+from streams.settings import Settings
 from streams.state.ledger import scan_entries
 from streams.state.store import Keys
 from streams.worker.restoring import request_restoring
@@ -28,8 +30,9 @@ class ForeignFileError(Exception):
 class Feed:
     """A position is an offset with the timestamp of the record before it, which tells a topic that was made anew."""
 
-    def __init__(self, store: Store, redis: Any, keys: Keys, broker: Broker, reader: TopicReader) -> None:
-        self._store, self._redis, self._keys, self._broker, self._reader = store, redis, keys, broker, reader
+    def __init__(self, store: Store, redis: Any, settings: Settings, broker: Broker, reader: TopicReader) -> None:
+        self._store, self._redis, self._broker, self._reader = store, redis, broker, reader
+        self._settings, self._keys = settings, Keys(settings.redis_prefix)
         self._positions = store.positions()
         self._ends: Mapping[int, int] | None = None
         self._read_to: dict[int, int] = {}
@@ -116,6 +119,7 @@ class Feed:
         for partition, last in {each.partition: each for each in records}.items():
             positions |= {str(partition): last.offset + 1, f"{partition}:timestamp": last.timestamp}
         if positions:
+            records = await records_as_json(records, self._settings)
             await self._add(await asyncio.to_thread(self._decode, records), positions)
 
     def _decode(self, records: Sequence[Any]) -> list[Any]:

@@ -33,7 +33,8 @@ from streams.state.compatibility import check_redis
 from streams.state.lease import LEASE_SECONDS, whenever_leading
 from streams.state.store import Keys, connect_async
 from streams.web.access import base_url
-from streams.web.relay import REFRESH_PATH
+from streams.web.openapi import describe
+from streams.web.relay import OPENAPI_PATH, REFRESH_PATH
 from streams.web.replies import error_reply, json_reply
 from streams.web.server import serve_http
 
@@ -64,7 +65,7 @@ async def _work(settings: Settings, resources: AsyncExitStack) -> None:
         try:
             with await _open(path) as store:
                 async with broker.reader(settings.events_topic) as reader:
-                    feed = Feed(store, redis, Keys(settings.redis_prefix), broker, reader)
+                    feed = Feed(store, redis, settings, broker, reader)
                     await _Dashboard(settings, redis, broker, store, feed).run()
         except* (StoreDamagedError, ForeignFileError, _FileGoneError) as failures:
             cause = str(first_error(failures)).partition("\n")[0]
@@ -140,6 +141,9 @@ class _Dashboard:
             headers = {"Content-Security-Policy": f"{self._page.policy}; frame-ancestors 'none'"}
             return web.Response(text=self._page.html, content_type="text/html", headers=headers)
 
+        async def openapi(_: web.Request) -> web.Response:
+            return json_reply(await asyncio.to_thread(describe))
+
         async def healthz(_: web.Request) -> web.Response:
             return json_reply({"status": "ok"})
 
@@ -163,6 +167,7 @@ class _Dashboard:
         using_file = [*routes(self._store), web.post(REFRESH_PATH, refresh)]
         return [
             *own,
+            web.get(OPENAPI_PATH, openapi),
             *(web.route(each.method, each.path, partial(minding_damage, each.handler)) for each in using_file),
         ]
 

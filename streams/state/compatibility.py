@@ -49,6 +49,8 @@ def check_server(info: dict[str, Any], settings: Settings) -> None:
     # Older ones lack commands that the scripts reach only after writing, or hide why a script was refused.
     if int(str(version := info.get("redis_version", 7)).partition(".")[0]) < 7:
         raise SettingsError(f"Redis {version} is too old. Use Redis 7.0 or later, or Valkey.")
+    if "sentinel" in (info.get("redis_mode"), info.get("server_mode")):
+        raise SettingsError("That is a Sentinel. Write its address as redis+sentinel://HOST:PORT/NAME_OF_THE_PRIMARY.")
     if info.get("cluster_enabled"):
         raise SettingsError("Redis runs in cluster mode, but a batch is one script over many keys. Use one primary.")
     # A limit that is not reported may still be there.

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import accumulate
 from typing import Any, Self
 
@@ -12,6 +13,7 @@ from msgspec.structs import astuple, replace
 
 from models.event import Revision
 from models.review import Review
+from streams.state.sentinel import replicated
 from streams.state.store import Keys, lua
 
 Header = tuple[str, bytes | None]
@@ -140,13 +142,15 @@ class Ledger:
     """Writes to one key space. Every write may be repeated without harm."""
 
     def __init__(self, redis: Any, keys: Keys, *, of_labels: bool = False, corpus_reviews: int | None = None) -> None:
+        self._replicated = partial(replicated, redis, keys.replicated)
         self._options = (keys.prefix, int(of_labels), corpus_reviews or 0)
         self._apply = redis.register_script(lua("entries", "order", "erasure", "apply_changes"))
 
     async def apply(self, changes: Sequence[Change], stretch: Stretch | None = None) -> Receipt:
         """Apply a batch atomically."""
         fields = (field for change in changes for field in astuple(change))
-        orders, raised, superseded = await self._apply(args=[*self._options, msgspec.msgpack.encode(stretch), *fields])
+        args = [*self._options, msgspec.msgpack.encode(stretch), *fields]
+        orders, raised, superseded = await self._replicated(partial(self._apply, args=args))
         return Receipt([order >= 0 for order in orders], dict(raised), superseded)
 
 

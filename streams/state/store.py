@@ -11,6 +11,7 @@ from msgspec import Struct
 from redis.backoff import NoBackoff
 
 from streams.settings import Settings, SettingsError
+from streams.state.sentinel import connect_through_sentinel, connect_through_sentinel_async, is_sentinel_url
 
 # Of every key and value. docs/operations.md says which changes keep the number.
 FORMAT = 2
@@ -178,6 +179,10 @@ class Keys(Struct, frozen=True):
         return f"{self.prefix}:identity"
 
     @property
+    def replicated(self) -> str:
+        return f"{self.prefix}:replicated"
+
+    @property
     def token(self) -> str:
         return f"{self.prefix}:token"
 
@@ -191,13 +196,17 @@ class Keys(Struct, frozen=True):
 
 def connect(settings: Settings) -> Any:
     retry = redis.retry.Retry(NoBackoff(), 0, _RECONNECT_AFTER)
-    return redis.Redis.from_url(_url(settings), retry=retry, **_CONNECTION)
+    if is_sentinel_url(url := _url(settings)):
+        return connect_through_sentinel(url, retry=retry, **_CONNECTION)
+    return redis.Redis.from_url(url, retry=retry, **_CONNECTION)
 
 
 def connect_async(settings: Settings) -> Any:
     retry = redis.asyncio.retry.Retry(NoBackoff(), 0, _RECONNECT_AFTER)
+    if is_sentinel_url(url := _url(settings)):
+        return connect_through_sentinel_async(url, retry=retry, **_CONNECTION)
     # A burst of HTTP requests waits its turn; the default pool would fail them, and the agents' writes too.
-    pool = redis.asyncio.BlockingConnectionPool.from_url(_url(settings), retry=retry, **_CONNECTION)
+    pool = redis.asyncio.BlockingConnectionPool.from_url(url, retry=retry, **_CONNECTION)
     return redis.asyncio.Redis.from_pool(pool)
 
 

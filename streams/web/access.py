@@ -16,7 +16,7 @@ from streams.web.replies import error_reply
 
 log = logging.getLogger(__name__)
 
-_PROBES = ("/healthz", "/readyz")
+PROBES = ("/healthz", "/readyz")
 _PROTECTIVE_HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
@@ -56,7 +56,7 @@ def guard(token: str | None) -> Middleware:
         # Another site can point its own name at this machine, and its pages then count as ours.
         if token is None and not is_loopback(_host_name(request.host)):
             return error_reply(403, "without a token, the Host must be localhost or a loopback address")
-        if token and request.path not in _PROBES and not hmac.compare_digest(_offered(request), token.encode()):
+        if token and request.path not in PROBES and not hmac.compare_digest(_offered(request), token.encode()):
             refusal = error_reply(401, "send the token as `Authorization: Bearer TOKEN`, or as any user's password")
             # A browser then asks for the token once, and sends it with the dashboard's requests.
             refusal.headers["WWW-Authenticate"] = 'Basic realm="aspectstream"'

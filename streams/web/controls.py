@@ -112,7 +112,7 @@ class Controls:
         return json_reply({"lang": lang, "pinned": None})
 
     async def list_dead_letters(self, request: web.Request) -> web.StreamResponse:
-        return await _lines(request, (_report(letter) async for letter in self._chosen(request)))
+        return await _lines(request, (await self.dead_letters.report(letter) async for letter in self._chosen(request)))
 
     async def resend_dead_letters(self, request: web.Request) -> web.StreamResponse:
         return await _lines(request, (await self._resend(letter) async for letter in self._chosen(request)))
@@ -152,11 +152,6 @@ class Controls:
     async def _refuse_if_pinned(self, *languages: str) -> None:
         if pinned := [each.decode() for each in await self.redis.hmget(self.keys.pinned, languages) if each]:
             raise RequestError(409, f"{pinned[0]} is pinned; `aspectstream models unpin` lets new models in again")
-
-
-def _report(letter: DeadLetter) -> LetterReport:
-    value = letter.record.value
-    return LetterReport(letter.record.position, letter.reason, value.decode(errors="replace") if value else None)
 
 
 async def _lines(request: web.Request, reports: AsyncIterator[LetterReport]) -> web.StreamResponse:

@@ -33,7 +33,7 @@ class _Place(Struct, frozen=True, kw_only=True):
     cues: list[tuple[int, int, bool]] = []
 
 
-class _Request(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class CorrectionRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     review: str
     opinion: _Place
     polarity: Polarity | Literal["none"] | None = None
@@ -76,7 +76,7 @@ class Corrector:
 
     async def correct(self, request: web.Request) -> web.Response:
         try:
-            asked = msgspec.convert(decode_fields(await read_body(request)), _Request)
+            asked = msgspec.convert(decode_fields(await read_body(request)), CorrectionRequest)
         except ValueError as error:
             raise RequestError(400, f"not a correction: {error}") from None
         async with asyncio.timeout(_PATIENCE_SECONDS):
@@ -110,7 +110,7 @@ class Corrector:
             blank = replace(blank, id=f"{name}@{int(number) + 1}")
         return blank
 
-    async def _amended(self, correction: Correction, asked: _Request, lang: str) -> Correction:
+    async def _amended(self, correction: Correction, asked: CorrectionRequest, lang: str) -> Correction:
         if lang not in self.settings.served_languages:
             raise RequestError(400, f"the review's language, {lang}, is no longer switched on")
         if asked.aspect not in (None, _OVERALL_IN_API):

@@ -15,6 +15,8 @@ from streams.state.store import Keys
 from streams.web.replies import RequestError
 
 REFRESH_PATH = "/refresh"
+# The dashboard role serves it, since it needs the types of the page's JSON, which workers do not import.
+OPENAPI_PATH = "/openapi.json"
 
 _PASSED_ON = ("Content-Type", "Content-Length", "Content-Disposition", "Content-Security-Policy", "Cache-Control")
 # An export is written whole before its first byte is sent. A role that hangs loses its lease long before.
@@ -27,7 +29,7 @@ class Relay:
         self._known: bytes | None = None
 
     def routes(self) -> list[web.RouteDef]:
-        return [web.get("/", self._pass_on), web.get("/api/{subject}", self._pass_on)]
+        return [web.get(path, self._pass_on) for path in ("/", "/api/{subject}", OPENAPI_PATH)]
 
     async def ask(self, method: str, path: URL) -> bytes:
         """The body of the role's answer. Its refusal becomes ours."""

@@ -7,6 +7,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from streams.outages import is_outage
+from streams.registry.client import RegistryAwayError
 from streams.settings import SettingsError
 from streams.web.access import add_protective_headers, base_url, guard
 from streams.web.replies import ARRIVAL_SECONDS, MAX_REQUEST_BYTES, RequestError, error_reply
@@ -35,7 +36,9 @@ async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamR
         # Once an answer has begun, only a broken connection can tell the client that it is incomplete.
         if not is_outage(error) or request.writer.output_size:
             raise
-        return error_reply(503, "Redis or Kafka does not answer")
+        return error_reply(
+            503, str(error) if isinstance(error, RegistryAwayError) else "Redis or Kafka does not answer"
+        )
 
 
 @asynccontextmanager

@@ -11,6 +11,7 @@ from models.catalog import ModelInfo
 from models.review import Review
 from streams.children import kill_child, spawn_child
 from streams.records import Outcome, Record, Rejected, Source
+from streams.registry.reviews import Unframer
 from streams.settings import Settings
 from streams.worker import reading
 
@@ -32,6 +33,7 @@ class AnalysisProcess:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._unframer = Unframer(settings)
         self._child: ProcessPoolExecutor | None = None
         self._swapped: dict[str, bytes | None] = {}
         self._turn = asyncio.Lock()
@@ -64,6 +66,12 @@ class AnalysisProcess:
         self._swapped[lang] = raw
 
     async def read(self, records: Sequence[Record], source: Source) -> list[Outcome]:
+        """One outcome a record, in order."""
+        unframed = await self._unframer.unframe(records)
+        outcomes = iter(await self._read([each for each in unframed if isinstance(each, Record)], source))
+        return [next(outcomes) if isinstance(each, Record) else each for each in unframed]
+
+    async def _read(self, records: Sequence[Record], source: Source) -> list[Outcome]:
         """If the process dies, each record is read alone in a new one, and one that kills that too is rejected."""
         self._batches += 1
         try:

@@ -13,8 +13,10 @@ from models.event import Revision
 from streams.kafka.broker import Broker
 from streams.outages import waiting_out
 from streams.records import Outgoing, Record, claimed_id
+from streams.registry.reviews import Unframer
 from streams.settings import Settings
 from streams.state.ledger import Header
+from streams.state.sentinel import replicated
 from streams.state.store import Keys, lua
 
 log = logging.getLogger(__name__)
@@ -44,6 +46,7 @@ class DeadLetters:
         self._settings, self._topic = settings, settings.dead_letter_topic
         self._redis, self._keys, self._broker = redis, Keys(settings.redis_prefix), broker
         self._script = redis.register_script(lua("entries", "erasure", "mark_dead_letters"))
+        self._unframer = Unframer(settings)
 
     async def send(self, letters: Sequence[DeadLetter]) -> None:
         too_large = await self._broker.send([self._encode(letter) for letter in letters])
@@ -68,6 +71,11 @@ class DeadLetters:
                 if letter and letter.record.position not in seen:
                     seen.add(letter.record.position)
                     yield letter
+
+    async def report(self, letter: DeadLetter) -> LetterReport:
+        (record,) = await self._unframer.legible([letter.record])
+        value = record.value.decode(errors="replace") if record.value else None
+        return LetterReport(record.position, letter.reason, value)
 
     async def make_way(self, limits: Mapping[int, int]) -> dict[int, int]:
         """For each partition, an offset within its limit before which no letter is needed.
@@ -101,8 +109,11 @@ class DeadLetters:
             is_label, review_id = record.topic == self._settings.labels_topic, claimed_id(record, self._settings)
             return msgspec.msgpack.encode((record.position, astuple(record.revision), is_label, review_id))
 
-        args = [self._keys.prefix, action, *(facts(letter.record) for letter in letters)]
-        await waiting_out("write to Redis", partial(self._script, args=args))
+        records = await waiting_out(
+            "fetch a schema", partial(self._unframer.legible, [each.record for each in letters])
+        )
+        write = partial(self._script, args=[self._keys.prefix, action, *map(facts, records)])
+        await waiting_out("write to Redis", partial(replicated, self._redis, self._keys.replicated, write))
 
     def _encode(self, letter: DeadLetter) -> Outgoing:
         """The record's own key, value and headers, and then ours."""

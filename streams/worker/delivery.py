@@ -49,7 +49,8 @@ class Delivery:
             return failed
         # 2. Send the rest, and wait for Kafka to acknowledge it.
         topic = self._settings.events_topic
-        too_large = [latest[index] for index in await self._broker.send([event_of(*each, topic) for each in latest])]
+        events = await self._topic.writer.encode([event_of(*each, topic) for each in latest])
+        too_large = [latest[index] for index in await self._broker.send(events)]
         # 3. A review that no event describes is not counted. One that is only being scored again has its event.
         if too_large and source == "reviews":
             await self._withdraw(too_large)

@@ -16,6 +16,7 @@ from streams.kafka.broker import Broker, open_admin
 from streams.kafka.retention import TopicConfig, read_configs
 from streams.outages import is_outage, waiting_out
 from streams.records import revision_header, scorer
+from streams.registry.events import EventWriter, records_as_json
 from streams.settings import Settings
 from streams.state.ledger import Entry, Header, Original
 
@@ -74,6 +75,7 @@ class EventsTopic:
     def __init__(self, settings: Settings, broker: Broker) -> None:
         self._settings, self._broker = settings, broker
         self.name = settings.events_topic
+        self.writer = EventWriter(settings)
         self.config: TopicConfig | None = None
         """None if Kafka does not tell."""
         self._has_warned = False
@@ -110,7 +112,7 @@ class EventsTopic:
     async def pages(self, starts: Mapping[int, int], ends: Mapping[int, int]) -> AsyncIterator[list[SentEvent]]:
         """Without the records that something else wrote. No page is empty, or spans partitions."""
         async for records in self._broker.read_between(self.name, starts, ends):
-            if page := list(filter(None, map(_decode, records))):
+            if page := list(filter(None, map(_decode, await records_as_json(records, self._settings)))):
                 yield page
 
 

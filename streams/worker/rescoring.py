@@ -11,6 +11,7 @@ import msgspec
 from models.review import InvalidReviewError, Review
 from streams.kafka.broker import Broker
 from streams.records import UNREAD, Record, decode_record
+from streams.registry.reviews import Unframer
 from streams.settings import Settings
 from streams.state.ledger import Entry, Original, read_entries, release_text, scan_entries
 from streams.state.store import Keys
@@ -110,7 +111,7 @@ class Rescorer:
 
     async def _from_reviews(self) -> None:
         """The last resort, for a review whose event was never sent, or has been lost or compacted away."""
-        topic = self.settings.reviews_topic
+        topic, unframer = self.settings.reviews_topic, Unframer(self.settings)
         partitions = await self.broker.end_offsets(topic)
         async with self.broker.reader(topic) as reader:
             async for entries in self._waiting():
@@ -119,7 +120,11 @@ class Rescorer:
                     where = msgspec.structs.replace(entry.revision, timestamp=entry.stamped)
                     found = where.partition in partitions and await reader.record_at(where.partition, where.offset)
                     if found and found.timestamp == where.timestamp:
-                        record = Record(topic, where, found.key, found.value, found.headers)
+                        (record,) = await unframer.unframe(
+                            [Record(topic, where, found.key, found.value, found.headers)]
+                        )
+                        if not isinstance(record, Record):
+                            continue
                         with suppress(InvalidReviewError):
                             review = decode_record(record, "reviews", self.settings)
                             if isinstance(review, Review) and review.id == id_:

@@ -82,6 +82,7 @@ async def _work(settings: Settings, on_ready: Callable[[str], None] | None, reso
 
     events = EventsTopic(settings, broker)
     await events.look()
+    await events.writer.register()
     worker = _Worker(settings, redis, broker, analysis, events)
     relay = await resources.enter_async_context(open_relay(settings, redis))
     token = await waiting_out("reach Redis", partial(required_token, settings, redis))

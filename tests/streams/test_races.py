@@ -77,7 +77,7 @@ def test_events_that_expire_while_the_dashboard_reads_their_partition_are_asked_
 
     reader.pages, broker = pages, Mock(end_offsets=AsyncMock(return_value={0: 6}))
     with Store(None) as store:
-        with_redis(deployment, lambda redis: Feed(store, redis, deployment.keys, broker, reader).catch_up())
+        with_redis(deployment, lambda redis: Feed(store, redis, deployment.settings, broker, reader).catch_up())
     assert deployment.redis.exists(deployment.keys.restore_requests) == bool(first)
 
 

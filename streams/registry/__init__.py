@@ -1,0 +1,1 @@
+"""Records in Confluent's framing: reviews in Avro, Protobuf or JSON Schema, and events in Avro."""
