@@ -59,6 +59,7 @@ def store_opinions(
             name = opinion.theme.name if opinion.theme and not opinion.theme_found_as else theme_id
             side: Side = "positive" if opinion.polarity == "positive" else "negative"
             theme = themes.code(event.lang, theme_id, name, aspect, side)
+            themes.found[event.model].add(theme)
         sentence, target, sign = event.sentences[opinion.sentence], opinion.target, SIGNS[opinion.polarity]
         cues: tuple[int, ...] = ()
         for cue in opinion.cues:

@@ -71,8 +71,8 @@ CREATE TABLE themes (
     heir INTEGER,
     hidden BOOLEAN
 );
--- The themes that each model could find, as a bit for each code.
-CREATE TABLE model_themes (lang VARCHAR, model VARCHAR, codes BLOB);
+-- The themes that each model could find, as a bit for each code: a row from its description, and one from its events.
+CREATE TABLE model_themes (model VARCHAR, is_described BOOLEAN, codes BLOB);
 
 -- The next five tables are indexes: each follows from those above.
 

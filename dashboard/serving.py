@@ -18,7 +18,8 @@ def serve_models(writing: Transaction, profiles: Sequence[Profile], history: Seq
     aspects = AspectCodes(writing)
     for info in (*history, *serving):
         aspects.describe(info)
-    themes, described = ThemeCodes(writing, aspects), set(writing.values("SELECT model FROM model_themes"))
+    themes = ThemeCodes(writing, aspects)
+    described = set(writing.values("SELECT model FROM model_themes WHERE is_described"))
     for info in (*(each for each in history if each.themes and each.version not in described), *serving):
         themes.describe(info)
     aspects.save(models_changed=True)

@@ -1,7 +1,7 @@
 """How the serving model sees the themes that opinions were found under. No edit here changes an opinion."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from msgspec import Struct
@@ -38,6 +38,8 @@ class ThemeCodes:
     def __init__(self, writing: Transaction, aspects: AspectCodes) -> None:
         self._writing, self._aspects, self._stored = writing, aspects, known_themes(writing)
         self._themes = {(each.lang, each.id): each for each in self._stored}
+        # By model, those that its events have. A theme that it describes as dormant may be among them.
+        self.found: defaultdict[str, set[int]] = defaultdict(set)
 
     def code(self, lang: str, theme_id: str, name: str, aspect: int, polarity: Side) -> int:
         if not (known := self._themes.get((lang, theme_id))):
@@ -52,11 +54,20 @@ class ThemeCodes:
             code = self.code(info.lang, theme.id, *facts)
             self._themes[info.lang, theme.id] = KnownTheme(code, info.lang, theme.id, *facts, code, False)
             found += [] if theme.dormant else [code]
-        codes = as_bits(np.isin(np.arange(len(self._themes)), found))
-        self._writing.sql("DELETE FROM model_themes WHERE model = $model", model=info.version)
-        self._writing.insert("model_themes", [(info.lang, info.version, codes)])
+        self._note_found(info.version, found, is_described=True)
+
+    def _note_found(self, model: str, codes: Iterable[int], *, is_described: bool) -> None:
+        own = f"FROM model_themes WHERE model = $model AND is_described = {is_described}"
+        before = _unpacked(self._writing.value(f"SELECT codes {own}", model=model) or b"", len(self._themes))
+        after = before.copy()
+        after[list(codes)] = True
+        if (after != before).any():
+            self._writing.sql(f"DELETE {own}", model=model)
+            self._writing.insert("model_themes", [(model, is_described, as_bits(after))])
 
     def save(self, *, models_changed: bool = False) -> None:
+        for model, codes in self.found.items():
+            self._note_found(model, codes, is_described=False)
         if not models_changed and len(self._themes) == len(self._stored):
             return
         models = serving_models(self._writing)
@@ -69,8 +80,8 @@ class ThemeCodes:
 
     def _as_served(self, known: KnownTheme, served: Mapping[str, Theme]) -> KnownTheme:
         chain = [known.id]
-        while (last := served.get(chain[-1])) and last.merged_into in served and last.merged_into not in chain:
-            chain.append(last.merged_into)
+        while (last := served.get(chain[-1])) and (into := last.merged_into or "") in served and into not in chain:
+            chain.append(into)
         return replace(known, heir=self._themes[known.lang, chain[-1]].code, hidden=bool(last and last.hidden))
 
 
@@ -81,11 +92,10 @@ def themes_found_by(
 
     A review that another model read says nothing of the theme: it would lack it whatever its writer said.
     """
-    stored = dict(reading.rows("SELECT model, codes FROM model_themes WHERE lang = $lang", lang=serving.lang))
-    finds = np.zeros((len(models) + 1, len(themes)), np.bool_)
-    for row, model in zip(finds, [*models, serving.version], strict=True):
-        if codes := stored.get(model):
-            row[:] = np.unpackbits(np.frombuffer(codes, np.uint8), count=len(themes))
+    versions = np.array([*models, serving.version], object)
+    finds = np.zeros((len(versions), len(themes)), np.bool_)
+    for model, codes in reading.rows("SELECT model, codes FROM model_themes"):
+        finds[versions == model] |= _unpacked(codes, len(themes))
     parts = defaultdict(list)
     for theme in themes:
         if theme.heir != theme.code:
@@ -94,3 +104,7 @@ def themes_found_by(
         in_use = [code for code in (heir, *merged) if finds[-1, code]]
         finds[:, heir] = finds[:, in_use or [heir]].all(axis=1)
     return finds[:-1]
+
+
+def _unpacked(bits: bytes, size: int) -> np.ndarray:
+    return np.unpackbits(np.frombuffer(bits.ljust(size // 8 + 1, b"\0"), np.uint8), count=size).astype(np.bool_)

@@ -6,5 +6,5 @@ ALTER TABLE opinions ADD COLUMN theme_stars_lost DOUBLE;
 CREATE TABLE themes (
     code INTEGER, lang VARCHAR, id VARCHAR, name VARCHAR, aspect INTEGER, polarity VARCHAR, heir INTEGER, hidden BOOLEAN
 );
-CREATE TABLE model_themes (lang VARCHAR, model VARCHAR, codes BLOB);
+CREATE TABLE model_themes (model VARCHAR, is_described BOOLEAN, codes BLOB);
 CREATE TABLE theme_mentions (number INTEGER, theme INTEGER, stars_lost DOUBLE);

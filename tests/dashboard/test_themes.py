@@ -156,6 +156,12 @@ def test_theme_that_a_new_model_named_rises_only_if_old_reviews_lack_it_once_sco
     assert (ask(store, "themes")["rising"], [each.theme for each in turn(store)]) == (["t6"], ["t6"])
 
 
+def test_dormant_theme_that_a_model_still_finds_can_rise(store):
+    store.serve([profile(themes=[*THEMES, theme("t5", dormant=True)], version=2)])
+    store.add(reviews(["a1+"] * 400, time="2026-03-01", model="en-2") + mixed(50, 4, "a1-t5", first=400, model="en-2"))
+    assert "t5" in ask(store, "themes")["rising"]
+
+
 def test_merging_a_new_theme_into_an_old_one_is_no_rise(store):
     store.add(mixed(400, 40, "a1-t1", time="2026-03-01") + mixed(200, 4, "a1-t5", first=400, model="en-2"))
     store.serve([profile(themes=[*THEMES, theme("t5", merged_into="t1")], version=2)])
