@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from dashboard.aspects import AspectCodes, KnownAspect
-from dashboard.tags import NO_ASPECT, OTHER_ID, OVERALL_ID, found_aspect_id, found_theme_id, stars_a_complaint
+from dashboard.tags import NO_ASPECT, OVERALL_ID, found_aspect_id, found_theme_id, stars_a_complaint
 from dashboard.themes import KnownTheme, ThemeCodes
 from models import labels
 from models.catalog import Side
@@ -59,6 +59,7 @@ def store_opinions(
             name = opinion.theme.name if opinion.theme and not opinion.theme_found_as else theme_id
             side: Side = "positive" if opinion.polarity == "positive" else "negative"
             theme = themes.code(event.lang, theme_id, name, aspect, side)
+            themes.found[event.model].add(theme)
         sentence, target, sign = event.sentences[opinion.sentence], opinion.target, SIGNS[opinion.polarity]
         cues: tuple[int, ...] = ()
         for cue in opinion.cues:
