@@ -1,11 +1,13 @@
 """What a snapshot says about itself, for consumers of events. Importing this loads no numeric library."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 Side = Literal["negative", "positive"]
+
+LONGEST_NAME = 60
 
 
 class Declaration(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -54,6 +56,25 @@ class Theme(Entry, frozen=True, kw_only=True):
     polarity: Side
 
 
+def heirs_of(entries: Iterable[Entry]) -> dict[str, str]:
+    """For each one that is merged, the id at the end of its merges."""
+    merges = {entry.id: entry.merged_into for entry in entries if entry.merged_into}
+
+    def heir(id_: str) -> str:
+        return heir(merges[id_]) if id_ in merges else id_
+
+    return {id_: heir(id_) for id_ in merges}
+
+
+def _check(kind: str, declarations: Mapping[str, Declaration], renames: Mapping[str, str]) -> None:
+    for name in [*declarations, *renames.values()]:
+        if not 0 < (length := len(name.strip())) <= LONGEST_NAME:
+            raise ValueError(f"each {kind}'s name has 1 to {LONGEST_NAME} characters, and {name[:70]!r} has {length}")
+    for name, declaration in declarations.items():
+        if not declaration:
+            raise ValueError(f"the {kind} {name!r} is declared without a word, an example or a description")
+
+
 class Edits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """What a user says about aspects or about themes. An existing one is named by its id or its name."""
 
@@ -75,7 +96,7 @@ class ThemeEdits(Edits, frozen=True, kw_only=True):
 class AspectEdits(Edits, frozen=True, kw_only=True):
     declare: dict[str, list[str] | Declaration] = {}  # a list is short for `words`
     strict: bool | None = None  # no aspects but the declared ones. None leaves it as it is
-    themes: ThemeEdits = field(default_factory=ThemeEdits)
+    themes: ThemeEdits = ThemeEdits()
 
     def __post_init__(self) -> None:
         _check("aspect", self.declarations, self.rename)
@@ -83,15 +104,6 @@ class AspectEdits(Edits, frozen=True, kw_only=True):
     @property
     def declarations(self) -> dict[str, Declaration]:
         return {name: Declaration(words=own) if isinstance(own, list) else own for name, own in self.declare.items()}
-
-
-def _check(kind: str, declarations: Mapping[str, Declaration], renames: Mapping[str, str]) -> None:
-    for name in [*declarations, *renames.values()]:
-        if not 0 < len(name.strip()) <= 60:
-            raise ValueError(f"each {kind}'s name has 1 to 60 characters, and {name[:70]!r} has {len(name.strip())}")
-    for name, declaration in declarations.items():
-        if not declaration:
-            raise ValueError(f"the {kind} {name!r} is declared without a word, an example or a description")
 
 
 class AspectChanges(Struct, frozen=True, kw_only=True):

@@ -179,8 +179,10 @@ class Settings(BaseSettings):
     retrain_first: PositiveInt = 500
     retrain_every: PositiveInt = 5_000
     retrain_interval: Duration = timedelta(hours=1)
+    new_themes_interval: Duration = timedelta(seconds=30)
     corpus_reviews: PositiveInt = 15_000
     rescore_provisional: bool = True
+    rescore_recent: bool | None = None
     retention: Duration | None = None
 
     @property
@@ -191,6 +193,11 @@ class Settings(BaseSettings):
     @property
     def reviews_are_framed(self) -> bool:
         return self.value_format not in ("json", "text")
+
+    @property
+    def rescores_recent(self) -> bool:
+        """Whoever wants no event of the starter sent again wants no others either, unless they say so."""
+        return self.rescore_provisional if self.rescore_recent is None else self.rescore_recent
 
     @property
     def dashboard_file(self) -> Path:

@@ -50,7 +50,7 @@ async def create_missing(admin: Any, settings: Settings) -> None:
         settings.dead_letter_topic: (1, KEPT_UNTIL_READ | roomy),
         settings.labels_topic: (1, KEPT_UNTIL_READ),
         settings.alerts_topic: (1, KEPT_UNTIL_READ),
-        settings.models_topic: (1, {"cleanup.policy": "compact"}),
+        settings.models_topic: (1, {"cleanup.policy": "compact"} | roomy),
     }
     existing = await admin.list_topics()
     if not (brokers := (await admin.describe_cluster())["brokers"]):

@@ -1,0 +1,61 @@
+"""When the trainer looks for new problems, and whether a model's new themes are worth a version or re-scoring."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from models.catalog import ModelInfo
+from streams.settings import Settings
+
+if TYPE_CHECKING:
+    from models.snapshot import Snapshot
+    from trainer.corpus import Corpus
+
+RECENT_REVIEWS = 2_000
+_CHANGES_A_LOOK = 20
+# Among so many of the latest reviews, a theme matters from this many. Any stream has ever new clusters below that.
+_LEAST_REVIEWS = {500: 6, 1_000: 10, 2_000: 20}
+_LEAST_SHARE_TOGETHER = 0.1
+
+
+class Look(Struct, frozen=True):
+    """The trainer's last look at a language's latest reviews."""
+
+    changes: int
+    finished: datetime
+
+
+def is_look_due(settings: Settings, changes: int, last: Look, now: datetime) -> bool:
+    """The fewer reviews have come, the longer it waits."""
+    unseen = min(changes - last.changes, _CHANGES_A_LOOK)
+    return unseen * (now - last.finished) >= _CHANGES_A_LOOK * settings.new_themes_interval
+
+
+def new_themes_in(
+    recent: "Corpus", newest_first: Sequence[str], snapshot: "Snapshot", previous: ModelInfo
+) -> list[set[str]]:
+    """For each review in the order of these ids, its themes that `previous` lacks or has as dormant."""
+    from models.judgement import answer_found
+    from models.themes import NO_THEME
+
+    themes, known = snapshot.info.themes, {theme.id for theme in previous.themes if not theme.dormant}
+    found: dict[str, set[str]] = {id_: set() for id_ in newest_first}
+    if found and any(theme.id not in known for theme in themes):
+        reading = recent.read(snapshot.sentiment)
+        judged, tags = answer_found(reading, snapshot)
+        themed = judged.kept & (tags.themes != NO_THEME)
+        for review, place in zip(reading.review_of(reading.found.mentions)[themed], tags.themes[themed], strict=True):
+            found[recent.reviews[review].id].add(themes[place].id)
+    return [own - known for own in found.values()]
+
+
+def are_common(found: Sequence[set[str]]) -> bool:
+    """Whether one of the themes is common enough for an alert, or they are common together. The newest come first."""
+    for latest, least in _LEAST_REVIEWS.items():
+        counts = Counter(theme for themes in found[:latest] for theme in themes)
+        if max(counts.values(), default=0) >= least:
+            return True
+    return sum(map(bool, found)) >= _LEAST_SHARE_TOGETHER * max(len(found), min(_LEAST_REVIEWS))
