@@ -66,6 +66,8 @@ class Registry:
             self._client = SchemaRegistryClient({**_DEFAULTS, **options, **login, "url": address})
         except (OSError, TypeError, ValueError) as error:
             raise SettingsError(f"Cannot use schema_registry or schema_registry_options: {error}") from None
+        # Python 3.13 added this, which refuses a private authority that has no key-usage extension.
+        self._client._rest_client.verify.verify_flags &= ~ssl.VERIFY_X509_STRICT
 
     def schema(self, schema_id: int | UUID, form: str | None = None) -> WriterSchema:
         """`form` is a wish, which not every registry grants."""
