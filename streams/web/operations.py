@@ -5,14 +5,17 @@ from typing import Any, Literal, TypedDict
 from msgspec import Struct
 
 from dashboard.alerts import Rise
+from dashboard.concentrations import Concentration
 from dashboard.counts import ItemRow, LeftOut, MonthRow
 from dashboard.overview import Overview
 from dashboard.quotes import QuotePage
+from dashboard.theme_counts import ThemeCounts
 from dashboard.whole_reviews import ReviewPage, WholeReview
 from models.catalog import AspectEdits, ModelInfo
 from models.event import Event
 from streams.stats import Stats
 from streams.web.corrections import CorrectionRequest
+from streams.web.declaring import Declarations
 from streams.worker.dead_letters import LetterReport
 
 
@@ -47,13 +50,15 @@ def _object(name: str, /, **fields: Any) -> Any:
 Error = _object("Error", error=str)
 _Pinned = _object("Pinned", lang=str, pinned=str | None)
 _Status = _object("Status", status=Literal["ok", "ready"])
+_Preview = _object("Preview", reviews=int, opinions=int, taken_from=dict[str, int], quotes=list[Any])
 _Words = _object("Words", nouns=list[str], adjectives=list[tuple[str, float]])
 
-_FILTERS = "lang item from to where q corrected"
+_FILTERS = "lang item from to where q theme corrected"
 _CSV, _PARQUET = ("text/csv",), "application/vnd.apache.parquet"
 _LETTERS = Lines(LetterReport)
 _REVIEW = {"id": "r-1", "text": "The soup was cold.", "item": "cafe-7", "rating": 2, "time": "2026-05-01"}
 _LABEL = {"id": "l-1", "text": "The view was grim.", "targets": [{"start": 4, "end": 8, "polarity": "negative"}]}
+_DECLARED = {"declare": {"parking": ["parking", "valet"]}}
 _CORRECTION = {"review": "r-1", "opinion": {"target": [4, 8], "cues": [[13, 17, False]]}, "polarity": "neutral"}
 
 OPERATIONS = {
@@ -77,8 +82,12 @@ OPERATIONS = {
         _object("Edited", version=str | None),
         "lang",
         AspectEdits,
-        {"declare": {"parking": ["parking", "valet"]}},
+        _DECLARED,
         (200, 202),
+    ),
+    "GET /declarations": Operation("What is declared, and what waits for a training", Declarations, "lang"),
+    "POST /declarations/preview": Operation(
+        "What one declaration would catch", _Preview, "lang", AspectEdits, _DECLARED
     ),
     "POST /retrain": Operation(
         "Ask for a training", _object("Requested", requested=list[str]), "lang", statuses=(202,)
@@ -97,6 +106,12 @@ OPERATIONS = {
     "GET /api/aspects": Operation("What there is to choose from", Overview, "lang"),
     "GET /api/words": Operation("An aspect's nouns, and its adjectives from best to worst", _Words, "lang aspect"),
     "GET /api/months": Operation("Counts by month", list[MonthRow], f"{_FILTERS} format", other_media=_CSV),
+    "GET /api/themes": Operation(
+        "Themes and their trends", ThemeCounts, f"{_FILTERS} aspect polarity limit format", other_media=_CSV
+    ),
+    "GET /api/concentrations": Operation(
+        "By theme, the slice in which it is commonest", dict[str, Concentration], _FILTERS
+    ),
     "GET /api/items": Operation(
         "Counts by item, or by a column's value", list[ItemRow], f"{_FILTERS} aspect by limit format", other_media=_CSV
     ),
@@ -109,7 +124,7 @@ OPERATIONS = {
     "GET /api/name": Operation(
         "The name that an item or a value is taken for", _object("Name", name=str | None), "item by"
     ),
-    "GET /api/alerts": Operation("The open alerts, strongest first", list[Rise], "lang format", other_media=_CSV),
+    "GET /api/alerts": Operation("The open alerts, strongest first", list[Rise], "lang theme format", other_media=_CSV),
     "GET /api/changes": Operation("A number that differs whenever another answer may", _object("Changes", changes=int)),
     "GET /api/export": Operation("A whole table", None, f"{_FILTERS} table format", other_media=(_PARQUET, *_CSV)),
 }
