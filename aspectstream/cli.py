@@ -16,6 +16,7 @@ from typer import Argument, Exit, Option, Typer
 from aspectstream import operations
 from aspectstream.files.options import RECOGNISE, ReadOptions, with_read_flags
 from aspectstream.flags import Config, DataDir, Http, settings_from
+from aspectstream.platforms import WINDOWS_REFUSAL
 
 app = Typer(
     help="What each review talks about, and how its writer feels about each thing. Start with `aspectstream demo`.",
@@ -122,6 +123,14 @@ def dashboard(
 
 
 @app.command()
+def notify(config: Config = None) -> None:
+    """Send a test message to everyone in the setting `notify`."""
+    from aspectstream.commands.notify import notify
+
+    notify(settings_from(config))
+
+
+@app.command()
 def export(
     folder: Annotated[Path, Argument(metavar="DIR", help="Gets reviews.parquet, opinions.parquet, mentions.parquet.")],
     http: Http = None,
@@ -153,6 +162,7 @@ def produce(
 def tail(
     from_beginning: Annotated[bool, Option("--from-beginning", help="Start at the oldest event.")] = False,
     last: Annotated[int, Option(metavar="N", min=0, help="Start N events before the end of each partition.")] = 3,
+    latest: Annotated[bool, Option("--latest", help="Print each review's current event once, then exit.")] = False,
     limit: Annotated[int | None, Option(metavar="N", min=1, help="Exit after N events.")] = None,
     as_json: Annotated[
         bool | None, Option("--json/--pretty", help="JSON Lines, or marked text. Marked text on a terminal.")
@@ -167,6 +177,7 @@ def tail(
     tail(
         settings_from(config, kafka=kafka, data_dir=data_dir),
         last=None if from_beginning else last,
+        latest=latest,
         limit=limit,
         as_json=not sys.stdout.isatty() if as_json is None else as_json,
     )
@@ -275,6 +286,8 @@ operations.register(app)
 
 
 def main() -> None:
+    if sys.platform == "win32":  # A wheel can be installed without the build's check.
+        sys.exit(f"Error: {WINDOWS_REFUSAL}")
     # `python -m` and PYTHONPATH can put the user's folder first, and it may hold a models.py of its own.
     sys.path.insert(0, str(Path(__file__).parents[1]))
     from models.process import tune_process

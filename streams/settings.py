@@ -12,6 +12,13 @@ from platformdirs import user_data_path
 from pydantic import AfterValidator, BeforeValidator, Field, FiniteFloat, PositiveInt, ValidationError, model_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
+_HOST_AND_PORT = r"(?:[\w.-]+|\[[0-9A-Fa-f:.]+]):\d{1,5}"
+SENTINEL_URL = (
+    rf"(?P<scheme>rediss?)\+sentinel://(?P<login>[^/?#\[\]]*@)?(?P<hosts>{_HOST_AND_PORT}(?:,{_HOST_AND_PORT})*)"
+    r"/(?P<name>[^/?#@]+)(?P<rest>(?:/\d+)?(?:\?[^#]*)?)"
+)
+_REGISTRY_URL = r"https?://([^\s/@?#,]+@)?[^\s/@?#,]+(/[^\s@?#,]*)?"
+
 
 class SettingsError(ValueError):
     """The settings cannot be used. The message names the setting and never quotes its value."""
@@ -37,6 +44,13 @@ def _form(pattern: str, in_words: str) -> AfterValidator:
 
 def _whole_password(url: str) -> str:
     """Else part of the password is taken for a host, a port or a path, and errors quote those."""
+    if "+sentinel" in url.partition("://")[0]:
+        if not re.fullmatch(SENTINEL_URL, url):
+            raise ValueError(
+                "write it as redis+sentinel://USER:PASSWORD@HOST:PORT,HOST:PORT/NAME/0, with the Sentinels' "
+                "addresses, the primary's name, and the password percent-encoded"
+            )
+        return url
     try:
         parts = urlsplit(url)
         if parts.scheme == "unix":
@@ -54,16 +68,45 @@ def _whole_password(url: str) -> str:
     return url
 
 
+def _named_addresses(table: Any) -> Any:
+    """Before pydantic looks, whose errors quote a table's keys: an address may have been put there."""
+    if not isinstance(table, dict) or not all(re.fullmatch(r"[A-Za-z0-9_-]{1,40}", name) for name in table):
+        raise ValueError('write it as a table of NAME = "ADDRESS", with names of ASCII letters, digits, _ and -')
+    return table
+
+
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
 Duration = Annotated[timedelta, BeforeValidator(_seconds), Field(gt=timedelta(0))]
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 TopicName = Annotated[str, _form(r"[A-Za-z0-9._-]{1,249}", "at most 249 ASCII letters, digits, dots, _ and -")]
 Brokers = Annotated[str, _form(r"[^\s,/@]+:\d+(,[^\s,/@]+:\d+)*", "HOST:PORT, or several with commas and no spaces")]
 RedisUrl = Annotated[
     str,
-    _form(r"(redis|rediss|unix)://.*", "redis://HOST:PORT/0, rediss://... or unix://PATH"),
+    _form(
+        r"(rediss?(\+sentinel)?|unix)://.*", "redis://HOST:PORT/0, rediss://..., redis+sentinel://... or unix://PATH"
+    ),
     AfterValidator(_whole_password),
 ]
+RegistryUrls = Annotated[
+    str,
+    _form(
+        rf"{_REGISTRY_URL}(,{_REGISTRY_URL})*",
+        "https://USER:PASSWORD@HOST:PORT, with any password percent-encoded, or several with commas",
+    ),
+]
 Token = Annotated[str, _form(r"[!-~]{16,}", "at least 16 ASCII characters with no spaces")]
+Weekly = Annotated[
+    str,
+    _form(rf"(?ai)({'|'.join(WEEKDAYS)}) ([01]\d|2[0-3]):[0-5]\d", 'a day and a UTC time, such as "Monday 08:00"'),
+]
+TokenUrl = Annotated[
+    str,
+    _form(
+        r"(?a)(https://([\w.-]+|\[[\w:]+\])|http://(localhost|127\.0\.0\.1|\[::1\]))(:\d{1,5})?(/[!-~]*)?",
+        "https://HOST/PATH, with no password in it. Only localhost may have http://",
+    ),
+]
 ReviewField = Literal["id", "text", "item", "rating", "time", "lang", "targets", "deleted"]
 
 OWN_SCALE = (1.0, 5.0)
@@ -90,9 +133,17 @@ class Settings(BaseSettings):
     kafka_ca_file: UserPath | None = None
     kafka_cert_file: UserPath | None = None
     kafka_key_file: UserPath | None = None
-    kafka_sasl: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "PLAIN"
+    kafka_sasl: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER", "AWS_MSK_IAM"] = "PLAIN"
     kafka_username: str | None = None
     kafka_password: str | None = Field(default=None, repr=False)
+    kafka_token_url: TokenUrl | None = None
+    kafka_token_scope: str | None = None
+    kafka_token_extensions: dict[
+        Annotated[str, _form(r"(?!auth$)[A-Za-z]+", "ASCII letters")], Annotated[str, _form(r"[ -~]+", "ASCII text")]
+    ] = {}
+
+    notify: Annotated[dict[str, str], BeforeValidator(_named_addresses)] = Field(default={}, repr=False)
+    digest: Weekly | None = None
 
     lang: str = "en"
     languages: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_comma_separated)] = ()
@@ -116,7 +167,10 @@ class Settings(BaseSettings):
     batch_reviews: PositiveInt = 256
 
     key_is_id: bool = False
-    value_format: Literal["json", "text"] = "json"
+    value_format: Literal["json", "text", "avro", "protobuf", "json-schema"] = "json"
+    events_format: Literal["json", "avro"] = "json"
+    schema_registry: RegistryUrls | None = Field(default=None, repr=False)
+    schema_registry_options: dict[str, str | int] = Field(default={}, repr=False)
     fields: dict[ReviewField, Annotated[str, Field(min_length=1)]] = {}
     rating_scale: Annotated[tuple[FiniteFloat, FiniteFloat], NoDecode, BeforeValidator(_comma_separated)] = OWN_SCALE
 
@@ -137,6 +191,10 @@ class Settings(BaseSettings):
         return tuple(dict.fromkeys((self.lang, *self.languages)))
 
     @property
+    def reviews_are_framed(self) -> bool:
+        return self.value_format not in ("json", "text")
+
+    @property
     def rescores_recent(self) -> bool:
         """Whoever wants no event of the starter sent again wants no others either, unless they say so."""
         return self.rescore_provisional if self.rescore_recent is None else self.rescore_recent
@@ -150,17 +208,29 @@ class Settings(BaseSettings):
         return [value for name, value in self if name.endswith("_topic")]
 
     @property
+    def logs_in_to_kafka(self) -> bool:
+        return bool(self.kafka_password) or self.kafka_sasl == "AWS_MSK_IAM"
+
+    @property
     def uses_kafka_tls(self) -> bool:
-        """Unless `kafka_tls` says otherwise, a password never travels in the clear."""
-        implied = bool(self.kafka_ca_file or self.kafka_cert_file or self.kafka_password)
+        """Unless `kafka_tls` says otherwise, a password or a token never travels in the clear."""
+        implied = bool(self.kafka_ca_file or self.kafka_cert_file or self.logs_in_to_kafka)
         return implied if self.kafka_tls is None else self.kafka_tls
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
         if bool(self.kafka_username) != bool(self.kafka_password):
             raise ValueError("kafka_username and kafka_password go together")
+        if (self.kafka_sasl == "OAUTHBEARER") != bool(self.kafka_token_url):
+            raise ValueError('kafka_sasl = "OAUTHBEARER" and kafka_token_url go together')
+        if self.kafka_token_url and not self.kafka_username:
+            raise ValueError(
+                "kafka_token_url needs the client's id in kafka_username, and its secret in kafka_password"
+            )
         if self.rating_scale[0] == self.rating_scale[1]:
             raise ValueError("rating_scale is the worst rating, then the best, and they must differ")
+        if (self.reviews_are_framed or self.events_format == "avro") and not self.schema_registry:
+            raise ValueError("Avro, Protobuf and JSON Schema need the address of a schema_registry")
         if len(set(self.topics)) < len(self.topics):
             raise ValueError("two topics have the same name; give each its own")
         return self

@@ -131,7 +131,7 @@ class Controls:
         return json_reply({"lang": lang, "pinned": None})
 
     async def list_dead_letters(self, request: web.Request) -> web.StreamResponse:
-        return await _lines(request, (_report(letter) async for letter in self._chosen(request)))
+        return await _lines(request, (await self.dead_letters.report(letter) async for letter in self._chosen(request)))
 
     async def resend_dead_letters(self, request: web.Request) -> web.StreamResponse:
         return await _lines(request, (await self._resend(letter) async for letter in self._chosen(request)))
@@ -182,11 +182,6 @@ async def _read_edits(request: web.Request) -> AspectEdits:
     except ValueError as error:
         raise RequestError(400, f"not edits to aspects or themes: {error}") from None
     return edits
-
-
-def _report(letter: DeadLetter) -> LetterReport:
-    value = letter.record.value
-    return LetterReport(letter.record.position, letter.reason, value.decode(errors="replace") if value else None)
 
 
 async def _lines(request: web.Request, reports: AsyncIterator[LetterReport]) -> web.StreamResponse:
