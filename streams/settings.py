@@ -64,6 +64,13 @@ RedisUrl = Annotated[
     AfterValidator(_whole_password),
 ]
 Token = Annotated[str, _form(r"[!-~]{16,}", "at least 16 ASCII characters with no spaces")]
+TokenUrl = Annotated[
+    str,
+    _form(
+        r"(?a)(https://([\w.-]+|\[[\w:]+\])|http://(localhost|127\.0\.0\.1|\[::1\]))(:\d{1,5})?(/[!-~]*)?",
+        "https://HOST/PATH, with no password in it. Only localhost may have http://",
+    ),
+]
 ReviewField = Literal["id", "text", "item", "rating", "time", "lang", "targets", "deleted"]
 
 OWN_SCALE = (1.0, 5.0)
@@ -90,9 +97,14 @@ class Settings(BaseSettings):
     kafka_ca_file: UserPath | None = None
     kafka_cert_file: UserPath | None = None
     kafka_key_file: UserPath | None = None
-    kafka_sasl: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "PLAIN"
+    kafka_sasl: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER", "AWS_MSK_IAM"] = "PLAIN"
     kafka_username: str | None = None
     kafka_password: str | None = Field(default=None, repr=False)
+    kafka_token_url: TokenUrl | None = None
+    kafka_token_scope: str | None = None
+    kafka_token_extensions: dict[
+        Annotated[str, _form(r"(?!auth$)[A-Za-z]+", "ASCII letters")], Annotated[str, _form(r"[ -~]+", "ASCII text")]
+    ] = {}
 
     lang: str = "en"
     languages: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_comma_separated)] = ()
@@ -143,15 +155,25 @@ class Settings(BaseSettings):
         return [value for name, value in self if name.endswith("_topic")]
 
     @property
+    def logs_in_to_kafka(self) -> bool:
+        return bool(self.kafka_password) or self.kafka_sasl == "AWS_MSK_IAM"
+
+    @property
     def uses_kafka_tls(self) -> bool:
-        """Unless `kafka_tls` says otherwise, a password never travels in the clear."""
-        implied = bool(self.kafka_ca_file or self.kafka_cert_file or self.kafka_password)
+        """Unless `kafka_tls` says otherwise, a password or a token never travels in the clear."""
+        implied = bool(self.kafka_ca_file or self.kafka_cert_file or self.logs_in_to_kafka)
         return implied if self.kafka_tls is None else self.kafka_tls
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
         if bool(self.kafka_username) != bool(self.kafka_password):
             raise ValueError("kafka_username and kafka_password go together")
+        if (self.kafka_sasl == "OAUTHBEARER") != bool(self.kafka_token_url):
+            raise ValueError('kafka_sasl = "OAUTHBEARER" and kafka_token_url go together')
+        if self.kafka_token_url and not self.kafka_username:
+            raise ValueError(
+                "kafka_token_url needs the client's id in kafka_username, and its secret in kafka_password"
+            )
         if self.rating_scale[0] == self.rating_scale[1]:
             raise ValueError("rating_scale is the worst rating, then the best, and they must differ")
         if len(set(self.topics)) < len(self.topics):

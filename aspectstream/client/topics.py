@@ -13,6 +13,7 @@ from aspectstream.errors import CommandError
 from aspectstream.files.records import encode_record
 from models.event import Event
 from models.review import Deletion, Review
+from streams.kafka.oauth import NoTokenError
 from streams.kafka.security import librdkafka_options
 from streams.mapping import OWN_FORMAT
 from streams.settings import Settings
@@ -28,7 +29,7 @@ _PRODUCING = {
     # A review's versions must keep their order, and land where other clients would put them.
     "enable.idempotence": True,
     "partitioner": "murmur2_random",
-    "compression.type": "lz4",
+    # Nothing is compressed, since some services refuse every codec. The topic's compression.type can do it.
     "message.max.bytes": 100_000_000,  # The broker's limit decides.
     "queue.buffering.max.kbytes": 128 * 1024,
     "delivery.timeout.ms": DELIVERY_SECONDS * 1000,
@@ -159,3 +160,5 @@ def _connected(kind: type[Client], settings: Settings, options: dict[str, Any]) 
             f"Cannot use Kafka at {address}: {'; '.join(causes.values()) or error.args[0].str()}. "
             "Is it running, and are the TLS and SASL settings right?"
         ) from None
+    except NoTokenError as error:
+        raise CommandError(f"Cannot log in to Kafka at {address}: {error}.") from None

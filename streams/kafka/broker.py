@@ -7,28 +7,30 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import partial
 from typing import Any
 
-from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition, errors
-from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka import AIOKafkaConsumer, TopicPartition, errors
+from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.conn import create_conn
 
 from models.event import Revision
+from streams.kafka.creation import MAX_RECORD_BYTES, TopicError, create_missing
+from streams.kafka.oauth import NoTokenError
 from streams.kafka.reader import TopicReader
-from streams.kafka.retention import COMPACTED, KEPT_UNTIL_READ, adopt_earlier_topics
+from streams.kafka.request_size import SizeMindingProducer
+from streams.kafka.retention import adopt_earlier_topics
 from streams.kafka.security import aiokafka_options
+from streams.kafka.tls import distrust
 from streams.outages import is_outage, waiting_out
 from streams.records import Outgoing
 from streams.settings import Settings, SettingsError
 
-# An event is several times the size of its review, so topics made here take more than Kafka's default of 1 MB.
-MAX_RECORD_BYTES = 16 * 2**20
 # How soon added partitions are noticed. The default is five minutes.
 METADATA_AGE_MS = 10_000
 
 _TOO_LARGE = (errors.MessageSizeTooLargeError, errors.RecordListTooLargeError)
-
-
-class TopicError(SettingsError):
-    """A topic cannot be created or used as it is."""
+_LOGIN_SUSPECTS = {
+    "OAUTHBEARER": "kafka_token_scope, kafka_token_extensions, and which tokens the broker trusts",
+    "AWS_MSK_IAM": "the region, and that the IAM policy allows kafka-cluster:Connect",
+}
 
 
 def servers(settings: Settings) -> list[str]:
@@ -74,18 +76,19 @@ async def _raise_cause(settings: Settings) -> None:
     try:
         (await create_conn(host.strip("[]"), int(port), request_timeout_ms=5_000, **aiokafka_options(settings))).close()
     except ssl.SSLCertVerificationError as error:
-        raise SettingsError(
-            f"Kafka's certificate is not trusted: {error.verify_message}. Name its authority in kafka_ca_file."
-        ) from None
+        raise distrust("Kafka's certificate", error) from None
     except (
         errors.SaslAuthenticationFailed,
         errors.UnsupportedSaslMechanismError,
         errors.IllegalSaslStateError,
     ) as error:
+        if isinstance(error.__cause__, SettingsError):  # from the token's provider
+            raise error.__cause__ from None
+        suspects = _LOGIN_SUSPECTS.get(settings.kafka_sasl, "kafka_username and kafka_password")
         raise SettingsError(
-            f"Kafka refused the login ({type(error).__name__}). Check kafka_sasl, kafka_username and kafka_password."
+            f"Kafka refused the login ({type(error).__name__}). Check kafka_sasl, {suspects}."
         ) from None
-    except ConnectionRefusedError:
+    except (ConnectionRefusedError, NoTokenError):
         raise
     except (OSError, errors.KafkaError) as error:
         raise ConnectionError(f"{error!r}. If the broker is up, check kafka_tls and kafka_username") from None
@@ -97,38 +100,8 @@ def open_admin(settings: Settings) -> AbstractAsyncContextManager[Any]:
 
 async def create_topics(settings: Settings) -> None:
     """Create the missing topics. Other people's are left as they are."""
-    roomy = {"max.message.bytes": str(MAX_RECORD_BYTES)}
-    shapes = {
-        settings.reviews_topic: (settings.partitions, KEPT_UNTIL_READ),
-        settings.events_topic: (settings.partitions, COMPACTED | roomy),
-        settings.dead_letter_topic: (1, KEPT_UNTIL_READ | roomy),
-        settings.labels_topic: (1, KEPT_UNTIL_READ),
-        settings.alerts_topic: (1, KEPT_UNTIL_READ),
-        settings.models_topic: (1, {"cleanup.policy": "compact"}),
-    }
-
-    async def create_missing(admin: Any) -> None:
-        existing = await admin.list_topics()
-        if not (brokers := (await admin.describe_cluster())["brokers"]):
-            raise errors.NoBrokersAvailable("the cluster is still starting")
-        replicas = settings.replication_factor or min(3, len(brokers))
-        missing = [
-            NewTopic(name, partitions, replicas, topic_configs=configs)
-            for name, (partitions, configs) in shapes.items()
-            if name not in existing
-        ]
-        for name, code, *_ in (await admin.create_topics(missing)).topic_errors if missing else ():
-            error = errors.for_code(code)
-            if error.retriable:
-                raise error(name)
-            if error not in (errors.NoError, errors.TopicAlreadyExistsError):
-                raise TopicError(
-                    f"Kafka refused to create the topic {name}: {error.message}. "
-                    "Create the topics yourself and set create_topics to false."
-                )
-
     async with open_admin(settings) as admin:
-        await waiting_out("create the topics", partial(create_missing, admin))
+        await waiting_out("create the topics", partial(create_missing, admin, settings))
         await waiting_out("look at the topics", partial(adopt_earlier_topics, admin, settings))
 
 
@@ -233,9 +206,8 @@ async def open_broker(settings: Settings) -> AsyncIterator[Broker]:
         await create_topics(settings)
     # Not idempotent: a repeated event is harmless, and one request a partition at a time keeps the order.
     make_producer = partial(
-        AIOKafkaProducer,
+        SizeMindingProducer,
         acks="all",
-        max_batch_size=2**18,
         max_request_size=MAX_RECORD_BYTES,
         metadata_max_age_ms=METADATA_AGE_MS,
     )

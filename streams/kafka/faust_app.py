@@ -10,6 +10,7 @@ from typing import Any, cast
 
 import faust
 from aiokafka import TopicPartition
+from faust.auth import Credentials, OAuthCredentials
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, Message
 from mode import CrashingSupervisor
@@ -17,7 +18,7 @@ from mode import CrashingSupervisor
 from streams.kafka.broker import METADATA_AGE_MS, servers
 from streams.kafka.header_names import read_any_header_name
 from streams.kafka.resets import Reset, take_resets, watch_resets
-from streams.kafka.security import tls_context
+from streams.kafka.security import tls_context, token_provider
 from streams.settings import Settings
 
 # Faust's classes here log under this module's name.
@@ -148,8 +149,10 @@ def resets_of(app: faust.App) -> deque[Reset]:
     return cast(_Consumer, app.consumer).resets
 
 
-def _credentials(settings: Settings) -> faust.SASLCredentials | faust.SSLCredentials | None:
+def _credentials(settings: Settings) -> Credentials | None:
     context = tls_context(settings)
+    if provider := token_provider(settings):
+        return OAuthCredentials(oauth_cb=provider, ssl_context=context)
     if settings.kafka_username:
         return faust.SASLCredentials(
             username=settings.kafka_username,

@@ -107,14 +107,16 @@ async def _reconfigure(admin: Any, topic: str, config: TopicConfig, wanted: dict
     others = {name: value for name, value in config.own.items() if name not in KEPT_UNTIL_READ}
     change = ConfigResource(ConfigResourceType.TOPIC, topic, others | wanted)
     (response,) = await admin.alter_configs([change])
-    error = errors.for_code(response.resources[0][0])
+    code, reason, *_ = response.resources[0]
+    error = errors.for_code(code)
     if error.retriable:
         raise error(topic)
     listed = ",".join(map("=".join, wanted.items()))
     if error is errors.NoError:
         log.info("The topic %s now has %s", topic, listed)
     else:
-        log.error("Records on %s can expire, and Kafka refused a change (%s). Set %s", topic, error.message, listed)
+        reason = reason or error.message
+        log.error("Records on %s can expire, and Kafka refused a change (%s). Set %s", topic, reason, listed)
 
 
 async def read_by_all(admin: Any, settings: Settings, ends: dict[TopicPartition, int]) -> dict[TopicPartition, int]:

@@ -3,47 +3,56 @@
 import ssl
 from typing import Any
 
-from streams.settings import Settings, SettingsError
+from streams.kafka.oauth import bearer_tokens
+from streams.kafka.tls import checking_context
+from streams.settings import Settings
 
 
 def tls_context(settings: Settings) -> ssl.SSLContext | None:
-    """Checks the broker's certificate and host name."""
     if not settings.uses_kafka_tls:
         return None
-    try:
-        context = ssl.create_default_context(cafile=settings.kafka_ca_file)
-        if settings.kafka_cert_file:
-            context.load_cert_chain(settings.kafka_cert_file, settings.kafka_key_file, password="")
-    except OSError as error:
-        raise SettingsError(
-            f"Cannot use kafka_ca_file, kafka_cert_file or kafka_key_file: {error}. They must be unencrypted PEM files."
-        ) from None
-    return context
+    return checking_context(settings.kafka_ca_file, settings.kafka_cert_file, settings.kafka_key_file)
 
 
 def aiokafka_options(settings: Settings) -> dict[str, Any]:
-    return {
-        "security_protocol": _protocol(settings),
-        "ssl_context": tls_context(settings),
+    transport = {"security_protocol": _protocol(settings), "ssl_context": tls_context(settings)}
+    if provider := token_provider(settings):
+        return transport | {"sasl_mechanism": "OAUTHBEARER", "sasl_oauth_token_provider": provider}
+    return transport | {
         "sasl_mechanism": settings.kafka_sasl,
         "sasl_plain_username": settings.kafka_username,
         "sasl_plain_password": settings.kafka_password,
     }
 
 
-def librdkafka_options(settings: Settings) -> dict[str, str]:
-    options = {
-        "security.protocol": _protocol(settings),
+def librdkafka_options(settings: Settings) -> dict[str, Any]:
+    files = {
         "ssl.ca.location": settings.kafka_ca_file,
         "ssl.certificate.location": settings.kafka_cert_file,
         "ssl.key.location": settings.kafka_key_file or settings.kafka_cert_file,
-        "sasl.mechanism": settings.kafka_username and settings.kafka_sasl,
-        "sasl.username": settings.kafka_username,
-        "sasl.password": settings.kafka_password,
     }
-    return {name: str(value) for name, value in options.items() if value}
+    options = {"security.protocol": _protocol(settings)} | {name: str(path) for name, path in files.items() if path}
+    if tokens := bearer_tokens(settings):
+
+        def renew(_: str | None) -> tuple[str, float, str, dict[str, str]]:
+            token = tokens.current()
+            return token.value, token.expires, "aspectstream", settings.kafka_token_extensions
+
+        tokens.current()  # Inside librdkafka, the reason for a refusal would be lost.
+        return options | {"sasl.mechanism": "OAUTHBEARER", "oauth_cb": renew}
+    if settings.kafka_username:
+        login = {"sasl.username": settings.kafka_username, "sasl.password": settings.kafka_password}
+        return options | {"sasl.mechanism": settings.kafka_sasl} | login
+    return options
 
 
 def _protocol(settings: Settings) -> str:
     transport = "SSL" if settings.uses_kafka_tls else "PLAINTEXT"
-    return f"SASL_{transport}" if settings.kafka_username else transport
+    return f"SASL_{transport}" if settings.logs_in_to_kafka else transport
+
+
+def token_provider(settings: Settings) -> Any:
+    from streams.kafka.token_provider import TokenProvider  # `produce` and `tail` start faster without aiokafka.
+
+    tokens = bearer_tokens(settings)
+    return tokens and TokenProvider(tokens, settings.kafka_token_extensions)

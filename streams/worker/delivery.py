@@ -7,7 +7,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from streams.kafka.broker import MAX_RECORD_BYTES, Broker
+from streams.kafka.broker import Broker
+from streams.kafka.creation import MAX_RECORD_BYTES
 from streams.outages import waiting_out
 from streams.records import Accepted, Outcome, Record, Rejected, Source, event_of
 from streams.settings import Settings
@@ -57,7 +58,10 @@ class Delivery:
         if self._settings.rescore_provisional:
             for version in {outcome.provisional_model for _, outcome, _ in latest} - {None}:
                 await waiting_out("write to Redis", partial(self._redis.zincrby, self._keys.provisional, 1, version))
-        reason = f"its event is larger than the max.message.bytes of {topic}, or than {MAX_RECORD_BYTES >> 20} MiB"
+        reason = (
+            f"its event is larger than the max.message.bytes of {topic}, "
+            f"than the broker takes in one request, or than {MAX_RECORD_BYTES >> 20} MiB"
+        )
         return failed + [DeadLetter(record, reason) for record, _, _ in too_large]
 
     async def _withdraw(self, too_large: Sequence[_Applied]) -> None:

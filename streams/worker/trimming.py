@@ -10,7 +10,8 @@ from aiokafka import TopicPartition
 from aiokafka.admin import RecordsToDelete
 from aiokafka.errors import KafkaError
 
-from streams.kafka.broker import Broker, TopicError, open_admin
+from streams.kafka.broker import Broker, open_admin
+from streams.kafka.creation import TopicError
 from streams.kafka.retention import read_by_all, read_configs
 from streams.outages import waiting_out
 from streams.settings import Settings

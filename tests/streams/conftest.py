@@ -1,9 +1,11 @@
+import os
 from contextlib import closing
 
 import pytest
 
 from aspectstream.local.kafka import local_kafka
 from tests.streams.deployment import Deployment
+from tests.streams.managed import managed_kafka
 
 
 @pytest.fixture
@@ -27,6 +29,25 @@ def hasty(tmp_path_factory, kafka):
     folder = tmp_path_factory.mktemp("hasty", numbered=False)
     with local_kafka(folder, amend=lambda properties: properties + often) as address:
         yield address
+
+
+@pytest.fixture(scope="session")
+def managed(tmp_path_factory, kafka):
+    with managed_kafka(tmp_path_factory.mktemp("managed")) as found:
+        yield found
+
+
+@pytest.fixture
+def aws_keys(monkeypatch):
+    """Made-up credentials, and nowhere else for the SDK to look. Signing a token sends nothing."""
+    for name in [each for each in os.environ if each.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    for name in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "AWS_CREDENTIAL_FILE", "BOTO_CONFIG"):
+        monkeypatch.setenv(name, os.devnull)
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "DUMMYKEY")
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "dummy-secret")
+    monkeypatch.setenv("AWS_REGION", "eu-west-1")
 
 
 @pytest.fixture(scope="session")

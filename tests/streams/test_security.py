@@ -2,19 +2,14 @@
 
 import asyncio
 import json
-import re
 from base64 import b64encode
 from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
-import trustme
-from confluent_kafka.admin import AdminClient, ScramCredentialInfo, ScramMechanism, UserScramCredentialUpsertion
-from cryptography.hazmat.primitives import serialization as keys
 from redis import RedisError
 
 from aspectstream.client.topics import event_reader, send_reviews
-from aspectstream.local.kafka import local_kafka
 from aspectstream.local.ports import LOOPBACK, remembered_port
 from aspectstream.local.process import Program, supervised
 from aspectstream.local.valkey import valkey_server
@@ -25,66 +20,21 @@ from streams.settings import Settings, SettingsError
 from streams.state.store import connect, connect_async
 from streams.web.access import required_token
 from tests.streams.deployment import Deployment
+from tests.streams.managed import PASSWORD
 
-PASSWORD, TOKEN = "kafka-and-redis-secret", "the-token-of-this-test"
-LOGIN = "org.apache.kafka.common.security"
+TOKEN = "the-token-of-this-test"
 
 
 @pytest.fixture(scope="module")
-def servers(tmp_path_factory, kafka):
-    """A broker that also listens with SASL over TLS, SASL alone and client certificates; a Valkey with TLS alone."""
+def servers(tmp_path_factory, managed):
+    """The ways into the managed broker, and a Valkey with TLS alone."""
     folder = tmp_path_factory.mktemp("secure")
-    authority = trustme.CA()
-    authority.cert_pem.write_to_path(ca := folder / "ca.pem")
-    identity = authority.issue_cert(LOOPBACK)
-    pem = folder / "identity.pem"
-    key = pkcs8_key(identity)
-    pem.write_bytes(key + b"".join(each.bytes() for each in identity.cert_chain_pems))
-    ports = {name: remembered_port(folder / name) for name in ("SASL_SSL", "SASL_PLAINTEXT", "SSL", "valkey")}
-    addresses = {name: f"{LOOPBACK}:{port}" for name, port in ports.items() if name != "valkey"}
-
-    def secured(properties):
-        listeners = "".join(f"{name}://{address}," for name, address in addresses.items())
-        lines = [
-            re.sub("listeners=(?=PLAINTEXT)", f"listeners={listeners}", properties),
-            f"ssl.keystore.type=PEM\nssl.keystore.location={pem}\nssl.truststore.type=PEM\nssl.truststore.location={ca}",
-            "listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,"
-            + ",".join(f"{name}:{name}" for name in addresses),
-            "ssl.client.auth=required\nsasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256,SCRAM-SHA-512",
-        ]
-        for listener in ("listener.name.sasl_ssl", "listener.name.sasl_plaintext"):
-            lines += [
-                f'{listener}.plain.sasl.jaas.config={LOGIN}.plain.PlainLoginModule required user_me="{PASSWORD}";'
-            ]
-            for bits in (256, 512):
-                lines += [f"{listener}.scram-sha-{bits}.sasl.jaas.config={LOGIN}.scram.ScramLoginModule required;"]
-        return "\n".join(lines)
-
-    url = f"rediss://:{PASSWORD}@{LOOPBACK}:{ports['valkey']}/0?ssl_ca_certs={ca}"
-    options = f"--bind {LOOPBACK} --port 0 --tls-port {ports['valkey']} --requirepass {PASSWORD} --tls-auth-clients no"
+    port, pem = remembered_port(folder / "valkey"), managed.identity
+    url = f"rediss://:{PASSWORD}@{LOOPBACK}:{port}/0?ssl_ca_certs={managed.ca}"
+    options = f"--bind {LOOPBACK} --port 0 --tls-port {port} --requirepass {PASSWORD} --tls-auth-clients no"
     command = [valkey_server(), *options.split(), "--tls-cert-file", pem, "--tls-key-file", pem]
-    valkey = Program(name="Valkey", command=command, folder=folder, log_file=folder / "valkey.log")
-    with supervised(valkey), local_kafka(folder / "kafka", amend=secured) as plain:
-        admin = AdminClient({"bootstrap.servers": plain})
-        for mechanism in (ScramMechanism.SCRAM_SHA_256, ScramMechanism.SCRAM_SHA_512):
-            credential = UserScramCredentialUpsertion("me", ScramCredentialInfo(mechanism, 4096), PASSWORD.encode())
-            admin.alter_user_scram_credentials([credential])["me"].result()
-        login = {"kafka_username": "me", "kafka_password": PASSWORD}
-        over_tls = {"kafka": addresses["SASL_SSL"], "kafka_ca_file": ca, **login}
-        ways = {
-            "PLAIN": over_tls,
-            "SCRAM-SHA-256": over_tls | {"kafka_sasl": "SCRAM-SHA-256"},
-            "SCRAM-SHA-512": over_tls | {"kafka_sasl": "SCRAM-SHA-512"},
-            "SASL without TLS": {"kafka": addresses["SASL_PLAINTEXT"], "kafka_tls": False, **login},
-            "client certificate": {"kafka": addresses["SSL"], "kafka_ca_file": ca, "kafka_cert_file": pem},
-        }
-        yield SimpleNamespace(ways=ways, redis=url, folder=folder)
-
-
-def pkcs8_key(identity):
-    """Kafka reads only PKCS #8."""
-    key = keys.load_pem_private_key(identity.private_key_pem.bytes(), None)
-    return key.private_bytes(keys.Encoding.PEM, keys.PrivateFormat.PKCS8, keys.NoEncryption())
+    with supervised(Program(name="Valkey", command=command, folder=folder, log_file=folder / "valkey.log")):
+        yield SimpleNamespace(ways=managed.ways, redis=url, folder=folder)
 
 
 @pytest.fixture(scope="module")
@@ -108,7 +58,8 @@ def test_review_passes_through_servers_that_demand_tls_and_passwords_and_the_log
     assert [secret for secret in (PASSWORD, TOKEN, "private soup") if secret in log] == []
 
 
-@pytest.mark.parametrize("way", ["PLAIN", "SCRAM-SHA-256", "SASL without TLS", "client certificate"])
+@pytest.mark.parametrize("way", ["PLAIN", "SCRAM-SHA-256", "SASL without TLS", "client certificate", "OIDC", "IAM"])
+@pytest.mark.usefixtures("aws_keys")
 def test_all_three_kafka_clients_log_in(servers, way):
     settings = Settings(**servers.ways[way], consumer_group=way.replace(" ", "-"))
 
@@ -128,7 +79,10 @@ def test_all_three_kafka_clients_log_in(servers, way):
     [
         ("PLAIN", {"kafka_password": "wrong"}, "refused the login"),
         ("SCRAM-SHA-256", {"kafka_password": "wrong"}, "refused the login"),
-        ("PLAIN", {"kafka_ca_file": None}, "certificate is not trusted"),
+        ("PLAIN", {"kafka_ca_file": None}, "certificate is not trusted: .* in kafka_ca_file"),
+        ("Strimzi", {"kafka_ca_file": None}, "certificate is not trusted"),
+        ("OIDC", {"kafka_password": "wrong"}, r"gave no token \(401 invalid_client\)"),
+        ("OIDC", {"kafka_token_scope": "mail"}, "refused the login .* kafka_token_scope"),
     ],
 )
 def test_wrong_password_or_untrusted_broker_stops_the_worker_with_the_reason(servers, way, mistake, reason):
