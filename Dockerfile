@@ -1,9 +1,11 @@
-# The full image has a compiler, for platforms on which a dependency has no wheel.
+# The full image has a compiler, which three libraries need on Arm.
 FROM python:3.11 AS build
+# With commas, such as aws,notify.
+ARG EXTRAS=
 WORKDIR /src
 COPY . .
 RUN python -m venv /opt/aspectstream \
-    && /opt/aspectstream/bin/pip install --no-cache-dir --constraint requirements.lock .
+    && /opt/aspectstream/bin/pip install --no-cache-dir --constraint requirements.lock ".${EXTRAS:+[$EXTRAS]}"
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --create-home aspectstream \
@@ -13,6 +15,9 @@ ENV PATH=/opt/aspectstream/bin:$PATH \
     ASPECTSTREAM_CACHE_DIR=/var/cache/aspectstream
 USER 10001
 WORKDIR /home/aspectstream
+# The image holds its models, so it starts with no network and on a read-only root.
+ARG LANGUAGES=en
+RUN ASPECTSTREAM_LANGUAGES=$LANGUAGES aspectstream prefetch --no-servers
 EXPOSE 6066
 ENTRYPOINT ["aspectstream"]
 CMD ["worker"]

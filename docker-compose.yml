@@ -10,6 +10,8 @@ x-role: &role
   init: true
   restart: unless-stopped
   stop_grace_period: 30s
+  read_only: true
+  tmpfs: [/tmp]
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   volumes:

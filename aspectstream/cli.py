@@ -16,6 +16,7 @@ from typer import Argument, Exit, Option, Typer
 from aspectstream import operations
 from aspectstream.files.options import RECOGNISE, ReadOptions, with_read_flags
 from aspectstream.flags import Config, DataDir, Http, settings_from
+from aspectstream.platforms import WINDOWS_REFUSAL
 
 app = Typer(
     help="What each review talks about, and how its writer feels about each thing. Start with `aspectstream demo`.",
@@ -275,6 +276,8 @@ operations.register(app)
 
 
 def main() -> None:
+    if sys.platform == "win32":  # A wheel can be installed without the build's check.
+        sys.exit(f"Error: {WINDOWS_REFUSAL}")
     # `python -m` and PYTHONPATH can put the user's folder first, and it may hold a models.py of its own.
     sys.path.insert(0, str(Path(__file__).parents[1]))
     from models.process import tune_process

@@ -1,13 +1,18 @@
 """Compiles loops over arrays on first use, and keeps the machine code in the cache folder."""
 
 import hashlib
+import logging
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import caching
 
-from models.cache import cached_folder
+from models.cache import cache_dir, cached_folder
+
+log = logging.getLogger(__name__)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -19,19 +24,51 @@ def _folder() -> Path:
     """
     sources = sorted(Path(__file__).parent.rglob("*.py"))
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
-    return cached_folder(f"loops-{digest[:16]}", lambda _: None, doing="Compiling")
+    name = f"loops-{digest[:16]}"
+    with suppress(OSError):  # The cache may be read-only.
+        cached_folder(name, lambda _: None, doing="Compiling")
+    return cache_dir() / name
 
 
 numba.config.CACHE_DIR = str(_folder())  # type: ignore[attr-defined]
-_loops: list[Any] = []
+
+
+class _Locator(caching.UserProvidedCacheLocator):
+    @classmethod
+    def from_function(cls, py_func: Any, py_file: str) -> "_Locator":
+        """Numba would pass over a folder that it can only read, and fail if it could write nowhere else."""
+        return cls(py_func, py_file)  # type: ignore[no-untyped-call]
+
+
+class _Format(caching.CompileResultCacheImpl):
+    _locator_classes = [_Locator]  # noqa: RUF012
+
+
+class _LoopCache(caching.FunctionCache):
+    _impl_class = _Format
+    has_saved = has_warned = False
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)  # type: ignore[no-untyped-call]
+            _LoopCache.has_saved = True
+        except OSError as error:
+            if not _LoopCache.has_warned:
+                log.warning(
+                    "%s lacks the compiled loops of this release and processor, and cannot take them (%s), so every "
+                    "start compiles them. Run `aspectstream prefetch` on such a processor, or make it writable.",
+                    cache_dir(),
+                    error.strerror,
+                )
+            _LoopCache.has_warned = True
 
 
 def compiled(function: Function) -> Function:
-    jit = numba.njit(cache=True, error_model="numpy", fastmath={"contract"})
-    _loops.append(jit(function))
-    return cast(Function, _loops[-1])
+    loop: Any = numba.njit(error_model="numpy", fastmath={"contract"})(function)
+    loop._cache = _LoopCache(function)  # type: ignore[no-untyped-call]
+    return cast(Function, loop)
 
 
 def has_compiled() -> bool:
-    """Whether this process had to compile a loop, and so holds the compiler's memory."""
-    return any(loop.stats.cache_misses for loop in _loops)
+    """Whether this process holds the compiler's memory, which a new one would be spared by the cache."""
+    return _LoopCache.has_saved

@@ -45,7 +45,7 @@ def _copy_jars(artifacts: Sequence[str], folder: Path) -> None:
         mvn = str(_conda_tools() / "bin" / "mvn")
     options = [f"-Dmaven.repo.local={scratch / 'repository'}", f"-DoutputDirectory={folder}", "-DincludeScope=runtime"]
     result = subprocess.run(
-        [mvn, "--batch-mode", "--quiet", *options, _COPY_DEPENDENCIES],
+        [mvn, "--batch-mode", "--quiet", "--strict-checksums", *options, _COPY_DEPENDENCIES],
         cwd=scratch,
         env=env,
         stdout=subprocess.PIPE,

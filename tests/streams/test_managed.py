@@ -135,7 +135,7 @@ def test_settings_that_a_policy_forbids_are_left_out_but_for_those_that_keep_rec
 
 
 def test_topic_that_is_refused_whatever_its_settings_is_reported_in_the_brokers_words(managed):
-    with pytest.raises(TopicError, match="Ask the platform team. Create the topics yourself"):
+    with pytest.raises(TopicError, match=r"Ask the platform team\. Create the topics yourself"):
         create(own_topics("forbidden-", kafka=managed.plain))
 
 
