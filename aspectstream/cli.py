@@ -123,6 +123,14 @@ def dashboard(
 
 
 @app.command()
+def notify(config: Config = None) -> None:
+    """Send a test message to everyone in the setting `notify`."""
+    from aspectstream.commands.notify import notify
+
+    notify(settings_from(config))
+
+
+@app.command()
 def export(
     folder: Annotated[Path, Argument(metavar="DIR", help="Gets reviews.parquet, opinions.parquet, mentions.parquet.")],
     http: Http = None,

@@ -54,6 +54,15 @@ def _whole_password(url: str) -> str:
     return url
 
 
+def _named_addresses(table: Any) -> Any:
+    """Before pydantic looks, whose errors quote a table's keys: an address may have been put there."""
+    if not isinstance(table, dict) or not all(re.fullmatch(r"[A-Za-z0-9_-]{1,40}", name) for name in table):
+        raise ValueError('write it as a table of NAME = "ADDRESS", with names of ASCII letters, digits, _ and -')
+    return table
+
+
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
 Duration = Annotated[timedelta, BeforeValidator(_seconds), Field(gt=timedelta(0))]
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 TopicName = Annotated[str, _form(r"[A-Za-z0-9._-]{1,249}", "at most 249 ASCII letters, digits, dots, _ and -")]
@@ -64,6 +73,10 @@ RedisUrl = Annotated[
     AfterValidator(_whole_password),
 ]
 Token = Annotated[str, _form(r"[!-~]{16,}", "at least 16 ASCII characters with no spaces")]
+Weekly = Annotated[
+    str,
+    _form(rf"(?ai)({'|'.join(WEEKDAYS)}) ([01]\d|2[0-3]):[0-5]\d", 'a day and a UTC time, such as "Monday 08:00"'),
+]
 TokenUrl = Annotated[
     str,
     _form(
@@ -105,6 +118,9 @@ class Settings(BaseSettings):
     kafka_token_extensions: dict[
         Annotated[str, _form(r"(?!auth$)[A-Za-z]+", "ASCII letters")], Annotated[str, _form(r"[ -~]+", "ASCII text")]
     ] = {}
+
+    notify: Annotated[dict[str, str], BeforeValidator(_named_addresses)] = Field(default={}, repr=False)
+    digest: Weekly | None = None
 
     lang: str = "en"
     languages: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_comma_separated)] = ()

@@ -25,6 +25,8 @@ from streams.indexing.feed import Feed, ForeignFileError
 from streams.indexing.mirror import Mirror
 from streams.kafka.broker import Broker, can_pass, open_broker, servers
 from streams.kafka.header_names import read_any_header_name
+from streams.notifying.notifier import Notifier
+from streams.notifying.recipients import Recipient, recipients_of
 from streams.outages import waiting_out
 from streams.records import Outgoing
 from streams.service import first_error, serve_until_stopped
@@ -47,25 +49,29 @@ _CHORE_SECONDS = 2
 def run_dashboard(settings: Settings) -> None:
     """Work until SIGTERM or SIGINT. Raises on a fatal error. Call this from the main thread."""
     servers(settings)
+    if settings.digest and not settings.notify:
+        raise SettingsError("digest is set, but notify names nobody to send it to.")
+    recipients = recipients_of(settings)
     read_any_header_name()
     gc.freeze()  # Else going over the libraries' objects takes a quarter of the time of indexing.
     try:
-        serve_until_stopped(partial(_work, settings))
+        serve_until_stopped(partial(_work, settings, recipients))
     except StoreError as error:
         raise SettingsError(str(error)) from None
 
 
-async def _work(settings: Settings, resources: AsyncExitStack) -> None:
+async def _work(settings: Settings, recipients: Sequence[Recipient], resources: AsyncExitStack) -> None:
     redis = await resources.enter_async_context(connect_async(settings))
     await waiting_out("reach Redis", partial(check_redis, settings))
     broker = await resources.enter_async_context(open_broker(settings))
+    notifiers = [Notifier(settings, redis, broker, each) for each in recipients]
     path = settings.dashboard_file
     while True:
         try:
             with await _open(path) as store:
                 async with broker.reader(settings.events_topic) as reader:
                     feed = Feed(store, redis, Keys(settings.redis_prefix), broker, reader)
-                    await _Dashboard(settings, redis, broker, store, feed).run()
+                    await _Dashboard(settings, redis, broker, store, feed, notifiers).run()
         except* (StoreDamagedError, ForeignFileError, _FileGoneError) as failures:
             cause = str(first_error(failures)).partition("\n")[0]
             log.warning("The dashboard's file is built anew from %s: %s", settings.events_topic, cause)
@@ -85,9 +91,11 @@ async def _open(path: Path) -> Store:
 
 
 class _Dashboard:
-    def __init__(self, settings: Settings, redis: Any, broker: Broker, store: Store, feed: Feed) -> None:
+    def __init__(
+        self, settings: Settings, redis: Any, broker: Broker, store: Store, feed: Feed, notifiers: Sequence[Notifier]
+    ) -> None:
         self._settings, self._redis, self._broker, self._store, self._feed = settings, redis, broker, store, feed
-        self._keys = Keys(settings.redis_prefix)
+        self._keys, self._notifiers = Keys(settings.redis_prefix), notifiers
         self._mirror = Mirror(store, redis, self._keys, settings.served_languages)
         self._page = render_page(None)
         self._damage: StoreDamagedError | None = None
@@ -113,6 +121,9 @@ class _Dashboard:
         log.info("This dashboard role now serves")
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(_keep("report to Redis", self._report, _POLL_SECONDS))
+            for notifier in self._notifiers:
+                await waiting_out("enrol a recipient", notifier.enrol, waits_for=can_pass)  # before the first alert
+                tasks.create_task(_keep("notify", partial(self._notify, notifier), _CHORE_SECONDS))
             tasks.create_task(_keep("check for alerts", self._check_alerts, _CHORE_SECONDS))
 
     async def _tend_file(self) -> None:
@@ -130,6 +141,11 @@ class _Dashboard:
         # Part of an item's history can look like a rise.
         if self._feed.has_caught_up:
             await check_alerts(self._store, self._send)
+
+    async def _notify(self, notifier: Notifier) -> None:
+        await notifier.send_alerts()
+        if self._settings.digest and self._feed.has_caught_up:
+            await notifier.send_digest(self._store, self._settings.digest)
 
     async def _send(self, alerts: Sequence[Alert]) -> None:
         topic = self._settings.alerts_topic

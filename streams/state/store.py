@@ -173,6 +173,9 @@ class Keys(Struct, frozen=True):
     def dashboard_lag(self) -> str:
         return f"{self.prefix}:dashboard:lag"
 
+    def notified(self, recipient: str) -> str:
+        return f"{self.prefix}:notified:{recipient}"
+
     @property
     def identity(self) -> str:
         return f"{self.prefix}:identity"

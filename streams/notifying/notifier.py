@@ -1,0 +1,91 @@
+"""Each recipient follows the alerts topic at its own pace. Redis notes its place only after a delivery."""
+
+import asyncio
+import logging
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing
+from datetime import UTC, datetime, time, timedelta
+from typing import Any
+
+import msgspec
+
+from dashboard.alerts import Alert
+from dashboard.digest import make_digests
+from dashboard.store import Store
+from streams.kafka.broker import Broker
+from streams.notifying.recipients import NotDeliveredError, Recipient
+from streams.notifying.wording import Notification, word_alert, word_digest
+from streams.settings import WEEKDAYS, Settings
+from streams.state.store import Keys
+
+log = logging.getLogger(__name__)
+
+_LONGEST_PAUSE_SECONDS = 300
+_DIGEST = "digest"
+
+
+class Notifier:
+    def __init__(self, settings: Settings, redis: Any, broker: Broker, recipient: Recipient) -> None:
+        self._settings, self._redis, self._broker, self._recipient = settings, redis, broker, recipient
+        self._key = Keys(settings.redis_prefix).notified(recipient.name)
+        # Its own, so that a service that hangs takes no thread from the indexing or from other recipients.
+        self._thread = ThreadPoolExecutor(1, "notifying")
+
+    async def enrol(self) -> None:
+        """A new recipient gets what comes from now on."""
+        if not await self._redis.exists(self._key):
+            ends = await self._broker.end_offsets(self._settings.alerts_topic)
+            await self._redis.hset(self._key, mapping={**ends, _DIGEST: datetime.now(UTC).isoformat()})
+
+    async def send_alerts(self) -> None:
+        await self.enrol()
+        for partition, end in (await self._broker.end_offsets(self._settings.alerts_topic)).items():
+            if (start := int(await self._redis.hget(self._key, partition) or 0)) != end:
+                # A place past the end is from a topic that has since been made anew.
+                await self._send_between(partition, start if start < end else 0, end)
+
+    async def send_digest(self, store: Store, schedule: str) -> None:
+        """Of those that were missed, only the last."""
+        due, sent = last_due(schedule, datetime.now(UTC)), await self._redis.hget(self._key, _DIGEST)
+        if sent and datetime.fromisoformat(sent.decode()) < due:
+            for digest in await asyncio.to_thread(make_digests, store, due.date()):
+                if digest.reviews or digest.lang == self._settings.lang:
+                    await self._deliver(word_digest(digest))
+            await self._redis.hset(self._key, _DIGEST, due.isoformat())
+
+    async def _send_between(self, partition: int, start: int, end: int) -> None:
+        topic = self._settings.alerts_topic
+        async with self._broker.reader(topic) as reader:
+            if (first := (await reader.bounds(partition))[0]) > start:
+                log.warning("Alerts that left %s before %s got them: %d", topic, self._recipient.name, first - start)
+            async with aclosing(reader.pages(partition, max(first, start), end)) as pages:
+                records = [record async for page in pages for record in page]
+        for record in records:
+            try:
+                alert = msgspec.json.decode(record.value or b"", type=Alert)
+            except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+                log.warning("%s:%d:%d is not an alert, and nobody is notified", topic, partition, record.offset)
+            else:
+                await self._deliver(word_alert(alert))
+            await self._redis.hset(self._key, partition, record.offset + 1)
+        await self._redis.hset(self._key, partition, end)
+
+    async def _deliver(self, notification: Notification) -> None:
+        pause = 1
+        while True:
+            try:
+                await asyncio.get_running_loop().run_in_executor(self._thread, self._recipient.send, notification)
+            except NotDeliveredError as error:
+                log.warning("Cannot notify %s: %s. Trying again in %d s", self._recipient.name, error, pause)
+                await asyncio.sleep(pause)
+                pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+            else:
+                return
+
+
+def last_due(schedule: str, now: datetime) -> datetime:
+    """`schedule` is a weekday and a time in UTC, such as "Monday 08:00"."""
+    weekday, clock = schedule.split()
+    day = now.date() - timedelta(days=(now.weekday() - WEEKDAYS.index(weekday.capitalize())) % 7)
+    due = datetime.combine(day, time.fromisoformat(clock), UTC)
+    return due if due <= now else due - timedelta(weeks=1)
