@@ -64,7 +64,7 @@ def managed_kafka(folder):
     addresses = {name: f"{LOOPBACK}:{remembered_port(folder / name)}" for name in _LISTENERS}
     *jvm, jars = kafka.kafka_jvm()
     source = Path(__file__).with_name("Managed.java")
-    subprocess.run([*jvm[:-1], "com.sun.tools.javac.Main", "-proc:none", "-cp", jars, "-d", folder, source], check=True)
+    subprocess.run([*jvm, jars, "com.sun.tools.javac.Main", "-proc:none", "-d", folder, source], check=True)
     with ExitStack() as stack:
         with patch.object(kafka, "kafka_jvm", lambda: [*jvm, f"{jars}:{folder}"]):
             amend = partial(_properties, addresses=addresses, ca=ca, pem=pem)
