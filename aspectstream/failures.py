@@ -34,8 +34,4 @@ def _about_file(error: OSError) -> str:
     path, cache = Path(error.filename), cache_dir()
     # Making the cache fails at the first of its parents that cannot be made.
     in_cache = path.is_relative_to(cache) or (cache.is_relative_to(path) and not path.exists())
-    if not in_cache:
-        return f"{path}: {cause}."
-    is_closed = error.errno in (errno.EROFS, errno.EACCES)
-    remedy = " A cache that cannot be written must first be filled by `aspectstream prefetch`." if is_closed else ""
-    return f"{path}: {cause}. ASPECTSTREAM_CACHE_DIR names another cache folder.{remedy}"
+    return f"{path}: {cause}." + (" ASPECTSTREAM_CACHE_DIR names another cache folder." if in_cache else "")

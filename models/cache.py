@@ -1,5 +1,6 @@
 """Where downloads live, and how one gets there whole or not at all."""
 
+import errno
 import logging
 import os
 import tempfile
@@ -25,7 +26,7 @@ def cached_folder(name: str, fill: Callable[[Path], None], *, doing: str = "Fetc
     folder = cache_dir() / name
     if folder.exists():
         return folder
-    folder.parent.mkdir(parents=True, exist_ok=True)
+    _check_writable(name)
     with FileLock(f"{folder}.lock"), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         if not folder.exists():
             log.info("%s %s into %s (first use only)", doing, name, folder.parent)
@@ -34,3 +35,16 @@ def cached_folder(name: str, fill: Callable[[Path], None], *, doing: str = "Fetc
             fill(staged)
             staged.rename(folder)
     return folder
+
+
+def _check_writable(wanted: str) -> None:
+    try:
+        cache_dir().mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=cache_dir()).close()
+    except OSError as error:
+        if error.errno not in (errno.EROFS, errno.EACCES):
+            raise
+        raise FetchError(
+            f"The cache {cache_dir()} lacks {wanted}, and cannot be written: {error.strerror}. "
+            "It must first be filled by `aspectstream prefetch`. ASPECTSTREAM_CACHE_DIR names another cache folder."
+        ) from None

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import caching
 
-from models.cache import cache_dir, cached_folder
+from models.cache import FetchError, cache_dir, cached_folder
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ def _folder() -> Path:
     sources = sorted(Path(__file__).parent.rglob("*.py"))
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
     name = f"loops-{digest[:16]}"
-    with suppress(OSError):  # The cache may be read-only.
+    with suppress(FetchError):  # The cache may be read-only.
         cached_folder(name, lambda _: None, doing="Compiling")
     return cache_dir() / name
 

@@ -12,11 +12,11 @@ from aspectstream.local.java import maven_jars
 from aspectstream.platforms import refusal
 from models.cache import FetchError
 
-# In namespaces of its own, where every mount is read-only and there is no network. File modes would not stop root.
+# In namespaces of its own: no network, and every mount read-only but for TMPDIR. File modes would not stop root.
 SEALED = [
     *("unshare", "--map-root-user", "--mount", "--net", "sh", "-c"),
     "for each in $(findmnt -rno TARGET); do mount -o remount,bind,ro $each 2>/dev/null; done; "
-    '! touch probe 2>/dev/null && exec "$@"',
+    '! touch probe 2>/dev/null && mount -t tmpfs tmpfs tmp && TMPDIR=$PWD/tmp exec "$@"',
     "sealed",
 ]
 LOOP = """
@@ -32,6 +32,7 @@ def sealed(shell):
             [*SEALED, *command], cwd=shell.folder, env=shell.env | variables, capture_output=True, text=True
         )
 
+    (shell.folder / "tmp").mkdir()
     if sys.platform != "linux" or run("true").returncode:
         pytest.skip("needs namespaces")
     return run
