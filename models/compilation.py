@@ -37,7 +37,7 @@ class _Locator(caching.UserProvidedCacheLocator):
     @classmethod
     def from_function(cls, py_func: Any, py_file: str) -> "_Locator":
         """Numba would pass over a folder that it can only read, and fail if it could write nowhere else."""
-        return cls(py_func, py_file)  # type: ignore[no-untyped-call]
+        return cls(py_func, py_file)
 
 
 class _Format(caching.CompileResultCacheImpl):

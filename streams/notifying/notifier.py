@@ -35,7 +35,8 @@ class Notifier:
         """A new recipient gets what comes from now on."""
         if not await self._redis.exists(self._key):
             ends = await self._broker.end_offsets(self._settings.alerts_topic)
-            await self._redis.hset(self._key, mapping={**ends, _DIGEST: datetime.now(UTC).isoformat()})
+            places = {str(partition): str(end) for partition, end in ends.items()}
+            await self._redis.hset(self._key, mapping=places | {_DIGEST: datetime.now(UTC).isoformat()})
 
     async def send_alerts(self) -> None:
         await self.enrol()
