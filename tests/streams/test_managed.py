@@ -155,15 +155,20 @@ def test_certificate_of_another_host_is_not_blamed_on_the_authority(managed):
         create(Settings(**way | {"kafka": way["kafka"].replace("127.0.0.1", "localhost")}))
 
 
-def test_iam_token_is_signed_anew_when_it_expires(managed, aws_keys, monkeypatch):
+def test_iam_token_is_signed_anew_and_a_large_record_waits_out_the_time_without_one(managed, aws_keys, monkeypatch):
     monkeypatch.setattr(MSKAuthTokenProvider, "DEFAULT_TOKEN_EXPIRY_SECONDS", 3)
     settings = own_topics(**managed.ways["IAM"], partitions=1)
 
     async def send_twice():
         async with open_broker(settings) as broker:
-            first = await broker.append(record := Outgoing(settings.events_topic, b"key", b"value"))
+            first = await broker.append(Outgoing(settings.events_topic, b"key", b"value"))
+            monkeypatch.delenv("AWS_ACCESS_KEY_ID")
             await asyncio.sleep(3.2)
-            return first.offset, (await broker.append(record)).offset
+            second = asyncio.create_task(broker.append(Outgoing(settings.events_topic, b"key", bytes(1_020_000))))
+            await asyncio.sleep(0.7)
+            assert not second.done()
+            monkeypatch.setenv("AWS_ACCESS_KEY_ID", "DUMMYKEY")
+            return first.offset, (await second).offset
 
     assert asyncio.run(asyncio.wait_for(send_twice(), 30)) == (0, 1)
 
