@@ -119,7 +119,7 @@ def open_rises(view: View) -> list[Rise]:
     return list(strongest.values())
 
 
-def _moment() -> str:
+def review_moment() -> str:
     """SQL. A review with no date, or with one that is yet to come, is as new as its arrival on the stream."""
     horizon = datetime.now(UTC) + timedelta(days=2)
     return f"if(time < '{horizon:%Y-%m-%d}', epoch_ms(time), arrival)"
@@ -153,7 +153,9 @@ def _check_themes(store: "Store", *, with_alerts: bool) -> tuple[list[_Check], l
         for lang in serving_models(reading) if change != store.theme_checks.change else ():
             view = View(reading, Question(lang=lang))
             already = {rise.subject for rise in open_rises(view) if rise.theme}
-            found = find_theme_rises(view, store.columns(reading), _moment(), already) if view.shown_themes else []
+            found = (
+                find_theme_rises(view, store.columns(reading), review_moment(), already) if view.shown_themes else []
+            )
             checks.append(_Check(lang, None, change, rises := [_theme_rise(view, each) for each in found]))
             opened += [_alert(view, rise) for rise in rises if with_alerts and rise.subject not in already]
     if (cost := time.thread_time() - began) > _SLOW_SECONDS:
@@ -178,7 +180,7 @@ def _theme_rise(view: View, found: ThemeRise) -> Rise:
 
 
 def _find_rises(view: View, items: Sequence[str], already: set[tuple[str, str]]) -> Iterator[Rise]:
-    moment, shares = _moment(), "count(*), count(*) FILTER (polarity = -1)"
+    moment, shares = review_moment(), "count(*), count(*) FILTER (polarity = -1)"
     theirs = f"FROM reviews WHERE {view.is_read} AND item IN (FROM items) AND balance IS NOT NULL"
     everyone = {
         code: Share(*share) for code, *share in view.rows(f"SELECT aspect, {shares} FROM mentions GROUP BY ALL")
@@ -231,7 +233,7 @@ def _alert(view: View, rise: Rise) -> Alert:
         model=view.models[view.lang].version,
         aspect_name=None if rise.aspect in NO_ASPECT else view.shown[rise.aspect].title,
         theme_name=view.shown_themes[rise.theme].name if rise.theme else None,
-        quotes=give_quotes(View(view.reading, question), moment=_moment()).quotes,
+        quotes=give_quotes(View(view.reading, question), moment=review_moment()).quotes,
     )
 
 

@@ -6,7 +6,7 @@ from math import log
 import numpy as np
 from msgspec import Struct
 
-from dashboard.alerts import _moment
+from dashboard.alerts import review_moment
 from dashboard.aspects import serving_models
 from dashboard.evidence import ReviewShare, evidence_of_excess
 from dashboard.question import Question
@@ -43,7 +43,7 @@ def make_digests(store: Store, day: date) -> list[Digest]:
 
 def _digest(view: View, day: date) -> Digest:
     end, start, earlier_start = (_midnight_ms(day - timedelta(weeks=each)) for each in (0, 1, 1 + EARLIER_WEEKS))
-    moment, themes = _moment(), list(view.shown_themes.values())
+    moment, themes = review_moment(), list(view.shown_themes.values())
     dated = f"FROM reviews WHERE {view.is_read} AND {moment} >= {earlier_start} AND {moment} < {end}"
     ((reviews,),) = view.rows(f"SELECT count(*) {dated} AND {moment} >= {start}")
     sample = ThemeSample.of(view, f"SELECT number, model, {moment} >= {start} AS is_recent {dated}")
