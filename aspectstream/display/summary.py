@@ -17,8 +17,8 @@ from dashboard.theme_counts import ThemeCounts, ThemeRow
 from dashboard.theme_trends import Trend
 from dashboard.view import month_number
 
-_PROBLEMS, _RISING, _PRAISE = 6, 3, 3
-_QUOTES_TO_CHOOSE_FROM, _GOOD_LENGTHS = 25, range(40, 160)
+_PROBLEMS, _RISING, _PRAISE = 6, 5, 3
+_QUOTES_TO_CHOOSE_FROM, _LONG_QUOTE = 25, 200
 
 
 def summary_of(store: Store) -> RenderableType:
@@ -68,10 +68,10 @@ def _trend_words(trend: Trend) -> str:
 
 
 def _quote(store: Store, theme: ThemeRow) -> Text:
-    """Of the newest, one that has most of the words of the theme's name, in any inflection."""
+    """Of the newest, a short one that has most of the words of the theme's name, in any inflection."""
     stems = re.findall(r"\b\w{3,5}", theme.name.casefold())
     texts = [each.text for each in store.ask("quotes", {"theme": theme.id, "limit": _QUOTES_TO_CHOOSE_FROM}).quotes]
-    best = max(texts, key=lambda text: (sum(stem in text.casefold() for stem in stems), len(text) in _GOOD_LENGTHS))
+    best = max(texts, key=lambda text: sum(stem in text.casefold() for stem in stems) - 2 * (len(text) > _LONG_QUOTE))
     return Text(f"“{printable(best).strip()}”", "dim")
 
 

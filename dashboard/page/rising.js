@@ -17,7 +17,7 @@ import {
 } from "./theme-marks.js";
 import { aspectLink } from "./themes.js";
 
-const RISING_AT_FIRST = 3;
+const RISING_AT_FIRST = 6;
 const RISING_AT_MOST = 30;
 
 function fromTrend(view, theme) {

@@ -11,6 +11,7 @@ import { sumOf } from "./statistics.js";
 const MOST_BARS = 30;
 const REVIEWS_A_BAR = { usual: 40, solid: 15 };
 const THEME_QUOTES = 25;
+const LONG_QUOTE = 200;
 
 export const openTheme = (id, filter) => openDialog("theme", { ...filter, id });
 
@@ -97,11 +98,11 @@ export function themeBars({ steps, peak }, { trend }, onChoose) {
   return h("span.spark", steps.map(stepBar));
 }
 
-/** Of the newest, one that has most of the words of the theme's name, in any inflection. */
+/** Of the newest, a short one that has most of the words of the theme's name, in any inflection. */
 export async function themeQuote(view, id, filter = view.scope) {
   const { quotes } = await view.ask("quotes", { ...filter, theme: id, limit: THEME_QUOTES });
   const stems = folded(view.themeNames.get(id)).match(/(?<!\p{L})\p{L}{3,5}/gu) ?? [];
-  const fit = ({ text }) => stems.filter((stem) => folded(text).includes(stem)).length;
+  const fit = ({ text }) => stems.filter((stem) => folded(text).includes(stem)).length - 2 * (text.length > LONG_QUOTE);
   const best = Math.max(...quotes.map(fit));
   const quote = telling(quotes.filter((each) => fit(each) === best));
   return quote && quoteBlock(view, quote, wholeReviewLink(quote.review));
