@@ -30,7 +30,8 @@ READ_THE_PAGE = """async (choices) => {
     themes: Object.fromEntries(all("li.theme", (row) =>
       [row.querySelector(".theme-name").textContent, parseInt(row.querySelector(".size").title)])),
     text: ["headline", "problems", "rising", "praise", "aspects", "stars", "groups", "compare", "notes"].map((id) =>
-      document.getElementById(id).innerText.replace(/In no view.*|Declare a theme/, "").replace(/\\s+/g, " ").trim()),
+      document.getElementById(id).innerText.replace(/In no view.*|Declare an? \\w+/, "")
+        .replace(/\\s+/g, " ").trim()),
     figures: all(".figure", (figure) => figure.title),
   };
 }"""
