@@ -16,11 +16,12 @@ NEAR = 0.85  # the similarity from which an opinion says what a theme says
 
 
 class ThemeTagger(Struct, frozen=True, dict=True):
+    """Some points are blanks, with `NO_THEME`. They keep vague opinions out of the themes around them."""
+
     centroids: np.ndarray
     theme_of_centroid: np.ndarray  # places among the model's themes
-    # The rest are by theme.
-    polarities: np.ndarray
-    aspects: np.ndarray  # columns of the aspects' scores
+    polarities: np.ndarray  # by centroid
+    aspects: np.ndarray  # by theme: a column of the aspects' scores
     words: DeclaredWords
 
     def nearest(self, syntax: Syntax, heard: Heard, polarities: Ints) -> tuple[Ints, Flags]:
@@ -33,7 +34,7 @@ class ThemeTagger(Struct, frozen=True, dict=True):
             rows = np.flatnonzero(polarities == polarity)
             similarities = product(heard.meanings.vectors[rows], points)
             if worded.any():
-                similarities += 2 * worded[rows][:, owners]
+                similarities += 2 * (worded[rows][:, owners] & (owners != NO_THEME))
             themes[rows] = np.where(similarities.max(axis=1) >= NEAR, owners[similarities.argmax(axis=1)], NO_THEME)
         return themes, (themes != NO_THEME) & worded[np.arange(len(themes)), themes]
 
@@ -42,5 +43,5 @@ class ThemeTagger(Struct, frozen=True, dict=True):
         return {
             polarity: (self.theme_of_centroid[own], np.ascontiguousarray(self.centroids[own].T, np.float32))
             for polarity in (NEGATIVE, POSITIVE)
-            if (own := self.polarities[self.theme_of_centroid] == polarity).any()
+            if (own := self.polarities == polarity).any()
         }

@@ -2,18 +2,19 @@
 
 import logging
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple, get_args
 
 import numpy as np
 from msgspec.structs import replace
 
-from models.arrays import Floats, unit
+from models.arrays import Floats, Ints, unit
 from models.catalog import Side, Theme
 from models.encoder import WIDTH
 from models.sentiment.polarity import POLARITIES
 from models.snapshot import Snapshot
 from models.tagging import OTHER
-from models.themes import ThemeTagger
+from models.themes import NO_THEME, ThemeTagger
 from trainer.aspects.declared import declared_words, meanings_of, redeclared
 from trainer.aspects.register import find_aspect, last_theme_number, referred_to, with_themes
 from trainer.corpus import Corpus, parse_texts
@@ -30,60 +31,92 @@ class Located(NamedTuple):
     centroids: Floats
 
 
-def located_in(snapshot: Snapshot) -> list[Located]:
-    tagger = snapshot.themes
-    return [
-        Located(theme, tagger.centroids[tagger.theme_of_centroid == place].astype("f") if tagger else _NOWHERE)
-        for place, theme in enumerate(snapshot.info.themes)
-    ]
-
-
 def new_theme(themes: Sequence[Located], name: str, side: Side, aspect: str | None) -> Theme:
     return Theme(id=f"t{last_theme_number(each.theme for each in themes) + 1}", name=name, polarity=side, aspect=aspect)
 
 
-def declared_themes(themes: list[Located], snapshot: Snapshot, options: TrainOptions) -> list[Located]:
-    """All the themes, after a user's declarations. A declared one has a point for each of its texts, and their mean."""
-    assert snapshot.by_meaning
-    edits, by_id = options.edits.themes, {each.theme.id: each for each in themes}
+@dataclass
+class ThemeMap:
+    located: list[Located]
+    blanks: dict[Side, Floats]  # see `ThemeTagger`
 
-    def named(name: str) -> Theme:
-        given, listed = edits.declare[name], list(by_id.values())
-        same_side = [each.theme for each in listed if each.theme.polarity == given.polarity]
-        theme = next(iter(referred_to(same_side, name)), None) or new_theme(listed, name.strip(), given.polarity, None)
-        aspect = find_aspect(snapshot.info.aspects, given.aspect) if given.aspect else None
-        if given.aspect and (not aspect or aspect.dormant):
-            log.warning("The theme %r goes under its opinions' aspect, as none in use is called %r", name, given.aspect)
-        by_id.setdefault(theme.id, Located(theme, _NOWHERE))
-        return replace(theme, aspect=aspect.id if aspect and not aspect.dormant else None)
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> "ThemeMap":
+        if not (tagger := snapshot.themes):
+            return cls(
+                [Located(theme, _NOWHERE) for theme in snapshot.info.themes], dict.fromkeys(get_args(Side), _NOWHERE)
+            )
+        points, owners = tagger.centroids.astype(np.float32), tagger.theme_of_centroid
+        return cls(
+            [Located(theme, points[owners == place]) for place, theme in enumerate(snapshot.info.themes)],
+            {
+                side: points[(owners == NO_THEME) & (tagger.polarities == POLARITIES.index(side))]
+                for side in get_args(Side)
+            },
+        )
 
-    for theme in redeclared([each.theme for each in themes], edits.declare, edits.undeclare, named):
-        by_id[theme.id] = Located(replace(theme, dormant=not theme.declaration), _NOWHERE)
-        if theme.declaration:
-            texts = [text for text in (theme.name, theme.description, *theme.examples) if text.strip()]
-            points = meanings_of(
-                parse_texts(snapshot.lang, texts, options.pipeline), snapshot.by_meaning.own_names
-            ).vectors
-            by_id[theme.id] = Located(by_id[theme.id].theme, _REACH * np.vstack([unit(points.mean(axis=0)), points]))
-    return list(by_id.values())
+    def places(self, side: Side) -> list[int]:
+        """Of the themes that have points."""
+        return [at for at, each in enumerate(self.located) if each.theme.polarity == side and len(each.centroids)]
 
+    def points(self, side: Side) -> tuple[Floats, Ints]:
+        """With the place of each one's theme."""
+        places = self.places(side)
+        parts = [*(self.located[place].centroids for place in places), self.blanks[side]]
+        return np.vstack(parts), np.repeat([*places, NO_THEME], list(map(len, parts))).astype(np.int32)
 
-def with_located(
-    snapshot: Snapshot, themes: Sequence[Located], corpus: Corpus | None, pipeline: str | None
-) -> Snapshot:
-    """Without a corpus, the themes are the snapshot's own and some more, which have no declared words."""
-    listed = [each.theme for each in themes]
-    if corpus or not snapshot.themes:
-        words = declared_words(listed, snapshot.lang, corpus, pipeline)
-    else:
-        words = snapshot.themes.words
-        words = replace(words, owners=np.pad(words.owners, [(0, 0), (0, len(listed) - words.owners.shape[1])]))
-    places = {aspect.id: place for place, aspect in enumerate(snapshot.info.aspects[: len(snapshot.tagger.thresholds)])}
-    tagger = ThemeTagger(
-        centroids=np.vstack([_NOWHERE, *(each.centroids for each in themes)]).astype(np.float16),
-        theme_of_centroid=np.repeat(np.arange(len(themes), dtype=np.int32), [len(each.centroids) for each in themes]),
-        polarities=np.array([POLARITIES.index(theme.polarity) for theme in listed], np.int32),
-        aspects=np.array([places.get(theme.aspect or "", OTHER) for theme in listed], np.int32),
-        words=words,
-    )
-    return replace(snapshot, info=with_themes(snapshot.info, listed), themes=tagger if themes else None)
+    def touched(self) -> set[str]:
+        """The ids of those that a user has declared or edited."""
+        themes = [each.theme for each in self.located]
+        edited = {
+            each.id for each in themes if each.declaration or each.former_names or each.hidden or each.merged_into
+        }
+        return edited | {each.merged_into for each in themes if each.merged_into}
+
+    def forget_unplaced(self) -> None:
+        """The last stays, since it holds the highest id, which must not be given again."""
+        touched = self.touched()
+        self.located[:-1] = [each for each in self.located[:-1] if len(each.centroids) or each.theme.id in touched]
+
+    def declare(self, snapshot: Snapshot, options: TrainOptions) -> None:
+        """A declared theme has a point for each of its texts, and one for their mean."""
+        assert snapshot.by_meaning
+        edits, by_id = options.edits.themes, {each.theme.id: each for each in self.located}
+
+        def named(name: str) -> Theme:
+            given, listed = edits.declare[name], list(by_id.values())
+            namesakes = referred_to([each.theme for each in listed if each.theme.polarity == given.polarity], name)
+            theme = namesakes[0] if namesakes else new_theme(listed, name.strip(), given.polarity, None)
+            by_id.setdefault(theme.id, Located(theme, _NOWHERE))
+            aspect = find_aspect(snapshot.info.aspects[: len(snapshot.tagger.thresholds)], given.aspect or "")
+            if given.aspect and not aspect:
+                log.warning("The theme %r goes under its opinions' aspect, as none in use is %r", name, given.aspect)
+            return replace(theme, aspect=aspect.id if aspect else None)
+
+        for theme in redeclared([each.theme for each in self.located], edits.declare, edits.undeclare, named):
+            points = _NOWHERE
+            if theme.declaration:
+                texts = parse_texts(snapshot.lang, [theme.name, theme.description, *theme.examples], options.pipeline)
+                points = meanings_of(texts, snapshot.by_meaning.own_names).vectors
+                points = _REACH * np.vstack([unit(points.mean(axis=0)), points])
+            by_id[theme.id] = Located(replace(theme, dormant=not theme.declaration), points)
+        self.located = list(by_id.values())
+
+    def put_in(self, snapshot: Snapshot, corpus: Corpus | None, pipeline: str | None) -> Snapshot:
+        """Without a corpus, the themes are the snapshot's own and some more, which have no declared words."""
+        listed = [each.theme for each in self.located]
+        if corpus or not snapshot.themes:
+            words = declared_words(listed, snapshot.lang, corpus, pipeline)
+        else:
+            words = snapshot.themes.words
+            words = replace(words, owners=np.pad(words.owners, [(0, 0), (0, len(listed) - words.owners.shape[1])]))
+        places = {aspect.id: at for at, aspect in enumerate(snapshot.info.aspects[: len(snapshot.tagger.thresholds)])}
+        points, owners = zip(*map(self.points, self.blanks), strict=True)
+        tagger = ThemeTagger(
+            centroids=np.vstack(points).astype(np.float16),
+            theme_of_centroid=np.concatenate(owners),
+            polarities=np.repeat([POLARITIES.index(side) for side in self.blanks], list(map(len, owners))),
+            aspects=np.array([places.get(theme.aspect or "", OTHER) for theme in listed], np.int32),
+            words=words,
+        )
+        return replace(snapshot, info=with_themes(snapshot.info, listed), themes=tagger if listed else None)

@@ -8,46 +8,48 @@ import numpy as np
 
 from models.arrays import Ints, unit
 from models.catalog import Side
+from models.encoder import Quotes
 from models.grammar.syntax import Kind
 from models.judgement import judge_found
 from models.parsing.parse import Pos
 from models.sentiment.polarity import POLARITIES
 from models.sentiment.verdicts import members as tokens_of
 from models.snapshot import Snapshot
-from models.tagging import Heard
 from trainer.aspects.declared import meanings_of
 from trainer.corpus import Corpus, parse_texts
+from trainer.themes.said import Said
 
 _LONGEST, _LONGEST_IN_LETTERS = 7, 48
 _LEAST_WRITERS = 3
-_CANDIDATES, _MOST_READ = 14, 600
-_FOR_USES, _FOR_TYPICAL_WORDS, _FOR_A_WORD, _WITHOUT_NOUN, _FOR_AN_ASIDE = 0.045, 0.15, -0.012, -0.08, -0.04
+_CANDIDATES, _MOST_READ = 16, 600
+_FOR_USES, _FOR_TYPICAL_WORDS, _FOR_A_WORD, _WITHOUT_NOUN, _FOR_AN_ASIDE = 0.04, 0.2, -0.012, -0.11, -0.04
 _FOR_CLARITY = 0.25
-_LEAST_FIT = 0.7
+_LEAST_FIT, _FULL_FIT, _LEAST_CLARITY, _FULL_CLARITY = 0.7, 0.93, 0.5, 0.85
+_USUAL_WORD = 0.35
 _WORD = re.compile(r"[^\W\d_]+")
 _PLAIN = re.compile(r"[^\W\d_]+([ '’-][^\W\d_]+)*")
 _ASIDES = (Pos.PRON, Pos.INTJ, Pos.NUM, Pos.SCONJ, Pos.CCONJ)
+_DANGLING = (Pos.ADP, Pos.DET, Pos.CCONJ, Pos.SCONJ, Pos.AUX)
 _LEADING = (Pos.DET, Pos.CCONJ, Pos.SCONJ, Pos.PUNCT)
 
 
-def name_themes(
-    members: Sequence[Ints], side: Side, corpus: Corpus, heard: Heard, snapshot: Snapshot, pipeline: str | None
-) -> list[list[str]]:
+def name_themes(members: Sequence[Ints], side: Side, said: Said, pipeline: str | None) -> list[list[str]]:
     """For each theme, the names that fit it, the best first. There may be none."""
-    extents, common = heard.quotes.extents, _common_words(corpus)
-    candidates = [_candidates(corpus, extents[own], common) for own in members]
+    corpus, common = said.corpus, _common_words(said.corpus) if members else set()
+    candidates = [
+        _candidates(corpus, said.heard.quotes.take(own[:: len(own) // _MOST_READ + 1]), common) for own in members
+    ]
     if not (phrases := sorted({phrase for own in candidates for phrase in own})):
         return [[] for _ in candidates]
-    assert snapshot.by_meaning
     alone = parse_texts(corpus.lang, phrases, pipeline)
-    vectors = dict(zip(phrases, meanings_of(alone, snapshot.by_meaning.own_names).vectors, strict=True))
-    clarities, names = _clarities(alone, side, snapshot), []
+    vectors = dict(zip(phrases, meanings_of(alone, said.tagger.own_names).vectors, strict=True))
+    clarities, names = _clarities(alone, side, said.snapshot), []
     for own, merits in zip(members, candidates, strict=True):
-        centre = unit(heard.meanings.vectors[own].mean(axis=0))
+        centre = unit(said.vectors[own].mean(axis=0))
         fits = {
-            phrase: fit + merit + _FOR_CLARITY * clarities[phrase]
+            phrase: min(fit, _FULL_FIT) + merit + _FOR_CLARITY * min(clarities[phrase], _FULL_CLARITY)
             for phrase, merit in merits.items()
-            if (fit := vectors[phrase] @ centre) >= _LEAST_FIT
+            if (fit := vectors[phrase] @ centre) >= _LEAST_FIT and clarities[phrase] >= _LEAST_CLARITY
         }
         names.append(sorted(fits, key=fits.__getitem__, reverse=True))
     return names
@@ -69,15 +71,18 @@ def _common_words(corpus: Corpus) -> set[str]:
     return {word for word, count in writers.items() if count >= _LEAST_WRITERS and word.islower()}
 
 
-def _candidates(corpus: Corpus, extents: Ints, common: set[str]) -> dict[str, float]:
-    """Phrases with their merits as names."""
-    syntax, extents = corpus.syntax, extents[:: len(extents) // _MOST_READ + 1]
+def _candidates(corpus: Corpus, quotes: Quotes, common: set[str]) -> dict[str, float]:
+    """Whole opinions and bare cues, with their merits as names."""
+    syntax, extents = corpus.syntax, quotes.extents
     _, tokens = tokens_of(extents)
     telling = (syntax.pos[tokens] >= Pos.NOUN) & (syntax.pos[tokens] <= Pos.VERB)
     shares = {lemma: count / len(extents) for lemma, count in Counter(syntax.lemmas[tokens[telling]].tolist()).items()}
-    firsts, stops = extents[np.diff(extents)[:, 0] <= _LONGEST].T
-    is_filler = np.isin(syntax.pos[firsts], _LEADING) & (syntax.kinds[firsts] & Kind.NEGATORS == 0)
-    firsts = firsts + (is_filler & (stops - firsts > 1))
+    runs = np.unique(np.vstack([extents, quotes.cues]), axis=0)
+    firsts, stops = runs[(np.diff(runs)[:, 0] <= _LONGEST) & ~np.isin(syntax.pos[runs[:, 1] - 1], _DANGLING)].T
+    is_filler = (
+        np.isin(syntax.pos[firsts], _LEADING) & (syntax.kinds[firsts] & Kind.NEGATORS == 0) & (stops - firsts > 1)
+    )
+    firsts = firsts + (is_filler & syntax.nameable[stops - 1])
     uses, spans = Counter[str](), {}
     for text, first, stop in zip(corpus.texts(firsts, stops), firsts.tolist(), stops.tolist(), strict=True):
         phrase = text.lower().replace("’", "'")
@@ -86,14 +91,12 @@ def _candidates(corpus: Corpus, extents: Ints, common: set[str]) -> dict[str, fl
             spans.setdefault(phrase, slice(first, stop))
 
     def merit(phrase: str) -> float:
-        """Its two most typical words count for it, and any other against it."""
+        """Words that many of the opinions share count for it, and rare ones against it."""
         own, pos = spans[phrase], syntax.pos[spans[phrase]]
-        typical = sorted(
-            (shares[lemma] ** 0.5 for lemma in set(syntax.lemmas[own].tolist()) if lemma in shares), reverse=True
-        )
+        typical = [shares[lemma] ** 0.5 for lemma in set(syntax.lemmas[own].tolist()) if lemma in shares]
         return float(
             _FOR_USES * np.log(uses[phrase])
-            + _FOR_TYPICAL_WORDS * (sum(typical[:2]) + sum(each - 0.5 for each in typical[2:]))
+            + _FOR_TYPICAL_WORDS * (sum(typical) - _USUAL_WORD * len(typical))
             + _FOR_A_WORD * phrase.count(" ")
             + _WITHOUT_NOUN * (not syntax.nameable[own].any() or " " not in phrase)
             + _FOR_AN_ASIDE * np.isin(pos, _ASIDES).sum()

@@ -1,0 +1,67 @@
+"""Which crowds of opinions name something specific, and which of those say the same."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from models.arrays import Floats, Ints, Keys, owners_of
+from models.grammar.syntax import Kind
+from models.parsing.parse import Pos
+from models.sentiment.verdicts import members
+from trainer.themes.said import Said
+
+_MOST_OVERALL, _MOST_VAGUE = 0.15, 0.35
+_KEY_WORDS, _LEAST_WITH_KEY_WORDS = 3, 0.27
+# Similarities. "Rude staff" and "rude waiter" are one theme, though no nearer than "bland food" and "cold food".
+_SAME_ANYWHERE, _SAME, _SAME_IF_FEW, _SAME_IF_SAME_WORD = 0.92, 0.87, 0.85, 0.76
+_MOST_POINTS = 8
+
+
+class Crowd(NamedTuple):
+    centroids: Floats  # the first is the one that it began with
+    members: Ints
+
+
+def is_specific(crowd: Crowd, said: Said) -> bool:
+    """Not "never again", nor "bad service", nor a heap of opinions that the encoder could not tell apart."""
+    meanings = said.heard.meanings.take(crowd.members)
+    if meanings.overall.mean() > _MOST_OVERALL or meanings.vague.mean() > _MOST_VAGUE:
+        return False
+    return _key_words(crowd, said)[1] >= _LEAST_WITH_KEY_WORDS
+
+
+def joined(known: Sequence[Crowd], found: Sequence[Crowd], said: Said, *, few: int) -> list[Crowd]:
+    """The known ones, and then the new ones, the largest first. One that repeats another becomes a point of it."""
+
+    def described(crowd: Crowd) -> tuple[str | None, list[int]]:
+        return said.aspect_of(crowd.members), _key_words(crowd, said)[0][:1].tolist()
+
+    crowds, descriptions = list(known), list(map(described, known))
+    for crowd in sorted(found, key=lambda crowd: -len(crowd.members)):
+        (aspect, word), point = described(crowd), crowd.centroids[0]
+        usual = _SAME_IF_FEW if len(crowd.members) < few else _SAME
+        needed = [
+            _SAME_ANYWHERE if its_aspect != aspect else _SAME_IF_SAME_WORD if word and word == its_word else usual
+            for its_aspect, its_word in descriptions
+        ]
+        margins = [other.centroids[0] @ point - least for other, least in zip(crowds, needed, strict=True)]
+        if max(margins, default=-1) < 0:
+            crowds.append(crowd)
+            descriptions.append((aspect, word))
+        else:
+            points, earlier = crowds[same := int(np.argmax(margins))]
+            if len(points) < _MOST_POINTS:
+                crowds[same] = Crowd(np.vstack([points, point]), np.concatenate([earlier, crowd.members]))
+    return crowds
+
+
+def _key_words(crowd: Crowd, said: Said) -> tuple[Keys, float]:
+    """Its commonest adjectives and verbs, and the share of its opinions with one. One that has none lends its nouns."""
+    syntax, (bounds, tokens) = said.corpus.syntax, members(said.heard.quotes.take(crowd.members).extents)
+    owners, pos, size = owners_of(bounds), syntax.pos[tokens], len(crowd.members)
+    telling = np.isin(pos, (Pos.ADJ, Pos.VERB)) & (syntax.kinds[tokens] & Kind.STOP_WORDS == 0)
+    telling |= (np.bincount(owners, telling, size) == 0)[owners] & (pos == Pos.NOUN)
+    lemmas, counts = np.unique(syntax.lemmas[tokens[telling]], return_counts=True)
+    commonest = lemmas[np.argsort(-counts, kind="stable")[:_KEY_WORDS]]
+    return commonest, len(np.unique(owners[telling & np.isin(syntax.lemmas[tokens], commonest)])) / max(size, 1)
