@@ -5,6 +5,8 @@ from pathlib import Path
 
 from streams.settings import SettingsError
 
+# Python 3.13 added these, which refuse an authority that has no key-usage extension, such as Strimzi's.
+NEEDLESS_CHECKS = ssl.VERIFY_X509_STRICT
 # OpenSSL's numbers for the failures that another authority would not mend.
 _REMEDIES = {
     **dict.fromkeys((9, 10), "Check this machine's clock, or have the certificate renewed."),
@@ -24,8 +26,7 @@ def checking_context(
         raise SettingsError(
             f"Cannot use kafka_ca_file, kafka_cert_file or kafka_key_file: {error}. They must be unencrypted PEM files."
         ) from None
-    # Python 3.13 added this, which refuses an authority that has no key-usage extension, such as Strimzi's.
-    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    context.verify_flags &= ~NEEDLESS_CHECKS
     return context
 
 

@@ -31,20 +31,20 @@ def is_sentinel_url(url: str) -> bool:
 
 
 def connect_through_sentinel(url: str, **options: Any) -> Any:
-    sentinels, name, own = _read(url, redis.Sentinel)
-    return sentinels.master_for(name, **options | own)
+    sentinels, name, own = _read(url, redis.Sentinel, options)
+    return sentinels.master_for(name, **own)
 
 
 def connect_through_sentinel_async(url: str, **options: Any) -> Any:
-    sentinels, name, own = _read(url, redis.asyncio.Sentinel)
-    return sentinels.master_for(name, connection_pool_class=_Pool, **options | own)
+    sentinels, name, own = _read(url, redis.asyncio.Sentinel, options)
+    return sentinels.master_for(name, connection_pool_class=_Pool, **own)
 
 
-def _read(url: str, make: Callable[..., Any]) -> tuple[Any, str, dict[str, Any]]:
+def _read(url: str, make: Callable[..., Any], options: dict[str, Any]) -> tuple[Any, str, dict[str, Any]]:
     """The Sentinels, the name by which they know the primary, and the options for that."""
     parts = re.fullmatch(SENTINEL_URL, url)
     assert parts
-    own: dict[str, Any] = parse_url(f"redis://{parts['login'] or ''}_{parts['rest']}")  # type: ignore[no-untyped-call]
+    own = options | parse_url(f"redis://{parts['login'] or ''}_{parts['rest']}")  # type: ignore[no-untyped-call]
     del own["host"]
     own["ssl"] = parts["scheme"] == "rediss"
     theirs = {name: value for name, value in own.items() if name.startswith("ssl")}

@@ -10,6 +10,7 @@ import redis.retry
 from msgspec import Struct
 from redis.backoff import NoBackoff
 
+from streams.kafka.tls import NEEDLESS_CHECKS
 from streams.settings import Settings, SettingsError
 from streams.state.sentinel import connect_through_sentinel, connect_through_sentinel_async, is_sentinel_url
 
@@ -220,16 +221,16 @@ class Keys(Struct, frozen=True):
 def connect(settings: Settings) -> Any:
     retry = redis.retry.Retry(NoBackoff(), 0, _RECONNECT_AFTER)
     if is_sentinel_url(url := _url(settings)):
-        return connect_through_sentinel(url, retry=retry, **_CONNECTION)
-    return redis.Redis.from_url(url, retry=retry, **_CONNECTION)
+        return connect_through_sentinel(url, retry=retry, **_options(url))
+    return redis.Redis.from_url(url, retry=retry, **_options(url))
 
 
 def connect_async(settings: Settings) -> Any:
     retry = redis.asyncio.retry.Retry(NoBackoff(), 0, _RECONNECT_AFTER)
     if is_sentinel_url(url := _url(settings)):
-        return connect_through_sentinel_async(url, retry=retry, **_CONNECTION)
+        return connect_through_sentinel_async(url, retry=retry, **_options(url))
     # A burst of HTTP requests waits its turn; the default pool would fail them, and the agents' writes too.
-    pool = redis.asyncio.BlockingConnectionPool.from_url(url, retry=retry, **_CONNECTION)
+    pool = redis.asyncio.BlockingConnectionPool.from_url(url, retry=retry, **_options(url))
     return redis.asyncio.Redis.from_pool(pool)
 
 
@@ -242,6 +243,10 @@ async def now_ms(redis: Any) -> int:
     """By Redis's clock, since the workers' own may disagree."""
     seconds, microseconds = await redis.time()
     return int(seconds * 1000 + microseconds // 1000)
+
+
+def _options(url: str) -> dict[str, Any]:
+    return _CONNECTION | ({"ssl_exclude_verify_flags": [NEEDLESS_CHECKS]} if url.startswith("rediss") else {})
 
 
 def _url(settings: Settings) -> str:

@@ -1,4 +1,5 @@
 import os
+import ssl
 from contextlib import closing
 
 import pytest
@@ -57,3 +58,15 @@ def running(tmp_path_factory, broker, redis_url):
         made.start_worker()
         made.start_dashboard()
         yield made
+
+
+@pytest.fixture
+def strict_tls(monkeypatch):
+    """The defaults of Python 3.13."""
+
+    def strict(*purpose, usual=ssl.create_default_context, **options):
+        context = usual(*purpose, **options)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT | ssl.VERIFY_X509_PARTIAL_CHAIN
+        return context
+
+    monkeypatch.setattr(ssl, "create_default_context", strict)

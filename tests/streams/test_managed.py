@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import ssl
 import sys
 import time
 import uuid
@@ -139,13 +138,7 @@ def test_topic_that_is_refused_whatever_its_settings_is_reported_in_the_brokers_
         create(own_topics("forbidden-", kafka=managed.plain))
 
 
-def test_authority_with_no_key_usage_is_trusted_under_the_defaults_of_python_3_13(managed, monkeypatch):
-    def strict(*, usual=ssl.create_default_context, **options):
-        context = usual(**options)
-        context.verify_flags |= ssl.VERIFY_X509_STRICT | ssl.VERIFY_X509_PARTIAL_CHAIN
-        return context
-
-    monkeypatch.setattr(ssl, "create_default_context", strict)
+def test_authority_with_no_key_usage_is_trusted_under_the_defaults_of_python_3_13(managed, strict_tls):
     send_reviews(own_topics(**managed.ways["Strimzi"]), [Review(id="1", text="Good.")])
 
 

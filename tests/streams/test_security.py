@@ -16,6 +16,7 @@ from aspectstream.local.valkey import valkey_server
 from models.review import Review
 from streams.kafka.broker import create_topics
 from streams.kafka.faust_app import create_app
+from streams.outages import waiting_out
 from streams.settings import Settings, SettingsError
 from streams.state.store import connect, connect_async
 from streams.web.access import required_token
@@ -56,6 +57,18 @@ def test_review_passes_through_servers_that_demand_tls_and_passwords_and_the_log
     log = guarded.log.read_text()
     assert all({"time", "level", "logger", "message"} <= json.loads(line).keys() for line in log.splitlines())
     assert [secret for secret in (PASSWORD, TOKEN, "private soup") if secret in log] == []
+
+
+def test_redis_authority_with_no_key_usage_is_trusted_under_the_defaults_of_python_3_13(servers, strict_tls):
+    settings = Settings(
+        redis=f"{servers.redis.partition('?')[0]}?ssl_ca_certs={servers.ways['Strimzi']['kafka_ca_file']}"
+    )
+
+    async def ping():
+        async with connect_async(settings) as redis:
+            return await asyncio.wait_for(waiting_out("reach Redis", redis.ping), 10)  # It may still be starting.
+
+    assert (asyncio.run(ping()), connect(settings).ping()) == (True, True)
 
 
 @pytest.mark.parametrize("way", ["PLAIN", "SCRAM-SHA-256", "SASL without TLS", "client certificate", "OIDC", "IAM"])
