@@ -4,7 +4,7 @@ import logging
 import re
 import ssl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 from urllib.parse import unquote
@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from models.review import InvalidReviewError
 from streams.extras import needing_extra
+from streams.kafka.tls import NEEDLESS_CHECKS
 from streams.settings import Settings, SettingsError
 
 # Callers wait outages out themselves, where they can be cancelled.
@@ -21,6 +22,7 @@ _DEFAULTS = {"timeout": 5, "max.retries": 0}
 _USER_INFO = re.compile(r"(?<=://)([^/@]*)@")
 # No such subject, version or schema. Any other 404 is from a wrong address, or a proxy with nothing behind it.
 _NOT_REGISTERED = (40401, 40402, 40403)
+_UNUSED_ID = 2**31 - 1
 
 
 class RegistryAwayError(ConnectionError):
@@ -66,17 +68,20 @@ class Registry:
             self._client = SchemaRegistryClient({**_DEFAULTS, **options, **login, "url": address})
         except (OSError, TypeError, ValueError) as error:
             raise SettingsError(f"Cannot use schema_registry or schema_registry_options: {error}") from None
-        # Python 3.13 added this, which refuses a private authority that has no key-usage extension.
-        self._client._rest_client.verify.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        self._client._rest_client.verify.verify_flags &= ~NEEDLESS_CHECKS
 
     def schema(self, schema_id: int | UUID, form: str | None = None) -> WriterSchema:
         """`form` is a wish, which not every registry grants."""
-        is_guid = isinstance(schema_id, UUID)
-        # A registry from before GUIDs has no such endpoint.
-        with self._asking(f"schema {schema_id}", any_404_is_unknown=is_guid):
-            if is_guid:
-                return self._whole(self._client.get_schema_by_guid(str(schema_id), form), form)
-            return self._whole(self._client.get_schema(int(schema_id), fmt=form), form)
+        if isinstance(schema_id, int):
+            with self._asking(f"schema {schema_id}"):
+                return self._whole(self._client.get_schema(schema_id, fmt=form), form)
+        try:
+            return self._schema_by_guid(schema_id, form)
+        except UnknownSchemaError:
+            # A registry from before GUIDs gives the 404 that a proxy with nothing behind it does. See that it is there.
+            with suppress(UnknownSchemaError):
+                self.schema(_UNUSED_ID)
+            return self._schema_by_guid(schema_id, form)
 
     def register_avro(self, subject: str, text: str) -> int:
         """Its id. Where it is registered already, this needs no permission to write."""
@@ -85,10 +90,14 @@ class Registry:
         schema = Schema(text, "AVRO")
         try:
             with self._asking(subject):
-                return int(self._client.lookup_schema(subject, schema).schema_id or 0)
+                return _given(self._client.lookup_schema(subject, schema).schema_id)
         except UnknownSchemaError:
             with self._asking(subject):
-                return self._client.register_schema(subject, schema)
+                return _given(self._client.register_schema(subject, schema))
+
+    def _schema_by_guid(self, guid: UUID, form: str | None) -> WriterSchema:
+        with self._asking(f"schema {guid}", any_404_is_unknown=True):
+            return self._whole(self._client.get_schema_by_guid(str(guid), form), form)
 
     def _whole(self, schema: Any, form: str | None) -> WriterSchema:
         if not schema.schema_str:
@@ -121,12 +130,19 @@ class Registry:
             hint = ". Is that the whole address of its Confluent API?" if status == 404 else ""
             raise RegistryAwayError(f"the {self._name} answered {status} for {about}: {said}{hint}") from None
         except Exception as error:  # of HTTP, TLS or OAuth, or a proxy's page in place of JSON
+            self._client.clear_caches()  # It keeps an answer that held no schema, and would never ask again.
             if untrusted := _untrusted(error):
                 raise SettingsError(
                     f"The certificate of the {self._name} is not trusted: {untrusted.verify_message}. "
                     "Name its authority as ssl.ca.location in schema_registry_options."
                 ) from None
             raise RegistryAwayError(f"the {self._name} does not answer ({type(error).__name__}: {error})") from None
+
+
+def _given(schema_id: int | None) -> int:
+    if schema_id is None:
+        raise ValueError("its answer holds no id")
+    return schema_id
 
 
 def _untrusted(error: BaseException | None) -> ssl.SSLCertVerificationError | None:

@@ -27,7 +27,7 @@ from models.event import AspectRef, AspectScore, Cue, Event, JudgedTarget, Opini
 from models.review import Deletion, InvalidReviewError, Review
 from streams.mapping import OWN_FORMAT
 from streams.records import Outgoing, Record, Rejected, decode_record
-from streams.registry.client import RegistryAwayError
+from streams.registry.client import RegistryAwayError, UnknownSchemaError, registry_of
 from streams.registry.event_schema import avro_schema, to_avro_values
 from streams.registry.events import EventWriter, value_as_json
 from streams.registry.reviews import Unframer
@@ -230,11 +230,17 @@ def test_tombstones_key_may_be_framed_or_plain(registry):
         (403, b'{"error_code": 40301, "message": "Denied"}'),
     ],
 )
-def test_only_the_registrys_own_word_makes_a_schema_unknown(gateway, canned):
+@pytest.mark.parametrize("headers", [[], [("__value_schema_id", b"\1" + UUID(int=999_999).bytes)]])
+def test_only_the_registrys_own_word_makes_a_schema_unknown(gateway, canned, headers):
     gateway.canned = canned
-    unframer = Unframer(Settings(schema_registry=gateway.url, value_format="avro"))
+    unframer = Unframer(settings := Settings(schema_registry=gateway.url, value_format="avro"))
     with pytest.raises(RegistryAwayError):
-        asyncio.run(unframer.legible([Record("reviews", Revision(1, 0, 0), None, UNKNOWN)]))
+        asyncio.run(unframer.legible([Record("reviews", Revision(1, 0, 0), None, UNKNOWN, headers)]))
+    with pytest.raises(RegistryAwayError):
+        (registry := registry_of(settings)).register_avro("events-value", '"string"')
+    gateway.canned = None
+    with pytest.raises(UnknownSchemaError):
+        registry.schema(UUID(int=999_999) if headers else 999_999)
 
 
 def test_registry_behind_tls_with_a_client_certificate_and_a_password_or_a_token(registry, tmp_path):
