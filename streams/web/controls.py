@@ -5,10 +5,12 @@ import hashlib
 from collections.abc import AsyncIterator
 from contextlib import aclosing
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import msgspec
 from aiohttp import web
+from aiohttp.typedefs import Handler
 
 from models.catalog import AspectEdits, ThemeEdits
 from models.review import Review, decode_fields
@@ -17,6 +19,7 @@ from streams.records import Outgoing, Source, decode_label
 from streams.retraining.declarations import check_method
 from streams.settings import Settings
 from streams.state.aspect_edits import submit_edits
+from streams.state.sentinel import replicated
 from streams.state.store import Keys
 from streams.state.versions import VersionError, pin, roll_back, version_order
 from streams.web.declaring import Previewer, read_declarations
@@ -44,19 +47,27 @@ class Controls:
 
     def routes(self) -> list[web.RouteDef]:
         return [
-            web.post("/retrain", self.retrain),
-            web.post("/rescore", self.rescore),
-            web.post("/aspects", self.aspects),
+            web.post("/retrain", self._lasting(self.retrain)),
+            web.post("/rescore", self._lasting(self.rescore)),
+            web.post("/aspects", self._lasting(self.aspects)),
             web.get("/declarations", self.declarations),
             web.post("/declarations/preview", self.preview),
             web.post("/labels", self.labels),
-            web.post("/models/{version}/pin", self.pin),
-            web.post("/models/rollback", self.roll_back),
-            web.post("/models/unpin", self.unpin),
+            web.post("/models/{version}/pin", self._lasting(self.pin)),
+            web.post("/models/rollback", self._lasting(self.roll_back)),
+            web.post("/models/unpin", self._lasting(self.unpin)),
             web.get("/dead-letters", self.list_dead_letters),
             web.post("/dead-letters/resend", self.resend_dead_letters),
             web.post("/dead-letters/discard", self.discard_dead_letters),
         ]
+
+    def _lasting(self, handler: Handler) -> Handler:
+        """It answers once a failover can no longer undo what it wrote, or the model that it tells of."""
+
+        async def confirmed(request: web.Request) -> web.StreamResponse:
+            return await replicated(self.redis, self.keys.replicated, partial(handler, request))
+
+        return confirmed
 
     async def retrain(self, request: web.Request) -> web.Response:
         languages = [self._served(each) for each in request.query.getall("lang", self.settings.served_languages)]

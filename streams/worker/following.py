@@ -14,6 +14,7 @@ from streams.outages import waiting_out
 from streams.records import Outgoing
 from streams.settings import Settings
 from streams.state.compatibility import check_redis
+from streams.state.sentinel import replicated
 from streams.state.store import Keys
 from streams.state.versions import abridged, expired_by, is_starter, predecessor, version_order
 from streams.worker.analysis import AnalysisDiedError, AnalysisProcess
@@ -71,7 +72,8 @@ class Follower:
             await check_redis(self._settings)
             await self._recall_versions()
         reads = redis.pipeline().hgetall(keys.serving).smembers(keys.unannounced).hgetall(keys.profile_versions)
-        serving, unannounced, shown = await reads.execute()
+        # A model that a failover could still take back must not be named by any event.
+        serving, unannounced, shown = await replicated(redis, keys.replicated, reads.execute)
         # Versions that came and went while no worker ran are announced too: their id maps are links in a chain.
         if versions := sorted((each.decode() for each in unannounced), key=version_order):
             await self._announce(dict(zip(versions, await redis.hmget(keys.catalog, versions), strict=True)))

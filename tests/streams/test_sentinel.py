@@ -1,6 +1,7 @@
 """A real primary, replica and Sentinel."""
 
 import asyncio
+import signal
 import subprocess
 from collections import Counter
 from contextlib import suppress
@@ -63,9 +64,28 @@ def servers(tmp_path):
             process.wait()
 
 
+def check_that_no_pin_or_model_counts_until_the_replica_has_it(deployment, servers):
+    def announced():
+        return b"en-1" in [each.key() for each in deployment.read(deployment.settings.models_topic)]
+
+    servers.sentinel.client.sentinel_set("Main", "down-after-milliseconds", 60_000)
+    servers.replica.process.send_signal(signal.SIGSTOP)
+    deployment.redis.pipeline().hset(deployment.keys.catalog, "en-1", "{}").sadd(
+        deployment.keys.unannounced, "en-1"
+    ).execute()
+    assert [deployment.http(f"/models/{path}", b"")[0] for path in ("en-starter/pin", "unpin")] == [503, 503]
+    assert not announced()
+    servers.replica.process.send_signal(signal.SIGCONT)
+    wait_for(announced)
+    assert deployment.http("/models/unpin", b"")[0] == 200
+    wait_for(lambda: servers.sentinel.client.sentinel_slaves("Main")[0]["last-ok-ping-reply"] < 300)
+    servers.sentinel.client.sentinel_set("Main", "down-after-milliseconds", 1_000)
+
+
 def test_primary_that_dies_under_a_worker_loses_no_review_and_counts_none_twice(deploy, kafka, servers):
     deployment = deploy(redis_url=servers.url, batch_reviews=8)
     deployment.start_worker()
+    check_that_no_pin_or_model_counts_until_the_replica_has_it(deployment, servers)
     text = "The hot tasty soup came with stale bread."
     deployment.send({"id": "alone", "text": text})
     deployment.settle()
