@@ -14,13 +14,13 @@ from dashboard.digest import make_digests
 from dashboard.store import Store
 from streams.kafka.broker import Broker
 from streams.notifying.recipients import NotDeliveredError, Recipient
-from streams.notifying.wording import Notification, word_alert, word_digest
+from streams.notifying.wording import REFUSAL_NOTICE, Notification, word_alert, word_digest
 from streams.settings import WEEKDAYS, Settings
 from streams.state.store import Keys
 
 log = logging.getLogger(__name__)
 
-_LONGEST_PAUSE_SECONDS = 300
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 1, 300
 _DIGEST = "digest"
 
 
@@ -72,16 +72,23 @@ class Notifier:
         await self._redis.hset(self._key, partition, end)
 
     async def _deliver(self, notification: Notification) -> None:
-        pause = 1
-        while True:
-            try:
-                await asyncio.get_running_loop().run_in_executor(self._thread, self._recipient.send, notification)
-            except NotDeliveredError as error:
-                log.warning("Cannot notify %s: %s. Trying again in %d s", self._recipient.name, error, pause)
-                await asyncio.sleep(pause)
-                pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
-            else:
+        """Waits out an outage. A message that a filter refuses while others pass must not hold up those for ever."""
+        name, pause, takes_others = self._recipient.name, _FIRST_PAUSE_SECONDS, False
+        while error := await self._attempt(notification):
+            if takes_others:
+                log.error("%s takes other messages but refuses this one, so it is left out: %s", name, error)
                 return
+            log.warning("Cannot notify %s: %s. Trying again in %d s", name, error, pause)
+            takes_others = pause == _LONGEST_PAUSE_SECONDS and not await self._attempt(REFUSAL_NOTICE)
+            await asyncio.sleep(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+
+    async def _attempt(self, notification: Notification) -> NotDeliveredError | None:
+        try:
+            await asyncio.get_running_loop().run_in_executor(self._thread, self._recipient.send, notification)
+        except NotDeliveredError as error:
+            return error
+        return None
 
 
 def last_due(schedule: str, now: datetime) -> datetime:

@@ -15,6 +15,12 @@ class Notification(NamedTuple):
     body: str
 
 
+REFUSAL_NOTICE = Notification(
+    "A message from aspectstream was refused",
+    "An alert or a digest could not be sent here, perhaps because of a filter. The dashboard shows what has risen.",
+)
+
+
 def word_alert(alert: Alert) -> Notification:
     recent, earlier = alert.recent, alert.earlier
     if alert.theme:

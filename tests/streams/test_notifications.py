@@ -1,5 +1,6 @@
 """Alerts and digests, as servers on loopback receive them."""
 
+import asyncio
 import email
 import email.policy
 import json
@@ -19,10 +20,11 @@ from aspectstream.commands.notify import notify
 from aspectstream.errors import CommandError
 from aspectstream.local.ports import LOOPBACK
 from dashboard.alerts import Alert
+from streams.notifying import notifier
 from streams.notifying.inert import inert
-from streams.notifying.notifier import last_due
+from streams.notifying.notifier import Notifier, last_due
 from streams.notifying.recipients import Recipient
-from streams.notifying.wording import word_alert
+from streams.notifying.wording import REFUSAL_NOTICE, word_alert
 from streams.settings import Settings, SettingsError, load_settings
 from tests.streams.receiver import receiving, serving
 
@@ -89,6 +91,22 @@ def test_each_recipient_gets_every_alert_and_the_digest_through_an_outage_and_a_
     assert "Cannot notify ill: it answers 503" in log
     assert [each for each in (SECRET, first, second, "terrible") if each in log] == []
     assert SECRET not in served
+
+
+@pytest.mark.parametrize(("outage", "filtered"), [(0, True), (20, False)])
+def test_message_is_left_out_only_if_its_recipient_takes_others_and_is_told(monkeypatch, outage, filtered):
+    monkeypatch.setattr(notifier, "_FIRST_PAUSE_SECONDS", 0.001)
+    monkeypatch.setattr(notifier, "_LONGEST_PAUSE_SECONDS", 0.004)
+    hook, message = Hook(), worded("casino")
+
+    def filtering(path, headers, body):
+        hook.status = 403 if hook.tries < outage or (filtered and b"casino" in body) else 200
+        return hook(path, headers, body)
+
+    with receiving(filtering) as address:
+        sender = Notifier(Settings(), None, None, Recipient("team", f"json://{address}"))
+        asyncio.run(asyncio.wait_for(sender._deliver(message), 20))
+    assert hook.titles == [REFUSAL_NOTICE.title if filtered else message.title]
 
 
 def test_alert_says_what_rose_where_and_by_how_much():
