@@ -25,7 +25,8 @@ INSERT INTO latest VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
 SET (event, timestamp, partition, offset, sent_to, sent_at)
   = (excluded.event, excluded.timestamp, excluded.partition, excluded.offset, excluded.sent_to, excluded.sent_at)
 WHERE coalesce(
-  (excluded.timestamp, excluded.partition, excluded.offset, iif(excluded.sent_to = sent_to, sent_at, excluded.sent_at))
+  (excluded.timestamp, excluded.partition, excluded.offset,
+   CASE excluded.sent_to WHEN sent_to THEN sent_at ELSE excluded.sent_at END)
   >= (timestamp, partition, offset, sent_at), true)
 """
 
