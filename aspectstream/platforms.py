@@ -2,6 +2,7 @@
 
 import platform
 
+# These are the platforms of onnxruntime's wheels. It publishes no source for pip to compile.
 _SUPPORTED = (
     "aspectstream runs on Linux with glibc 2.28 or later, on x86-64 or 64-bit Arm, "
     "and on macOS 14 or later with Apple silicon."
@@ -20,14 +21,16 @@ def refusal() -> str | None:
         found = f"Linux on {machine} with " + (f"glibc {version}" if libc == "glibc" else "no glibc")
     elif system == "Darwin":
         version = platform.mac_ver()[0]
-        fits, found = machine == "arm64" and _numbers(version) >= (14,), f"macOS {version} on {machine}"
+        # A version that cannot be read is no reason to refuse.
+        fits = machine == "arm64" and (_numbers(version) or (14,)) >= (14,)
+        found = f"macOS {version} on {machine}"
     else:
         fits, found = False, f"{system} on {machine}"
     if fits:
         return None
     return (
         f"{_SUPPORTED} This is {found}, for which some of its libraries have no wheels. "
-        "Use the Dockerfile, or set ASPECTSTREAM_ANY_PLATFORM=1 and let pip try to compile them."
+        "Use the Dockerfile. If you have those libraries from elsewhere, set ASPECTSTREAM_ANY_PLATFORM=1."
     )
 
 

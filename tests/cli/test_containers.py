@@ -80,6 +80,7 @@ def test_download_that_fails_its_checksum_is_refused(tmp_path, monkeypatch):
         ("Linux", "x86_64", "glibc", "2.28", None),
         ("Linux", "aarch64", "glibc", "2.41", None),
         ("Darwin", "arm64", "", "14.0", None),
+        ("Darwin", "arm64", "", "", None),
         ("Linux", "x86_64", "glibc", "2.9", "with glibc 2.9,"),
         ("Linux", "x86_64", "", "", "no glibc"),
         ("Linux", "s390x", "glibc", "2.36", "on s390x"),
