@@ -130,7 +130,8 @@ class Registry:
             hint = ". Is that the whole address of its Confluent API?" if status == 404 else ""
             raise RegistryAwayError(f"the {self._name} answered {status} for {about}: {said}{hint}") from None
         except Exception as error:  # of HTTP, TLS or OAuth, or a proxy's page in place of JSON
-            self._client.clear_caches()  # It keeps an answer that held no schema, and would never ask again.
+            # It keeps an answer that held no schema, and would never ask again.
+            self._client.clear_caches()  # type: ignore[no-untyped-call]
             if untrusted := _untrusted(error):
                 raise SettingsError(
                     f"The certificate of the {self._name} is not trusted: {untrusted.verify_message}. "
