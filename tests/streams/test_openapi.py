@@ -16,6 +16,7 @@ from streams.web.openapi import describe, openapi_text
 from streams.web.operations import OPERATIONS
 from streams.web.relay import Relay
 from streams.worker.role import _Worker
+from tests.reviews import sample_reviews
 from tests.streams.deployment import Deployment
 
 DESCRIPTION = describe()
@@ -92,6 +93,10 @@ def test_answer_is_as_described(system, route):
     operation = OPERATIONS[route]
     if "dead-letters" in route:
         system.send(b"not a review")
+        system.settle()
+    if route == "POST /declarations/preview":
+        assert answer(system, route, body=operation.example) == 400, "two reviews are too few"
+        system.send(*({"text": review.text} for review in sample_reviews()[:100]))
         system.settle()
     if operation.body:
         method, path = route.lower().split()
