@@ -5,9 +5,14 @@ import numpy as np
 from models.arrays import Floats, Ints, unit
 from models.themes import NEAR
 
-_NEIGHBOUR = 0.83  # two opinions are farther from each other than from their centre
+_SLACK = 0.02  # two opinions are farther from each other than from their centre
 _SAME_POINT = 0.92
 _SEEDS, _ROUNDS, _SHIFTS = 2_500, 3, 3
+
+
+def reach_among(opinions: int) -> float:
+    """The length of a new point. Few opinions lie far apart, so their themes must reach further."""
+    return float(np.interp(np.log(opinions + 1), np.log([1_000, 8_000]), [1.06, 1]))
 
 
 def nearest_within(vectors: Floats, centroids: Floats) -> Ints:
@@ -21,29 +26,32 @@ def new_centroids(vectors: Floats, reviews: Ints, known: Floats, *, least_review
     """The densest first. None repeats another, or one that is `known`."""
     centroids, dice = known, np.random.default_rng(0)
     free = np.flatnonzero(nearest_within(vectors, known) < 0)
+    near = NEAR / reach_among(len(vectors))
     for _ in range(_ROUNDS):
         pool, is_free = vectors[free], np.ones(len(free), bool)
         seeds = dice.permutation(len(free))[:_SEEDS]
-        crowds = np.concatenate([(pool[part] @ pool.T >= _NEIGHBOUR).sum(axis=1) for part in np.array_split(seeds, 10)])
+        crowds = np.concatenate(
+            [(pool[part] @ pool.T >= near - _SLACK).sum(axis=1) for part in np.array_split(seeds, 10)]
+        )
         for seed in seeds[np.argsort(-crowds, kind="stable")][: np.sum(crowds >= least_reviews)]:
             if not is_free[seed] or len(centroids) - len(known) == most:
                 continue
-            centroid, members = _settled(pool, is_free, seed)
+            centroid, members = _settled(pool, is_free, seed, near)
             if len(np.unique(reviews[free[members]])) < least_reviews:
                 continue
             is_free[members] = False
-            if (centroids @ centroid).max(initial=0) < _SAME_POINT:
-                centroids = np.vstack([centroids, centroid])
+            if (unit(centroids) @ centroid).max(initial=0) < _SAME_POINT:
+                centroids = np.vstack([centroids, centroid * NEAR / near])
         if len(seeds) == len(free):
             break
         free = free[is_free]
     return centroids[len(known) :]
 
 
-def _settled(pool: Floats, is_free: np.ndarray, seed: int) -> tuple[Floats, np.ndarray]:
+def _settled(pool: Floats, is_free: np.ndarray, seed: int, near: float) -> tuple[Floats, np.ndarray]:
     """Moves to the mean of its neighbours, a few times."""
-    around = np.flatnonzero(is_free & (pool @ pool[seed] >= _NEIGHBOUR - 0.15))
+    around = np.flatnonzero(is_free & (pool @ pool[seed] >= near - 0.17))
     nearby, centroid = pool[around], pool[seed]
     for _ in range(_SHIFTS):
-        centroid = unit((nearby @ centroid >= NEAR) @ nearby)
-    return centroid, around[nearby @ centroid >= NEAR]
+        centroid = unit((nearby @ centroid >= near) @ nearby)
+    return centroid, around[nearby @ centroid >= near]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import Floats, Ints, Keys, owners_of
+from models.arrays import Floats, Ints, Keys, owners_of, unit
 from models.grammar.syntax import Kind
 from models.parsing.parse import Pos
 from models.sentiment.verdicts import members
@@ -14,8 +14,8 @@ from trainer.themes.said import Said
 _MOST_OVERALL, _MOST_VAGUE = 0.15, 0.35
 _KEY_WORDS, _LEAST_WITH_KEY_WORDS = 3, 0.27
 # Similarities. "Rude staff" and "rude waiter" are one theme, though no nearer than "bland food" and "cold food".
-_SAME_ANYWHERE, _SAME, _SAME_IF_FEW, _SAME_IF_SAME_WORD = 0.92, 0.87, 0.85, 0.76
-_MOST_POINTS = 8
+_SAME_ANYWHERE, _SAME, _SAME_IF_FEW, _SAME_IF_SAME_WORD = 0.95, 0.87, 0.85, 0.76
+_MOST_POINTS, _LEAST_PART = 8, 0.22
 
 
 class Crowd(NamedTuple):
@@ -29,6 +29,14 @@ def is_specific(crowd: Crowd, said: Said) -> bool:
     if meanings.overall.mean() > _MOST_OVERALL or meanings.vague.mean() > _MOST_VAGUE:
         return False
     return _key_words(crowd, said)[1] >= _LEAST_WITH_KEY_WORDS
+
+
+def by_aspect(crowd: Crowd, said: Said, *, least: int) -> list[Crowd]:
+    """Cancelled rides and cancelled subscriptions are near, and are two problems."""
+    aspects, reach = said.shares[crowd.members].argmax(axis=1), np.linalg.norm(crowd.centroids[0])
+    large = np.flatnonzero(np.bincount(aspects) >= max(least, _LEAST_PART * len(aspects)))
+    parts = [crowd.members[aspects == aspect] for aspect in large]
+    return [Crowd(reach * unit(said.vectors[own].mean(axis=0))[None], own) for own in parts] if parts[1:] else [crowd]
 
 
 def joined(known: Sequence[Crowd], found: Sequence[Crowd], said: Said, *, few: int) -> list[Crowd]:
@@ -45,7 +53,7 @@ def joined(known: Sequence[Crowd], found: Sequence[Crowd], said: Said, *, few: i
             _SAME_ANYWHERE if its_aspect != aspect else _SAME_IF_SAME_WORD if word and word == its_word else usual
             for its_aspect, its_word in descriptions
         ]
-        margins = [other.centroids[0] @ point - least for other, least in zip(crowds, needed, strict=True)]
+        margins = [unit(other.centroids[0]) @ unit(point) - least for other, least in zip(crowds, needed, strict=True)]
         if max(margins, default=-1) < 0:
             crowds.append(crowd)
             descriptions.append((aspect, word))

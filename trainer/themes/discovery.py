@@ -10,8 +10,8 @@ from trainer.aspects.lineage import Heritage
 from trainer.aspects.register import name_key, plain_name
 from trainer.corpus import Corpus
 from trainer.options import TrainOptions
-from trainer.themes.clustering import nearest_within, new_centroids
-from trainer.themes.crowds import Crowd, is_specific, joined
+from trainer.themes.clustering import nearest_within, new_centroids, reach_among
+from trainer.themes.crowds import Crowd, by_aspect, is_specific, joined
 from trainer.themes.listing import Located, ThemeMap, new_theme
 from trainer.themes.naming import name_themes
 from trainer.themes.said import Said
@@ -66,7 +66,7 @@ def _revisit(themes: ThemeMap, side: Side, said: Said, *, settle: bool) -> None:
             centroids, found = centroids[:0], False
         elif settle and found and not theme.declaration:
             nearest = np.equal.outer(np.arange(len(centroids)), nearest_within(said.vectors[own], centroids))
-            centroids = unit(centroids + nearest @ said.vectors[own] / _FEW)
+            centroids = reach_among(len(said.on(side))) * unit(centroids + nearest @ said.vectors[own] / _FEW)
         themes.located[place] = Located(
             replace(theme, aspect=aspect, dormant=not (found or theme.declaration)), centroids
         )
@@ -89,7 +89,7 @@ def _add_new(themes: ThemeMap, side: Side, said: Said, pipeline: str | None, *, 
         if len((crowd := Crowd(centroid[None], opinions[nearest == place])).members) < least:
             continue
         if is_specific(crowd, said):
-            found.append(crowd)
+            found += by_aspect(crowd, said, least=_FEW * least)
         else:
             themes.blanks[side] = np.vstack([themes.blanks[side], centroid])[:_MOST_BLANKS]
     crowds = joined(
