@@ -162,7 +162,7 @@ def test_new_problem_gets_a_theme_and_an_alert_with_no_retrain_and_a_steady_stre
 
 
 def test_theme_is_previewed_and_declared_and_the_training_keeps_the_new_problem(system, page):
-    send(system, "late", ["The pizza came burnt.", f"My steak {SCRIPT} was burnt."] * 10)
+    send(system, "late", ["The <i>pizza</i> came burnt."] * 40)
     problem = theme_of(system, "after-0")
     page.goto(system.url)
     page.get_by_role("button", name="Declare a theme").click()
@@ -173,7 +173,7 @@ def test_theme_is_previewed_and_declared_and_the_training_keeps_the_new_problem(
     page.get_by_label("Words that").fill("burnt, charred")
     page.get_by_role("button", name="Preview").click()
     expect(page.locator(".caught")).to_contain_text("They are now under: food", timeout=60_000)
-    expect(page.locator(".caught blockquote", has_text=SCRIPT).first).to_be_visible()
+    expect(page.locator(".caught blockquote", has_text="<i>pizza</i>").first).to_be_visible()
     assert system.http("/declarations")[1]["waiting"] == {}
 
     page.get_by_role("button", name="Declare", exact=True).click()
