@@ -157,7 +157,7 @@ async def read_descriptions(redis: Any, keys: Keys) -> list[ModelInfo]:
             fields = asdict(info := msgspec.json.decode(raw, type=_Described))
             themes |= {(info.lang, theme.id): replace(theme, dormant=False) for theme in info.themes}
             restored = [theme for id_ in fields.pop("theme_ids") if (theme := themes.get((info.lang, id_)))]
-            found.append(ModelInfo(**fields | {"themes": info.themes + restored}))
+            found.append(replace(ModelInfo(**fields), themes=info.themes + restored))
     return found[::-1]
 
 

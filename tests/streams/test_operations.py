@@ -32,7 +32,9 @@ def cluster(tmp_path_factory, kafka, redis_url):
     """Two trainers and a worker, after the first training."""
     folder = tmp_path_factory.mktemp("cluster")
     (aspects := folder / "aspects.toml").write_text('[declare]\ndessert = ["dessert", "cake", "tiramisu"]')
-    with closing(Deployment(folder, kafka, redis_url, retrain_every=len(SAMPLE) + 2, aspects=aspects)) as made:
+    # The tests count versions, so no look for new themes may add one.
+    settings = {"retrain_every": len(SAMPLE) + 2, "aspects": aspects, "new_themes_interval": 3_600}
+    with closing(Deployment(folder, kafka, redis_url, **settings)) as made:
         made.trainers = [made.start("trainer"), made.start("trainer")]
         made.start_worker()
         made.send({"id": "gone", "text": "Vile soup."}, None, key="gone")
