@@ -153,7 +153,7 @@ def preview(settings: Settings, lang: str, edits: AspectEdits) -> bytes:
     """What one declaration would catch in a sample of the corpus, as JSON."""
     tune_process()
     from models.keys import key_of
-    from trainer.corpus import Corpus
+    from trainer.corpus import Corpus, CorpusTooSmallError
     from trainer.preview import caught_by
 
     keys = Keys(settings.redis_prefix)
@@ -164,7 +164,10 @@ def preview(settings: Settings, lang: str, edits: AspectEdits) -> bytes:
         corpus = Corpus.from_parsed(lang, read_parsed(redis, keys, lang, ids))
     if not corpus:
         raise OptionError("There are no reviews to try it on yet.")
-    return msgspec.json.encode(caught_by(edits, serving, corpus, settings.pipelines.get(lang)))
+    try:
+        return msgspec.json.encode(caught_by(edits, serving, corpus, settings.pipelines.get(lang)))
+    except CorpusTooSmallError as error:
+        raise OptionError(f"There are too few reviews to try it on yet. {error}") from None
 
 
 def _recent(redis: Any, keys: Keys, lang: str) -> tuple["Corpus", list[str]]:

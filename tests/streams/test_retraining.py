@@ -8,13 +8,14 @@ from msgspec.structs import replace
 from models.catalog import Aspect, AspectEdits, Declaration, ModelInfo, Theme, ThemeDeclaration, ThemeEdits
 from models.snapshot import load_starter
 from streams.retraining.declarations import with_waiting_declarations
-from streams.retraining.job import edit_candidate, train_candidate
+from streams.retraining.job import edit_candidate, preview, train_candidate
 from streams.retraining.role import run_trainer, why_due
 from streams.settings import Settings
 from streams.state.aspect_edits import submit_edits
 from streams.state.store import connect_async
 from streams.state.versions import Candidate, next_number, publish
 from streams.stats import Attempt, Progress
+from tests.reviews import analyse
 from trainer.corpus import CorpusTooSmallError
 from trainer.errors import OptionError
 
@@ -116,6 +117,15 @@ def test_too_few_reviews_is_an_outcome_and_a_missing_aspects_file_is_named(deplo
     assert train_candidate(deploy().settings, "en", "en-1").outcome == "too_few_reviews"
     with pytest.raises(OptionError, match=r"absent\.toml"):
         run_trainer(Settings(aspects=tmp_path / "absent.toml"))
+
+
+def test_preview_on_too_few_reviews_says_so(deploy):
+    deployment, edits = deploy(), AspectEdits(declare={"soup": ["soup"]})
+    with pytest.raises(OptionError, match="no reviews to try it on"):
+        preview(deployment.settings, "en", edits)
+    deployment.redis.hset(deployment.keys.corpus("en"), "r", analyse("The soup was cold.").parsed)
+    with pytest.raises(OptionError, match="too few reviews to try it on"):
+        preview(deployment.settings, "en", edits)
 
 
 def refusal_of(deployment, **edits):
