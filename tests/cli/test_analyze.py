@@ -76,7 +76,7 @@ def test_learning_parses_only_a_sample_of_each_language_that_has_enough_reviews(
     monkeypatch.setattr(
         "aspectstream.batch.adaptation._learn", lambda lang, reviews, *_: sampled.update({lang: reviews})
     )
-    rows = [{"id": n, "text": "Ok", "lang": "ru" if n % 3 else "en"} for n in range(3_300)]
+    rows = [{"id": n, "text": "Ok", "lang": "ru" if n % 30 else "en"} for n in range(3_300)]
     file = open_reviews(shell.folder / shell.write("mixed.jsonl", rows))
     list(models_learned_from(file, None, load_settings(languages="ru", corpus_reviews=100)))
     assert list(sampled) == ["ru"]
@@ -86,22 +86,37 @@ def test_learning_parses_only_a_sample_of_each_language_that_has_enough_reviews(
 
 def test_two_processes_write_the_same_events_in_the_same_order_as_one(shell, many):
     path, out = shell.folder / many(1_000), shell.folder / "alone.jsonl"
-    analyze(path, load_settings(), RECOGNISE, models=[], out=out, report=None, jobs=1)
+    analyze(path, load_settings(), RECOGNISE, models=["starter"], out=out, report=None, jobs=1)
     alone = out.read_text()
-    assert shell.output("analyze", "many.jsonl", "--jobs", 2, "--out", "out.jsonl.gz") == ""
+    assert shell.output("analyze", "many.jsonl", "--model", "starter", "--jobs", 2, "--out", "out.jsonl.gz") == ""
     assert gzip.decompress((shell.folder / "out.jsonl.gz").read_bytes()).decode() == alone
     assert [json.loads(line)["id"] for line in alone.splitlines()] == [str(n) for n in range(1_000)]
 
 
-def test_large_file_is_learned_from(shell, many):
-    events = shell.json_lines("analyze", many(2_000))
-    assert len(events) == 2_000
+def test_large_file_is_learned_from_alike_by_one_process_and_two(shell, many):
+    events = shell.json_lines("analyze", many(600), "--jobs", 1)
+    assert len(events) == 600
     assert not any(event["provisional"] for event in events)
+    assert any(opinion["theme"] for event in events for opinion in event["opinions"])
+    assert shell.json_lines("analyze", "many.jsonl", "--jobs", 2) == events
+
+
+def test_learning_sample_holds_the_latest_reviews(shell, monkeypatch):
+    sampled = []
+    monkeypatch.setattr("aspectstream.batch.adaptation._learn", lambda lang, reviews, *_: sampled.extend(reviews))
+    rows = [{"id": n, "text": "Ok", "time": "2024-05-01" if n % 100 else "2025-01-01"} for n in range(5_000)]
+    list(
+        models_learned_from(
+            open_reviews(shell.folder / shell.write("in.jsonl", rows)), None, load_settings(corpus_reviews=100)
+        )
+    )
+    assert {str(n) for n in range(0, 5_000, 100)} <= {review.id for review in sampled}
+    assert len(sampled) <= 1_600
 
 
 def test_closed_pipe_ends_it_quietly_and_leaves_no_process(shell, many, eventually, all_dead):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with shell.started("analyze", many(1_500), "--jobs", 2, **pipes) as process:
+    with shell.started("analyze", many(1_500), "--model", "starter", "--jobs", 2, **pipes) as process:
         assert json.loads(process.stdout.readline())["id"] == "0"
         children = psutil.Process(process.pid).children()
         process.stdout.close()
