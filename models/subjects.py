@@ -51,7 +51,7 @@ def tag_opinions(reading: Reading, snapshot: Snapshot, polarities: Ints) -> Tags
 def best_columns(odds: Floats) -> Ints:
     """The last two are counted from the end."""
     best, width = odds.argmax(axis=1), odds.shape[1]
-    return np.where(best < width + OTHER, best, best - width).astype(np.int32)
+    return np.asarray(np.where(best < width + OTHER, best, best - width), np.int32)
 
 
 def best_aspects(scores: Floats) -> Ints:

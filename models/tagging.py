@@ -74,7 +74,7 @@ class MeaningTagger(Struct, frozen=True, dict=True):
     def decide(self, reading: Reading, heard: Heard) -> Floats:
         """The final log odds."""
         if not (taught := self.taught):
-            return heard.scores + np.float32(DECLARED_WORD) * heard.worded
+            return np.asarray(heard.scores + np.float32(DECLARED_WORD) * heard.worded, np.float32)
         bounds, keys, weights = word_features(reading, heard.quotes)
         scores: Floats = weighted_sums(taught.by_word.rows, bounds, taught.by_word.index.find(keys), weights)
         scores += product(heard.meanings.vectors, taught.by_meaning) + taught.bias
@@ -88,6 +88,6 @@ class MeaningTagger(Struct, frozen=True, dict=True):
 
 def word_features(reading: Reading, quotes: Quotes) -> Sparse:
     """Each lemma of a quote's sentence, keyed by its zone."""
-    bounds, lemmas, weights = zone_bags(reading.syntax, reading.syntax.lemmas, quotes)
+    bounds, lemmas, weights = zone_bags(reading.syntax, reading.syntax.lemmas.view(np.int32), quotes)
     zones = (owners_of(bounds) % len(ZONES)).astype(np.uint32)
-    return Sparse(np.ascontiguousarray(bounds[:: len(ZONES)]), combine_all(lemmas.astype(np.uint32), zones), weights)
+    return Sparse(np.ascontiguousarray(bounds[:: len(ZONES)]), combine_all(lemmas.view(np.uint32), zones), weights)

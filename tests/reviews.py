@@ -54,7 +54,7 @@ def corpus_of(reviews, lang="en"):
 
 def trained_on(reviews, *, previous=None, labels=None, **options):
     corpus = corpus_of(reviews)
-    options = TrainOptions(**{"version": "en-test", "threads": 2, **options})
+    options = TrainOptions(**{"version": "en-test", **options})
     labels = labels and corpus_of(labels)
     return train(corpus, CoModifications(corpus.counts()), options, previous=previous, labels=labels)
 

@@ -52,7 +52,6 @@ class TrainOptions(Struct, frozen=True, kw_only=True):
     version: str
     method: Literal["default", "paper"] | Method = "default"
     seed: int = 0
-    threads: int = 1
     pipeline: str | None = None  # the user's own spaCy pipeline
     seeds: Seeds | None = None
     edits: AspectEdits = AspectEdits()

@@ -51,7 +51,7 @@ def _learn(lang: str, reviews: list[Review], pool: Pool, settings: Settings) -> 
     from trainer.options import TrainOptions
 
     starter = load_starter(lang)
-    options = TrainOptions(version=f"{lang}-file", threads=pool.cores, pipeline=settings.pipelines.get(lang))
+    options = TrainOptions(version=f"{lang}-file", pipeline=settings.pipelines.get(lang))
     try:
         corpus = Corpus.from_parsed(lang, study.parsed)
         learned = learn(study, corpus, options, previous=starter)

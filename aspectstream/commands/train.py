@@ -44,7 +44,6 @@ def train(
         version=f"{lang}-file",
         method=method,
         seed=seed,
-        threads=cores,
         pipeline=settings.pipelines.get(lang),
         seeds=read_toml(seeds, Seeds) if seeds else None,
         edits=read_toml(aspects, AspectEdits) if aspects else AspectEdits(),

@@ -1,6 +1,5 @@
 """The default method: its headline figures, what each addition gives, and how its aspects behave over time."""
 
-import os
 from collections import defaultdict
 from statistics import mean
 
@@ -18,7 +17,7 @@ from trainer.polarity.fitting import fit_polarity
 from trainer.stars import star_tones, trusted_stars
 from trainer.starter.sources import read_sample
 
-PAGE, SEEDS, THREADS = "quality.md", (0, 1, 2), os.cpu_count() or 1
+PAGE, SEEDS = "quality.md", (0,)
 RESTAURANTS = "semeval16-restaurants-test"
 # Title: corpus, labels, test, reference.
 WITH_LABELS = {
@@ -41,7 +40,7 @@ WITH_LABELS = {
 
 
 def _options(seed: int = 0, method: Method | None = None) -> TrainOptions:
-    return TrainOptions(version="trial", seed=seed, threads=THREADS, method=method or Method())
+    return TrainOptions(version="trial", seed=seed, method=method or Method())
 
 
 def _with_labels(model: Snapshot, corpus: Corpus, labels: Corpus, options: TrainOptions) -> Snapshot:

@@ -36,7 +36,7 @@ def brody(data: Data) -> None:
 
     model, default = (
         models["restaurants"],
-        trained(data.corpus("restaurants"), TrainOptions(version="default", threads=2)),
+        trained(data.corpus("restaurants"), TrainOptions(version="default")),
     )
     seeds = read_toml(Path(__file__).with_name("seeds.toml"), Seeds)
     lexicon = build_lexicon(counts["restaurants"], model.info.active, "en", seeds, {})

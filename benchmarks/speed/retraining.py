@@ -29,7 +29,7 @@ def _retrain(blobs: list[bytes], counts: dict[str, int]) -> tuple[float, float]:
     """Seconds, and peak megabytes. It runs in a process of its own."""
     start = time.monotonic()
     corpus = Corpus.from_parsed("en", blobs)
-    model = train(corpus, CoModifications(counts), TrainOptions(version="trial", threads=THREADS))
+    model = train(corpus, CoModifications(counts), TrainOptions(version="trial"))
     judge(model, load_starter("en"), corpus, None)
     model.to_bytes()
     return time.monotonic() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

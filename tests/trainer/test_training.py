@@ -38,7 +38,7 @@ def test_lexicon_ranks_adjectives_within_an_aspect():
 
 
 def test_same_reviews_and_seed_give_the_same_file_in_any_order():
-    assert trained_on(sample_reviews()[::-1], threads=1).to_bytes() == sample_model().to_bytes()
+    assert trained_on(sample_reviews()[::-1]).to_bytes() == sample_model().to_bytes()
 
 
 @pytest.mark.parametrize("rating", [None, 5])

@@ -44,7 +44,7 @@ def is_strict(previous: ModelInfo, edits: AspectEdits, aspects: Sequence[Aspect]
 def meanings_of(corpus: Corpus, own_names: Keys) -> Meanings:
     """Of the result of `parse_texts`, in the order of the texts. A text of nothing but blanks gives none."""
     bounds = corpus.parse.review_bounds
-    order = np.argsort([int(review.id) for review in corpus.reviews])
+    order = np.argsort([int(review.id) for review in corpus.reviews]).astype(np.int32)
     quotes = Quotes.whole(bounds[:-1], bounds[1:]).take(order[np.diff(bounds)[order] > 0])
     return load_encoder(corpus.lang).encode(corpus.syntax, bounds, quotes, own_names)
 

@@ -71,7 +71,7 @@ def discover_aspects(
 
 def _known_subjects(lineage: Lineage, heritage: Heritage, general: Sequence[Subject]) -> list[Subject]:
     """The starter's, and those that earlier models found. An aspect that was declared has its declaration's points."""
-    known = {}
+    known: dict[str, Subject] = {}
     for snapshot in [*heritage.abandoned, heritage.previous]:
         known |= {each.aspect.id: each for each in subjects_of(snapshot) if not each.aspect.declaration}
     for aspect, prototypes in general:

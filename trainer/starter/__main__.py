@@ -1,7 +1,6 @@
 """python -m trainer.starter DATA LANG OUT: build a starter."""
 
 import logging
-import os
 import sys
 from pathlib import Path
 
@@ -9,4 +8,4 @@ from trainer.starter.sources import build_from_data
 
 logging.basicConfig(level=logging.INFO, format="%(message)s")
 data, lang, out = sys.argv[1:]
-Path(out).write_bytes(build_from_data(Path(data), lang, threads=os.cpu_count() or 1).to_bytes())
+Path(out).write_bytes(build_from_data(Path(data), lang).to_bytes())

@@ -42,15 +42,13 @@ def general_subjects(data: Path, lang: str) -> list[Subject]:
     return subjects
 
 
-def build_starter(sources: list[Corpus], knowledge: Sentiment, subjects: list[Subject], *, threads: int) -> Snapshot:
+def build_starter(sources: list[Corpus], knowledge: Sentiment, subjects: list[Subject]) -> Snapshot:
     lang = sources[0].lang
     balanced = Corpus(lang, [review for source in sources for review in source.sample(_REVIEWS_A_SOURCE).reviews])
     counts = sources[0].split()[0].counts()
     for source in sources[1:]:
         counts.update(source.split()[0].counts())
-    options = TrainOptions(
-        version=f"{lang}-starter", method=Method(topics=_TOPICS_A_SOURCE * len(sources)), threads=threads
-    )
+    options = TrainOptions(version=f"{lang}-starter", method=Method(topics=_TOPICS_A_SOURCE * len(sources)))
     teaching, held_out = balanced.split()
     lda, stars = Lda.of(teaching, options), star_tones(teaching.stars)
     even = np.zeros(len(subjects), np.float32)

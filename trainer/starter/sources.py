@@ -30,9 +30,9 @@ def read_sample(folder: Path, name: str, size: int, lang: str) -> list[Review]:
     return [review for review in sample if language_of(review, lang) == lang]
 
 
-def build_from_data(data: Path, lang: str, *, threads: int) -> Snapshot:
+def build_from_data(data: Path, lang: str) -> Snapshot:
     parser, sizes, folder = load_parser(lang), SOURCES[lang], data / "corpora"
     sources = {name: parse_corpus(parser, lang, read_sample(folder, name, size, lang)) for name, size in sizes.items()}
     # Opinions are scored on the development corpora, so their stars teach no words.
     knowledge = learn_sentiment([source.split()[0] for name, source in sources.items() if name not in DEVELOPMENT])
-    return build_starter(list(sources.values()), knowledge, general_subjects(data, lang), threads=threads)
+    return build_starter(list(sources.values()), knowledge, general_subjects(data, lang))

@@ -7,6 +7,7 @@ from models.themes import NEAR
 
 _SLACK = 0.02  # two opinions are farther from each other than from their centre
 _SAME_POINT = 0.92
+_LOOSE, _MARGIN, _LEAST_REMOTE = 0.74, 0.08, 6
 _SEEDS, _ROUNDS, _SHIFTS = 2_500, 3, 3
 
 
@@ -23,10 +24,27 @@ def nearest_within(vectors: Floats, centroids: Floats) -> Ints:
 
 
 def new_centroids(vectors: Floats, reviews: Ints, known: Floats, *, least_reviews: int, most: int) -> Floats:
-    """The densest first. None repeats another, or one that is `known`."""
+    """None repeats another, or one that is `known`.
+
+    Far from all other themes there is nothing to confuse a crowd with. There it may be looser, and its point is longer.
+    """
+    near = NEAR / reach_among(len(vectors))
+    tight = _crowds(vectors, reviews, known, near, least_reviews, most)
+    similarities = unit(tight) @ unit(np.vstack([tight, known])).T
+    np.fill_diagonal(similarities, 0)
+    tight = unit(tight) * (NEAR / (similarities.max(axis=1, initial=0) + _MARGIN).clip(_LOOSE, near))[:, None]
+    everything = np.vstack([known, tight])
+    remote = (vectors @ unit(everything).T).max(axis=1, initial=0) < _LOOSE - _MARGIN / 2
+    loose = _crowds(
+        vectors[remote], reviews[remote], everything, _LOOSE, min(least_reviews + 2, _LEAST_REMOTE), most - len(tight)
+    )
+    return np.vstack([tight, loose])
+
+
+def _crowds(vectors: Floats, reviews: Ints, known: Floats, near: float, least_reviews: int, most: int) -> Floats:
+    """The densest first."""
     centroids, dice = known, np.random.default_rng(0)
     free = np.flatnonzero(nearest_within(vectors, known) < 0)
-    near = NEAR / reach_among(len(vectors))
     for _ in range(_ROUNDS):
         pool, is_free = vectors[free], np.ones(len(free), bool)
         seeds = dice.permutation(len(free))[:_SEEDS]

@@ -86,7 +86,9 @@ def _add_new(themes: ThemeMap, side: Side, said: Said, pipeline: str | None, *, 
     nearest = nearest_within(said.vectors[opinions], np.vstack([known, centroids])) - len(known)
     found = []
     for place, centroid in enumerate(centroids):
-        if len((crowd := Crowd(centroid[None], opinions[nearest == place])).members) < least:
+        if len((crowd := Crowd(centroid[None], opinions[nearest == place])).members) < min(
+            least, _LEAST_BETWEEN_TRAININGS
+        ):
             continue
         if is_specific(crowd, said):
             found += by_aspect(crowd, said, least=_FEW * least)

@@ -22,7 +22,7 @@ from trainer.options import TrainOptions
 
 log = logging.getLogger(__name__)
 
-_REACH = 1.1  # longer points reach further, and win over a discovered theme that says the same
+_REACH = 1.03  # longer points reach further, and win over a discovered theme that says the same
 _NOWHERE = np.zeros((0, WIDTH), np.float32)
 
 

@@ -83,7 +83,7 @@ def _candidates(corpus: Corpus, quotes: Quotes, common: set[str]) -> dict[str, f
         np.isin(syntax.pos[firsts], _LEADING) & (syntax.kinds[firsts] & Kind.NEGATORS == 0) & (stops - firsts > 1)
     )
     firsts = firsts + (is_filler & syntax.nameable[stops - 1])
-    uses, spans = Counter[str](), {}
+    uses, spans = Counter[str](), dict[str, slice]()
     for text, first, stop in zip(corpus.texts(firsts, stops), firsts.tolist(), stops.tolist(), strict=True):
         phrase = text.lower().replace("’", "'")
         if len(phrase) <= _LONGEST_IN_LETTERS and _PLAIN.fullmatch(phrase) and common.issuperset(_WORD.findall(phrase)):
