@@ -10,7 +10,7 @@ from models.encoder import Quotes
 from models.sentiment.mentions import mention_bags
 from models.sentiment.reading import Reading
 from models.snapshot import Snapshot
-from models.tagging import DECLARED_WORD, OTHER
+from models.tagging import DECLARED_WORD, OTHER, SENTENCE_FLOOR
 from models.themes import NO_THEME
 
 _LEAST_BY_WORDS = 0.25  # the least probability with which a word tagger gives an opinion its best aspect
@@ -65,7 +65,7 @@ def score_sentences(reading: Reading, snapshot: Snapshot, tags: Tags, kept: Flag
     """One reading of a sentence has one winner, so its opinions bring out a second subject."""
     bounds, mentions = reading.sentence_bounds, reading.found.mentions
     if tagger := snapshot.by_meaning:
-        heard = tagger.hear(reading, Quotes.whole(bounds[:-1], bounds[1:]), snapshot.lang)
+        heard = tagger.hear(reading, Quotes.whole(bounds[:-1], bounds[1:]), snapshot.lang, SENTENCE_FLOOR)
         scores, share, heeded = softmax(tagger.decide(reading, heard))[:, :OTHER], _OPINIONS_SHARE, kept
     else:
         assert snapshot.by_words

@@ -15,7 +15,8 @@ from models.sentiment.reading import Reading
 
 OTHER, OVERALL_VERDICT = -2, -1  # the scores' last columns: about no known aspect, and about the whole
 SHARPNESS = 20  # turns similarities into probabilities
-FLOOR = 0.35  # a quote that is less similar than this to every aspect is about none
+# A quote that is less similar than this to every aspect is about none. Many sentences are mere story.
+OPINION_FLOOR, SENTENCE_FLOOR = 0.42, 0.65
 DECLARED_WORD = 40  # more than all other evidence together
 _TOPIC_WEIGHT = 0.4
 
@@ -51,10 +52,10 @@ class MeaningTagger(Struct, frozen=True, dict=True):
     takes_verdicts: int | None = None  # a declared aspect that stands for verdicts on the whole
     taught: Taught | None = None
 
-    def hear(self, reading: Reading, quotes: Quotes, lang: str) -> Heard:
+    def hear(self, reading: Reading, quotes: Quotes, lang: str, floor: float = OPINION_FLOOR) -> Heard:
         syntax = reading.syntax
         meanings = load_encoder(lang).encode(syntax, reading.parse.review_bounds, quotes, self.own_names)
-        scores = SHARPNESS * np.pad(self.similarities(meanings.vectors), [(0, 0), (0, 2)], constant_values=FLOOR)
+        scores = SHARPNESS * np.pad(self.similarities(meanings.vectors), [(0, 0), (0, 2)], constant_values=floor)
         if len(self.topic_lifts):
             topics, _ = topic_posteriors(self.topic_words, sentence_bags(syntax, reading.parse.sentence_bounds))
             lifts = product(topics[syntax.sentences[quotes.cues[:, 0]]], self.topic_lifts)

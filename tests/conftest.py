@@ -1,5 +1,6 @@
 """One Kafka and one Valkey for the whole test run. Tests keep apart by their topic names and key prefixes."""
 
+import logging
 import warnings
 from contextlib import ExitStack
 
@@ -35,3 +36,11 @@ def kafka(broker):
 def redis_url(tmp_path_factory):
     with local_valkey(tmp_path_factory.mktemp("valkey")) as url:
         yield url
+
+
+@pytest.fixture(autouse=True)
+def usual_log_levels():
+    """A command that is run in this process raises them, and the next test must not hear of it."""
+    yield
+    for package in ("aspectstream", "streams", "dashboard", "trainer", "models"):
+        logging.getLogger(package).setLevel(logging.NOTSET)

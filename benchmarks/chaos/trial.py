@@ -133,7 +133,7 @@ def _recount(system: System, events: Sequence[dict[str, Any]]) -> Counter[tuple[
     for event in (each for each in events if each["model"]):
         month, leads = event["time"] and event["time"][:7], Counter[str]()
         for opinion in event["opinions"]:
-            found = opinion.get("found_as") or (opinion["aspect"] or {"id": "_"})["id"]
+            found = opinion.get("found_as") or (opinion["aspect"] or {"id": "_" if opinion["overall"] else "~"})["id"]
             leads[heirs.get(found) or found] += _SIGNS[opinion["polarity"]]
         counts[month, "model", event["model"]] += 1
         for aspect, lead in leads.items():

@@ -45,7 +45,7 @@ def test_file_of_format_2_with_a_rename_a_merge_and_a_hidden_aspect_answers_as_i
     [
         (lambda raw: raw[:-1], "damaged"),
         (lambda raw: raw[:5000] + bytes([raw[5000] ^ 1]) + raw[5001:], "damaged"),
-        (lambda raw: raw.replace(b" 3 ", b" 4 ", 1), "format 4"),
+        (lambda raw: raw.replace(b" 4 ", b" 5 ", 1), "format 5"),
         (lambda raw: b'{"text": "a review"}', "not an aspectstream snapshot"),
         (lambda raw: b"", "not an aspectstream snapshot"),
     ],

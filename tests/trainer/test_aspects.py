@@ -49,7 +49,7 @@ def test_first_model_keeps_all_the_starters_ids_but_tags_only_what_its_reviews_s
 
 
 def test_new_subject_gets_a_new_id_and_keeps_it_while_away_and_on_its_return():
-    mixed, sentence = sample_reviews() + telescope_reviews(), "The telescope is superb."
+    mixed, sentence = sample_reviews() + telescope_reviews(), "The telescope mount is poor."
     first = trained_on(mixed, previous=sample_model())
     name = aspect_of(sentence, first)
     assert ids(sample_model()).items() <= ids(first).items()

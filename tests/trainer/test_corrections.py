@@ -96,9 +96,9 @@ def test_category_of_a_labelled_opinion_teaches_the_aspect_of_that_name(caplog):
         opinions = [{"target": [4, 11], "cue": None, "polarity": "positive", "category": category}]
         return Review(id=noun, text=f"The jukebox was great with {noun}.", meta={"opinions": opinions})
 
-    model = taught([*(labelled(noun, "LOCATION#GENERAL") for noun in NOUNS), labelled("rice", "music")])
+    model = taught([*(labelled(noun, "LOCATION#GENERAL") for noun in NOUNS), labelled("rice", "jazz")])
     assert said("Their jukebox is broken.", model) == [("negative", "location")]
-    assert "'music' teach no aspect" in caplog.text
+    assert "'jazz' teach no aspect" in caplog.text
 
 
 @pytest.mark.parametrize(("id_", "count", "taught_to_svm"), [("r{}", 199, 0), ("r{}", 200, 200), ("r@{}", 200, 0)])

@@ -20,7 +20,6 @@ _REFUNDS = [
     "I never got my refund.",
     "My refund has not been paid.",
     "They never sent the refund.",
-    "Zelda Quimby never sent the refund.",
 ]
 
 

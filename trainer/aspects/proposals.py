@@ -16,7 +16,7 @@ from trainer.options import TrainOptions
 _MOST_SENTENCES = 50_000
 _NOUNS_A_TOPIC = 8
 _LEAST_OPINIONS, _LEAST_SHARE = 8, 0.003
-_ACCOUNTED_FOR, _COHERENT, _SAME = 0.68, 0.7, 0.72
+_ACCOUNTED_FOR, _COHERENT, _SAME = 0.74, 0.65, 0.8
 
 
 class Lda(NamedTuple):
