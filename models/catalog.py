@@ -71,6 +71,8 @@ def _check(kind: str, declarations: Mapping[str, Declaration], renames: Mapping[
         if not 0 < (length := len(name.strip())) <= LONGEST_NAME:
             raise ValueError(f"each {kind}'s name has 1 to {LONGEST_NAME} characters, and {name[:70]!r} has {length}")
     for name, declaration in declarations.items():
+        if name.strip().casefold() == "overall":
+            raise ValueError(f"{name!r} stands for verdicts on the whole, so no {kind} can be declared by that name")
         if not declaration:
             raise ValueError(f"the {kind} {name!r} is declared without a word, an example or a description")
 

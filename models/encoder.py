@@ -22,6 +22,7 @@ TARGET, CUE, CLAUSE, SENTENCE = ZONES = range(4)
 MARKS = ("[unknown]", "[unknown name]", "[own name]")
 _UNKNOWN, _UNKNOWN_NAME, _OWN_NAME = range(len(MARKS))
 _LONGEST_CUE = 60  # tokens
+_QUOTES_AT_ONCE = 4_096
 _OVERALL_ODDS = np.array([0.5, 0], np.float32)  # in unfamiliar reviews the network is too shy of verdicts on the whole
 _FADE = 0.2  # with each token from the opinion
 
@@ -90,8 +91,16 @@ class Encoder:
 
     def encode(self, syntax: Syntax, review_bounds: Ints, quotes: Quotes, own_names: Keys) -> Meanings:
         rows = self.vocabulary.rows_of(syntax, own_names)
-        zones = self._sums(zone_bags(syntax, rows, quotes)).reshape(len(quotes.cues), len(ZONES), WIDTH)
-        reviews = self._sums(review_bags(syntax, rows, review_bounds))[owners_of(review_bounds)[quotes.cues[:, 0]]]
+        reviews, owners = self._sums(review_bags(syntax, rows, review_bounds)), owners_of(review_bounds)
+        parts = np.array_split(np.arange(len(quotes.cues), dtype=np.int32), len(quotes.cues) // _QUOTES_AT_ONCE + 1)
+        encoded = [
+            self._encode(zone_bags(syntax, rows, own), reviews[owners[own.cues[:, 0]]])
+            for own in map(quotes.take, parts)
+        ]
+        return Meanings._make(map(np.concatenate, zip(*encoded, strict=True)))
+
+    def _encode(self, bags: Bags, reviews: Floats) -> Meanings:
+        zones = self._sums(bags).reshape(len(reviews), len(ZONES), WIDTH)
         inputs = np.hstack([zones.reshape(len(zones), len(ZONES) * WIDTH), reviews])
         outputs = product(np.maximum(product(inputs, self._inward) + self._bias, 0), self._outward) + self._offset
         direct = sum(zones[:, zone] * self._direct[zone] for zone in ZONES)

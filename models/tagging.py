@@ -37,7 +37,7 @@ class Taught(Struct, frozen=True):
     by_word: Table
     bias: np.ndarray
     trust: float  # in the untaught scores
-    declared_word: float
+    declared_word: np.ndarray  # by column
 
 
 class MeaningTagger(Struct, frozen=True, dict=True):
@@ -79,7 +79,7 @@ class MeaningTagger(Struct, frozen=True, dict=True):
         bounds, keys, weights = word_features(reading, heard.quotes)
         scores: Floats = weighted_sums(taught.by_word.rows, bounds, taught.by_word.index.find(keys), weights)
         scores += product(heard.meanings.vectors, taught.by_meaning) + taught.bias
-        scores += taught.trust * heard.scores + np.float32(taught.declared_word) * heard.worded
+        scores += taught.trust * heard.scores + taught.declared_word * heard.worded
         return scores
 
     @cached_property

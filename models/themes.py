@@ -21,6 +21,7 @@ class ThemeTagger(Struct, frozen=True, dict=True):
     centroids: np.ndarray
     theme_of_centroid: np.ndarray  # places among the model's themes
     polarities: np.ndarray  # by centroid
+    declared: np.ndarray  # by theme: it wins over discovered ones wherever it is near
     aspects: np.ndarray  # by theme: a column of the aspects' scores
     words: DeclaredWords
 
@@ -33,8 +34,10 @@ class ThemeTagger(Struct, frozen=True, dict=True):
         for polarity, (owners, points) in self._by_polarity.items():
             rows = np.flatnonzero(polarities == polarity)
             similarities = product(heard.meanings.vectors[rows], points)
+            if self.declared.any():
+                similarities += (similarities >= NEAR) & self.declared[owners] & (owners != NO_THEME)
             if worded.any():
-                similarities += 2 * (worded[rows][:, owners] & (owners != NO_THEME))
+                similarities += 4 * (worded[rows][:, owners] & (owners != NO_THEME))
             themes[rows] = np.where(similarities.max(axis=1) >= NEAR, owners[similarities.argmax(axis=1)], NO_THEME)
         return themes, (themes != NO_THEME) & worded[np.arange(len(themes)), themes]
 

@@ -73,10 +73,10 @@ def _aspect_fault(candidate: Snapshot, held_out: Corpus, pipeline: str | None) -
         own = {place: _own_words(aspect) for place, aspect in enumerate(listed) if not aspect.dormant}
         named = parse_texts(candidate.lang, list(own.values()), pipeline)
         reading, bounds = named.read(candidate.sentiment), named.parse.review_bounds
-        answers = best_columns(
-            tagger.decide(reading, tagger.hear(reading, Quotes.whole(bounds[:-1], bounds[1:]), named.lang))
-        )
-        known = int(np.sum(answers == np.array(list(own))[[int(review.id) for review in named.reviews]]))
+        worded = np.diff(bounds) > 0
+        heard = tagger.hear(reading, Quotes.whole(bounds[:-1], bounds[1:]).take(worded), named.lang)
+        wanted = np.array(list(own))[[int(review.id) for review in named.reviews]][worded]
+        known = int(np.sum(best_columns(tagger.decide(reading, heard)) == wanted))
         if known < _LEAST_KNOWN * len(own):
             return f"tags the own words of only {known} of its {len(own)} aspects rightly"
     return None

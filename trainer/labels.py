@@ -34,6 +34,10 @@ def for_svm(labels: Corpus) -> Corpus:
     return labels if len(fair) == len(labels) else Corpus(labels.lang, fair)
 
 
+def categories_of(labels: Corpus | None) -> set[str]:
+    return {each.category for review in (labels.reviews if labels else ()) for each in review.opinions if each.category}
+
+
 def for_tagger(labels: Corpus) -> Corpus:
     fair = (review for review in labels.reviews if not _is_correction(review))
     return Corpus(labels.lang, (review for review in fair if any(opinion.category for opinion in review.opinions)))

@@ -24,7 +24,7 @@ from trainer.corpus import Corpus, CorpusTooSmallError
 from trainer.counts import CoModifications
 from trainer.edits import apply_edits
 from trainer.errors import OptionError
-from trainer.labels import count_labels, for_precedents, for_svm, for_tagger
+from trainer.labels import categories_of, count_labels, for_precedents, for_svm, for_tagger
 from trainer.lexicon.building import adjective_priors, build_lexicon
 from trainer.options import TrainOptions
 from trainer.polarity.fitting import fit_polarity
@@ -66,7 +66,9 @@ def train(
     tagger: MeaningTagger | WordTagger
     if steps.encoder:
         general = subjects_of(starter) if steps.starter else []
-        tagger, aspects = discover_aspects(teaching, teaching.read(knowledge), options, heritage, general)
+        tagger, aspects = discover_aspects(
+            teaching, teaching.read(knowledge), options, heritage, general, categories_of(labels)
+        )
     else:
         tagger, aspects = topics_as_aspects(teaching, options, heritage)
     examples = for_svm(labels) if labels else None

@@ -49,7 +49,7 @@ def _working(lang: str, reviews: list[Review], gold: list[Review], scratch: Path
     commands = {
         "`analyze --model starter`": ["analyze", file, "--model", "starter"],
         "the same, to a workbook and a report": ["analyze", file, "--model", "starter", *tables],
-        "`analyze`, learning from 2,000 on": ["analyze", file],
+        "`analyze`, which first trains a model": ["analyze", file],
         "`train`": ["train", file, "--out", model],
         "`evaluate`, an eighth as many labelled reviews": ["evaluate", labelled, "--model", model],
         "`demo FILE`": ["demo", file],

@@ -144,6 +144,12 @@ def test_declared_phrase_does_not_swallow_all_that_shares_a_word_with_it():
     assert [aspect_of(f"The food was {word}.", model) for word in ("cold", "delicious")] == ["cold food", "food"]
 
 
+def test_declaration_of_mere_markup_costs_no_model():
+    model = trained_on(sample_reviews(), edits=AspectEdits(declare={"nothing": ["<br>"]}))
+    assert aspect_of("The soup was bland.", model) == "food"
+    assert judge(model, sample_model(), corpus_of(sample_reviews()), None).accepted
+
+
 def test_categories_of_whole_reviews_teach_the_tagger():
     drinks, verdicts = ["wine", "beer", "coffee", "cocktail", "lemonade"], ["lovely", "superb", "great", "excellent"]
     said = [(f"The {thing} was {verdict}.", "people") for thing, verdict in product(drinks, verdicts)]
@@ -155,6 +161,7 @@ def test_categories_of_whole_reviews_teach_the_tagger():
     taught = trained_on(sample_reviews(), edits=_TAXONOMY, labels=labels)
     assert aspect_of("The tea was wonderful.", strict_model()) != "people"
     assert [aspect_of(f"The {thing} was wonderful.", taught) for thing in ("tea", "steak")] == ["people", "kitchen"]
+    assert aspect_of("They keep cancelling my pizza.", taught) == "cancellation"
 
 
 def test_preview_shows_what_a_declaration_would_take_from_other_aspects():

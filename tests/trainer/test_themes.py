@@ -47,7 +47,7 @@ def test_one_problem_in_many_wordings_is_one_theme_named_in_its_reviewers_words(
 
 
 def test_no_name_holds_a_person_or_a_number():
-    said = ["Zelda lost order 48213.", "Zelda was rude.", "Rude Zelda!"]
+    said = ["Zelda lost order 48213.", "Zelda was rude.", "Rude Zelda! Write to zelda@example.com"]
     model = trained_on(sample_reviews() + [Review(id=f"z{number}", text=said[number % 3]) for number in range(60)])
     assert model.info.themes
     assert not [theme.name for theme in model.info.themes if "zelda" in theme.name or "48213" in theme.name]
@@ -88,6 +88,12 @@ def test_preview_of_a_theme_works_on_the_starter():
     preview = caught_by(edits, load_starter("en"), corpus_of(sample_reviews() + refund_reviews()))
     assert preview.opinions >= 15
     assert set(preview.quotes) & set(_REFUNDS)
+
+
+def test_declared_theme_wins_over_a_discovered_one_that_says_the_same():
+    edits = AspectEdits(themes=ThemeEdits(declare={"money kept": ThemeDeclaration(examples=_REFUNDS[:2])}))
+    model = trained_on(sample_reviews() + refund_reviews(), previous=refunds_model(), edits=edits)
+    assert opinion_of(_REFUNDS[0], model).theme.name == "money kept"
 
 
 def test_answers_do_not_depend_on_the_batch():

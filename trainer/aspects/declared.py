@@ -1,5 +1,6 @@
 """From a user's declarations to points in the encoder's space, and to the forms of their words."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
@@ -9,12 +10,14 @@ from msgspec.structs import replace
 from models.arrays import Keys
 from models.catalog import Aspect, AspectEdits, Declaration, Entry, ModelInfo
 from models.declared_words import DeclaredWords
-from models.encoder import Meanings, Quotes, load_encoder
+from models.encoder import WIDTH, Meanings, Quotes, load_encoder
 from models.grammar.syntax import Syntax
 from models.keys import Table
 from models.parsing.parse import Pos
 from trainer.aspects.register import referred_to
 from trainer.corpus import Corpus, parse_texts
+
+log = logging.getLogger(__name__)
 
 Declared = TypeVar("Declared", bound=Entry)
 
@@ -30,8 +33,11 @@ def redeclared(
     for reference in undeclare:
         for entry in referred_to(list(standing.values()), reference):
             standing[entry.id] = replace(entry, description="", examples=[], words=[])
+    names: dict[str, str] = {}
     for name, given in declare.items():
         entry = named(name)
+        if names.setdefault(entry.id, name) != name:
+            log.warning("%r and %r are the same, so only the second declaration counts", names[entry.id], name)
         standing[entry.id] = replace(entry, description=given.description, examples=given.examples, words=given.words)
     return list(standing.values())
 
@@ -46,6 +52,8 @@ def meanings_of(corpus: Corpus, own_names: Keys) -> Meanings:
     bounds = corpus.parse.review_bounds
     order = np.argsort([int(review.id) for review in corpus.reviews]).astype(np.int32)
     quotes = Quotes.whole(bounds[:-1], bounds[1:]).take(order[np.diff(bounds)[order] > 0])
+    if not len(quotes.cues):  # a point that nothing is near
+        return Meanings(np.zeros((1, WIDTH), np.float32), np.zeros(1, np.float32), np.zeros(1, np.float32))
     return load_encoder(corpus.lang).encode(corpus.syntax, bounds, quotes, own_names)
 
 

@@ -1,6 +1,6 @@
 """Chooses a model's aspects: the declared ones, the known ones that its reviews bear out, and LDA's proposals."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from trainer.aspects.lineage import Heritage, Lineage, Subject, subjects_of
 from trainer.aspects.own_names import own_names
 from trainer.aspects.prevalence import prevalence
 from trainer.aspects.proposals import Lda, nearness, propose_aspects
+from trainer.aspects.register import referred_to
 from trainer.aspects.tagger import build_tagger
 from trainer.corpus import Corpus, CorpusTooSmallError, parse_texts
 from trainer.options import TrainOptions
@@ -26,9 +27,14 @@ _MOST_OPINIONS = 40_000
 
 
 def discover_aspects(
-    corpus: Corpus, reading: Reading, options: TrainOptions, heritage: Heritage, general: Sequence[Subject]
+    corpus: Corpus,
+    reading: Reading,
+    options: TrainOptions,
+    heritage: Heritage,
+    general: Sequence[Subject],
+    labelled: Collection[str] = (),
 ) -> tuple[MeaningTagger, list[Aspect]]:
-    """`general` are the starter's subjects."""
+    """`general` are the starter's subjects. A known aspect that labels name is kept, however rare."""
     lda, lineage, edits = Lda.of(corpus, options), Lineage(heritage), options.edits
     quotes, encoder, bounds = Quotes.of_opinions(reading.found), load_encoder(corpus.lang), corpus.parse.review_bounds
     names = own_names(reading, encoder.encode(reading.syntax, bounds, quotes, np.zeros(0, np.uint32)).overall)
@@ -52,7 +58,9 @@ def discover_aspects(
         declared, known = claim(declared, [each._replace(aspect=lineage.aspects[each.aspect.id]) for each in known])
         before = [subject.aspect for subject in subjects_of(heritage.previous) if not heritage.previous.provisional]
         found = _borne_out(declared, known, vectors, {aspect.id for aspect in before if not aspect.dormant})
-        subjects = [*declared, *found]
+        named = {aspect.id for name in labelled for aspect in referred_to(list(lineage.aspects.values()), name)}
+        named -= {each.aspect.id for each in found}
+        subjects = [*declared, *found, *(each for each in known if each.aspect.id in named)]
         anchors = np.where(reading.found.mentions.implicit, -1, reading.found.mentions.anchors)[specific]
         for name, prototypes in propose_aspects(lda, corpus, anchors, vectors, names, subjects):
             subjects = _with(subjects, Subject(lineage.named(name), prototypes))

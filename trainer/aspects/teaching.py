@@ -17,7 +17,7 @@ from models.judgement import judge_found
 from models.keys import KeyIndex, Table
 from models.sentiment.reading import Reading
 from models.snapshot import Snapshot
-from models.tagging import OTHER, Heard, Taught, word_features
+from models.tagging import DECLARED_WORD, OTHER, Heard, Taught, word_features
 from trainer.corpus import Corpus
 from trainer.labels import aspect_finder, covered_opinions, is_of_whole_review
 from trainer.matrices import common_keys, design_matrix
@@ -51,7 +51,9 @@ def teach_tagger(snapshot: Snapshot, labels: Corpus) -> Snapshot:
     trust, declared_word, fitted = _fit(features.astype(np.float32), heard, claims)
     fitted[WIDTH, OTHER] -= _AGAINST_NONE
     by_word = Table.of(common, _WORD_SCALE * fitted[WIDTH + 1 :])
-    taught = Taught(_MEANING_SCALE * fitted[:WIDTH], by_word, fitted[WIDTH], trust, declared_word)
+    # Labels overrule only the words of aspects that they speak of.
+    by_column = np.where(np.isin(np.arange(fitted.shape[1]), claims.columns), declared_word, DECLARED_WORD)
+    taught = Taught(_MEANING_SCALE * fitted[:WIDTH], by_word, fitted[WIDTH], trust, by_column.astype(np.float32))
     return replace(snapshot, by_meaning=replace(tagger, taught=taught))
 
 

@@ -39,13 +39,15 @@ def by_aspect(crowd: Crowd, said: Said, *, least: int) -> list[Crowd]:
     return [Crowd(reach * unit(said.vectors[own].mean(axis=0))[None], own) for own in parts] if parts[1:] else [crowd]
 
 
-def joined(known: Sequence[Crowd], found: Sequence[Crowd], said: Said, *, few: int) -> list[Crowd]:
+def joined(
+    known: Sequence[Crowd], aspects: Sequence[str | None], found: Sequence[Crowd], said: Said, *, few: int
+) -> list[Crowd]:
     """The known ones, and then the new ones, the largest first. One that repeats another becomes a point of it."""
 
     def described(crowd: Crowd) -> tuple[str | None, list[int]]:
         return said.aspect_of(crowd.members), _key_words(crowd, said)[0][:1].tolist()
 
-    crowds, descriptions = list(known), list(map(described, known))
+    crowds, descriptions = list(known), [(own, described(crowd)[1]) for crowd, own in zip(known, aspects, strict=True)]
     for crowd in sorted(found, key=lambda crowd: -len(crowd.members)):
         (aspect, word), point = described(crowd), crowd.centroids[0]
         usual = _SAME_IF_FEW if len(crowd.members) < few else _SAME

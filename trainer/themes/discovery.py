@@ -66,14 +66,16 @@ def _revisit(themes: ThemeMap, side: Side, said: Said, *, settle: bool) -> None:
             centroids, found = centroids[:0], False
         elif settle and found and not theme.declaration:
             nearest = np.equal.outer(np.arange(len(centroids)), nearest_within(said.vectors[own], centroids))
-            centroids = reach_among(len(said.on(side))) * unit(centroids + nearest @ said.vectors[own] / _FEW)
+            lengths = np.linalg.norm(centroids, axis=1, keepdims=True)
+            lengths = np.where(lengths > 1.01 * reach_among(0), lengths, reach_among(len(said.on(side))))
+            centroids = lengths * unit(centroids + nearest @ said.vectors[own] / _FEW)
         themes.located[place] = Located(
             replace(theme, aspect=aspect, dormant=not (found or theme.declaration)), centroids
         )
 
 
 def _aspect_now(theme: Theme, centroids: Floats, members: Ints, said: Said) -> str | None:
-    if theme.declaration and theme.aspect:
+    if theme.declaration and theme.aspect in said.aspects:
         return theme.aspect
     if len(members):
         return said.aspect_of(members, theme.aspect)
@@ -94,11 +96,11 @@ def _add_new(themes: ThemeMap, side: Side, said: Said, pipeline: str | None, *, 
             found += by_aspect(crowd, said, least=_FEW * least)
         else:
             themes.blanks[side] = np.vstack([themes.blanks[side], centroid])[:_MOST_BLANKS]
-    crowds = joined(
-        [Crowd(themes.located[at].centroids, own) for at, own in before.items()], found, said, few=_FEW * least
-    )
+    earlier = [Crowd(themes.located[place].centroids, own) for place, own in before.items()]
+    crowds = joined(earlier, [themes.located[place].theme.aspect for place in before], found, said, few=_FEW * least)
     for place, crowd in zip(before, crowds, strict=False):
-        themes.located[place] = Located(themes.located[place].theme, crowd.centroids)
+        theme, has_grown = themes.located[place].theme, len(crowd.members) > len(before[place])
+        themes.located[place] = Located(replace(theme, dormant=theme.dormant and not has_grown), crowd.centroids)
 
     fresh = crowds[len(before) :]
     taken = {name_key(plain_name(each.theme)) for each in themes.located if each.theme.polarity == side}

@@ -22,7 +22,7 @@ from trainer.options import TrainOptions
 
 log = logging.getLogger(__name__)
 
-_REACH = 1.03  # longer points reach further, and win over a discovered theme that says the same
+_REACH = 1.03  # longer points reach further
 _NOWHERE = np.zeros((0, WIDTH), np.float32)
 
 
@@ -116,6 +116,7 @@ class ThemeMap:
             centroids=np.vstack(points).astype(np.float16),
             theme_of_centroid=np.concatenate(owners),
             polarities=np.repeat([POLARITIES.index(side) for side in self.blanks], list(map(len, owners))),
+            declared=np.array([bool(theme.declaration) for theme in listed], bool),
             aspects=np.array([places.get(theme.aspect or "", OTHER) for theme in listed], np.int32),
             words=words,
         )

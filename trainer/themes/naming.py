@@ -27,6 +27,7 @@ _FOR_CLARITY = 0.25
 _LEAST_FIT, _FULL_FIT, _LEAST_CLARITY, _FULL_CLARITY = 0.7, 0.93, 0.5, 0.85
 _USUAL_WORD = 0.35
 _WORD = re.compile(r"[^\W\d_]+")
+_ADDRESS = re.compile(r"(?<!\S)\S*?(@|://|www\.)\S*")
 _PLAIN = re.compile(r"[^\W\d_]+([ '’-][^\W\d_]+)*")
 _ASIDES = (Pos.PRON, Pos.INTJ, Pos.NUM, Pos.SCONJ, Pos.CCONJ)
 _DANGLING = (Pos.ADP, Pos.DET, Pos.CCONJ, Pos.SCONJ, Pos.AUX)
@@ -67,7 +68,7 @@ def _clarities(phrases: Corpus, side: Side, snapshot: Snapshot) -> dict[str, flo
 
 def _common_words(corpus: Corpus) -> set[str]:
     """Those that several reviewers wrote in lower case. So no name holds a person, a place, a number or an address."""
-    writers = Counter(word for review in corpus.reviews for word in set(_WORD.findall(review.text)))
+    writers = Counter(word for review in corpus.reviews for word in set(_WORD.findall(_ADDRESS.sub("", review.text))))
     return {word for word, count in writers.items() if count >= _LEAST_WRITERS and word.islower()}
 
 
@@ -85,6 +86,8 @@ def _candidates(corpus: Corpus, quotes: Quotes, common: set[str]) -> dict[str, f
     firsts = firsts + (is_filler & syntax.nameable[stops - 1])
     uses, spans = Counter[str](), dict[str, slice]()
     for text, first, stop in zip(corpus.texts(firsts, stops), firsts.tolist(), stops.tolist(), strict=True):
+        if not text.islower() and Pos.PROPN in syntax.pos[first:stop]:
+            continue
         phrase = text.lower().replace("’", "'")
         if len(phrase) <= _LONGEST_IN_LETTERS and _PLAIN.fullmatch(phrase) and common.issuperset(_WORD.findall(phrase)):
             uses[phrase] += 1

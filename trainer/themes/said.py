@@ -41,12 +41,16 @@ class Said(NamedTuple):
     def vectors(self) -> Floats:
         return self.heard.meanings.vectors
 
+    @property
+    def aspects(self) -> list[str]:
+        return [aspect.id for aspect in self.snapshot.info.aspects[: len(self.tagger.thresholds)]]
+
     def on(self, side: Side) -> Ints:
         return np.flatnonzero(self.sides == POLARITIES.index(side)).astype(np.int32)
 
     def aspect_of(self, opinions: Ints, present: str | None = None) -> str | None:
         """That of most of them. The present one stays unless it is clearly beaten."""
-        ids = [*(aspect.id for aspect in self.snapshot.info.aspects[: self.shares.shape[1] - 1]), None]
+        ids = [*self.aspects, None]
         favour = [_INCUMBENCY if id_ and id_ == present else 1 for id_ in ids]
         return ids[int(np.argmax(self.shares[opinions].sum(axis=0) * favour))]
 
