@@ -35,7 +35,12 @@ def for_svm(labels: Corpus) -> Corpus:
 
 
 def categories_of(labels: Corpus | None) -> set[str]:
-    return {each.category for review in (labels.reviews if labels else ()) for each in review.opinions if each.category}
+    return {
+        each.category
+        for review in (for_tagger(labels).reviews if labels else ())
+        for each in review.opinions
+        if each.category
+    }
 
 
 def for_tagger(labels: Corpus) -> Corpus:
