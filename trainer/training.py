@@ -120,7 +120,10 @@ def with_polarity(
 
 
 def _as_successor(info: ModelInfo, previous: ModelInfo, options: TrainOptions) -> ModelInfo:
-    known, found = {aspect.id for aspect in previous.aspects}, [each for each in info.aspects if not each.dormant]
+    known, found = (
+        {aspect.id for aspect in previous.aspects if not aspect.dormant},
+        [each for each in info.aspects if not each.dormant],
+    )
     changes = AspectChanges(
         kept=[aspect.id for aspect in found if aspect.id in known and not aspect.merged_into],
         added=[aspect.id for aspect in found if aspect.id not in known],
