@@ -14,5 +14,8 @@ def remembered_port(note: Path) -> int:
         probe = socket.create_server((LOOPBACK, 0))
     with probe:
         port: int = probe.getsockname()[1]
+        # A closed connection lingers for a minute. Until then the system gives its port to nobody who asks for any.
+        with socket.create_connection((LOOPBACK, port)):
+            probe.accept()[0].close()
     note.write_text(str(port))
     return port
