@@ -20,6 +20,7 @@ from trainer.options import TrainOptions
 from trainer.training import train
 
 russian = pytest.mark.skipif(not os.environ.get("RUSSIAN"), reason="set RUSSIAN=1 to fetch its 640 MB pipeline")
+western = pytest.mark.skipif(not os.environ.get("WESTERN"), reason="set WESTERN=1 to fetch six pipelines of 60 MB")
 
 
 @cache

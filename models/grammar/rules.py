@@ -18,8 +18,9 @@ _EMPHASIS_REACH = 7
 def read_syntax(parse: Parse, lang: str) -> Syntax:
     words, lemmas, labels = (np.ascontiguousarray(parse.tokens[field]) for field in ("word", "lemma", "label"))
     label_index, label_roles, lemma_index, lemma_kinds = _tables(lang)
-    roles, kinds = label_roles[label_index.find(labels)], lemma_kinds[lemma_index.find(lemmas)]
     pos, heads = parse.tokens["pos"].astype(np.int32), parse.heads
+    roles, kinds = label_roles[label_index.find(labels), pos], lemma_kinds[lemma_index.find(lemmas)]
+    heads = np.where((roles == Role.CONJUNCT) & (roles[heads] == Role.COORDINATOR), heads[heads], heads)
     # A hyphen with a space before it is a dash.
     spaced = parse.tokens["start"] > np.roll(parse.tokens["end"], 1)
     kinds[(lemmas == key_of("-")) & spaced] |= Kind.PAUSES
@@ -70,9 +71,12 @@ def _tables(lang: str) -> tuple[KeyIndex, Ints, KeyIndex, Ints]:
     for kind in Kind:
         for lemma in getattr(language, kind.name.lower()):
             kinds[lemma] = kinds.get(lemma, 0) | kind
+    labels = list(dict.fromkeys(label.partition("/")[0] for label in language.roles))
+    role_of = language.roles.get
+    roles = [[role_of(f"{label}/{pos.name}", role_of(label, Role.OTHER)) for pos in Pos] for label in labels]
     return (
-        KeyIndex(keys_of(language.roles)),
-        np.array([*language.roles.values(), Role.OTHER], np.int32),
+        KeyIndex(keys_of(labels)),
+        np.array([*roles, [Role.OTHER] * len(Pos)], np.int32),
         KeyIndex(keys_of(kinds)),
         np.array([*kinds.values(), 0], np.int32),
     )

@@ -25,6 +25,7 @@ class Role(IntEnum):
     SUBORDINATOR = 14
     APPOSITION = 15
     DETERMINER = 16
+    COORDINATOR = 17  # where "and" heads the word after it
 
 
 class Language(Struct, frozen=True, kw_only=True):
@@ -34,13 +35,17 @@ class Language(Struct, frozen=True, kw_only=True):
     pipeline: str
     pipeline_version: str
     lemmatizer: str | None = None  # a spaCy lemmatizer mode that replaces the pipeline's own
-    alphabet: str  # a regular expression for one lower-case letter
+    no_lemma: str = ""  # what the lemmatizer answers where it has none
+    adjective_tags: frozenset[str] = frozenset()  # tags of adjectives that the pipeline calls something else
+    alphabet: str  # a regular expression's class of the lower-case letters
+    capitalises_nouns: bool = False
+    opening_marks: str = ""  # stand before a sentence's first letter
     spelling: dict[str, str] = {}  # letters that writers use interchangeably
-    roles: dict[str, Role]
+    roles: dict[str, Role]  # by the parser's label; "nk/ADJ" is the label on that part of speech alone
     negators: frozenset[str]
-    negation_reach: int  # in tokens
+    negation_reach: int = 6  # in tokens
     not_negated_before: frozenset[str]  # not *only*
-    negation_carriers: frozenset[str]  # don't *think* it was good
+    negation_carriers: frozenset[str] = frozenset()  # don't *think* it was good
     abilities: frozenset[str] = frozenset()  # *can*'t recommend it enough
     degrees: frozenset[str] = frozenset()  # can't recommend it *enough*
     negative_prefixes: tuple[str, ...]
@@ -48,16 +53,16 @@ class Language(Struct, frozen=True, kw_only=True):
     hypotheticals: frozenset[str]
     contrasts: frozenset[str]
     additives: frozenset[str]
-    lukewarm: frozenset[str]  # judge a thing to be neither good nor bad
-    speakers: frozenset[str]  # pronouns for the writer and the reader
-    anaphors: frozenset[str]  # pronouns that stand for a thing named earlier
+    lukewarm: frozenset[str] = frozenset()  # judge a thing to be neither good nor bad
+    speakers: frozenset[str] = frozenset()  # pronouns for the writer and the reader
+    anaphors: frozenset[str] = frozenset()  # pronouns that stand for a thing named earlier
     relatives: frozenset[str]
     vague_nouns: frozenset[str]  # never targets
-    containers: frozenset[str]  # a *piece* of cake is about the cake
+    containers: frozenset[str] = frozenset()  # a *piece* of cake is about the cake
     plain_adjectives: frozenset[str]  # count or point, and judge nothing
     set_phrases: tuple[tuple[str, ...], ...] = ()  # two lemmas that make a name: a "hard drive" is no complaint
     stop_words: frozenset[str]  # say nothing about a sentence's subject
-    pauses: frozenset[str] = frozenset([*",.;:!?()—–…", "--", "..", "...", "...."])
+    pauses: frozenset[str] = frozenset([*",.;:!?¡¿()—–…", "--", "..", "...", "...."])
 
 
 def words(listing: str) -> frozenset[str]:
@@ -70,3 +75,23 @@ def phrases(listing: str) -> tuple[tuple[str, ...], ...]:
 
 def roles(**labels: str) -> dict[str, Role]:
     return {label: Role[role.upper()] for role, listing in labels.items() for label in listing.split()}
+
+
+# The labels of Universal Dependencies, with the subtypes that the pipelines of Western Europe use.
+UNIVERSAL_ROLES = roles(
+    subject="nsubj nsubj:pass",
+    object="obj",
+    attribute="amod",
+    predicate="xcomp/ADJ",
+    complement="xcomp csubj",
+    conjunct="conj",
+    compound="compound flat flat:name flat:foreign",
+    adverb="advmod",
+    oblique="obl obl:agent obl:arg obl:mod nmod iobj",
+    relative="acl acl:relcl",
+    clause="advcl ccomp parataxis",
+    auxiliary="cop aux aux:pass aux:tense",
+    subordinator="mark",
+    apposition="appos",
+    determiner="det det:poss det:predet nmod:poss nummod",
+)

@@ -27,7 +27,7 @@ class Parser:
         self._forget()
 
     def _forget(self) -> None:
-        self._tokenizer = Tokenizer(self._pipeline.tokenizer)
+        self._tokenizer = Tokenizer(self._language, self._pipeline.tokenizer)
         self._words = Words(self._language)
         self._trees.forget()
 

@@ -1,6 +1,8 @@
 """Finds, or fetches from conda-forge, the spaCy pipeline of a language."""
 
 import asyncio
+import hashlib
+import json
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
@@ -10,6 +12,7 @@ from typing import Any
 import numpy as np
 import spacy
 from spacy.language import Language as Pipeline
+from spacy.strings import get_string_id
 
 from models.cache import FetchError, cached_folder
 from models.languages import Language
@@ -48,11 +51,27 @@ def load_pipeline(language: Language, name_or_path: str | None = None, *, lean: 
 
 def _add_essentials(pipeline: Any) -> None:
     """Of the strings, the labels. The vectors are mapped, so that processes share them and read only what they use."""
-    for label in chain.from_iterable(pipeline.pipe_labels.values()):
-        pipeline.vocab.strings.add(label)
+    for label in chain(*pipeline.pipe_labels.values(), _edit_strings(pipeline)):
+        if isinstance(label, str):  # a trained lemmatizer's are numbers
+            pipeline.vocab.strings.add(label)
     folder = pipeline.path / "vocab"
     pipeline.vocab.vectors.from_disk(folder, exclude=_BULK)
     pipeline.vocab.vectors.data = np.load(folder / "vectors", mmap_mode="r")
+
+
+def _edit_strings(pipeline: Any) -> list[str]:
+    """The endings that a trained lemmatizer swaps. It holds only their hashes, so they are picked out once and kept."""
+    trees = getattr(dict(pipeline.pipeline).get("lemmatizer"), "trees", None)
+    if trees is None:
+        return []
+
+    def pick(folder: Path) -> None:
+        wanted = {trees[at].get(side) for at in range(len(trees)) for side in ("orig", "subst")}
+        strings = json.loads((pipeline.path / "vocab" / "strings.json").read_bytes())
+        (folder / "strings.json").write_text(json.dumps([each for each in strings if get_string_id(each) in wanted]))
+
+    folder = cached_folder(f"edits-{hashlib.sha256(trees.to_bytes()).hexdigest()[:16]}", pick, doing="Building")
+    return list(json.loads((folder / "strings.json").read_bytes()))
 
 
 def fetch_pipeline(language: Language) -> Path:

@@ -11,6 +11,7 @@ from spacy.tokenizer import Tokenizer as SpacyTokenizer
 from spacy.vocab import Vocab
 
 from models.arrays import Ints, bounds_of, owners_of
+from models.languages import Language
 
 _BLANK, _BREAK = -1, -2
 # spaCy's patterns take quadratic time on a long run without spaces, and its parser on a long paragraph.
@@ -20,14 +21,8 @@ _LONGEST_PARAGRAPH = 1_000
 _LAYOUT = re.compile(r"</?(?:br|p|div|li|ul|ol|b|i|u|em|strong|span|a)(?:\s[^<>]{0,200})?/?>|&nbsp;", re.IGNORECASE)
 _LINE_TAG = re.compile(r"</?(?:br|p|div|li)", re.IGNORECASE)
 _ODD_SPACE = re.compile(r"[^\S \n]|[\x00-\x08\x0e-\x1f\u200b\ufeff]")
-_WRAPPED_LINE = re.compile(r"\n(?:(?<=[\w,]\n)|(?<=[\w,] \n))(?= ?[a-zа-яё])")
 _CHARACTER = re.compile(r"&#?\w{1,8};|.", re.DOTALL)
 _MISSING_SPACE = re.compile(r"(?<=[^\W\d]{2}[.!?;:)])(?=[^\W\d]{2})(?!com\b|net\b|org\b|ru\b)|(?<=[^\W\d]{2})(?=\(\w)")
-# A sentence in which every word but the smallest has a capital, and no word a second one: "Best Laptop for the Money".
-_CAPITALISED, _SMALL = "[A-ZА-ЯЁ][a-zа-яё'’]*", "[a-zа-яё&]{1,3}"
-_HEADLINE = re.compile(
-    rf"[.!?\n] ++({_CAPITALISED}(?:(?:[ ,-]++{_SMALL}){{0,2}}[ ,-]++{_CAPITALISED}){{0,12}})(?= *+[.!?\n:](?!\w\.))"
-)
 _TWO_LETTERS = re.compile(r"[^\W\d]['’]?[^\W\d]")  # which "U.S." lacks
 _PLAIN_QUOTES = str.maketrans("’‘`´“”", "''''\"\"")
 
@@ -51,10 +46,15 @@ class Tokens(NamedTuple):
 class Tokenizer(dict[str, bytes]):
     """Remembers how spaCy split each run of characters between spaces, as (form, length, advance) triples."""
 
-    def __init__(self, original: SpacyTokenizer) -> None:
+    def __init__(self, language: Language, original: SpacyTokenizer) -> None:
         super().__init__({"": array("i", [_BLANK, 0, 1]).tobytes(), "\n": array("i", [_BREAK, 0, 0]).tobytes()})
         self.forms: list[Form] = []
         self._form_ids: dict[Form, int] = {}
+        letters = "a-z" + language.alphabet.strip("[]")  # brands are in Latin letters in any language
+        self._wrapped_line = re.compile(rf"\n(?:(?<=[\w,]\n)|(?<=[\w,] \n))(?= ?[{letters}])")
+        # Where nouns have capitals, "Gutes Essen" is no headline, and "gutes essen" would end in a verb.
+        self._headline = None if language.capitalises_nouns else _headline(letters, language.opening_marks)
+        self._opening = re.compile(f"(?<=.)(?=[{language.opening_marks}])") if language.opening_marks else None
         self._special_cases = original.rules
         # A copy with a bare vocabulary, which computes nothing about new words.
         self._split = SpacyTokenizer(Vocab()).from_bytes(original.to_bytes(exclude=["vocab"]))
@@ -79,7 +79,16 @@ class Tokenizer(dict[str, bytes]):
 
     def _chunks(self, text: str) -> list[str]:
         """Each review ends with a paragraph break."""
-        return _HEADLINE.sub(self._lowered, f"\n {_blanked(text)} \n")[2:].split(" ")
+        text = f"\n {self._blanked(text)} \n"
+        return (self._headline.sub(self._lowered, text) if self._headline else text)[2:].split(" ")
+
+    def _blanked(self, text: str) -> str:
+        """Markup and odd spaces become blanks of the same length."""
+        if "<" in text or "&" in text:
+            text = _LAYOUT.sub(lambda tag: (" \n " if _LINE_TAG.match(tag[0]) else "").ljust(len(tag[0])), text)
+        if not text.isprintable():
+            text = self._wrapped_line.sub(" ", _ODD_SPACE.sub(" ", text)).replace("\n", " \n ")
+        return text
 
     def _lowered(self, headline: re.Match[str]) -> str:
         """The tagger takes a headline for a name. "Dr." only looks like one."""
@@ -114,7 +123,7 @@ class Tokenizer(dict[str, bytes]):
         return packed
 
     def _words(self, chunk: str) -> Iterator[tuple[str, str]]:
-        for piece in _pieces(chunk):
+        for piece in self._pieces(chunk):
             if piece.isalpha() and piece not in self._special_cases:
                 yield piece, ""
             elif self._is_word_and_mark(piece):
@@ -122,6 +131,12 @@ class Tokenizer(dict[str, bytes]):
                 yield piece[-1], ""
             else:
                 yield from ((token.text, token.norm_) for token in self._split(piece))
+
+    def _pieces(self, chunk: str) -> list[str]:
+        pieces = [chunk] if "/" in chunk or chunk[:-1].isalpha() else _MISSING_SPACE.split(chunk)
+        if self._opening and not chunk.isalpha():
+            pieces = [part for piece in pieces for part in self._opening.split(piece)]
+        return [piece[at : at + _LONGEST_CHUNK] for piece in pieces for at in range(0, len(piece), _LONGEST_CHUNK)]
 
     def _is_word_and_mark(self, piece: str) -> bool:
         """Half of all new chunks are like "good,". Asking spaCy for the suffix alone saves making a Doc."""
@@ -135,13 +150,12 @@ class Tokenizer(dict[str, bytes]):
         )
 
 
-def _blanked(text: str) -> str:
-    """Markup and odd spaces become blanks of the same length."""
-    if "<" in text or "&" in text:
-        text = _LAYOUT.sub(lambda tag: (" \n " if _LINE_TAG.match(tag[0]) else "").ljust(len(tag[0])), text)
-    if not text.isprintable():
-        text = _WRAPPED_LINE.sub(" ", _ODD_SPACE.sub(" ", text)).replace("\n", " \n ")
-    return text
+def _headline(letters: str, opening_marks: str) -> re.Pattern[str]:
+    """A sentence with a capital on every word but the smallest, and none inside a word: "Best Laptop for the Money"."""
+    capitalised, small = f"[{letters.upper()}][{letters}'’]*", f"[{letters}&]{{1,3}}"
+    opening = f"[{opening_marks}]*+" if opening_marks else ""
+    words = f"{capitalised}(?:(?:[ ,-]++{small}){{0,2}}[ ,-]++{capitalised}){{0,12}}"
+    return re.compile(rf"[.!?\n] ++{opening}({words})(?= *+[.!?\n:](?!\w\.))")
 
 
 def _plain(chunk: str) -> tuple[str, Sequence[int]]:
@@ -155,8 +169,3 @@ def _plain(chunk: str) -> tuple[str, Sequence[int]]:
     if chunk.isupper() and _TWO_LETTERS.search(chunk) and len(chunk.lower()) == len(chunk):
         chunk = chunk.lower()
     return chunk if chunk.isalpha() else chunk.translate(_PLAIN_QUOTES), origins
-
-
-def _pieces(chunk: str) -> list[str]:
-    pieces = [chunk] if "/" in chunk or chunk[:-1].isalpha() else _MISSING_SPACE.split(chunk)
-    return [piece[at : at + _LONGEST_CHUNK] for piece in pieces for at in range(0, len(piece), _LONGEST_CHUNK)]

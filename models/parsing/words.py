@@ -37,6 +37,7 @@ def with_room(rows: NDArray[np.generic], needed: int) -> NDArray[np.generic]:
 class Words:
     def __init__(self, language: Language) -> None:
         self._spelling = str.maketrans(language.spelling)
+        self._no_lemma, self._adjective_tags = language.no_lemma, language.adjective_tags
         self._size = 0
         self._tokens: NDArray[np.generic] = np.zeros(0, TOKEN)
         self._lemmas: NDArray[np.generic] = np.zeros(0, object)
@@ -48,8 +49,10 @@ class Words:
             text, lemma = token.text, token.lemma_
             word = self._spelled(text)
             # A few of spaCy's lemmas are two words, and stored parses separate lemmas by spaces.
-            lemma = word if lemma in (word, text, "") else "-".join(self._spelled(lemma).split())
+            lemma = word if lemma in (word, text, "", self._no_lemma) else "-".join(self._spelled(lemma).split())
             pos = _PARTS_OF_SPEECH.get(token.pos_, Pos.OTHER)
+            if self._adjective_tags and token.tag_ in self._adjective_tags:
+                pos = Pos.ADJ
             if pos in _CONTENT and not word.isalnum() and not any(map(str.isalnum, word)):
                 pos = Pos.SYM  # taggers know no emoji
             records.append((0, 0, 0, key_of(word), key_of(lemma), 0, pos, False))

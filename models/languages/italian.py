@@ -1,0 +1,32 @@
+from models.languages.table import UNIVERSAL_ROLES, Language, words
+
+ITALIAN = Language(
+    code="it",
+    pipeline="it_core_news_md",
+    pipeline_version="3.8.0",
+    alphabet="[a-zàèéìíòóùú]",
+    roles=UNIVERSAL_ROLES,
+    negators=words("non no né mai niente nulla nessuno nessun senza neanche nemmeno neppure poco"),
+    not_negated_before=words("solo soltanto dubbio"),
+    negative_prefixes=("in", "im", "ir", "dis", "s", "mal"),
+    false_opposites=words(
+        """incredibile indimenticabile imbattibile insuperabile incomparabile indifferente impeccabile intenso
+        informale spesso scarso sporco stretto strano"""
+    ),
+    hypotheticals=words("se dovere sperare aspettare"),
+    contrasts=words("ma però tuttavia sebbene nonostante tranne invece"),
+    additives=words("e ed perché quindi"),
+    relatives=words("che cui quale"),
+    vague_nouns=words(
+        """cosa volta tempo giorno sera settimana mese anno minuto ora momento tipo parte caso modo amico moglie
+        marito figlio famiglia gente persona stella grazie problema recensione esperienza"""
+    ),
+    plain_adjectives=words(
+        """altro stesso proprio primo secondo terzo ultimo prossimo successivo precedente unico solo vario diverso
+        tale"""
+    ),
+    stop_words=words(
+        """essere avere fare andare venire potere dovere dire dare vedere sapere volere mettere stare molto più meno
+        tanto anche ancora già sempre davvero qui così solo altro stesso"""
+    ),
+)
