@@ -38,7 +38,7 @@ def test_small_file_is_answered_by_the_starter_with_a_line_for_each_valid_row(sh
     assert (event["provisional"], event["meta"]) == (True, {"table": 7})
     assert deletion == rows[2]
     assert french["status"] == "unsupported_language"
-    assert "unsupported_language: 2 (fr 1, ru 1). To analyse those in ru too, give --languages ru" in result.stderr
+    assert "unsupported_language: 2 (fr 1, ru 1). To analyse those in fr,ru too" in result.stderr
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "spacy" in imported
     assert not imported & {"pyarrow", "python_calamine", "xlsxwriter", "trainer.training"}
