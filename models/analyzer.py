@@ -15,10 +15,11 @@ from models.judgement import answer_found, find_opinions, judge_targets, tag_sen
 from models.languages.detection import language_of
 from models.parsed import parsed_review
 from models.parsing.parse import Parse
-from models.parsing.parser import Parser, load_parser
+from models.parsing.parser import load_parser
 from models.reader.reader import load_reader
 from models.review import Review
 from models.sentiment.reading import Reading
+from models.sharing import in_language
 from models.snapshot import Snapshot
 from models.subjects import score_sentences
 
@@ -37,30 +38,31 @@ class Analysis(Struct, frozen=True):
 
 
 class Analyzer:
-    """A language is switched on by giving a snapshot for it. Not thread-safe."""
+    """Reads the model's main language and `languages`. Not thread-safe."""
 
     def __init__(
-        self, snapshots: Iterable[Snapshot], *, default_lang: str = "en", pipelines: Mapping[str, str] | None = None
+        self,
+        model: Snapshot,
+        languages: Iterable[str] = (),
+        *,
+        default_lang: str | None = None,
+        pipelines: Mapping[str, str] | None = None,
     ) -> None:
-        self._default_lang = default_lang
-        self._pipelines = pipelines or {}
-        self._snapshots: dict[str, Snapshot] = {}
-        self._parsers: dict[str, Parser] = {}
-        for snapshot in snapshots:
-            self.swap(snapshot)
+        self._default_lang = default_lang or model.lang
+        self._parsers = {
+            lang: load_parser(lang, (pipelines or {}).get(lang)) for lang in dict.fromkeys((model.lang, *languages))
+        }
+        self.swap(model)
 
-    @property
-    def versions(self) -> dict[str, str]:
-        return {lang: snapshot.version for lang, snapshot in self._snapshots.items()}
-
-    def swap(self, snapshot: Snapshot) -> None:
-        if snapshot.lang not in self._parsers:
-            self._parsers[snapshot.lang] = load_parser(snapshot.lang, self._pipelines.get(snapshot.lang))
-        if snapshot.sentiment.reader:
-            load_reader(snapshot.lang)  # now, so that the first review does not wait for it
-        if snapshot.by_meaning:
-            load_encoder(snapshot.lang)
-        self._snapshots[snapshot.lang] = snapshot
+    def swap(self, model: Snapshot) -> None:
+        """For all languages at once. If it raises, the old model goes on serving."""
+        snapshots = {lang: in_language(model, lang) for lang in self._parsers}
+        for lang, snapshot in snapshots.items():
+            if snapshot.sentiment.reader:
+                load_reader(lang)  # now, so that the first review does not wait for it
+            if snapshot.by_meaning:
+                load_encoder(lang)
+        self.model, self._snapshots = model, snapshots
 
     def analyze(self, reviews: Sequence[Review], *, learn: bool = False) -> list[Analysis]:
         """One analysis a review, in order. With `learn`, each also carries what the trainer needs."""
@@ -72,10 +74,9 @@ class Analyzer:
         return [next(analyses[lang]) for lang in langs]
 
     def study(self, reviews: Sequence[Review], lang: str) -> list[TrainingInput]:
-        """What the trainer needs of the reviews in one language, without the cost of judging them."""
-        chosen = [review for review in reviews if language_of(review, self._default_lang) == lang]
-        parse = self._parsers[lang].parse([review.text for review in chosen])
-        return _training_inputs(chosen, parse, read_syntax(parse, lang))
+        """What the trainer needs of reviews that are in `lang`, without the cost of judging them."""
+        parse = self._parsers[lang].parse([review.text for review in reviews])
+        return _training_inputs(reviews, parse, read_syntax(parse, lang))
 
     def _analyze(self, lang: str, reviews: Sequence[Review], learn: bool) -> list[Analysis]:
         if (snapshot := self._snapshots.get(lang)) is None:
@@ -86,8 +87,11 @@ class Analyzer:
         syntax = read_syntax(parse, lang)
         findings = load_reader(lang).find(texts, parse) if snapshot.sentiment.reader else None
         reading = Reading(parse, syntax, snapshot.sentiment, findings)
-        judged, tags = answer_found(reading, snapshot)
-        sentences = tag_sentences(reading, snapshot, score_sentences(reading, snapshot, tags, judged.kept))
+        tagger = snapshot.by_meaning
+        of_opinions, of_sentences = tagger.hear_opinions_and_sentences(reading, lang) if tagger else (None, None)
+        judged, tags = answer_found(reading, snapshot, of_opinions)
+        scores = score_sentences(reading, snapshot, tags, judged.kept, of_sentences)
+        sentences = tag_sentences(reading, snapshot, scores)
         opinions = find_opinions(reading, snapshot, judged, tags, texts)
         targets = judge_targets(reading, snapshot, [review.targets or [] for review in reviews])
         events = [

@@ -119,11 +119,12 @@ class AspectChanges(Struct, frozen=True, kw_only=True):
 
 class ModelInfo(Struct, frozen=True, kw_only=True):
     version: str
-    lang: str
+    lang: str  # the main one, after which the lineage is named
     method: str
     provisional: bool
     previous: str | None = None
     reviews: int = 0  # that it was trained on
+    languages: dict[str, int] = {}  # those reviews, by language
     labels: int = 0
     ratings: int = 0  # that taught it
     ratings_set_aside: int = 0  # because they contradict their reviews' text
@@ -133,6 +134,9 @@ class ModelInfo(Struct, frozen=True, kw_only=True):
     changes: AspectChanges = AspectChanges()
     # Every id that is no longer answered with: the one that it is merged into, or null if an ancestor retired it.
     id_map: dict[str, str | None] = {}
+    # By the language of another lineage: the aspect or theme here that means the same as each of its ids.
+    adopted: dict[str, dict[str, str]] = {}
+    adopted_models: list[str] = []  # the versions in those lineages whose edits have been carried over
 
     @property
     def active(self) -> list[Aspect]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from models.arrays import Flags, weighted_sums
 from models.encoder import Quotes
@@ -16,6 +17,10 @@ class DeclaredWords(Struct, frozen=True):
     forms: Table  # the key of a word or a lemma, part: one where it is a form of that part
     parts: np.ndarray  # part, phrase
     owners: np.ndarray  # phrase, aspect or theme
+
+    def widened(self, owners: int) -> "DeclaredWords":
+        """For a list that has grown by entries with no words."""
+        return replace(self, owners=np.pad(self.owners, [(0, 0), (0, owners - self.owners.shape[1])]))
 
     def used_in(self, syntax: Syntax, quotes: Quotes) -> Flags:
         """Quote, aspect or theme."""

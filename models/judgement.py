@@ -17,7 +17,7 @@ from models.sentiment.valence import Voice
 from models.sentiment.verdicts import LEAST_CONFIDENCE, Verdict, span_sums
 from models.snapshot import Snapshot
 from models.subjects import Tags, best_aspects, tag_opinions
-from models.tagging import OVERALL_VERDICT
+from models.tagging import OVERALL_VERDICT, Heard
 from models.themes import NO_THEME
 
 _MOST_ASPECTS = 3
@@ -62,16 +62,16 @@ def judge_found(reading: Reading, model: PolarityModel) -> Judged:
     return Judged(polarities, confidences, (polarities != NEUTRAL) | lukewarm)
 
 
-def answer_found(reading: Reading, snapshot: Snapshot) -> tuple[Judged, Tags]:
+def answer_found(reading: Reading, snapshot: Snapshot, heard: Heard | None = None) -> tuple[Judged, Tags]:
     """The model's own answers, overruled by its precedents."""
     judged = judge_found(reading, snapshot.polarity)
     if not snapshot.precedents:
-        return judged, tag_opinions(reading, snapshot, judged.polarities)
+        return judged, tag_opinions(reading, snapshot, judged.polarities, heard)
     of_polarity, of_aspect = snapshot.precedents.rulings(reading)
     judged.polarities[of_polarity.opinions] = of_polarity.answers
     judged.confidences[of_polarity.opinions] = of_polarity.confidences
     judged.kept[of_polarity.opinions] = of_polarity.answers != NOT_AN_OPINION
-    tags = tag_opinions(reading, snapshot, judged.polarities)
+    tags = tag_opinions(reading, snapshot, judged.polarities, heard)
     tags.themes[of_aspect.opinions[tags.aspects[of_aspect.opinions] != of_aspect.answers]] = NO_THEME
     tags.aspects[of_aspect.opinions], tags.sureness[of_aspect.opinions] = of_aspect.answers, of_aspect.confidences
     return judged, tags

@@ -19,6 +19,8 @@ class ParsedReview(Struct, frozen=True, array_like=True, gc=False):
     tokens: bytes  # records of `models.parsing.parse.TOKEN`
     lemmas: str  # separated by spaces, which no token holds
     opinions: list[LabelledOpinion] = []
+    # False if it was stored while each language had its own models, whose ids its categories then are.
+    has_shared_ids: bool = False
 
     def to_bytes(self) -> bytes:
         return _compress(msgspec.msgpack.encode(self))
@@ -34,7 +36,10 @@ def parsed_review(review: Review, parse: Parse, position: int) -> ParsedReview:
     if "opinions" in review.meta:
         with suppress(InvalidReviewError):  # a label's have been checked, and any other review's mean nothing here
             opinions = labelled_opinions(review)
-    return ParsedReview(review.id, review.text, review.rating, review.targets or [], tokens, " ".join(lemmas), opinions)
+    targets = review.targets or []
+    return ParsedReview(
+        review.id, review.text, review.rating, targets, tokens, " ".join(lemmas), opinions, has_shared_ids=True
+    )
 
 
 _compress = zstandard.ZstdCompressor(level=1).compress

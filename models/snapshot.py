@@ -1,4 +1,4 @@
-"""Everything that a trainer has learned about one language, as one immutable, checksummed file.
+"""Everything that a trainer has learned, as one immutable, checksummed file.
 
 The file is a line "aspectstream-snapshot FORMAT SHA256", then a NumPy .npz of arrays and one JSON manifest.
 """
@@ -12,10 +12,13 @@ from typing import Any
 import msgspec
 import numpy as np
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from models.aspects import WordTagger
 from models.catalog import ModelInfo
+from models.declared_words import DeclaredWords
 from models.edited import EditedAspects, EditedThemes
+from models.keys import Table
 from models.precedents import Precedents
 from models.sentiment.polarity import PolarityModel
 from models.sentiment.reading import Sentiment
@@ -23,8 +26,8 @@ from models.tagging import MeaningTagger
 from models.themes import ThemeTagger
 
 # Format 1 has no `Sentiment.reader`, and so finds its opinions by rules. Format 3 keeps merged and dormant aspects.
-# Format 4 can tag by meaning, and has themes.
-FORMAT = 4
+# Format 4 can tag by meaning, and has themes. Format 5 has parts for other languages.
+FORMAT = 5
 _MAGIC = b"aspectstream-snapshot"
 
 
@@ -32,7 +35,24 @@ class SnapshotError(ValueError):
     """The bytes are not a snapshot that this release can serve."""
 
 
+class LanguagePart(Struct, frozen=True, kw_only=True):
+    """All that is keyed by words, for a language beside the main one."""
+
+    # Without these two, its starter's serve.
+    sentiment: Sentiment | None = None
+    polarity: PolarityModel | None = None
+    precedents: Precedents | None = None
+    own_names: np.ndarray
+    topic_words: Table
+    topic_lifts: np.ndarray
+    aspect_words: DeclaredWords
+    theme_words: DeclaredWords | None = None
+    taught_words: Table | None = None
+
+
 class Snapshot(Struct, frozen=True, kw_only=True, dict=True):
+    """Its own fields read the main language. `models.sharing.in_language` gives one that reads another."""
+
     info: ModelInfo
     # One of these two tags its aspects.
     by_meaning: MeaningTagger | None = None
@@ -41,6 +61,7 @@ class Snapshot(Struct, frozen=True, kw_only=True, dict=True):
     sentiment: Sentiment
     polarity: PolarityModel
     precedents: Precedents | None = None
+    parts: dict[str, LanguagePart] = {}
     hidden_gives_way: bool = True  # in formats 1 and 2, an opinion of a hidden aspect goes to its next likeliest
 
     @property
@@ -96,7 +117,8 @@ class Snapshot(Struct, frozen=True, kw_only=True, dict=True):
             case _:
                 raise SnapshotError("This is not an aspectstream snapshot. `aspectstream train` makes one.")
         with np.load(io.BytesIO(body), allow_pickle=False) as arrays:
-            return msgspec.json.decode(arrays["manifest"].tobytes(), type=cls, dec_hook=lambda _, name: arrays[name])
+            read = msgspec.json.decode(arrays["manifest"].tobytes(), type=cls, dec_hook=lambda _, name: arrays[name])
+        return replace(read, info=replace(read.info, languages=read.info.languages or {read.lang: read.info.reviews}))
 
 
 def _checksum(body: bytes) -> bytes:

@@ -10,7 +10,7 @@ from models.encoder import Quotes
 from models.sentiment.mentions import mention_bags
 from models.sentiment.reading import Reading
 from models.snapshot import Snapshot
-from models.tagging import DECLARED_WORD, OTHER, SENTENCE_FLOOR
+from models.tagging import DECLARED_WORD, OTHER, Heard
 from models.themes import NO_THEME
 
 _LEAST_BY_WORDS = 0.25  # the least probability with which a word tagger gives an opinion its best aspect
@@ -27,7 +27,8 @@ class Tags(NamedTuple):
     scores: Floats  # the probability of each of the tagger's aspects
 
 
-def tag_opinions(reading: Reading, snapshot: Snapshot, polarities: Ints) -> Tags:
+def tag_opinions(reading: Reading, snapshot: Snapshot, polarities: Ints, heard: Heard | None = None) -> Tags:
+    """`heard` is of the opinions, if the caller has it already."""
     syntax, themes = reading.syntax, np.full(len(polarities), NO_THEME, np.int32)
     if not (tagger := snapshot.by_meaning):
         assert snapshot.by_words
@@ -35,7 +36,7 @@ def tag_opinions(reading: Reading, snapshot: Snapshot, polarities: Ints) -> Tags
         scores = snapshot.by_words.probabilities(bags)
         return Tags(best_aspects(scores), scores.max(axis=1, initial=0), themes, scores)
 
-    heard = tagger.hear(reading, Quotes.of_opinions(reading.found), snapshot.lang)
+    heard = heard or tagger.hear(reading, Quotes.of_opinions(reading.found), snapshot.lang)
     odds = tagger.decide(reading, heard)
     if snapshot.themes:
         themes, worded = snapshot.themes.nearest(syntax, heard, polarities)
@@ -61,11 +62,11 @@ def best_aspects(scores: Floats) -> Ints:
     return np.where(scores.max(axis=1) > _LEAST_BY_WORDS, scores.argmax(axis=1), OTHER).astype(np.int32)
 
 
-def score_sentences(reading: Reading, snapshot: Snapshot, tags: Tags, kept: Flags) -> Floats:
-    """One reading of a sentence has one winner, so its opinions bring out a second subject."""
+def score_sentences(reading: Reading, snapshot: Snapshot, tags: Tags, kept: Flags, heard: Heard | None) -> Floats:
+    """One reading of a sentence has one winner, so its opinions bring out a second subject. `heard` is of sentences."""
     bounds, mentions = reading.sentence_bounds, reading.found.mentions
     if tagger := snapshot.by_meaning:
-        heard = tagger.hear(reading, Quotes.whole(bounds[:-1], bounds[1:]), snapshot.lang, SENTENCE_FLOOR)
+        assert heard
         scores, share, heeded = softmax(tagger.decide(reading, heard))[:, :OTHER], _OPINIONS_SHARE, kept
     else:
         assert snapshot.by_words

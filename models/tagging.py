@@ -29,6 +29,9 @@ class Heard(NamedTuple):
     scores: Floats  # log odds of each aspect, of none, and of a verdict on the whole
     worded: Flags  # in the same columns: it uses one of the aspect's declared words
 
+    def take(self, chosen: Flags) -> "Heard":
+        return Heard(self.quotes.take(chosen), self.meanings.take(chosen), self.scores[chosen], self.worded[chosen])
+
 
 class Taught(Struct, frozen=True):
     """What labelled categories add to the scores."""
@@ -52,14 +55,29 @@ class MeaningTagger(Struct, frozen=True, dict=True):
     takes_verdicts: int | None = None  # a declared aspect that stands for verdicts on the whole
     taught: Taught | None = None
 
-    def hear(self, reading: Reading, quotes: Quotes, lang: str, floor: float = OPINION_FLOOR) -> Heard:
-        syntax = reading.syntax
-        meanings = load_encoder(lang).encode(syntax, reading.parse.review_bounds, quotes, self.own_names)
-        scores = SHARPNESS * np.pad(self.similarities(meanings.vectors), [(0, 0), (0, 2)], constant_values=floor)
+    def hear(self, reading: Reading, quotes: Quotes, lang: str, floors: float | Floats = OPINION_FLOOR) -> Heard:
+        meanings = load_encoder(lang).encode(reading.syntax, reading.parse.review_bounds, quotes, self.own_names)
+        return self.weigh(reading, quotes, meanings, floors)
+
+    def hear_opinions_and_sentences(self, reading: Reading, lang: str) -> tuple[Heard, Heard]:
+        """In one pass, so that words are looked up and topics inferred once."""
+        opinions, bounds = Quotes.of_opinions(reading.found), reading.sentence_bounds
+        quotes = Quotes._make(map(np.vstack, zip(opinions, Quotes.whole(bounds[:-1], bounds[1:]), strict=True)))
+        is_opinion = np.arange(len(quotes.cues)) < len(opinions.cues)
+        heard = self.hear(reading, quotes, lang, np.where(is_opinion, OPINION_FLOOR, SENTENCE_FLOOR).astype(np.float32))
+        return heard.take(is_opinion), heard.take(~is_opinion)
+
+    def weigh(
+        self, reading: Reading, quotes: Quotes, meanings: Meanings, floors: float | Floats = OPINION_FLOOR
+    ) -> Heard:
+        """Like `hear`, for quotes that are already encoded."""
+        syntax, scores = reading.syntax, np.pad(self.similarities(meanings.vectors), [(0, 0), (0, 2)])
+        scores[:, OTHER] = floors
+        scores *= SHARPNESS
         if len(self.topic_lifts):
             topics, _ = topic_posteriors(self.topic_words, sentence_bags(syntax, reading.parse.sentence_bounds))
-            lifts = product(topics[syntax.sentences[quotes.cues[:, 0]]], self.topic_lifts)
-            scores[:, :OTHER] += _TOPIC_WEIGHT * np.log(lifts)
+            lifts = _TOPIC_WEIGHT * np.log(product(topics, self.topic_lifts))
+            scores[:, :OTHER] += lifts[syntax.sentences[quotes.cues[:, 0]]]
         scores[:, OVERALL_VERDICT] = -np.inf
         shares = softmax(scores) * (1 - meanings.overall[:, None])
         shares[:, OVERALL_VERDICT if self.takes_verdicts is None else self.takes_verdicts] += meanings.overall

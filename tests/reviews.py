@@ -41,7 +41,7 @@ def parser(lang="en"):
 
 @cache
 def starter_analyzer():
-    return Analyzer([load_starter("en")])
+    return Analyzer(load_starter("en"))
 
 
 def analyse(text, analyzer=None, **fields):

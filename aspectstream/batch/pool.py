@@ -47,7 +47,8 @@ class AnalyzerRecipe:
     def build(self) -> "Analyzer":
         from models.analyzer import Analyzer
 
-        return Analyzer(self.all_snapshots(), default_lang=self.default_lang, pipelines=self.pipelines)
+        model, *others = self.all_snapshots()
+        return Analyzer(model, [each.lang for each in others], default_lang=self.default_lang, pipelines=self.pipelines)
 
 
 def default_jobs() -> int:

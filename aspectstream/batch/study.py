@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from aspectstream.batch.pool import Pool
+from models.languages.detection import language_of
 from models.review import Review
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def study_reviews(pool: Pool, reviews: Iterable[Review], lang: str, *, total: in
 
 
 def _study(analyzer: "Analyzer", reviews: list[Review], *, lang: str) -> Study:
-    lessons = analyzer.study(reviews, lang)
+    lessons = analyzer.study([each for each in reviews if language_of(each, lang) == lang], lang)
     counts: Counter[str] = Counter()
     for lesson in lessons:
         counts.update(lesson.counts)

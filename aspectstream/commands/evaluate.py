@@ -25,7 +25,7 @@ def evaluate(gold: Path, model: str, settings: Settings, *, plot: Path | None) -
     if of_aspects:
         stem = gold.name.removesuffix("sentences.txt").removesuffix("labels.txt")
         lines = read_labelled_sentences(gold.with_name(f"{stem}sentences.txt"), gold.with_name(f"{stem}labels.txt"))
-        scores["aspects"], curves = score_aspects(Analyzer([snapshot], pipelines=settings.pipelines), snapshot, lines)
+        scores["aspects"], curves = score_aspects(Analyzer(snapshot, pipelines=settings.pipelines), snapshot, lines)
         if plot:
             plot_curves({snapshot.version: curves}, plot)
     elif gold.suffix in (".txt", ".csv"):
@@ -36,7 +36,7 @@ def evaluate(gold: Path, model: str, settings: Settings, *, plot: Path | None) -
         scores["adjectives"] = score_adjectives(snapshot.sentiment.lexicon.adjectives[POOLED], rated)
     else:
         marked, labelled = read_gold_or_labels(gold)
-        analyzer, lang = Analyzer([snapshot], pipelines=settings.pipelines), snapshot.lang
+        analyzer, lang = Analyzer(snapshot, pipelines=settings.pipelines), snapshot.lang
         result = score_unprompted(analyzer, marked, lang) if marked else score_opinions(analyzer, labelled, lang)
         scores |= msgspec.structs.asdict(result)
     sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(scores)) + b"\n")

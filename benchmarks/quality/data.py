@@ -28,7 +28,7 @@ _parser = cache(load_parser)
 
 @cache
 def analyzer(lang: str) -> Analyzer:
-    return Analyzer([load_starter(lang)])
+    return Analyzer(load_starter(lang))
 
 
 def lang_of(name: str) -> str:

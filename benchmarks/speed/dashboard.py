@@ -77,7 +77,7 @@ def gather(corpora: Path) -> Material:
     from trainer.starter.sources import read_sample
 
     starter, events, sentences = load_starter("en"), [], []
-    analyzer, profile = Analyzer([starter]), _with_themes(profile_of(starter))
+    analyzer, profile = Analyzer(starter), _with_themes(profile_of(starter))
     dice = random.Random(1)
     for name, size in _ANALYSED.items():
         reviews = read_sample(corpora, name, 20_000, "en")

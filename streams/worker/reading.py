@@ -37,9 +37,11 @@ def start(settings: Settings, swapped: Mapping[str, bytes | None]) -> dict[str, 
     """Load each language's snapshot from `swapped`, or else its starter."""
     tune_process()
     from models.analyzer import Analyzer
+    from models.snapshot import load_starter
 
     global _settings, _analyzer
-    _settings, _analyzer = settings, Analyzer([], default_lang=settings.lang, pipelines=settings.pipelines)
+    _settings = settings
+    _analyzer = Analyzer(load_starter(settings.lang), settings.languages, pipelines=settings.pipelines)
     return {lang: _serve(lang, swapped.get(lang)) for lang in settings.served_languages}
 
 
@@ -55,7 +57,7 @@ def swap(lang: str, raw: bytes | None) -> ModelInfo:
     try:
         return _serve(lang, raw)
     except Exception as error:
-        _analyzer.swap(_snapshots[lang])
+        _analyzer.swap(_snapshots[_settings.lang])
         reason = str(error) if isinstance(error, SnapshotError) else describe_failure(error)
         raise UnusableSnapshotError(reason) from None
 
@@ -66,7 +68,8 @@ def _serve(lang: str, raw: bytes | None) -> ModelInfo:
     snapshot = load_starter(lang) if raw is None else Snapshot.from_bytes(raw)
     if snapshot.lang != lang:
         raise SnapshotError(f"The snapshot's language is {snapshot.lang}.")
-    _analyzer.swap(snapshot)
+    if lang == _settings.lang:
+        _analyzer.swap(snapshot)
     # Whatever compiles on first use does so now, and a snapshot that cannot answer dead-letters no review.
     _analyzer.analyze([Review(id="warm-up", text="Good food.", lang=lang)], learn=True)
     _snapshots[lang] = snapshot

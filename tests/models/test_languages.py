@@ -34,7 +34,7 @@ def test_language_that_is_not_switched_on_gets_no_guesses():
 
 @pytest.fixture(scope="module")
 def bilingual():
-    return Analyzer([load_starter("en"), load_starter("ru")])
+    return Analyzer(load_starter("en"), ["ru"])
 
 
 @russian
@@ -42,9 +42,9 @@ def test_one_batch_may_mix_languages(bilingual):
     texts = ["Суп был холодный.", "The soup was cold.", "Официант очень вежливый."]
     events = [analysis.event for analysis in bilingual.analyze([Review(id="r", text=text) for text in texts])]
     assert [(event.model, event.opinions[0].aspect.name, event.opinions[0].polarity) for event in events] == [
-        ("ru-starter", "еда", "negative"),
         ("en-starter", "food", "negative"),
-        ("ru-starter", "обслуживание", "positive"),
+        ("en-starter", "food", "negative"),
+        ("en-starter", "service", "positive"),
     ]
 
 

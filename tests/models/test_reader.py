@@ -27,7 +27,7 @@ def said(text):
 
 @pytest.mark.parametrize("trained", [False, True])
 def test_opinions_of_the_sample_are_found_with_nothing_given(trained):
-    scores = score_unprompted(Analyzer([sample_model()]) if trained else starter_analyzer(), marked_sample(), "en")
+    scores = score_unprompted(Analyzer(sample_model()) if trained else starter_analyzer(), marked_sample(), "en")
 
     assert scores.found.f1 > 0.81
     assert scores.complaints.f1 > 0.74

@@ -24,7 +24,7 @@ def ids(snapshot):
 
 
 def aspect_of(text, snapshot):
-    (opinion,) = analyse(text, Analyzer([snapshot])).event.opinions
+    (opinion,) = analyse(text, Analyzer(snapshot)).event.opinions
     return opinion.aspect and opinion.aspect.name
 
 
@@ -101,7 +101,7 @@ def test_name_of_the_thing_under_review_becomes_no_aspect():
     brand = [Review(id=f"b{number}", text=said[number % 5].format("Quorvex")) for number in range(60)]
     model = trained_on(sample_reviews() + brand)
     assert "quorvex" not in active(model)
-    assert analyse("Quorvex is amazing.", Analyzer([model])).event.opinions[0].overall
+    assert analyse("Quorvex is amazing.", Analyzer(model)).event.opinions[0].overall
 
 
 _TAXONOMY = AspectEdits(
@@ -226,7 +226,7 @@ def test_paper_method_uses_nothing_but_the_corpus():
     assert (model.info.method, len(model.info.active)) == ("paper", 6)
     assert len(model.sentiment.valence.keys) == len(model.sentiment.words.keys) == 0
     assert len(set(model.tagger.thresholds)) == 6
-    judged = [analyse(f"It is a {word} car.", Analyzer([model])).event.opinions[0] for word in ("good", "cold")]
+    judged = [analyse(f"It is a {word} car.", Analyzer(model)).event.opinions[0] for word in ("good", "cold")]
     assert [opinion.polarity for opinion in judged] == ["positive", "negative"]
 
 

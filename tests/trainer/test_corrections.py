@@ -19,7 +19,7 @@ NOUNS = ["soup", "curry", "salsa", "pizza", "broth"]
 
 
 def event_of(text, model=None, **fields):
-    return analyse(text, Analyzer([model or sample_model()]), **fields).event
+    return analyse(text, Analyzer(model or sample_model()), **fields).event
 
 
 def said(text, model=None):
@@ -63,7 +63,7 @@ def test_retrain_learns_each_kind_of_correction_and_changes_nothing_else():
         assert [said(text, model) for text in texts] == after
         assert all(said(text) != answer for text, answer in zip(texts, after, strict=True))
     assert event_of("The rice was sick.", model, targets=[{"start": 4, "end": 8}]).targets[0].polarity == "positive"
-    assert Analyzer([model]).analyze(sample_reviews()) == Analyzer([sample_model()]).analyze(sample_reviews())
+    assert Analyzer(model).analyze(sample_reviews()) == Analyzer(sample_model()).analyze(sample_reviews())
     assert model.info.labels == len(labels)
     assert judge(model, sample_model(), sample_corpus(), corpus_of(labels)).accepted
 
@@ -85,7 +85,7 @@ def test_copies_of_one_sentence_are_one_correction():
 def test_precedent_does_not_reach_a_negation_and_an_answer_does_not_depend_on_its_batch():
     model = taught([label_of(f"The {noun} was fiery.", polarity="neutral") for noun in NOUNS])
     texts = ["", "The rice was fiery.", "The rice was not fiery.", "We came on Monday."]
-    batch = Analyzer([model]).analyze([Review(id="r", text=text) for text in texts])
+    batch = Analyzer(model).analyze([Review(id="r", text=text) for text in texts])
 
     assert [each.event for each in batch] == [event_of(text, model) for text in texts]
     assert (said(texts[1], model)[0][0], said(texts[2], model)) == ("neutral", said(texts[2]))

@@ -15,7 +15,7 @@ from trainer.errors import OptionError
 
 
 def events(snapshot):
-    return [analysis.event for analysis in Analyzer([snapshot]).analyze(sample_reviews()[:30])]
+    return [analysis.event for analysis in Analyzer(snapshot).analyze(sample_reviews()[:30])]
 
 
 def opinions(snapshot):
@@ -54,7 +54,7 @@ def test_no_sequence_of_edits_loses_a_mention_or_doubles_a_name_and_all_can_be_u
 def test_sentences_name_a_merged_aspect_once_and_a_hidden_one_never():
     edits = AspectEdits(merge={"food": "battery", "service": "battery"}, hide=["price"])  # battery is dormant
     text = "The pasta was delicious, but our waiter was rude. The price was terrible."
-    sentences = analyse(text, Analyzer([apply_edits(sample_model(), edits)])).event.sentences
+    sentences = analyse(text, Analyzer(apply_edits(sample_model(), edits))).event.sentences
     assert [[aspect.name for aspect in sentence.aspects] for sentence in sentences] == [["battery"], []]
 
 

@@ -33,7 +33,7 @@ def refunds_model():
 
 
 def opinion_of(text, model):
-    (opinion,) = analyse(text, Analyzer([model])).event.opinions
+    (opinion,) = analyse(text, Analyzer(model)).event.opinions
     return opinion
 
 
@@ -97,7 +97,7 @@ def test_declared_theme_wins_over_a_discovered_one_that_says_the_same():
 
 
 def test_answers_do_not_depend_on_the_batch():
-    analyzer, reviews = Analyzer([refunds_model()]), Random(0).sample(sample_reviews() + refund_reviews(), 40)
+    analyzer, reviews = Analyzer(refunds_model()), Random(0).sample(sample_reviews() + refund_reviews(), 40)
     assert analyzer.analyze(reviews) == [analyzer.analyze([review])[0] for review in reviews]
 
 

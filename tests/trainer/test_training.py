@@ -62,7 +62,7 @@ def test_labels_teach_a_word_that_the_corpus_never_used():
     model = trained_on(sample_reviews(), labels=labels)
 
     def verdict(snapshot):
-        return analyse("The bread was sick.", Analyzer([snapshot]), targets=[{"start": 4, "end": 9}]).event.targets[0]
+        return analyse("The bread was sick.", Analyzer(snapshot), targets=[{"start": 4, "end": 9}]).event.targets[0]
 
     assert (verdict(sample_model()).polarity, verdict(model).polarity) == ("negative", "positive")
 
