@@ -1,60 +1,73 @@
 """Parses with a spaCy pipeline's weights at a fraction of spaCy's cost, for the architecture that it knows.
 
-A token's embedding depends on its form alone, and its lemma on its form and tag, so spaCy computes each once.
+A token's embedding depends on its form alone, and its lemma on its form and tags, so each is computed once.
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from spacy.attrs import ID, IDS
+from spacy.attrs import ORTH
 from spacy.language import Language as Pipeline
-from thinc.api import chain
 
 from models.arrays import Ints, owners_of
 from models.keys import keys_of
+from models.parsing.embedding import KNOWN_ATTRIBUTES, Embedder
 from models.parsing.layers import layers, weights
 from models.parsing.lemmas import Lemmatizer
-from models.parsing.network import load_mixer, load_network
-from models.parsing.stock import doc_of
+from models.parsing.network import load_network
 from models.parsing.tokenizer import Form, Tokens
 from models.parsing.transitions import MOVES, Scorer, attach, lower_lifted_arcs
 from models.parsing.words import Trees, Words, with_room
 
 _BLOCK = 300  # tokens a run: few enough for the intermediate results to stay in the processor's cache
-_TAGGERS = ("tagger", "morphologizer")
+_MOST_FORM_IDS = 1 << 26
+_TAGGERS = (["tagger"], ["morphologizer"], ["tagger", "morphologizer"], ["morphologizer", "tagger"])
+# The last two components, each with what its settings must be.
+_ENDINGS: dict[tuple[str, ...], dict[str, Any]] = {
+    ("attribute_ruler", "lemmatizer"): {"factory": "lemmatizer", "overwrite": False},
+    ("lemmatizer", "attribute_ruler"): {"factory": "trainable_lemmatizer", "top_k": 1, "backoff": "orth"},
+}
 
 
 def is_known_architecture(pipeline: Pipeline) -> bool:
-    names = pipeline.pipe_names
-    if names not in (["tok2vec", tagger, "parser", "attribute_ruler", "lemmatizer"] for tagger in _TAGGERS):
+    names, components = pipeline.pipe_names, pipeline.config["components"]
+    taggers, ending = names[1:-3], tuple(names[-2:])
+    if names != ["tok2vec", *taggers, "parser", *ending] or taggers not in _TAGGERS or ending not in _ENDINGS:
         return False
-    tok2vec, tagger, parser = (pipeline.config["components"][name]["model"] for name in names[:3])
+    tok2vec, parser = components["tok2vec"]["model"], components["parser"]["model"]
+    heads = [components[name]["model"] for name in _choosers(pipeline)]
     expected: list[tuple[Any, dict[str, Any]]] = [
         (tok2vec.get("embed"), {"@architectures": "spacy.MultiHashEmbed.v2"}),
         (tok2vec.get("encode"), {"@architectures": "spacy.MaxoutWindowEncoder.v2", "window_size": 1}),
-        (tagger, {"@architectures": "spacy.Tagger.v2"}),
+        *((head, {"@architectures": "spacy.Tagger.v2"}) for head in heads),
         (parser, {"extra_state_tokens": False, "hidden_width": 64, "maxout_pieces": 2, "use_upper": True}),
-        *((pipeline.config["components"][name], {"factory": name}) for name in names[3:]),
-        *((head.get("tok2vec"), {"@architectures": "spacy.Tok2VecListener.v1"}) for head in (tagger, parser)),
+        (components["attribute_ruler"], {"factory": "attribute_ruler"}),
+        (components["lemmatizer"], _ENDINGS[ending]),
+        *((head.get("tok2vec"), {"@architectures": "spacy.Tok2VecListener.v1"}) for head in (*heads, parser)),
     ]
-    return all(found and wanted.items() <= found.items() for found, wanted in expected)
+    if not all(found and wanted.items() <= found.items() for found, wanted in expected):
+        return False
+    vectors = pipeline.vocab.vectors
+    by_spelling = getattr(vectors, "mode", None) == "default" and vectors.attr == ORTH
+    return by_spelling and set(tok2vec["embed"]["attrs"]) <= KNOWN_ATTRIBUTES
+
+
+def _choosers(pipeline: Pipeline) -> list[str]:
+    """The components that choose one label for each token: the taggers, and last a trained lemmatizer."""
+    trained = pipeline.config["components"]["lemmatizer"]["factory"] == "trainable_lemmatizer"
+    return [*pipeline.pipe_names[1:-3], *(["lemmatizer"] if trained else [])]
 
 
 class FastParser:
     def __init__(self, pipeline: Pipeline) -> None:
-        components: list[Any] = [component for _, component in pipeline.pipeline]
-        tok2vec, tagger, parser, ruler, lemmatizer = components
-        embed, encoder = tok2vec.model.get_ref("embed"), tok2vec.model.get_ref("encode")
-        self._pipeline = pipeline
-        *look_ups, mix, _ = embed.layers
-        self._look_up = chain(*look_ups) if len(look_ups) > 1 else look_ups[0]
-        self._mixer = load_mixer(mix)
-        self._lemmatizer = Lemmatizer(pipeline, tagger, ruler, lemmatizer)
-        self._tag_count = len(tagger.labels)
-        self._attributes = {*layers(embed, "extract_features")[0].attrs["columns"], *self._lemmatizer.attributes}
-        self._network = load_network(encoder, tagger.model, parser.model)
+        components: dict[str, Any] = dict(pipeline.pipeline)
+        tok2vec, parser = components["tok2vec"].model, components["parser"]
+        choosers, encoder = [components[name] for name in _choosers(pipeline)], tok2vec.get_ref("encode")
+        self._embedder = Embedder(tok2vec.get_ref("embed"), pipeline.vocab)
+        self._lemmatizer = Lemmatizer(pipeline)
+        self._label_counts = tuple(len(chooser.labels) for chooser in choosers)
+        self._network = load_network(encoder, parser.model, *(chooser.model for chooser in choosers))
         self._width = weights(layers(encoder, "layernorm")[0], "G").size
         self._gap = len(layers(encoder, "maxout"))  # empty rows that keep paragraphs out of each other's windows
         self._scorer = _scorer(parser)
@@ -73,26 +86,24 @@ class FastParser:
         self._tagged: dict[int, int] = {}
 
     def parse(self, tokens: Tokens, forms: Sequence[Form], words: Words) -> Trees:
-        with _without_flags(self._pipeline.vocab, but=self._attributes):
-            self._embed_new(forms)
-            blocks = [self._parse_block(tokens.forms, bounds) for bounds in _blocks(tokens.paragraph_bounds)]
-            tags, heads, labels = (np.concatenate(column) for column in zip(*blocks, strict=True))
-            tagged = tokens.forms.astype(np.int64) * self._tag_count + tags
-            return Trees(self._words(tagged, forms, words), heads, self._label_keys[labels])
+        self._embed_new(forms)
+        blocks = [self._parse_block(tokens.forms, bounds) for bounds in _blocks(tokens.paragraph_bounds)]
+        heads, labels, *choices = (np.concatenate(column) for column in zip(*blocks, strict=True))
+        return Trees(self._words(tokens.forms, choices, forms, words), heads, self._label_keys[labels])
 
     def _embed_new(self, forms: Sequence[Form]) -> None:
         self._embeddings = with_room(self._embeddings, len(forms))
         for first in range(self._embedded, len(forms), _BLOCK):
             new = forms[first : first + _BLOCK]
-            features = self._look_up.predict([doc_of(self._pipeline, new)]).data
-            self._embeddings[first : first + len(new)] = self._mixer.run(None, {"features": features})[0]
+            self._embeddings[first : first + len(new)] = self._embedder.embed(new)
         self._embedded = len(forms)
 
-    def _parse_block(self, forms: Ints, bounds: Ints) -> tuple[Ints, Ints, Ints]:
+    def _parse_block(self, forms: Ints, bounds: Ints) -> tuple[Ints, ...]:
+        """Heads, labels, and each chooser's choices."""
         rows = np.arange(bounds[-1] - bounds[0], dtype=np.int32) + self._gap * (owners_of(bounds) + 1)
         embeddings = np.zeros((rows[-1] + 1 + self._gap, self._width), np.float32)
         embeddings[rows] = self._embeddings[forms[bounds[0] : bounds[-1]]]
-        tags, slots = self._network.run(None, {"embeddings": embeddings})
+        slots, *scores = self._network.run(None, {"embeddings": embeddings})
 
         firsts = rows[bounds[:-1] - bounds[0]]
         slots = slots.reshape(len(slots), *self._scorer.absent.shape)
@@ -100,26 +111,16 @@ class FastParser:
         labels = self._labels[actions]
         lower_lifted_arcs(heads, labels, self._true_head_labels[actions], 0, len(heads))
         heads = heads[rows]
-        return tags.argmax(axis=1)[rows], np.where(heads < 0, 0, heads - rows), labels[rows]
+        return np.where(heads < 0, 0, heads - rows), labels[rows], *(each.argmax(axis=1)[rows] for each in scores)
 
-    def _words(self, tagged: Any, forms: Sequence[Form], words: Words) -> Ints:
-        distinct, inverse = np.unique(tagged, return_inverse=True)
-        if new := [pair for pair in distinct.tolist() if pair not in self._tagged]:
-            new_forms, tags = np.divmod(new, self._tag_count)
-            doc = self._lemmatizer.annotate([forms[at] for at in new_forms.tolist()], tags.tolist())
-            self._tagged.update(zip(new, words.add(doc), strict=True))
+    def _words(self, form_ids: Ints, choices: list[Ints], forms: Sequence[Form], words: Words) -> Ints:
+        shape = (_MOST_FORM_IDS, *self._label_counts)
+        distinct, inverse = np.unique(np.ravel_multi_index((form_ids, *choices), shape), return_inverse=True)
+        if new := [tagged for tagged in distinct.tolist() if tagged not in self._tagged]:
+            new_forms, *new_choices = (column.tolist() for column in np.unravel_index(new, shape))
+            annotated = self._lemmatizer.annotate([forms[at] for at in new_forms], new_choices)
+            self._tagged.update(zip(new, words.add(annotated), strict=True))
         return np.fromiter(map(self._tagged.__getitem__, distinct.tolist()), np.int32)[inverse]
-
-
-@contextmanager
-def _without_flags(vocab: Any, *, but: set[Any]) -> Iterator[None]:
-    """For every new word spaCy would work out some 17 flags, such as LIKE_URL. They are the attributes below ID."""
-    getters, kept = vocab.lex_attr_getters, {IDS.get(str(name).upper(), name) for name in but}
-    vocab.lex_attr_getters = {key: getter for key, getter in getters.items() if key >= ID or key in kept}
-    try:
-        yield
-    finally:
-        vocab.lex_attr_getters = getters
 
 
 def _scorer(parser: Any) -> Scorer:

@@ -36,12 +36,26 @@ class _Graph:
         return self.apply("Add", product, bias)
 
     def int8_affine(self, rounded: str, step: str, matrix: Floats, bias: Floats) -> str:
+        return self.apply("Add", self.apply("Mul", self.int8_product(rounded, matrix), step), bias)
+
+    def int8_product(self, rounded: str, matrix: Floats) -> str:
         steps = np.abs(matrix).max(axis=1) / _WEIGHT_LEVELS
         levels = np.round(matrix.T / steps).astype(np.int8, order="C")
-        product = self.apply(
-            "MatMulIntegerToFloat", rounded, levels, _ONE, steps, _ZERO_POINT, domain=_RUNTIME_OPERATORS
-        )
-        return self.apply("Add", self.apply("Mul", product, step), bias)
+        return self.apply("MatMulIntegerToFloat", rounded, levels, _ONE, steps, _ZERO_POINT, domain=_RUNTIME_OPERATORS)
+
+    def int8_rankings(self, rows: str, affines: list[tuple[Floats, Floats]]) -> list[str]:
+        """Scores in the right order within a row. With the bias as four more inputs, no row needs rescaling."""
+        padded = self.apply("Pad", rows, np.array([0, 0, 0, 4]), _ONE)
+        rounded, _ = self.rounded(padded, self.largest(self.apply("Abs", padded)))
+        matrices = (np.hstack([matrix, np.tile(bias[:, None] / 4, 4)]) for matrix, bias in affines)
+        # Adding the same to every label's weights changes no order, and centred weights round more finely.
+        return [self.int8_product(rounded, matrix - np.median(matrix, axis=0)) for matrix in matrices]
+
+    def rounded(self, rows: str, peaks: str) -> tuple[str, str]:
+        """Each row in int8 on its own scale, so that none depends on the rest of the batch; and the scales."""
+        steps = self.apply("Max", self.apply("Mul", peaks, _ONE / 127), _ONE * 1e-9)
+        zero_points = self.apply("Expand", _ZERO_POINT, self.apply("Shape", steps))
+        return self.apply("QuantizeLinear", rows, steps, zero_points, axis=0), steps
 
     def neighbours(self, rows: str) -> str:
         """For each row, the positions of the one before, itself and the one after. The rows at both ends are gaps."""
@@ -50,12 +64,8 @@ class _Graph:
         return self.apply("Clip", self.apply("Add", positions, np.arange(-1, 2)), zero, self.apply("Sub", count, one))
 
     def window_layer(self, rows: str, neighbours: str, maxout: Model[Any, Any], norm: Model[Any, Any]) -> str:
-        # Each window is rounded to int8 on its own scale, so that no row's result depends on the rest of the batch.
         peaks = self.largest(self.apply("Gather", self.largest(self.apply("Abs", rows)), neighbours))
-        steps = self.apply("Max", self.apply("Mul", peaks, _ONE / 127), _ONE * 1e-9)
-        zero_points = self.apply("Expand", _ZERO_POINT, self.apply("Shape", steps))
-        windows = self.apply("Flatten", self.apply("Gather", rows, neighbours))
-        rounded = self.apply("QuantizeLinear", windows, steps, zero_points, axis=0)
+        rounded, steps = self.rounded(self.apply("Flatten", self.apply("Gather", rows, neighbours)), peaks)
         pieces = self.int8_affine(rounded, self.apply("Unsqueeze", steps, np.array([1])), *_pieces(maxout))
         return self.apply("Add", rows, self.normalized_maxout(pieces, norm))
 
@@ -84,23 +94,24 @@ def _pieces(maxout: Model[Any, Any]) -> tuple[Floats, Floats]:
     return np.concatenate(weights(maxout, "W").transpose(1, 0, 2)), weights(maxout, "b").T.flatten()
 
 
-def build_graph(encoder: Model[Any, Any], tagger: Model[Any, Any], parser: Model[Any, Any]) -> bytes:
-    """It maps `embeddings` to each row's scores of the tags, and to what the row adds in each of the parser's slots."""
+def build_graph(encoder: Model[Any, Any], parser: Model[Any, Any], *choosers: Model[Any, Any]) -> bytes:
+    """It maps `embeddings` to what each row adds in each of the parser's slots, and to its scores for each chooser."""
     graph = _Graph()
     rows = "embeddings"
     neighbours = graph.neighbours(rows)
     for maxout, norm in zip(layers(encoder, "maxout"), layers(encoder, "layernorm"), strict=True):
         rows = graph.window_layer(rows, neighbours, maxout, norm)
 
-    softmax = tagger.get_ref("softmax")
-    tags = graph.affine(rows, weights(softmax, "W"), weights(softmax, "b"))
+    outputs = [(weights(layer, "W"), weights(layer, "b")) for layer in (each.get_ref("softmax") for each in choosers)]
+    # Several choosers have up to 2,000 labels between them, which in full precision cost more than the encoder.
+    scores = graph.int8_rankings(rows, outputs) if len(outputs) > 1 else [graph.affine(rows, *outputs[0])]
 
     narrow = parser.get_ref("tok2vec").layers[-1]
     narrowed = graph.affine(rows, weights(narrow, "W"), weights(narrow, "b"))
     lower = weights(parser.get_ref("lower"), "W").transpose(3, 0, 2, 1)  # input, slot, piece, unit
     slots = graph.apply("MatMul", narrowed, lower.reshape(len(lower), -1))
 
-    return graph.serialized("embeddings", weights(narrow, "W").shape[1], [tags, slots])
+    return graph.serialized("embeddings", weights(narrow, "W").shape[1], [slots, *scores])
 
 
 def build_mixer(mix: Model[Any, Any]) -> bytes:

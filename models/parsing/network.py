@@ -11,8 +11,8 @@ from models.cache import cached_folder
 from models.parsing.layers import weights
 
 
-def load_network(encoder: Model[Any, Any], tagger: Model[Any, Any], parser: Model[Any, Any]) -> Any:
-    return _load("build_graph", encoder, tagger, parser)
+def load_network(encoder: Model[Any, Any], parser: Model[Any, Any], *choosers: Model[Any, Any]) -> Any:
+    return _load("build_graph", encoder, parser, *choosers)
 
 
 def load_mixer(mix: Model[Any, Any]) -> Any:

@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 
 from models.keys import keys_of
 from models.parsing.tokenizer import Form, Tokens
-from models.parsing.words import Trees, Words
+from models.parsing.words import Trees, Word, Words
 
 
 def doc_of(pipeline: Pipeline, forms: Sequence[Form]) -> Doc:
@@ -26,7 +26,7 @@ class StockParser:
         self.forget()
 
     def forget(self) -> None:
-        self._known: dict[tuple[str, str, int], int] = {}  # positions in `Words`
+        self._known: dict[Word, int] = {}  # positions in `Words`
 
     def parse(self, tokens: Tokens, forms: Sequence[Form], words: Words) -> Trees:
         docs = (
@@ -34,9 +34,9 @@ class StockParser:
             for first, stop in pairwise(tokens.paragraph_bounds)
         )
         parsed = [token for doc in self._pipeline.pipe(docs, batch_size=64) for token in doc]
-        entries = [(token.text, token.lemma_, token.pos) for token in parsed]
-        new = {entry: token for entry, token in zip(entries, parsed, strict=True) if entry not in self._known}
-        self._known.update(zip(new, words.add(new.values()), strict=True))
+        entries = [(token.text, token.lemma_, token.pos_, token.tag_) for token in parsed]
+        new = [entry for entry in dict.fromkeys(entries) if entry not in self._known]
+        self._known.update(zip(new, words.add(new), strict=True))
         return Trees(
             np.array([self._known[entry] for entry in entries], np.int32),
             np.array([token.head.i - token.i for token in parsed], np.int32),

@@ -2,7 +2,7 @@
 
 import html
 import re
-from array import array
+import struct
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from models.arrays import Ints, bounds_of, owners_of
 from models.languages import Language
 
 _BLANK, _BREAK = -1, -2
+_TRIPLE = struct.Struct("3i").pack
 # spaCy's patterns take quadratic time on a long run without spaces, and its parser on a long paragraph.
 _LONGEST_CHUNK = 80
 _LONGEST_PARAGRAPH = 1_000
@@ -47,7 +48,7 @@ class Tokenizer(dict[str, bytes]):
     """Remembers how spaCy split each run of characters between spaces, as (form, length, advance) triples."""
 
     def __init__(self, language: Language, original: SpacyTokenizer) -> None:
-        super().__init__({"": array("i", [_BLANK, 0, 1]).tobytes(), "\n": array("i", [_BREAK, 0, 0]).tobytes()})
+        super().__init__({"": _TRIPLE(_BLANK, 0, 1), "\n": _TRIPLE(_BREAK, 0, 0)})
         self.forms: list[Form] = []
         self._form_ids: dict[Form, int] = {}
         letters = "a-z" + language.alphabet.strip("[]")  # brands are in Latin letters in any language
@@ -106,21 +107,27 @@ class Tokenizer(dict[str, bytes]):
         return np.union1d(bounds, cuts).astype(np.int32)
 
     def __missing__(self, chunk: str) -> bytes:
+        size = len(chunk)
+        if chunk.isalpha() and not chunk.isupper() and size <= _LONGEST_CHUNK and chunk not in self._special_cases:
+            packed = self[chunk] = _TRIPLE(self._id_of(chunk, "", True), size, size + 1)
+            return packed
         plain, origins = _plain(chunk)
-        triples = array("i")
-        done = 0
+        triples, done = [], 0
         for text, norm in self._words(plain):
             start, end = origins[done], origins[done + len(text)]
-            form = Form(text, norm, end == len(chunk))
-            if form not in self._form_ids:
-                self._form_ids[form] = len(self.forms)
-                self.forms.append(form)
-            triples.extend((self._form_ids[form], end - start, end - start + form.space_after))
+            triples.append(_TRIPLE(self._id_of(text, norm, end == size), end - start, end - start + (end == size)))
             done += len(text)
-        packed = triples.tobytes()
-        if len(chunk) <= _LONGEST_CHUNK:
+        packed = b"".join(triples)
+        if size <= _LONGEST_CHUNK:
             self[chunk] = packed
         return packed
+
+    def _id_of(self, text: str, norm: str, space_after: bool) -> int:
+        form = Form(text, norm, space_after)
+        position = self._form_ids.setdefault(form, len(self.forms))
+        if position == len(self.forms):
+            self.forms.append(form)
+        return position
 
     def _words(self, chunk: str) -> Iterator[tuple[str, str]]:
         for piece in self._pieces(chunk):
@@ -145,7 +152,7 @@ class Tokenizer(dict[str, bytes]):
             mark in ".,!?:;)"
             and word.isalpha()
             and self._special_cases.keys().isdisjoint((piece, word, mark))
-            and not self._split.token_match
+            and not (self._split.token_match and self._split.token_match(piece))
             and self._split.find_suffix(piece) == 1
         )
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.tokens import Token
 
 from models.arrays import Ints
 from models.keys import key_of
@@ -15,6 +14,8 @@ from models.parsing.parse import TOKEN, Pos
 _PARTS_OF_SPEECH = {pos.name: pos.value for pos in Pos}
 _CONTENT = range(Pos.NOUN, Pos.ADV + 1)
 _FIRST_ROOM = 80_000  # pages that are never written cost nothing, whereas a copy doubles the memory for a moment
+
+Word = tuple[str, str, str, str]  # text, lemma, part of speech and tag, as spaCy names them
 
 
 class Trees(NamedTuple):
@@ -42,18 +43,15 @@ class Words:
         self._tokens: NDArray[np.generic] = np.zeros(0, TOKEN)
         self._lemmas: NDArray[np.generic] = np.zeros(0, object)
 
-    def add(self, tokens: Iterable[Token]) -> range:
+    def add(self, words: Iterable[Word]) -> range:
         """Gives the positions of the new entries."""
         records, lemmas = [], []
-        for token in tokens:
-            text, lemma = token.text, token.lemma_
+        for text, lemma, part_of_speech, tag in words:
             word = self._spelled(text)
             # A few of spaCy's lemmas are two words, and stored parses separate lemmas by spaces.
             lemma = word if lemma in (word, text, "", self._no_lemma) else "-".join(self._spelled(lemma).split())
-            pos = _PARTS_OF_SPEECH.get(token.pos_, Pos.OTHER)
-            if self._adjective_tags and token.tag_ in self._adjective_tags:
-                pos = Pos.ADJ
-            if pos in _CONTENT and not word.isalnum() and not any(map(str.isalnum, word)):
+            pos = _PARTS_OF_SPEECH.get("ADJ" if tag in self._adjective_tags else part_of_speech, 0)
+            if not word.isalnum() and pos in _CONTENT and not any(map(str.isalnum, word)):
                 pos = Pos.SYM  # taggers know no emoji
             records.append((0, 0, 0, key_of(word), key_of(lemma), 0, pos, False))
             lemmas.append(lemma)

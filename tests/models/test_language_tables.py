@@ -1,13 +1,16 @@
 """What the tables make of each language. The sentences are model-written."""
 
+import numpy as np
 import pytest
 import spacy
 
 from models.grammar.modifications import count_modifications
 from models.grammar.rules import read_syntax
 from models.languages import LANGUAGES
+from models.parsing.fast import FastParser
+from models.parsing.parser import Parser, load_parser
 from models.parsing.tokenizer import Tokenizer
-from tests.reviews import parser, western
+from tests.reviews import parser, pipeline, western
 
 
 @pytest.mark.parametrize(
@@ -60,3 +63,26 @@ def test_adjectives_are_counted_with_their_noun_and_their_negation(lang, text, e
     [counts] = count_modifications(parse, read_syntax(parse, lang))
 
     assert {key.replace("\t", " ") for key in counts} == set(expected.split(", "))
+
+
+REVIEWS = {
+    "de": "Die Lieferung kam drei Tage zu spät, und niemand hat auf meine E-Mails geantwortet. Größe passt super! 😍",
+    "es": "¡El pedido llegó tres días tarde! Nadie contestó a mis correos, así que tuve que devolverlo. Buena talla 😍",
+    "fr": "La livraison est arrivée avec trois jours de retard et personne n’a répondu à mes e-mails. Peut-être 😍",
+    "it": "L’ordine è arrivato con tre giorni di ritardo e nessuno ha risposto alle mie e-mail. Taglia perfetta! 😍",
+    "nl": "De bestelling kwam drie dagen te laat en niemand heeft op mijn e-mails gereageerd. De maat is perfect! 😍",
+    "pt": "A encomenda chegou com três dias de atraso e ninguém respondeu aos meus e-mails. Tamanho perfeito! 😍",
+}
+
+
+@western
+@pytest.mark.parametrize("lang", REVIEWS)
+def test_lean_fast_parser_agrees_with_stock_spacy(lang):
+    lean, texts = load_parser(lang), list(REVIEWS.values())  # the other languages are its unknown words
+    fast, stock = lean.parse(texts), Parser(LANGUAGES[lang], pipeline(lang), fast=False).parse(texts)
+
+    assert isinstance(lean._trees, FastParser)
+    assert "😍" in fast.lemmas
+    for field in ("head", "label", "lemma", "pos"):
+        assert np.mean(fast.tokens[field] == stock.tokens[field]) > 0.9, field
+    assert b"".join(lean.parse([text]).tokens.tobytes() for text in texts) == fast.tokens.tobytes()
