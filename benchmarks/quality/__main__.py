@@ -8,7 +8,7 @@ from models.process import tune_process
 
 def main() -> None:
     tune_process()
-    from benchmarks.quality import alerts, default, finding, paper, tagging, themes
+    from benchmarks.quality import alerts, default, detection, finding, paper, tagging, themes
     from benchmarks.quality.data import Data
 
     parts = {
@@ -24,6 +24,7 @@ def main() -> None:
         "brody": paper.brody,
         "mayand": paper.mayand,
         "alerts": alerts.measure,
+        "detection": detection.short_reviews,
     }
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= parts.keys():
         sys.exit(f"{__doc__}\nDATA is laid out as docs/quality.md says. Parts: {', '.join(parts)}.")

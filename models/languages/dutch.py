@@ -5,6 +5,13 @@ DUTCH = Language(
     pipeline="nl_core_news_md",
     pipeline_version="3.8.0",
     alphabet="[a-záéèëíïóöúü]",
+    common_words=words(
+        """de het een ik je we ze hij hem mijn me dit dat deze die er is zijn was waren heb heeft had kan wordt niet
+        geen en maar of als dan te in op aan voor met van bij naar uit om ook nog al wel zo heel erg zeer echt
+        veel meer alles niets nooit altijd wat goed goede slecht slechte mooi mooie leuk leuke fijn fijne prima
+        super top snel snelle handig makkelijk lekker vriendelijk tevreden blij bedankt werkt aanrader geld prijs
+        kwaliteit levering eten product spel app"""
+    ),
     roles=UNIVERSAL_ROLES,
     negators=words("niet geen nooit niets niks niemand nergens zonder noch nauwelijks"),
     not_negated_before=words("alleen"),

@@ -5,6 +5,21 @@ ENGLISH = Language(
     pipeline="en_core_web_sm",
     pipeline_version="3.8.0",
     alphabet="[a-z]",
+    common_words=words(
+        """a an the i me my we our you your it its they he she this that these there is are was were be been am have
+        has had do does did dont don doesn didn isn t s can cant will would not no and but or if so as of to in
+        on at for with from by about up out all any some very too just only really more most much than what when
+        how why good great nice best better bad worst poor love loved like excellent amazing awesome perfect
+        terrible horrible easy fast slow friendly helpful clean delicious work works working buy use get money
+        time service staff food place room location game app product price quality thanks thank recommend never
+        always ever nothing everything super ok top
+        application impossible"""
+    ),
+    telling_words=words(
+        """the and with this that it they you your our were have been would not but very really just from there when
+        what which about because after get good great love loved don't didn't it's i'm i've can't
+        delicious tasty amazing awesome friendly"""
+    ),
     roles=roles(
         subject="nsubj nsubjpass",
         object="dobj",

@@ -6,6 +6,13 @@ FRENCH = Language(
     pipeline_version="3.8.0",
     alphabet="[a-zàâæçéèêëîïôœùûüÿ]",
     spelling={"œ": "oe"},
+    common_words=words(
+        """le la les l un une des du de d ce c cette ça je j il on nous vous me mon ma mes se est sont était a ai
+        été fait ne n pas et mais ou si que qu qui comme à au aux en dans sur avec sans pour par très tres trop
+        plus peu tout rien jamais toujours vraiment bien bon bonne mauvais mauvaise meilleur nul nulle excellent
+        parfait génial super top rapide facile beau merci fonctionne marche recommande impossible argent prix
+        qualité service livraison accueil produit jeu application"""
+    ),
     roles=UNIVERSAL_ROLES,
     negators=words("ne n' pas jamais rien aucun sans ni guère non peu"),
     not_negated_before=words("seulement doute"),

@@ -5,6 +5,13 @@ ITALIAN = Language(
     pipeline="it_core_news_md",
     pipeline_version="3.8.0",
     alphabet="[a-zàèéìíòóùú]",
+    common_words=words(
+        """il lo la i gli le l un una uno mi si ci io è sono era ho ha hanno stato non e ed ma o se che come perché
+        di del della dei a al alla da in nel con senza per su molto più troppo poco tutto tutti niente mai sempre
+        davvero questo bene male buono buona ottimo ottima ottimi bello bella bel pessimo pessima migliore
+        eccellente perfetto veloce veloci facile gentile gentili bravi grazie funziona consiglio consigliato
+        soldi prezzo qualità servizio personale cibo prodotto gioco app"""
+    ),
     roles=UNIVERSAL_ROLES,
     negators=words("non no né mai niente nulla nessuno nessun senza neanche nemmeno neppure poco"),
     not_negated_before=words("solo soltanto dubbio"),

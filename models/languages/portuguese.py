@@ -5,6 +5,13 @@ PORTUGUESE = Language(
     pipeline="pt_core_news_md",
     pipeline_version="3.8.0",
     alphabet="[a-záàâãçéêíóôõúü]",
+    common_words=words(
+        """o a os as um uma eu me meu minha se você é são está esta esse essa isso foi era tem não nao nem e mas ou
+        que como porque quando de do da dos das ao em no na com sem por para pra muito mais pouco já só tudo nada
+        nunca sempre bem mal bom boa ruim melhor pior ótimo otimo ótima péssimo pessimo excelente perfeito
+        horrível legal lindo rápido fácil obrigado gostei adorei funciona recomendo vale dinheiro preço qualidade
+        serviço atendimento comida lugar produto jogo aplicativo app"""
+    ),
     roles=UNIVERSAL_ROLES,
     negators=words("não nao nem nunca jamais nada ninguém nenhum sem tampouco pouco"),
     not_negated_before=words("só apenas somente dúvida"),

@@ -6,6 +6,13 @@ SPANISH = Language(
     pipeline_version="3.8.0",
     alphabet="[a-záéíóúüñ]",
     opening_marks="¿¡",
+    common_words=words(
+        """el la los las un una lo le me mi se te su yo es son está esta este esto fue era ha he hay tiene no ni y
+        pero o si que como porque cuando de del a al en con sin por para muy más mas mucho poco tan ya todo nada
+        nunca siempre bien mal bueno buena buen malo mala mejor peor excelente pésimo pésima perfecto genial
+        rápido fácil bonito rico gracias gusta encanta funciona recomiendo recomendable dinero precio calidad
+        servicio atención comida lugar producto juego aplicación app"""
+    ),
     roles=UNIVERSAL_ROLES,
     negators=words("no ni nunca jamás nada nadie ninguno ningún sin tampoco apenas poco"),
     not_negated_before=words("solo sólo solamente obstante embargo duda"),
