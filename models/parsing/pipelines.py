@@ -9,13 +9,13 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import spacy
 from spacy.language import Language as Pipeline
 from spacy.strings import get_string_id
 
 from models.cache import FetchError, cached_folder
 from models.languages import Language
+from models.parsing.vectors import StoredVectors
 
 _BULK = ("strings", "vectors")
 
@@ -50,13 +50,12 @@ def load_pipeline(language: Language, name_or_path: str | None = None, *, lean: 
 
 
 def _add_essentials(pipeline: Any) -> None:
-    """Of the strings, the labels. The vectors are mapped, so that processes share them and read only what they use."""
+    """Of the strings, the labels. The vectors stay on disk."""
     for label in chain(*pipeline.pipe_labels.values(), _edit_strings(pipeline)):
         if isinstance(label, str):  # a trained lemmatizer's are numbers
             pipeline.vocab.strings.add(label)
-    folder = pipeline.path / "vocab"
-    pipeline.vocab.vectors.from_disk(folder, exclude=_BULK)
-    pipeline.vocab.vectors.data = np.load(folder / "vectors", mmap_mode="r")
+    if pipeline.config["components"]["tok2vec"]["model"]["embed"]["include_static_vectors"]:
+        pipeline.vocab.vectors = StoredVectors(pipeline.path / "vocab")
 
 
 def _edit_strings(pipeline: Any) -> list[str]:
