@@ -35,6 +35,9 @@ Redis = Annotated[str | None, Option(metavar="URL", help="Redis or Valkey, such 
 Port = Annotated[int | None, Option(metavar="N", help="HTTP port: 6066 unless set; 0 takes a free one.")]
 RetrainEvery = Annotated[int | None, Option(metavar="REVIEWS", help="Retrain after this many new reviews.")]
 Lang = Annotated[str | None, Option(metavar="L", help="The language of reviews that name none.")]
+FileLanguages = Annotated[
+    str | None, Option(metavar="L,L", help="Other languages to switch on, in place of those that the file holds.")
+]
 Jobs = Annotated[int | None, Option(metavar="N", min=1, help="Cores to use. All of them, up to 8, unless set.")]
 
 
@@ -202,6 +205,7 @@ def train(
     files: Annotated[list[Path], Argument(metavar="FILE", help=_FORMATS)],
     out: Annotated[Path, Option(metavar="MODEL", help="The snapshot to write.")],
     lang: Lang = None,
+    languages: FileLanguages = None,
     labels: Annotated[Path | None, Option(metavar="FILE", help="SemEval XML, or labelled reviews.")] = None,
     aspects: Annotated[
         Path | None, Option(metavar="FILE.toml", help="Aspects and themes to declare, rename, merge or hide.")
@@ -209,7 +213,9 @@ def train(
     seeds: Annotated[
         Path | None, Option(metavar="FILE.toml", help="Positive and negative adjectives to start from.")
     ] = None,
-    previous: Annotated[str | None, Option(metavar="MODEL", help="Keep this snapshot's aspect ids and names.")] = None,
+    previous: Annotated[
+        list[str] | None, Option(metavar="MODEL", help="Keep this snapshot's ids and edits. Repeat to join languages.")
+    ] = None,
     method: Annotated[Literal["default", "paper"], Option(help="How to train.")] = "default",
     seed: Annotated[int, Option(metavar="N", min=0, max=2**31 - 1, help="Seeds the sample and the training.")] = 0,
     jobs: Jobs = None,
@@ -217,7 +223,7 @@ def train(
     reading: ReadOptions = RECOGNISE,
 ) -> None:
     """Learn a model from files, with no servers."""
-    settings = settings_from(config, lang=lang)
+    settings = settings_from(config, lang=lang, languages=languages)
     from aspectstream.commands.train import train
 
     train(
@@ -228,7 +234,7 @@ def train(
         labels=labels,
         aspects=aspects,
         seeds=seeds,
-        previous=previous,
+        previous=previous or [],
         method=method,
         seed=seed,
         jobs=jobs,
@@ -239,11 +245,9 @@ def train(
 @with_read_flags
 def analyze(
     file: ReviewsFile,
-    model: Annotated[
-        list[str] | None, Option(metavar="MODEL|starter", help="A snapshot from `train`; one for each language.")
-    ] = None,
+    model: Annotated[list[str] | None, Option(metavar="MODEL|starter", help="A snapshot from `train`.")] = None,
     lang: Lang = None,
-    languages: Annotated[str | None, Option(metavar="L,L", help="Other languages to switch on.")] = None,
+    languages: FileLanguages = None,
     out: Annotated[
         Path | None,
         Option(metavar="FILE", help="Events as .jsonl, or a row for each opinion as .csv, .tsv, .xlsx or .parquet."),
@@ -258,7 +262,7 @@ def analyze(
 ) -> None:
     """Turn a file of reviews into events, with no servers.
 
-    Events are JSON Lines, in input order. Without --model, a file of 2,000 reviews or more is first learned from;
+    Events are JSON Lines, in input order. Without --model, a file of 200 reviews or more is first learned from;
     the starter answers for a smaller one.
     """
     settings = settings_from(config, lang=lang, languages=languages)
@@ -271,7 +275,7 @@ def analyze(
 def evaluate(
     gold: Annotated[Path, Argument(metavar="GOLD", help="Labelled reviews, labelled sentences or rated words.")],
     model: Annotated[str, Option(metavar="MODEL|starter", help="The snapshot to score.")],
-    lang: Annotated[str | None, Option(metavar="L", help="Which starter.")] = None,
+    lang: Annotated[str | None, Option(metavar="L", help="GOLD's language, and so which starter.")] = None,
     plot: Annotated[Path | None, Option(metavar="FILE.png", help="Draw aspects' precision-recall curves.")] = None,
     config: Config = None,
 ) -> None:
@@ -279,7 +283,7 @@ def evaluate(
     settings = settings_from(config, lang=lang)
     from aspectstream.commands.evaluate import evaluate
 
-    evaluate(gold, model, settings, plot=plot)
+    evaluate(gold, model, settings, lang=lang, plot=plot)
 
 
 operations.register(app)

@@ -15,7 +15,7 @@ from models.judgement import answer_found, find_opinions, judge_targets, tag_sen
 from models.languages.detection import language_of
 from models.parsed import parsed_review
 from models.parsing.parse import Parse
-from models.parsing.parser import load_parser
+from models.parsing.parser import Parser, load_parser
 from models.reader.reader import load_reader
 from models.review import Review
 from models.sentiment.reading import Reading
@@ -49,10 +49,16 @@ class Analyzer:
         pipelines: Mapping[str, str] | None = None,
     ) -> None:
         self._default_lang = default_lang or model.lang
-        self._parsers = {
-            lang: load_parser(lang, (pipelines or {}).get(lang)) for lang in dict.fromkeys((model.lang, *languages))
-        }
-        self.swap(model)
+        self._pipelines = pipelines or {}
+        self._parsers: dict[str, Parser] = {}
+        self.model = model
+        self.switch_on([model.lang, *languages])
+
+    def switch_on(self, languages: Iterable[str]) -> None:
+        for lang in languages:
+            if lang not in self._parsers:
+                self._parsers[lang] = load_parser(lang, self._pipelines.get(lang))
+        self.swap(self.model)
 
     def swap(self, model: Snapshot) -> None:
         """For all languages at once. If it raises, the old model goes on serving."""
@@ -66,17 +72,25 @@ class Analyzer:
 
     def analyze(self, reviews: Sequence[Review], *, learn: bool = False) -> list[Analysis]:
         """One analysis a review, in order. With `learn`, each also carries what the trainer needs."""
+        langs, by_lang = self._sorted(reviews)
+        analyses = {lang: iter(self._analyze(lang, group, learn)) for lang, group in by_lang.items()}
+        return [next(analyses[lang]) for lang in langs]
+
+    def study(self, reviews: Sequence[Review]) -> list[tuple[str, TrainingInput | None]]:
+        """Each one's language and, if that is switched on, what the trainer needs, without the cost of judging."""
+        langs, by_lang = self._sorted(reviews)
+        inputs = {}
+        for lang in by_lang.keys() & self._parsers.keys():
+            parse = self._parsers[lang].parse([review.text for review in by_lang[lang]])
+            inputs[lang] = iter(_training_inputs(by_lang[lang], parse, read_syntax(parse, lang)))
+        return [(lang, next(inputs[lang]) if lang in inputs else None) for lang in langs]
+
+    def _sorted(self, reviews: Sequence[Review]) -> tuple[list[str], dict[str, list[Review]]]:
         langs = [language_of(review, self._default_lang) for review in reviews]
         by_lang = defaultdict(list)
         for lang, review in zip(langs, reviews, strict=True):
             by_lang[lang].append(review)
-        analyses = {lang: iter(self._analyze(lang, group, learn)) for lang, group in by_lang.items()}
-        return [next(analyses[lang]) for lang in langs]
-
-    def study(self, reviews: Sequence[Review], lang: str) -> list[TrainingInput]:
-        """What the trainer needs of reviews that are in `lang`, without the cost of judging them."""
-        parse = self._parsers[lang].parse([review.text for review in reviews])
-        return _training_inputs(reviews, parse, read_syntax(parse, lang))
+        return langs, by_lang
 
     def _analyze(self, lang: str, reviews: Sequence[Review], learn: bool) -> list[Analysis]:
         if (snapshot := self._snapshots.get(lang)) is None:

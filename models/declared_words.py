@@ -18,6 +18,10 @@ class DeclaredWords(Struct, frozen=True):
     parts: np.ndarray  # part, phrase
     owners: np.ndarray  # phrase, aspect or theme
 
+    @classmethod
+    def none(cls, owners: int) -> "DeclaredWords":
+        return cls(Table.empty(0), np.zeros((0, 0), np.float32), np.zeros((0, owners), np.float32))
+
     def widened(self, owners: int) -> "DeclaredWords":
         """For a list that has grown by entries with no words."""
         return replace(self, owners=np.pad(self.owners, [(0, 0), (0, owners - self.owners.shape[1])]))

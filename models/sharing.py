@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from msgspec.structs import replace
 
-from models.arrays import Floats
+from models.arrays import Floats, bounds_of
 from models.keys import Table
 from models.snapshot import LanguagePart, Snapshot, load_starter
 
-_SAME_ASPECT = 0.8  # the mean similarity of one's points to the nearest of the other's
+_SAME_ASPECT = 0.8  # the mean similarity of each one's points to the nearest of the other's
 
 
 def in_language(model: Snapshot, lang: str) -> Snapshot:
@@ -87,9 +87,14 @@ def counterparts(
     if not those:
         return {}
     ids, points = list(those), np.vstack(list(those.values()))
-    firsts = np.cumsum([0, *map(len, those.values())])[:-1]
-    fits = {id_: np.maximum.reduceat(own @ points.T, firsts, axis=1).mean(axis=0) for id_, own in these.items()}
-    return {id_: ids[fit.argmax()] for id_, fit in fits.items() if fit.max() >= least}
+    bounds = bounds_of(list(map(len, those.values())))
+
+    def fit(similarities: Floats) -> np.ndarray:
+        theirs = np.add.reduceat(similarities.max(axis=0), bounds[:-1]) / np.diff(bounds)
+        return np.asarray((np.maximum.reduceat(similarities, bounds[:-1], axis=1).mean(axis=0) + theirs) / 2)
+
+    fits = {id_: fit(own @ points.T) for id_, own in these.items()}
+    return {id_: ids[own.argmax()] for id_, own in fits.items() if own.max() >= least}
 
 
 def _unlearned_part(model: Snapshot, starter: Snapshot) -> LanguagePart:

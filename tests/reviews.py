@@ -15,7 +15,7 @@ from models.parsing.pipelines import load_pipeline
 from models.review import Review
 from models.snapshot import load_starter
 from trainer.corpus import parse_corpus
-from trainer.counts import CoModifications
+from trainer.material import Material
 from trainer.options import TrainOptions
 from trainer.training import train
 
@@ -57,7 +57,7 @@ def trained_on(reviews, *, previous=None, labels=None, **options):
     corpus = corpus_of(reviews)
     options = TrainOptions(**{"version": "en-test", **options})
     labels = labels and corpus_of(labels)
-    return train(corpus, CoModifications(corpus.counts()), options, previous=previous, labels=labels)
+    return train([Material.of(corpus, labels)], options, previous=previous)
 
 
 @cache

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from models.arrays import Flags, Floats, Ints
+from models.arrays import Flags, Floats, Ints, Keys
+from models.encoder import Meanings, Quotes, load_encoder
 from models.grammar.modifications import count_modifications
 from models.grammar.rules import read_syntax
 from models.grammar.syntax import Syntax
@@ -19,6 +20,7 @@ from models.reader.reader import Findings, load_reader
 from models.review import Review
 from models.sentiment.polarity import POLARITIES
 from models.sentiment.reading import Reading, Sentiment
+from models.tagging import Heard, MeaningTagger
 
 if TYPE_CHECKING:  # the trainer seldom parses, and spaCy is slow to import
     from models.parsing.parser import Parser
@@ -40,6 +42,7 @@ class Corpus:
         self.lang = lang
         # Sorted, so that a model does not depend on the order in which a store returned its reviews.
         self.reviews = sorted(reviews, key=lambda review: (key_of(review.id), review.id))
+        self._encoded: tuple[bytes, Meanings] | None = None
 
     @classmethod
     def from_parsed(cls, lang: str, blobs: Iterable[bytes]) -> "Corpus":
@@ -49,7 +52,8 @@ class Corpus:
         return len(self.reviews)
 
     def where(self, kept: Iterable[bool]) -> "Corpus":
-        return Corpus(self.lang, (review for review, keep in zip(self.reviews, kept, strict=True) if keep))
+        reviews = [review for review, keep in zip(self.reviews, kept, strict=True) if keep]
+        return self if len(reviews) == len(self) else Corpus(self.lang, reviews)
 
     def sample(self, size: int) -> "Corpus":
         """The order is that of a hash, so any prefix is a fair sample."""
@@ -94,6 +98,18 @@ class Corpus:
 
     def read(self, sentiment: Sentiment) -> Reading:
         return Reading(self.parse, self.syntax, sentiment, self.findings if sentiment.reader else None)
+
+    def meanings(self, reading: Reading, own_names: Keys) -> Meanings:
+        """Of the opinions. Every step of a training reads the same ones, so the last answer is kept."""
+        quotes = Quotes.of_opinions(reading.found)
+        asked = b"".join(each.tobytes() for each in (*quotes, own_names))
+        if not self._encoded or self._encoded[0] != asked:
+            bounds = self.parse.review_bounds
+            self._encoded = asked, load_encoder(self.lang).encode(reading.syntax, bounds, quotes, own_names)
+        return self._encoded[1]
+
+    def hear(self, reading: Reading, tagger: MeaningTagger) -> Heard:
+        return tagger.weigh(reading, Quotes.of_opinions(reading.found), self.meanings(reading, tagger.own_names))
 
     def texts(self, firsts: Ints, stops: Ints) -> list[str]:
         """The text of each of some runs of tokens."""

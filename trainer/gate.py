@@ -1,6 +1,7 @@
 """Decides whether a candidate may replace the serving model. It may, unless it is significantly worse."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import resources
 
@@ -8,17 +9,19 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from models.arrays import Flags, Floats
+from models.arrays import Flags, Floats, Ints
 from models.catalog import Aspect
 from models.encoder import Quotes
 from models.judgement import judge_found
 from models.review import Review
 from models.sentiment.polarity import POLARITIES, SIDES
 from models.sentiment.reading import Reading
+from models.sharing import in_language
 from models.snapshot import Snapshot, load_starter
 from models.subjects import best_columns, tag_opinions
 from trainer.aspects.lineage import first_name
-from trainer.corpus import Corpus, parse_corpus, parse_texts, shared_parser
+from trainer.aspects.wording import Wording
+from trainer.corpus import Corpus, parse_corpus, shared_parser
 from trainer.labels import for_svm
 from trainer.matrices import tally
 from trainer.polarity.examples import gold_examples
@@ -35,15 +38,13 @@ class Decision(Struct, frozen=True):
 
 
 def judge(
-    candidate: Snapshot, serving: Snapshot, corpus: Corpus, labels: Corpus | None, *, pipeline: str | None = None
+    candidate: Snapshot, serving: Snapshot, corpus: Corpus, labels: Corpus | None, pipeline: str | None = None
 ) -> Decision:
-    """On the fixed probes, and on held-out gold labels or else stars. Never on a model's own answers.
+    """One language's polarity: on fixed probes, and on held-out gold labels or else stars. Never on a model's answers.
 
     Precedents are left out of both models' answers, so that no correction can cost a candidate its place.
     """
     held_out = corpus.split()[1]
-    if fault := _aspect_fault(candidate, held_out, pipeline):
-        return Decision(False, f"{candidate.version} {fault}")
     trials = [("probes", _probes(candidate.lang, pipeline), _right_about_probes)]
     if labels and (gold := for_svm(labels).split_labels()[1]):
         trials.insert(0, ("held-out labels", gold, _right_about_labels))
@@ -57,29 +58,42 @@ def judge(
     return Decision(accepted, f"{reasons}: {'no' if accepted else 'a'} significant loss")
 
 
-def _aspect_fault(candidate: Snapshot, held_out: Corpus, pipeline: str | None) -> str | None:
+def aspect_fault(candidate: Snapshot, held_out: Sequence[Corpus], wording: Wording) -> str | None:
     """Aspects have no answer key, but a tagger must tag, and must know each aspect by its own words.
 
     A strict taxonomy may rightly cover little, and labels may rightly overrule those words.
     """
-    reading = held_out.read(candidate.sentiment)
-    polarities, _, kept = judge_found(reading, candidate.polarity)
-    aspects = tag_opinions(reading, candidate, polarities).aspects[kept]
+    aspects = np.concatenate([_aspects_given(in_language(candidate, each.lang), each) for each in held_out])
     tagged = int(np.sum(aspects >= 0))
     if len(aspects) >= _LEAST_OPINIONS and not candidate.info.strict and tagged < _LEAST_TAGGED * len(aspects):
         return f"gives an aspect to only {tagged} of {len(aspects)} held-out opinions"
     if (tagger := candidate.by_meaning) and not tagger.taught:
-        listed = candidate.info.aspects[: len(tagger.thresholds)]
-        own = {place: _own_words(aspect) for place, aspect in enumerate(listed) if not aspect.dormant}
-        named = parse_texts(candidate.lang, list(own.values()), pipeline)
-        reading, bounds = named.read(candidate.sentiment), named.parse.review_bounds
-        worded = np.diff(bounds) > 0
-        heard = tagger.hear(reading, Quotes.whole(bounds[:-1], bounds[1:]).take(worded), named.lang)
-        wanted = np.array(list(own))[[int(review.id) for review in named.reviews]][worded]
-        known = int(np.sum(best_columns(tagger.decide(reading, heard)) == wanted))
-        if known < _LEAST_KNOWN * len(own):
-            return f"tags the own words of only {known} of its {len(own)} aspects rightly"
+        own: dict[str, dict[int, str]] = defaultdict(dict)
+        for place, aspect in enumerate(candidate.info.aspects[: len(tagger.thresholds)]):
+            if not aspect.dormant:
+                text = _own_words(aspect)
+                own[wording.language_of(text, None if aspect.declaration else candidate.lang)][place] = text
+        known = sum(_recognised(in_language(candidate, lang), texts, wording) for lang, texts in own.items())
+        if known < _LEAST_KNOWN * (active := sum(map(len, own.values()))):
+            return f"tags the own words of only {known} of its {active} aspects rightly"
     return None
+
+
+def _aspects_given(snapshot: Snapshot, reviews: Corpus) -> Ints:
+    reading = reviews.read(snapshot.sentiment)
+    polarities, _, kept = judge_found(reading, snapshot.polarity)
+    return tag_opinions(reading, snapshot, polarities).aspects[kept]
+
+
+def _recognised(snapshot: Snapshot, texts: dict[int, str], wording: Wording) -> int:
+    """How many of the texts get the aspect at their place."""
+    tagger, named = snapshot.by_meaning, wording.parse(snapshot.lang, list(texts.values()))
+    assert tagger
+    reading, bounds = named.read(snapshot.sentiment), named.parse.review_bounds
+    worded = np.diff(bounds) > 0
+    heard = tagger.hear(reading, Quotes.whole(bounds[:-1], bounds[1:]).take(worded), named.lang)
+    wanted = np.array(list(texts))[[int(review.id) for review in named.reviews]][worded]
+    return int(np.sum(best_columns(tagger.decide(reading, heard)) == wanted))
 
 
 def _own_words(aspect: Aspect) -> str:

@@ -52,7 +52,7 @@ class TrainOptions(Struct, frozen=True, kw_only=True):
     version: str
     method: Literal["default", "paper"] | Method = "default"
     seed: int = 0
-    pipeline: str | None = None  # the user's own spaCy pipeline
+    pipelines: dict[str, str] = {}  # the user's own spaCy pipelines, by language
     seeds: Seeds | None = None
     edits: AspectEdits = AspectEdits()
 

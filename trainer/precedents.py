@@ -55,7 +55,11 @@ class _Answers(NamedTuple):
     def of(cls, snapshot: Snapshot, reviews: Corpus) -> "_Answers":
         reading = reviews.read(snapshot.sentiment)
         polarities, _, kept = judge_found(reading, snapshot.polarity)
-        tags, polarities = tag_opinions(reading, snapshot, polarities), np.where(kept, polarities, NOT_AN_OPINION)
+        heard = reviews.hear(reading, snapshot.by_meaning) if snapshot.by_meaning else None
+        tags, polarities = (
+            tag_opinions(reading, snapshot, polarities, heard),
+            np.where(kept, polarities, NOT_AN_OPINION),
+        )
         return cls(reading, patterns_of(reading), polarities, tags.aspects, tags.scores.max(axis=1, initial=0))
 
 

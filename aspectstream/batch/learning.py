@@ -2,29 +2,43 @@
 
 import hashlib
 import logging
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from aspectstream.batch.study import Study
+from aspectstream.batch.study import Study, within_quotas
 from aspectstream.display.console import stderr
 from models.snapshot import Snapshot
 from trainer.corpus import Corpus
 from trainer.counts import CoModifications
+from trainer.material import Material
 from trainer.options import TrainOptions
-from trainer.stars import about_stars
-from trainer.training import train
+from trainer.retraining import Retrained, retrain
 
 log = logging.getLogger(__name__)
 
 
 def learn(
-    study: Study, corpus: Corpus, options: TrainOptions, *, previous: Snapshot | None, labels: Corpus | None = None
-) -> Snapshot:
+    studies: Mapping[str, Study],
+    options: TrainOptions,
+    previous: Snapshot,
+    *,
+    labels: Mapping[str, Corpus] | None = None,
+    former: Sequence[Snapshot] = (),
+) -> Retrained:
     """Files have no counter to number their models, so a hash of the content ends the version."""
-    log.info("Training on %s of %s reviews", f"{len(study.parsed):,}", f"{study.reviews:,}")
+    parsed = within_quotas({lang: study.parsed.kept for lang, study in studies.items()}, seed=options.seed)
+    materials = [
+        Material(Corpus.from_parsed(lang, parsed[lang]), CoModifications(study.counts), (labels or {}).get(lang))
+        for lang, study in studies.items()
+    ]
+    read = sum(study.parsed.offered for study in studies.values())
+    log.info("Training on %s of %s reviews", f"{sum(map(len, parsed.values())):,}", f"{read:,}")
     with stderr.status("Training"):
-        snapshot = train(corpus, CoModifications(study.counts), options, previous=previous, labels=labels)
-    if snapshot.info.ratings_set_aside:
-        log.log(logging.INFO if snapshot.info.ratings else logging.WARNING, "%s", about_stars(snapshot.info))
-    version = f"{options.version}-{hashlib.sha256(snapshot.to_bytes()).hexdigest()[:12]}"
-    return replace(snapshot, info=replace(snapshot.info, version=version))
+        retrained = retrain(materials, options, previous, former=former)
+    model = retrained.model
+    if retrained.accepted:
+        all_stars_doubted = model.info.ratings_set_aside and not model.info.ratings
+        log.log(logging.WARNING if all_stars_doubted else logging.INFO, "The gate accepts it: %s", retrained.reason)
+    version = f"{options.version}-{hashlib.sha256(model.to_bytes()).hexdigest()[:12]}"
+    return retrained._replace(model=replace(model, info=replace(model.info, version=version)))

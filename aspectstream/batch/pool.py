@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from dataclasses import dataclass
 from itertools import cycle, islice
+from operator import methodcaller
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
@@ -20,12 +21,13 @@ if TYPE_CHECKING:
 Record = TypeVar("Record")
 Result = TypeVar("Result")
 Job = Callable[["Analyzer", list[Record]], Result]
+_Change = Callable[["Analyzer"], None]
 
 BATCH_RECORDS = 128
 RECORDS_PER_PROCESS = 500
 BYTES_PER_PROCESS = 250_000
 BATCHES_AHEAD = 8
-MOST_JOBS_UNASKED = 8
+MOST_JOBS_UNASKED, MOST_PIPELINES_UNASKED = 8, 16
 
 _child_analyzer: "Analyzer"
 
@@ -36,19 +38,17 @@ class AnalyzerRecipe:
 
     default_lang: str
     pipelines: dict[str, str]
-    starters: Sequence[str]
-    snapshots: Sequence["Snapshot"] = ()
+    given: "Snapshot | None" = None
 
-    def all_snapshots(self) -> list["Snapshot"]:
+    def model(self) -> "Snapshot":
         from models.snapshot import load_starter
 
-        return [*self.snapshots, *map(load_starter, self.starters)]
+        return self.given or load_starter(self.default_lang)
 
     def build(self) -> "Analyzer":
         from models.analyzer import Analyzer
 
-        model, *others = self.all_snapshots()
-        return Analyzer(model, [each.lang for each in others], default_lang=self.default_lang, pipelines=self.pipelines)
+        return Analyzer(self.model(), [self.default_lang], default_lang=self.default_lang, pipelines=self.pipelines)
 
 
 def default_jobs() -> int:
@@ -60,12 +60,12 @@ def default_jobs() -> int:
 class Pool:
     """Analyzers in child processes, or one in this process. They are built once, and serve every job."""
 
-    def __init__(self, recipe: AnalyzerRecipe, cores: int) -> None:
-        self.cores = cores
+    def __init__(self, recipe: AnalyzerRecipe, jobs: int | None) -> None:
+        self._jobs, self._cores = jobs, jobs or default_jobs()
         self._recipe = recipe
         self._children: list[ProcessPoolExecutor] = []
-        self._preparations: list[Future[None]] = []
-        self._swapped: list[Snapshot] = []
+        self._preparations: list[tuple[ProcessPoolExecutor, Future[None]]] = []
+        self._changes: list[_Change] = []
         self._here: Analyzer | None = None
 
     def __enter__(self) -> Self:
@@ -79,11 +79,22 @@ class Pool:
         """If these files are large, start the children now, so that they load while the files are checked."""
         self._grow(sum(path.stat().st_size for path in paths if path.is_file()) // BYTES_PER_PROCESS)
 
+    def switch_on(self, languages: Sequence[str]) -> None:
+        """Each process holds every pipeline, so with many there are fewer processes, unless their number was given."""
+        self._cores = self._jobs or min(self._cores, max(MOST_PIPELINES_UNASKED // len(languages), 2))
+        while len(self._children) > self._cores:
+            kill_child(child := self._children.pop())
+            self._preparations = [each for each in self._preparations if each[0] is not child]
+        self._change(methodcaller("switch_on", languages))
+
     def swap(self, snapshot: "Snapshot") -> None:
-        self._swapped.append(snapshot)
-        self._preparations += [child.submit(_swap_in_child, snapshot) for child in self._children]
+        self._change(methodcaller("swap", snapshot))
+
+    def _change(self, change: _Change) -> None:
+        self._changes.append(change)
+        self._preparations += [(child, child.submit(_change_in_child, change)) for child in self._children]
         if self._here:
-            self._here.swap(snapshot)
+            change(self._here)
 
     def map(self, job: Job[Record, Result], records: Iterable[Record], *, total: int, doing: str) -> Iterator[Result]:
         """Each batch's result, in input order. Other processes must be able to import `job`."""
@@ -96,17 +107,17 @@ class Pool:
                 advance(BATCH_RECORDS)
 
     def _grow(self, wanted: int) -> None:
-        wanted = min(wanted, self.cores)
+        wanted = min(wanted, self._cores)
         while wanted > 1 and len(self._children) < wanted:
             self._children.append(child := spawn_child())
-            self._preparations.append(child.submit(_start_child, self._recipe))
-            self._preparations += [child.submit(_swap_in_child, snapshot) for snapshot in self._swapped]
+            self._preparations.append((child, child.submit(_start_child, self._recipe)))
+            self._preparations += [(child, child.submit(_change_in_child, change)) for change in self._changes]
 
     def _in_this_process(self, job: Job[Record, Result], batches: Iterator[list[Record]]) -> Iterator[Result]:
         if self._here is None:
             self._here = self._recipe.build()
-            for snapshot in self._swapped:
-                self._here.swap(snapshot)
+            for change in self._changes:
+                change(self._here)
         return (job(self._here, batch) for batch in batches)
 
     def _in_children(self, job: Job[Record, Result], batches: Iterator[list[Record]]) -> Iterator[Result]:
@@ -114,7 +125,7 @@ class Pool:
 
         def oldest() -> Result:
             while self._preparations:  # A failure to start explains the failures that follow it.
-                self._preparations.pop(0).result()
+                self._preparations.pop(0)[1].result()
             return pending.popleft().result()
 
         try:
@@ -133,8 +144,8 @@ def _start_child(recipe: AnalyzerRecipe) -> None:
     _child_analyzer = recipe.build()
 
 
-def _swap_in_child(snapshot: "Snapshot") -> None:
-    _child_analyzer.swap(snapshot)
+def _change_in_child(change: _Change) -> None:
+    change(_child_analyzer)
 
 
 def _run_in_child(job: Job[Record, Result], batch: list[Record]) -> Result:

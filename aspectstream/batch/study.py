@@ -1,27 +1,18 @@
 """What the stream would keep in Redis after reading some reviews: counts over all of them, and a parsed sample."""
 
 import random
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import partial
-from typing import TYPE_CHECKING, Generic, TypeVar
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from aspectstream.batch.pool import Pool
-from models.languages.detection import language_of
 from models.review import Review
+from trainer.quotas import quotas
 
 if TYPE_CHECKING:
     from models.analyzer import Analyzer
 
 Item = TypeVar("Item")
-
-
-@dataclass(frozen=True)
-class Study:
-    reviews: int
-    counts: dict[str, int]
-    parsed: list[bytes]
 
 
 class Reservoir(Generic[Item]):
@@ -40,20 +31,44 @@ class Reservoir(Generic[Item]):
             self.kept[slot] = item
 
 
-def study_reviews(pool: Pool, reviews: Iterable[Review], lang: str, *, total: int, keep: int, seed: int = 0) -> Study:
-    """Study the reviews that are in `lang`, keeping the parses of at most `keep`."""
-    counts: Counter[str] = Counter()
-    sample = Reservoir[bytes](keep, seed)
-    for batch in pool.map(partial(_study, lang=lang), reviews, total=total, doing="Parsing"):
-        counts.update(batch.counts)
-        for parsed in batch.parsed:
-            sample.offer(parsed)
-    return Study(sample.offered, dict(counts), sample.kept)
+class Study(NamedTuple):
+    """Of one language."""
+
+    counts: Counter[str]
+    parsed: Reservoir[bytes]
 
 
-def _study(analyzer: "Analyzer", reviews: list[Review], *, lang: str) -> Study:
-    lessons = analyzer.study([each for each in reviews if language_of(each, lang) == lang], lang)
-    counts: Counter[str] = Counter()
-    for lesson in lessons:
-        counts.update(lesson.counts)
-    return Study(len(lessons), counts, [lesson.parsed for lesson in lessons])
+def study_reviews(
+    pool: Pool, reviews: Iterable[Review], languages: Iterable[str], *, total: int, keep: int, seed: int = 0
+) -> tuple[dict[str, Study], Counter[str]]:
+    """Keeps the parses of at most `keep` in each language. Also counts the reviews in any other."""
+    studies, left_out = {lang: Study(Counter(), Reservoir(keep, seed)) for lang in languages}, Counter[str]()
+    for counts, parses in pool.map(_study, reviews, total=total, doing="Parsing"):
+        for lang, own in counts.items():
+            studies[lang].counts.update(own)
+        for lang, parsed in parses:
+            if parsed:
+                studies[lang].parsed.offer(parsed)
+            else:
+                left_out[lang] += 1
+    return studies, left_out
+
+
+def within_quotas(
+    samples: Mapping[str, list[Item]], budget: int | None = None, *, seed: int = 0
+) -> dict[str, list[Item]]:
+    sizes = quotas({lang: len(own) for lang, own in samples.items()}, budget)
+    return {
+        lang: random.Random(seed).sample(own, sizes[lang]) if sizes[lang] < len(own) else own
+        for lang, own in samples.items()
+    }
+
+
+def _study(
+    analyzer: "Analyzer", reviews: list[Review]
+) -> tuple[dict[str, Counter[str]], list[tuple[str, bytes | None]]]:
+    lessons, counts = analyzer.study(reviews), defaultdict[str, Counter[str]](Counter)
+    for lang, lesson in lessons:
+        if lesson:
+            counts[lang].update(lesson.counts)
+    return counts, [(lang, lesson.parsed if lesson else None) for lang, lesson in lessons]

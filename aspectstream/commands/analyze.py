@@ -7,9 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aspectstream.batch.adaptation import models_learned_from
+from aspectstream.batch.adaptation import model_learned_from
 from aspectstream.batch.answers import answer
-from aspectstream.batch.pool import AnalyzerRecipe, Pool, default_jobs
+from aspectstream.batch.languages import about_left_out, switched_on
+from aspectstream.batch.pool import AnalyzerRecipe, Pool
 from aspectstream.display.console import stderr
 from aspectstream.errors import CommandError
 from aspectstream.files.opinion_rows import OpinionTable
@@ -18,7 +19,6 @@ from aspectstream.files.options import ReadOptions
 from aspectstream.files.output import atomic_output, lines_output, refuse_to_overwrite
 from aspectstream.files.reviews import live_reviews, open_reviews
 from aspectstream.files.snapshots import read_snapshot
-from models.languages import LANGUAGES
 from models.review import Deletion, Review
 from streams.settings import Settings
 
@@ -26,8 +26,6 @@ if TYPE_CHECKING:
     from models.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
-
-_LANGUAGES_NAMED = 5
 
 
 def analyze(
@@ -44,7 +42,10 @@ def analyze(
     refuse_to_overwrite([out, report], [path, *map(Path, models)])
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise CommandError(f"--report writes a web page, so its name must end in .html, and {report} does not.")
-    recipe = _recipe(models, settings)
+    given = _given_model(models, settings)
+    if given and "lang" not in settings.model_fields_set:
+        settings = settings.model_copy(update={"lang": given.lang})
+    recipe = AnalyzerRecipe(default_lang=settings.lang, pipelines=settings.pipelines, given=given)
     with ExitStack() as stack:
         table_output = opinions_output(out) if out else None
         if all_reviews and not table_output:
@@ -57,20 +58,21 @@ def analyze(
         stream = None if quiet else stack.enter_context(lines_output(out))
         page = stack.enter_context(atomic_output(report)) if report else None
 
-        pool = stack.enter_context(Pool(recipe, jobs or default_jobs()))
+        pool = stack.enter_context(Pool(recipe, jobs))
         pool.expect([path])
         file = open_reviews(path, reading)
-        learned = [] if models else list(models_learned_from(file, pool, settings))
-        for snapshot in learned:
-            pool.swap(snapshot)
+        languages = switched_on([file], settings, given.info.languages if given else ())
+        pool.switch_on(languages)
+        if learned := None if models else model_learned_from(file, languages, pool, settings):
+            pool.swap(learned)
 
         records: Iterable[Review | Deletion] = file
         table = write_rows = None
         if begin_table:
             # A table cannot take back an earlier row, so it gets each review's last version alone.
             records = live_reviews([file])
-            infos = [each.info for each in (*recipe.snapshots, *learned)]
-            table = OpinionTable.of(live_reviews([file], quiet=True), infos, all_reviews=all_reviews)
+            info = model.info if (model := learned or given) else None
+            table = OpinionTable.of(live_reviews([file], quiet=True), info, all_reviews=all_reviews)
             write_rows = stack.enter_context(begin_table(table.columns))
         # Summing up takes time, so it is left out where nobody would read it.
         sums_up = bool(page or (out and out != Path("-") and stderr.is_terminal))
@@ -93,8 +95,7 @@ def analyze(
             unsupported += answers.unsupported
             without_opinions += answers.without_opinions
         if sums_up:
-            serving = {each.lang: each for each in (*recipe.all_snapshots(), *learned)}
-            store = summary.finished(map(profile_of, serving.values()))
+            store = summary.finished([profile_of(learned or recipe.model())])
             stderr.print(summary_of(store))
         if page:
             rows = FileRows(no_text=file.faults["no text"], invalid=file.faults["invalid"], valid=file.records)
@@ -104,7 +105,7 @@ def analyze(
     for version, count in answered.most_common():
         log.info("Reviews analysed with %s: %s", version, f"{count:,}")
     if unsupported:
-        _explain_unsupported(unsupported)
+        log.warning("Reviews with the status unsupported_language: %s", about_left_out(unsupported, languages))
     if table and without_opinions and not all_reviews:
         log.info("Reviews with no opinion, and so no row in %s: %s", out, f"{without_opinions:,}")
         log.info("To count reviews and average their stars as the page does, give --all-reviews.")
@@ -112,32 +113,12 @@ def analyze(
         log.info("Wrote %s", written)
 
 
-def _recipe(models: Sequence[str], settings: Settings) -> AnalyzerRecipe:
-    """Each language that is switched on gets the model given for it, or else its starter."""
-    given: dict[str, Snapshot] = {}
-    for name in (name for name in models if name != "starter"):
-        snapshot = read_snapshot(name, lang=settings.lang)
-        if given.setdefault(snapshot.lang, snapshot) is not snapshot:
-            raise CommandError(f"{name} is a second model of {snapshot.lang}. Give one --model for each language.")
-    # A model's own language is the default one, unless the user has named another.
-    lang = settings.lang if "lang" in settings.model_fields_set else next(iter(given), settings.lang)
-    return AnalyzerRecipe(
-        default_lang=lang,
-        pipelines=settings.pipelines,
-        starters=[each for each in dict.fromkeys((lang, *settings.languages)) if each not in given],
-        snapshots=list(given.values()),
-    )
-
-
-def _explain_unsupported(reviews: Counter[str]) -> None:
-    named = ", ".join(f"{lang} {count:,}" for lang, count in reviews.most_common(_LANGUAGES_NAMED))
-    available = ",".join(lang for lang in LANGUAGES if lang in reviews)
-    log.warning(
-        "Reviews with the status unsupported_language: %s (%s%s). %s",
-        f"{reviews.total():,}",
-        named,
-        ", ..." if len(reviews) > _LANGUAGES_NAMED else "",
-        f"To analyse those in {available} too, give --languages {available}."
-        if available
-        else f"--languages switches a language on, but there are models only of {', '.join(LANGUAGES)}.",
-    )
+def _given_model(models: Sequence[str], settings: Settings) -> "Snapshot | None":
+    """None for the starter."""
+    files = [name for name in models if name != "starter"]
+    if files[1:]:
+        previous = " ".join(f"--previous {name}" for name in files)
+        raise CommandError(
+            f"One model serves every language, so give one --model. `train FILE {previous}` makes one of these."
+        )
+    return read_snapshot(files[0], lang=settings.lang) if files else None

@@ -14,6 +14,7 @@ from pathlib import Path
 from rich.rule import Rule
 from rich.text import Text
 
+from aspectstream.batch.languages import switched_on
 from aspectstream.client.endpoints import Endpoints
 from aspectstream.client.http import Worker, read_stats
 from aspectstream.client.topics import event_reader, send_reviews
@@ -52,9 +53,12 @@ def demo(path: Path | None, settings: Settings, reading: ReadOptions) -> None:
     reviews = list(islice(live_reviews([file]), TABLE_REVIEWS))
     if not reviews:
         raise CommandError(f"{file.name} holds no reviews to show.")
+    settings = settings.model_copy(update={"languages": tuple(switched_on([file], settings)[1:])})
     ((lang, _),) = Counter(language_of(review, settings.lang) for review in reviews).most_common(1)
     if lang in LANGUAGES and lang not in settings.served_languages:
-        raise CommandError(f"Most of {path or 'the sample'} is in {lang}, not {settings.lang}. Give --lang {lang}.")
+        raise CommandError(
+            f"Most of {path or 'the sample'} is in {lang}, which is not switched on. Give --lang {lang}."
+        )
     shown = sorted(reviews, key=lambda review: len(review.text) not in SHOWN_LENGTHS)[: 2 * SHOWN_PER_STEP]
     source = f"{file.records:,} reviews from {file.name}" if path else f"{file.records} model-written sample reviews"
     with _throwaway_system(settings) as (settings, endpoints), event_reader(settings, last=None) as poll:

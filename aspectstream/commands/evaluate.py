@@ -9,14 +9,17 @@ from aspectstream.files.snapshots import read_snapshot
 from models.analyzer import Analyzer
 from models.review import InvalidReviewError
 from models.sentiment.lexicon import POOLED
+from models.sharing import in_language
 from streams.settings import Settings
 from trainer.evaluation.adjectives import read_rated_words, score_adjectives
 from trainer.evaluation.aspects import plot_curves, read_labelled_sentences, score_aspects
 from trainer.evaluation.opinions import score_opinions, score_unprompted
 
 
-def evaluate(gold: Path, model: str, settings: Settings, *, plot: Path | None) -> None:
+def evaluate(gold: Path, model: str, settings: Settings, *, lang: str | None, plot: Path | None) -> None:
     snapshot = read_snapshot(model, lang=settings.lang)
+    if lang:
+        snapshot = in_language(snapshot, settings.lang)
     of_aspects = gold.name.endswith(("sentences.txt", "labels.txt"))
     if plot and not (of_aspects and plot.suffix in (".png", ".svg")):
         raise CommandError("--plot draws aspects' curves: it needs NAME-sentences.txt as GOLD, and a .png or .svg.")

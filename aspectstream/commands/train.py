@@ -1,9 +1,12 @@
 import logging
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
+from aspectstream.batch.languages import about_left_out, switched_on
 from aspectstream.batch.learning import learn
-from aspectstream.batch.pool import AnalyzerRecipe, Pool, default_jobs
+from aspectstream.batch.pool import AnalyzerRecipe, Pool
 from aspectstream.batch.study import study_reviews
 from aspectstream.errors import CommandError
 from aspectstream.files.labels import read_labels
@@ -13,8 +16,9 @@ from aspectstream.files.reviews import live_reviews, open_reviews
 from aspectstream.files.snapshots import read_snapshot
 from models.catalog import AspectEdits
 from models.languages.detection import language_of
+from models.snapshot import Snapshot
 from streams.settings import Settings
-from trainer.corpus import Corpus, CorpusTooSmallError, parse_corpus
+from trainer.corpus import Corpus, CorpusTooSmallError, parse_corpus, shared_parser
 from trainer.declaration_rules import check_declarations
 from trainer.options import Seeds, TrainOptions, read_toml
 
@@ -30,52 +34,71 @@ def train(
     labels: Path | None,
     aspects: Path | None,
     seeds: Path | None,
-    previous: str | None,
+    previous: Sequence[str],
     method: Literal["default", "paper"],
     seed: int,
     jobs: int | None,
 ) -> None:
-    lang, cores = settings.lang, jobs or default_jobs()
+    lang = settings.lang
     refuse_to_overwrite([out], [*paths, *filter(None, (labels, aspects, seeds))])
-    predecessor = read_snapshot(previous, lang=lang) if previous else None
-    if predecessor and predecessor.lang != lang:
-        raise CommandError(f"{previous} is a model of {predecessor.lang}, not of {lang}. Set --lang to match.")
+    predecessor, former = _predecessors(previous, lang)
     options = TrainOptions(
         version=f"{lang}-file",
         method=method,
         seed=seed,
-        pipeline=settings.pipelines.get(lang),
+        pipelines=settings.pipelines,
         seeds=read_toml(seeds, Seeds) if seeds else None,
         edits=read_toml(aspects, AspectEdits) if aspects else AspectEdits(),
     )
-    check_declarations(options.edits, predecessor.info if predecessor else None)
+    check_declarations(options.edits, predecessor.info)
     with atomic_output(out) as stream:
-        with Pool(AnalyzerRecipe(default_lang=lang, pipelines=settings.pipelines, starters=[lang]), cores) as pool:
+        with Pool(AnalyzerRecipe(default_lang=lang, pipelines=settings.pipelines), jobs) as pool:
             pool.expect(paths)
             files = [open_reviews(path, reading) for path in paths]
-            labelled = _labelled_corpus(labels, settings) if labels else None
+            # The paper's aspects are made of words, which languages do not share.
+            languages = [lang] if method == "paper" else switched_on(files, settings)
+            pool.switch_on(languages)
+            labelled = _labelled_corpora(labels, languages, settings) if labels else None
             total = sum(file.records for file in files)
-            study = study_reviews(pool, live_reviews(files), lang, total=total, keep=settings.corpus_reviews, seed=seed)
-        if study.reviews < total:
-            log.info("Rows left out, as replaced, deleted or not in %s: %s", lang, f"{total - study.reviews:,}")
+            studies, left_out = study_reviews(
+                pool, live_reviews(files), languages, total=total, keep=settings.corpus_reviews, seed=seed
+            )
+        if left_out and method == "paper":
+            log.warning("Reviews left out, as the paper's method learns only --lang %s: %d", lang, left_out.total())
+        elif left_out:
+            log.warning("Reviews left out for their language: %s", about_left_out(left_out, languages))
         try:
-            corpus = Corpus.from_parsed(lang, study.parsed)
-            snapshot = learn(study, corpus, options, previous=predecessor, labels=labelled)
+            model, accepted, reason = learn(studies, options, predecessor, labels=labelled, former=former)
         except CorpusTooSmallError as error:
-            hint = " If the rows left out are in another language, give --lang." if study.reviews < total else ""
-            raise CommandError(f"Cannot train a model of {lang}: {error}{hint}") from None
-        stream.write(snapshot.to_bytes())
-    log.info("Wrote model %s to %s", snapshot.version, out)
+            raise CommandError(f"Cannot train a model of {', '.join(languages)}: {error}") from None
+        if not accepted:
+            log.warning("On a stream, the gate would reject it: %s", reason)
+        stream.write(model.to_bytes())
+    log.info("Wrote model %s to %s", model.version, out)
 
 
-def _labelled_corpus(path: Path, settings: Settings) -> Corpus:
-    from models.parsing.parser import load_parser
+def _predecessors(names: Sequence[str], lang: str) -> tuple[Snapshot, list[Snapshot]]:
+    """The one of the main language, and those of others."""
+    models: dict[str, Snapshot] = {}
+    for name in names or ["starter"]:
+        model = read_snapshot(name, lang=lang)
+        if models.setdefault(model.lang, model) is not model:
+            raise CommandError(f"{name} is a second model of {model.lang}. Give one --previous for each language.")
+    if lang not in models:
+        raise CommandError(f"{names[0]} is a model of {next(iter(models))}, not of {lang}. Set --lang to match.")
+    return models.pop(lang), list(models.values())
 
-    reviews = read_labels(path)
-    if foreign := [review for review in reviews if review.lang and language_of(review, settings.lang) != settings.lang]:
-        raise CommandError(
-            f"{path}: review {foreign[0].id} is in {foreign[0].lang}, and the model is of {settings.lang}."
-        )
-    if 2 * sum(language_of(review, settings.lang) == settings.lang for review in reviews) < len(reviews):
-        raise CommandError(f"Most of {path} is not in {settings.lang}. Set --lang to match.")
-    return parse_corpus(load_parser(settings.lang, settings.pipelines.get(settings.lang)), settings.lang, reviews)
+
+def _labelled_corpora(path: Path, languages: Sequence[str], settings: Settings) -> dict[str, Corpus]:
+    """A label that names no language, and seems to be in none that is on, is taken to be in the commonest."""
+    reviews, by_lang = read_labels(path), defaultdict(list)
+    ((usual, _),) = Counter(language_of(review, settings.lang) for review in reviews).most_common(1)
+    for review in reviews:
+        if (lang := language_of(review, usual)) not in languages and (review.lang or usual not in languages):
+            what = f"Review {review.id} of {path} is in {lang}" if review.lang else f"Most of {path} is in {usual}"
+            raise CommandError(f"{what}, and the model is of {', '.join(languages)}. Set --lang or --languages.")
+        by_lang[lang if lang in languages else usual].append(review)
+    return {
+        lang: parse_corpus(shared_parser(lang, settings.pipelines.get(lang)), lang, own)
+        for lang, own in by_lang.items()
+    }

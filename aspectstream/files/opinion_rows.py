@@ -52,15 +52,15 @@ class OpinionRow(NamedTuple):
 class OpinionTable(Struct, frozen=True):
     meta_columns: list[str]
     has_more_meta: bool
-    id_maps: dict[str, dict[str, str | None]]  # by language
+    id_map: dict[str, str | None]
     all_reviews: bool  # also those with no opinion
 
     @classmethod
-    def of(cls, reviews: Iterable[Review], models: Iterable[ModelInfo], *, all_reviews: bool = False) -> Self:
+    def of(cls, reviews: Iterable[Review], model: ModelInfo | None, *, all_reviews: bool = False) -> Self:
         uses = Counter(name for review in reviews for name, _ in _flat(review.meta))
         kept = dict(uses.most_common(MOST_META_COLUMNS))
-        id_maps = {info.lang: info.id_map for info in models}
-        return cls([name for name in uses if name in kept], len(uses) > len(kept), id_maps, all_reviews)
+        id_map = model.id_map if model else {}
+        return cls([name for name in uses if name in kept], len(uses) > len(kept), id_map, all_reviews)
 
     @property
     def columns(self) -> list[str]:
@@ -117,7 +117,7 @@ class OpinionTable(Struct, frozen=True):
         if opinion.aspect:
             return opinion.aspect.id
         found = found_aspect_id(opinion)
-        return self.id_maps.get(event.lang, {}).get(found) or found
+        return self.id_map.get(found) or found
 
 
 def _is_overall(opinion: Opinion) -> bool:

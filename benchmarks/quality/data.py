@@ -11,11 +11,11 @@ from models.review import Review
 from models.sentiment.lexicon import POOLED
 from models.snapshot import Snapshot, load_starter
 from trainer.corpus import Corpus, parse_corpus
-from trainer.counts import CoModifications
 from trainer.evaluation.adjectives import read_rated_words, score_adjectives
 from trainer.evaluation.aspects import AspectScores, Curve, read_labelled_sentences, score_aspects
 from trainer.evaluation.metrics import RankingScores
 from trainer.evaluation.opinions import OpinionScores, score_opinions
+from trainer.material import Material
 from trainer.options import TrainOptions
 from trainer.semeval import read_semeval
 from trainer.starter.sources import read_sample
@@ -35,8 +35,10 @@ def lang_of(name: str) -> str:
     return "ru" if "ru" in name.split("-") else "en"
 
 
-def trained(corpus: Corpus, options: TrainOptions, **given: Snapshot | Corpus | None) -> Snapshot:
-    return train(corpus, CoModifications(corpus.counts()), options, **given)
+def trained(
+    corpus: Corpus, options: TrainOptions, *, previous: Snapshot | None = None, labels: Corpus | None = None
+) -> Snapshot:
+    return train([Material.of(corpus, labels)], options, previous=previous)
 
 
 def without_stars(corpus: Corpus) -> Corpus:

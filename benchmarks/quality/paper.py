@@ -13,6 +13,7 @@ from models.snapshot import Snapshot
 from trainer.counts import CoModifications
 from trainer.evaluation.aspects import plot_curves
 from trainer.lexicon.building import build_lexicon
+from trainer.material import Material
 from trainer.options import PAPER_FEATURES, Seeds, TrainOptions, read_toml
 from trainer.polarity.examples import gold_examples
 from trainer.polarity.fitting import fit_as_in_the_paper
@@ -29,7 +30,7 @@ def brody(data: Data) -> None:
     models, counts = {}, {}
     for name in ("restaurants", "laptops"):
         counts[name] = CoModifications(data.corpus(name).counts())
-        models[name] = train(data.corpus(name).sample(REVIEWS_FOR_LDA), counts[name], PAPER)
+        models[name] = train([Material(data.corpus(name).sample(REVIEWS_FOR_LDA), counts[name])], PAPER)
         aspects = models[name].info.active
         header = [f"{name}: validation picks k = {len(aspects)} (the paper: 14)", "representative nouns"]
         write_table(PAGE, name, header, [[aspect.name, ", ".join(aspect.nouns[:8])] for aspect in aspects])

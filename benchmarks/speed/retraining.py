@@ -13,9 +13,9 @@ from models.parsing.parser import load_parser
 from models.snapshot import load_starter
 from trainer.corpus import Corpus, parse_corpus
 from trainer.counts import CoModifications
-from trainer.gate import judge
+from trainer.material import Material
 from trainer.options import TrainOptions
-from trainer.training import train
+from trainer.retraining import retrain
 
 REVIEWS = 15_000
 
@@ -24,9 +24,9 @@ def _retrain(blobs: list[bytes], counts: dict[str, int]) -> tuple[float, float]:
     """CPU seconds, and peak megabytes. It runs in a process of its own."""
     start = time.process_time()
     corpus = Corpus.from_parsed("en", blobs)
-    model = train(corpus, CoModifications(counts), TrainOptions(version="trial"))
-    judge(model, load_starter("en"), corpus, None)
-    model.to_bytes()
+    retrain(
+        [Material(corpus, CoModifications(counts))], TrainOptions(version="trial"), load_starter("en")
+    ).model.to_bytes()
     return time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 

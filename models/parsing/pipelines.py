@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+import logging
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
@@ -16,6 +17,8 @@ from spacy.strings import get_string_id
 from models.cache import FetchError, cached_folder
 from models.languages import Language
 from models.parsing.vectors import StoredVectors
+
+log = logging.getLogger(__name__)
 
 _BULK = ("strings", "vectors")
 
@@ -92,6 +95,7 @@ async def _download(language: Language, folder: Path) -> None:
         gateway = Gateway(cache_dir=folder.parent / "index", show_progress=True)
         found = await gateway.query(["conda-forge"], ["noarch"], [package], recursive=False)
         record = next(record for records in found for record in records)
+        log.info("Downloading %s from conda-forge: %.0f MB", record.file_name, (record.size or 0) / 1e6)
         await download_and_extract(Client(), record.url, folder, record.sha256)
     except Exception as error:  # py-rattler's errors share no base class
         raise FetchError(

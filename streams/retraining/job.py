@@ -81,12 +81,11 @@ def configured_edits(settings: Settings) -> AspectEdits:
 def train_candidate(settings: Settings, lang: str, version: str) -> Result:
     from trainer.corpus import Corpus, CorpusTooSmallError
     from trainer.counts import CoModifications
-    from trainer.gate import judge
+    from trainer.material import Material
     from trainer.options import TrainOptions
-    from trainer.stars import about_stars
-    from trainer.training import train
+    from trainer.retraining import retrain
 
-    keys, pipeline, edits = Keys(settings.redis_prefix), settings.pipelines.get(lang), configured_edits(settings)
+    keys, edits = Keys(settings.redis_prefix), configured_edits(settings)
     try:
         with connect(settings) as redis:
             corpus = Corpus.from_parsed(lang, read_corpus(redis, keys, lang))
@@ -96,14 +95,12 @@ def train_candidate(settings: Settings, lang: str, version: str) -> Result:
             base, serving = _serving(redis, keys, lang)
             abandoned = _abandoned(redis, keys, serving.info)
         check_strict(edits, serving.info)
-        options = TrainOptions(version=version, method=settings.method, pipeline=pipeline, edits=edits)
+        options = TrainOptions(version=version, method=settings.method, pipelines=settings.pipelines, edits=edits)
         labels = Corpus.from_parsed(lang, labelled) if labelled else None
-        snapshot = train(corpus, counts, options, previous=serving, abandoned=abandoned, labels=labels)
+        snapshot, accepted, reason = retrain([Material(corpus, counts, labels)], options, serving, abandoned=abandoned)
     except CorpusTooSmallError as error:
         return Result("too_few_reviews", str(error))
-    decision = judge(snapshot, serving, corpus, labels, pipeline=pipeline)
-    reason = f"{decision.reason}. {about_stars(snapshot.info)}" if snapshot.info.ratings_set_aside else decision.reason
-    if not decision.accepted:
+    if not accepted:
         return Result("rejected", reason)
     del corpus, counts
     return Result("accepted", reason, _candidate(snapshot, base), _wants_recent(settings, snapshot, serving.info))
@@ -129,7 +126,7 @@ def themed_candidate(settings: Settings, lang: str, version: str) -> Result:
         base, serving = _serving(redis, keys, lang, latest=SNAPSHOTS_KEPT)
         recent, newest_first = _recent(redis, keys, lang)
     serving = _unchanged(serving)
-    themed = with_new_themes(serving, recent, settings.pipelines.get(lang)) or serving
+    themed = with_new_themes(serving, [recent], settings.pipelines) or serving
     if not are_common(found := new_themes_in(recent, newest_first, themed, serving.info)):
         return Result("rejected", "no new theme is common")
     # A problem that has come back forms no new cluster, since its dormant theme still takes its opinions.
@@ -165,7 +162,7 @@ def preview(settings: Settings, lang: str, edits: AspectEdits) -> bytes:
     if not corpus:
         raise OptionError("There are no reviews to try it on yet.")
     try:
-        return msgspec.json.encode(caught_by(edits, serving, corpus, settings.pipelines.get(lang)))
+        return msgspec.json.encode(caught_by(edits, serving, [corpus], settings.pipelines))
     except CorpusTooSmallError as error:
         raise OptionError(f"There are too few reviews to try it on yet. {error}") from None
 

@@ -6,12 +6,11 @@ import subprocess
 import psutil
 import pytest
 
-from aspectstream.batch.adaptation import models_learned_from
-from aspectstream.commands.analyze import _recipe, analyze
+from aspectstream.batch.adaptation import model_learned_from
+from aspectstream.commands.analyze import analyze
 from aspectstream.errors import CommandError
 from aspectstream.files.options import RECOGNISE
 from aspectstream.files.reviews import open_reviews
-from models.snapshot import load_starter
 from streams.settings import load_settings
 
 REVIEW = {"id": "r-1", "text": "The food was tasty, but our waiter was not friendly.", "table": 7}
@@ -38,7 +37,7 @@ def test_small_file_is_answered_by_the_starter_with_a_line_for_each_valid_row(sh
     assert (event["provisional"], event["meta"]) == (True, {"table": 7})
     assert deletion == rows[2]
     assert french["status"] == "unsupported_language"
-    assert "unsupported_language: 2 (fr 1, ru 1). To analyse those in fr,ru too" in result.stderr
+    assert "unsupported_language: 2 (fr 1, ru 1). To read those in fr,ru too, give --languages fr,ru." in result.stderr
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "spacy" in imported
     assert not imported & {"pyarrow", "python_calamine", "xlsxwriter", "trainer.training"}
@@ -57,31 +56,19 @@ def test_table_and_report_hold_each_reviews_last_version(shell, caplog):
     assert report.read_text().lower().startswith("<!doctype html>")
 
 
-def test_each_language_that_is_switched_on_gets_its_model_or_its_starter(tmp_path):
-    def served(models, **settings):
-        recipe = _recipe(models, load_settings(**settings))
-        return recipe.default_lang, [each.lang for each in recipe.snapshots], recipe.starters
-
-    (russian := tmp_path / "ru.model").write_bytes(load_starter("ru").to_bytes())
-    assert served([], languages="ru") == served(["starter"], languages="ru") == ("en", [], ["en", "ru"])
-    assert served([], lang="ru") == ("ru", [], ["ru"])
-    assert served([str(russian)]) == ("ru", ["ru"], [])
-    assert served([str(russian)], lang="en") == ("en", ["ru"], ["en"])
-    with pytest.raises(CommandError, match="second model of ru"):
-        served([str(russian)] * 2)
+def test_second_model_is_refused_with_the_way_to_join_them(tmp_path):
+    with pytest.raises(CommandError, match="train FILE --previous one --previous two"):
+        analyze(tmp_path / "in", load_settings(), RECOGNISE, models=["one", "two"], out=None, report=None, jobs=1)
 
 
-def test_learning_parses_only_a_sample_of_each_language_that_has_enough_reviews(shell, monkeypatch):
-    sampled = {}
-    monkeypatch.setattr(
-        "aspectstream.batch.adaptation._learn", lambda lang, reviews, *_: sampled.update({lang: reviews})
-    )
-    rows = [{"id": n, "text": "Ok", "lang": "ru" if n % 30 else "en"} for n in range(3_300)]
+def test_learning_parses_only_a_sample_that_the_languages_share(shell, monkeypatch):
+    sampled = []
+    monkeypatch.setattr("aspectstream.batch.adaptation._learn", lambda reviews, *_: sampled.extend(reviews))
+    rows = [{"id": n, "text": "Ok", "lang": "ru" if n % 110 else "en"} for n in range(3_300)]
     file = open_reviews(shell.folder / shell.write("mixed.jsonl", rows))
-    list(models_learned_from(file, None, load_settings(languages="ru", corpus_reviews=100)))
-    assert list(sampled) == ["ru"]
-    assert [review.lang for review in sampled["ru"]] == ["ru"] * 100
-    assert max(int(review.id) for review in sampled["ru"]) > 3_000
+    model_learned_from(file, ["en", "ru"], None, load_settings(corpus_reviews=100))
+    assert [review.lang for review in sampled] == ["en"] * 30 + ["ru"] * 70
+    assert max(int(review.id) for review in sampled if review.lang == "ru") > 3_000
 
 
 def test_two_processes_write_the_same_events_in_the_same_order_as_one(shell, many):
@@ -103,13 +90,10 @@ def test_large_file_is_learned_from_alike_by_one_process_and_two(shell, many):
 
 def test_learning_sample_holds_the_latest_reviews(shell, monkeypatch):
     sampled = []
-    monkeypatch.setattr("aspectstream.batch.adaptation._learn", lambda lang, reviews, *_: sampled.extend(reviews))
+    monkeypatch.setattr("aspectstream.batch.adaptation._learn", lambda reviews, *_: sampled.extend(reviews))
     rows = [{"id": n, "text": "Ok", "time": "2024-05-01" if n % 100 else "2025-01-01"} for n in range(5_000)]
-    list(
-        models_learned_from(
-            open_reviews(shell.folder / shell.write("in.jsonl", rows)), None, load_settings(corpus_reviews=100)
-        )
-    )
+    file = open_reviews(shell.folder / shell.write("in.jsonl", rows))
+    model_learned_from(file, ["en"], None, load_settings(corpus_reviews=100))
     assert {str(n) for n in range(0, 5_000, 100)} <= {review.id for review in sampled}
     assert len(sampled) <= 1_600
 

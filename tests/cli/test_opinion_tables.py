@@ -27,8 +27,8 @@ def written(path, rows, columns=OpinionRow._fields):
     return path
 
 
-def table_of(path, events, infos=(), **options):
-    table = OpinionTable.of(events, infos, **options)
+def table_of(path, events, info=None, **options):
+    table = OpinionTable.of(events, info, **options)
     return written(path, [row for each in events for row in table.rows(each)], table.columns)
 
 
@@ -53,7 +53,7 @@ def test_pivot_of_the_table_gives_the_numbers_of_the_page(tmp_path, seed):
     }
     page |= {(row.month, name): getattr(row, name) for row in months for name in ("reviews", "rated", "stars")}
     pivot, events = Counter(), [*recount.latest_events(history), silent]
-    rows = pq.read_table(table_of(tmp_path / "t.parquet", events, [history.info], all_reviews=True)).to_pylist()
+    rows = pq.read_table(table_of(tmp_path / "t.parquet", events, history.info, all_reviews=True)).to_pylist()
     for row in (row for row in rows if row["meta.version"] == "2"):
         pivot[row["month"], "reviews"] += row["reviews"] or 0
         pivot[row["month"], "rated"] += row["stars"] is not None

@@ -16,12 +16,12 @@ GOLD = """<sentences><sentence id="1"><text>The soup was awful.</text>
 
 @pytest.fixture(scope="module")
 def pool():
-    return Pool(AnalyzerRecipe(default_lang="en", pipelines={}, starters=["en"]), cores=1)
+    return Pool(AnalyzerRecipe(default_lang="en", pipelines={}), jobs=1)
 
 
 def study(shell, pool, records, *, seed=0, keep=1_000):
     file = open_reviews(shell.folder / shell.write("study.jsonl", records))
-    return study_reviews(pool, live_reviews([file]), "en", total=file.records, keep=keep, seed=seed)
+    return study_reviews(pool, live_reviews([file]), ["en"], total=file.records, keep=keep, seed=seed)[0]["en"]
 
 
 def test_counts_take_each_ids_last_version_and_leave_out_deletions_and_other_languages(shell, pool):
@@ -40,9 +40,9 @@ def test_counts_take_each_ids_last_version_and_leave_out_deletions_and_other_lan
 def test_sample_is_bounded_and_seeded_while_counts_cover_the_whole_file(shell, pool, sample):
     whole = study(shell, pool, sample)
     first, again, other = (study(shell, pool, sample, seed=seed, keep=50) for seed in (1, 1, 2))
-    assert len(first.parsed) == 50
-    assert first.parsed == again.parsed != other.parsed
-    assert set(first.parsed) & set(whole.parsed[-100:])
+    assert len(first.parsed.kept) == 50
+    assert first.parsed.kept == again.parsed.kept != other.parsed.kept
+    assert set(first.parsed.kept) & set(whole.parsed.kept[-100:])
     assert first.counts == whole.counts
 
 

@@ -28,7 +28,6 @@ def test_help_lists_every_command_and_loads_no_heavy_library(shell):
         ("analyze one.jsonl --text-column body", "no column 'body' for --text-column"),
         ("train one.jsonl --out model", "Cannot train"),
         ("train one.jsonl --out model --labels one.jsonl", "holds no labels"),
-        ("demo --lang ru", "the sample is in en, not ru"),
         ("produce one.jsonl", "No system is running"),
         ("status", "--http"),
         ("status --http 127.0.0.1", "is not a worker's address"),

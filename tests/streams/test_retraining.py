@@ -104,11 +104,11 @@ def test_training_is_given_the_snapshots_that_a_rollback_left_behind(deploy, mon
             redis.set(keys.snapshot(version), replace(starter, info=info).to_bytes())
     redis.hset(keys.serving, "en", "en-4")
 
-    def train(*_, previous, abandoned, labels):
+    def retrain(materials, options, previous, *, abandoned, **_):
         given.extend(each.version for each in (previous, *abandoned))
         raise CorpusTooSmallError
 
-    monkeypatch.setattr("trainer.training.train", train)
+    monkeypatch.setattr("trainer.retraining.retrain", retrain)
     train_candidate(deployment.settings, "en", "en-5")
     assert given == ["en-4", "en-3"]
 

@@ -9,14 +9,18 @@ from msgspec.structs import replace
 from models.analyzer import Analyzer
 from models.catalog import Aspect, AspectEdits, Declaration
 from models.review import Review
+from models.sharing import aspect_points
 from models.snapshot import Snapshot, load_starter
 from tests.reviews import analyse, corpus_of, sample_model, sample_reviews, trained_on
 from trainer.aspects.lineage import Heritage, Lineage
+from trainer.aspects.wording import Wording
 from trainer.edits import apply_edits
 from trainer.errors import OptionError
-from trainer.gate import judge
-from trainer.options import METHODS, Seeds
+from trainer.gate import aspect_fault
+from trainer.material import Material
+from trainer.options import METHODS, Seeds, TrainOptions
 from trainer.preview import caught_by
+from trainer.retraining import retrain
 
 
 def ids(snapshot):
@@ -147,7 +151,7 @@ def test_declared_phrase_does_not_swallow_all_that_shares_a_word_with_it():
 def test_declaration_of_mere_markup_costs_no_model():
     model = trained_on(sample_reviews(), edits=AspectEdits(declare={"nothing": ["<br>"]}))
     assert aspect_of("The soup was bland.", model) == "food"
-    assert judge(model, sample_model(), corpus_of(sample_reviews()), None).accepted
+    assert aspect_fault(model, [corpus_of(sample_reviews())], Wording("en")) is None
 
 
 def test_categories_of_whole_reviews_teach_the_tagger():
@@ -165,7 +169,7 @@ def test_categories_of_whole_reviews_teach_the_tagger():
 
 
 def test_preview_shows_what_a_declaration_would_take_from_other_aspects():
-    preview = caught_by(AspectEdits(declare={"pizza": ["pizza"]}), sample_model(), corpus_of(sample_reviews()))
+    preview = caught_by(AspectEdits(declare={"pizza": ["pizza"]}), sample_model(), [corpus_of(sample_reviews())])
     assert preview.opinions == sum(preview.taken_from.values()) > 0
     assert next(iter(preview.taken_from)) == "food"
     assert any("pizza" in quote.lower() for quote in preview.quotes)
@@ -178,9 +182,26 @@ def test_preview_shows_what_a_declaration_would_take_from_other_aspects():
 def test_gate_rejects_a_tagger_that_tags_nothing_or_nonsense(spoil, reason):
     model, corpus = sample_model(), corpus_of(sample_reviews())
     spoilt = replace(model, by_meaning=replace(model.by_meaning, prototypes=spoil(model.by_meaning.prototypes)))
-    decision = judge(replace(spoilt, themes=None), model, corpus, None)
-    assert (decision.accepted, reason in decision.reason) == (False, True)
-    assert judge(model, model, corpus, None).accepted
+    assert reason in aspect_fault(replace(spoilt, themes=None), [corpus], Wording("en"))
+    assert aspect_fault(model, [corpus], Wording("en")) is None
+
+
+def test_retrain_is_rejected_for_a_fault_in_its_aspects(monkeypatch):
+    monkeypatch.setattr("trainer.retraining.aspect_fault", lambda *_: "tags nothing")
+    result = retrain([Material.of(corpus_of(sample_reviews()))], TrainOptions(version="en-2"), sample_model())
+    assert (result.accepted, result.reason.startswith("en-2 tags nothing")) == (False, True)
+
+
+def test_declaring_over_a_discovered_aspect_keeps_its_learned_points_in_every_later_training():
+    model = sample_model()
+    (place,) = (at for at, aspect in enumerate(model.info.aspects) if aspect.name == "food")
+    aspects = [*model.info.aspects]
+    aspects[place] = Aspect(id="a99", name="grub")  # as if discovered: no starter has its points
+    model = replace(model, info=replace(model.info, aspects=aspects))
+    learned, edits = aspect_points(model)["a99"], AspectEdits(declare={"grub": ["meal", "dish"]})
+    for _ in range(3):
+        model = trained_on(sample_reviews(), previous=model, edits=edits)
+        assert aspect_points(model)["a99"][2:].tolist() == learned.tolist()
 
 
 def test_declarations_and_edits_outlive_a_retrain_without_their_file():

@@ -64,12 +64,12 @@ def test_theme_keeps_its_id_and_name_while_away_and_on_its_return():
 
 def test_crowd_of_recent_complaints_gains_a_theme_once_and_without_a_training():
     recent = corpus_of(sample_reviews()[:100] + refund_reviews())
-    model = with_new_themes(sample_model(), recent)
+    model = with_new_themes(sample_model(), [recent])
     assert opinion_of(_REFUNDS[0], sample_model()).theme is None
     assert "refund" in opinion_of(_REFUNDS[0], model).theme.name
     assert model.info.themes[: len(sample_model().info.themes)] == sample_model().info.themes
-    assert with_new_themes(model, recent) is None
-    assert with_new_themes(load_starter("en"), recent) is None
+    assert with_new_themes(model, [recent]) is None
+    assert with_new_themes(load_starter("en"), [recent]) is None
 
 
 def test_declared_theme_goes_by_its_words_or_its_examples_until_it_is_undeclared():
@@ -85,7 +85,7 @@ def test_declared_theme_goes_by_its_words_or_its_examples_until_it_is_undeclared
 
 def test_preview_of_a_theme_works_on_the_starter():
     edits = AspectEdits(themes=ThemeEdits(declare={"no refund": ThemeDeclaration(examples=["I got no refund"])}))
-    preview = caught_by(edits, load_starter("en"), corpus_of(sample_reviews() + refund_reviews()))
+    preview = caught_by(edits, load_starter("en"), [corpus_of(sample_reviews() + refund_reviews())])
     assert preview.opinions >= 15
     assert set(preview.quotes) & set(_REFUNDS)
 
@@ -112,3 +112,11 @@ def test_every_crowd_among_noise_is_found_but_none_of_one_reviewer(seed):
     reviews[484:514] = 484
     found = new_centroids(vectors, reviews, centres[:1], least_reviews=5, most=50)
     assert sorted(nearest_within(found, centres)) == [1, 2, 3, 4]
+
+
+def test_changing_a_declared_themes_polarity_leaves_only_the_new_one_declared():
+    model = sample_model()
+    for polarity in ("negative", "positive"):
+        declared = {"portion size": ThemeDeclaration(examples=["The size of the portions"], polarity=polarity)}
+        model = trained_on(sample_reviews(), previous=model, edits=AspectEdits(themes=ThemeEdits(declare=declared)))
+        assert [theme.polarity for theme in model.info.themes if theme.declaration] == [polarity]

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from models.arrays import Keys
 from models.catalog import Aspect, AspectEdits, Declaration, Entry, ModelInfo
 from models.declared_words import DeclaredWords
-from models.encoder import WIDTH, Meanings, Quotes, load_encoder
+from models.encoder import Meanings, Quotes, load_encoder
 from models.grammar.syntax import Syntax
 from models.keys import Table
 from models.parsing.parse import Pos
@@ -47,21 +47,29 @@ def is_strict(previous: ModelInfo, edits: AspectEdits, aspects: Sequence[Aspect]
     return wanted and any(aspect.declaration for aspect in aspects)
 
 
+def texts_of(declaration: Declaration) -> list[str]:
+    return [text for text in (declaration.description, *declaration.examples, *declaration.words) if text.strip()]
+
+
 def meanings_of(corpus: Corpus, own_names: Keys) -> Meanings:
-    """Of the result of `parse_texts`, in the order of the texts. A text of nothing but blanks gives none."""
-    bounds = corpus.parse.review_bounds
-    order = np.argsort([int(review.id) for review in corpus.reviews]).astype(np.int32)
-    quotes = Quotes.whole(bounds[:-1], bounds[1:]).take(order[np.diff(bounds)[order] > 0])
-    if not len(quotes.cues):  # a point that nothing is near
-        return Meanings(np.zeros((1, WIDTH), np.float32), np.zeros(1, np.float32), np.zeros(1, np.float32))
-    return load_encoder(corpus.lang).encode(corpus.syntax, bounds, quotes, own_names)
+    """Of the result of `parse_texts`, in the order of the texts. Nothing is near a text that has no word."""
+    bounds, places = corpus.parse.review_bounds, np.array([int(review.id) for review in corpus.reviews])
+    worded = np.diff(bounds) > 0
+    quotes = Quotes.whole(bounds[:-1], bounds[1:]).take(worded)
+    found = load_encoder(corpus.lang).encode(corpus.syntax, bounds, quotes, own_names)
+    meanings = Meanings._make(np.zeros((len(corpus), *column.shape[1:]), np.float32) for column in found)
+    for column, values in zip(meanings, found, strict=True):
+        column[places[worded]] = values
+    return meanings
 
 
-def declared_words(entries: Sequence[Entry], lang: str, corpus: Corpus | None, pipeline: str | None) -> DeclaredWords:
-    listed = [(owner, phrase) for owner, entry in enumerate(entries) for phrase in entry.words if phrase.strip()]
+def declared_words(
+    listed: Sequence[tuple[int, str]], entries: int, corpus: Corpus, pipeline: str | None
+) -> DeclaredWords:
+    """`listed` has phrases, each after the place of its entry."""
     if not listed:
-        return DeclaredWords(Table.empty(0), np.zeros((0, 0), np.float32), np.zeros((0, len(entries)), np.float32))
-    phrases = parse_texts(lang, [phrase.lower() for _, phrase in listed], pipeline)
+        return DeclaredWords.none(entries)
+    phrases = parse_texts(corpus.lang, [phrase for _, phrase in listed], pipeline)
     syntax, bounds = phrases.syntax, phrases.parse.review_bounds
     owners = np.array([listed[int(review.id)][0] for review in phrases.reviews])
     tokens = np.flatnonzero((syntax.pos != Pos.PUNCT) | np.repeat(np.diff(bounds) == 1, np.diff(bounds)))
@@ -74,7 +82,7 @@ def declared_words(entries: Sequence[Entry], lang: str, corpus: Corpus | None, p
     return DeclaredWords(
         Table.of(keys, np.reshape([np.isin(keys, own) for own in forms], (len(forms), len(keys))).T),
         parts[:, spoken],
-        np.equal.outer(owners, np.arange(len(entries))).astype(np.float32)[spoken],
+        np.equal.outer(owners, np.arange(entries)).astype(np.float32)[spoken],
     )
 
 

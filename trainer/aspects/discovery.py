@@ -4,20 +4,18 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from models.arrays import Floats, Keys
-from models.catalog import Aspect
-from models.encoder import Quotes, load_encoder
-from models.sentiment.reading import Reading
+from models.arrays import Floats
+from models.catalog import Aspect, AspectEdits
 from models.tagging import MeaningTagger
-from trainer.aspects.declared import is_strict, meanings_of, redeclared
+from trainer.aspects.declared import is_strict, redeclared, texts_of
 from trainer.aspects.lineage import Heritage, Lineage, Subject, subjects_of
-from trainer.aspects.own_names import own_names
 from trainer.aspects.prevalence import prevalence
-from trainer.aspects.proposals import Lda, nearness, propose_aspects
+from trainer.aspects.proposals import nearness, propose_aspects
 from trainer.aspects.register import referred_to
+from trainer.aspects.survey import Survey
 from trainer.aspects.tagger import build_tagger
-from trainer.corpus import Corpus, CorpusTooSmallError, parse_texts
-from trainer.options import TrainOptions
+from trainer.aspects.wording import Wording
+from trainer.corpus import CorpusTooSmallError
 
 MOST_CARRIED = 48
 _COMMON, _LEAST_OPINIONS = 0.008, 8
@@ -27,20 +25,21 @@ _MOST_OPINIONS = 40_000
 
 
 def discover_aspects(
-    corpus: Corpus,
-    reading: Reading,
-    options: TrainOptions,
+    surveys: Sequence[Survey],
+    wording: Wording,
+    edits: AspectEdits,
     heritage: Heritage,
     general: Sequence[Subject],
     labelled: Collection[str] = (),
-) -> tuple[MeaningTagger, list[Aspect]]:
-    """`general` are the starter's subjects. A known aspect that labels name is kept, however rare."""
-    lda, lineage, edits = Lda.of(corpus, options), Lineage(heritage), options.edits
-    quotes, encoder, bounds = Quotes.of_opinions(reading.found), load_encoder(corpus.lang), corpus.parse.review_bounds
-    names = own_names(reading, encoder.encode(reading.syntax, bounds, quotes, np.zeros(0, np.uint32)).overall)
-    meanings = encoder.encode(reading.syntax, bounds, quotes, names)
-    specific = np.flatnonzero(meanings.overall < 0.5)[:_MOST_OPINIONS].astype(np.int32)
-    vectors = meanings.vectors[specific]
+) -> list[tuple[MeaningTagger, list[Aspect]]]:
+    """The same aspects for each survey, with a tagger and nouns in its language.
+
+    `general` are the starter's subjects. A known aspect that labels name is kept, however rare.
+    """
+    lineage, specific = Lineage(heritage), [np.flatnonzero(each.meanings.overall < 0.5) for each in surveys]
+    total = max(sum(map(len, specific)), _MOST_OPINIONS)
+    specific = [own[: len(own) * _MOST_OPINIONS // total] for own in specific]
+    vectors = np.vstack([each.meanings.vectors[own] for each, own in zip(surveys, specific, strict=True)])
 
     known = _known_subjects(lineage, heritage, general)
     changed = redeclared(
@@ -50,9 +49,7 @@ def discover_aspects(
         lambda name: lineage.named(name, by_user=True),
     )
     lineage.aspects |= {aspect.id: aspect for aspect in changed}
-    declared, verdicts = declared_subjects(
-        [each for each in changed if each.declaration], vectors, names, corpus.lang, options
-    )
+    declared, verdicts = _declared_subjects([each for each in changed if each.declaration], wording)
     subjects, carried = declared, list[Subject]()
     if not is_strict(heritage.previous.info, edits, changed):
         declared, known = claim(declared, [each._replace(aspect=lineage.aspects[each.aspect.id]) for each in known])
@@ -61,9 +58,9 @@ def discover_aspects(
         named = {aspect.id for name in labelled for aspect in referred_to(list(lineage.aspects.values()), name)}
         named -= {each.aspect.id for each in found}
         subjects = [*declared, *found, *(each for each in known if each.aspect.id in named)]
-        anchors = np.where(reading.found.mentions.implicit, -1, reading.found.mentions.anchors)[specific]
-        for name, prototypes in propose_aspects(lda, corpus, anchors, vectors, names, subjects):
-            subjects = _with(subjects, Subject(lineage.named(name), prototypes))
+        for survey, opinions in zip(surveys, specific, strict=True):
+            for name, prototypes in _proposals(survey, opinions, subjects, len(vectors)):
+                subjects = _with(subjects, Subject(lineage.named(name), prototypes))
         # A subject that the reviews have left stays, so that a re-score leaves its old mentions in place.
         left = {each.aspect.id: each for each in known if all(each.aspect.id != own.aspect.id for own in subjects)}
         carried = [left[aspect.id] for aspect in before if aspect.id in left][:MOST_CARRIED]
@@ -71,31 +68,34 @@ def discover_aspects(
         raise CorpusTooSmallError("The reviews hold too few opinions to find an aspect.")
     handicaps, _ = prevalence(nearness(vectors, [*subjects, *carried]))
     handicaps[: len(declared)] = np.minimum(handicaps[: len(declared)], _DECLARED_HANDICAP)
-    tagger, aspects = build_tagger(
-        subjects, carried, handicaps, corpus, reading, lda, names, verdicts, options.pipeline
-    )
-    return tagger, lineage.listed(aspects)
+    built = [build_tagger(subjects, carried, handicaps, survey, wording, verdicts) for survey in surveys]
+    return [(tagger, lineage.listed(aspects)) for tagger, aspects in built]
+
+
+def _proposals(
+    survey: Survey, opinions: np.ndarray, subjects: Sequence[Subject], among: int
+) -> list[tuple[str, Floats]]:
+    if not survey.lda:
+        return []
+    mentions, vectors = survey.reading.found.mentions, survey.meanings.vectors[opinions]
+    anchors = np.where(mentions.implicit, -1, mentions.anchors)[opinions]
+    return propose_aspects(survey.lda, survey.corpus, anchors, vectors, survey.own_names, subjects, among)
 
 
 def _known_subjects(lineage: Lineage, heritage: Heritage, general: Sequence[Subject]) -> list[Subject]:
-    """The starter's, and those that earlier models found. An aspect that was declared has its declaration's points."""
-    known: dict[str, Subject] = {}
-    for snapshot in [*heritage.abandoned, heritage.previous]:
-        known |= {each.aspect.id: each for each in subjects_of(snapshot) if not each.aspect.declaration}
+    """The starter's, and those that earlier models found."""
+    known = {id_: Subject(lineage.aspects[id_], own) for id_, own in heritage.points.items() if id_ in lineage.aspects}
     for aspect, prototypes in general:
         own = lineage.named(aspect.name)
         known[own.id] = Subject(own, prototypes)
     return list(known.values())
 
 
-def declared_subjects(
-    aspects: Sequence[Aspect], vectors: Floats, names: Keys, lang: str, options: TrainOptions
-) -> tuple[list[Subject], int | None]:
+def _declared_subjects(aspects: Sequence[Aspect], wording: Wording) -> tuple[list[Subject], int | None]:
     """Each has a point for each of its texts. Also gives the one that describes verdicts on the whole, if one does."""
     subjects, overall = [], []
     for aspect in aspects:
-        texts = [text for text in (aspect.description, *aspect.examples, *aspect.words) if text.strip()]
-        meanings = meanings_of(parse_texts(lang, texts or [aspect.name], options.pipeline), names)
+        meanings = wording.meanings(texts_of(aspect.declaration) or [aspect.name])
         subjects.append(Subject(aspect, meanings.vectors))
         overall.append(float(meanings.overall.mean()))
     return subjects, int(np.argmax(overall)) if max(overall, default=0) > 0.5 else None

@@ -1,13 +1,15 @@
 """Gives aspects their ids, so that ids, names and edits carry over from earlier models."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
 from msgspec.structs import replace
 
 from models.arrays import Floats
 from models.catalog import Aspect
+from models.sharing import aspect_points
 from models.snapshot import Snapshot
+from trainer.aspects.declared import texts_of
 from trainer.aspects.register import find_aspect, name_key, plain_name, recalling
 
 _OWN = "a"  # begins the ids that a deployment gives. A starter that grows takes another letter, so that none collides
@@ -21,26 +23,32 @@ class Subject(NamedTuple):
 
 
 def subjects_of(snapshot: Snapshot) -> list[Subject]:
-    if not (tagger := snapshot.by_meaning):
-        return []
-    return [
-        Subject(aspect, tagger.prototypes[tagger.aspect_of_prototype == place].astype("f"))
-        for place, aspect in enumerate(snapshot.info.aspects[: len(tagger.thresholds)])
-    ]
+    return list(map(Subject, snapshot.info.aspects, aspect_points(snapshot).values()))
+
+
+def learned_points(snapshot: Snapshot) -> dict[str, Floats]:
+    """By aspect id. A declared aspect's first points are those of its texts, which each training reads afresh."""
+    points = {
+        aspect.id: own[len(texts_of(aspect.declaration) or [aspect.name]) :] if aspect.declaration else own
+        for aspect, own in subjects_of(snapshot)
+    }
+    return {id_: own for id_, own in points.items() if len(own)}
 
 
 class Heritage(NamedTuple):
     """What earlier models pass on. They never answer."""
 
     previous: Snapshot
-    abandoned: Sequence[Snapshot] = ()  # by a rollback
+    points: Mapping[str, Floats]  # by id: those that aspects have learned, and those of adopted themes
 
     @classmethod
     def of(cls, previous: Snapshot, starter: Snapshot, abandoned: Sequence[Snapshot]) -> Self:
+        """Models were `abandoned` by a rollback."""
         info = recalling(previous.info, [each.info for each in (*abandoned, starter)])
         if info.provisional:  # the words of a starter before format 4 are no user's declarations
             info = replace(info, aspects=[replace(aspect, words=[]) for aspect in info.aspects])
-        return cls(replace(previous, info=info), abandoned)
+        points = {id_: own for each in (*abandoned, previous) for id_, own in learned_points(each).items()}
+        return cls(replace(previous, info=info), points)
 
 
 class Lineage:
@@ -56,9 +64,11 @@ class Lineage:
         known, key = list(self.aspects.values()), name_key(name)
         first = next((each for each in known if name_key(first_name(each)) == key), None)
         present = find_aspect(known, name)
-        if not (aspect := (present or first) if by_user else (first or present)):
-            self._last += 1
-            aspect = self.aspects[f"{_OWN}{self._last}"] = Aspect(id=f"{_OWN}{self._last}", name=name.strip())
+        return ((present or first) if by_user else (first or present)) or self.added(name)
+
+    def added(self, name: str) -> Aspect:
+        self._last += 1
+        aspect = self.aspects[f"{_OWN}{self._last}"] = Aspect(id=f"{_OWN}{self._last}", name=name.strip())
         return aspect
 
     def listed(self, tagged: Sequence[Aspect]) -> list[Aspect]:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from models.arrays import Floats, Keys
+from models.arrays import Keys
+from models.encoder import Quotes, load_encoder
 from models.parsing.parse import Pos
 from models.sentiment.reading import Reading
 
@@ -11,13 +12,16 @@ _OVERALL, _OVERALL_IF_PROPER = 0.33, 0.2
 _MOST = 60
 
 
-def own_names(reading: Reading, overall: Floats) -> Keys:
-    """Common targets of which reviewers often give a verdict on the whole. `overall` is by opinion."""
-    mentions, syntax = reading.found.mentions, reading.syntax
+def own_names(reading: Reading, lang: str) -> Keys:
+    """Common targets of which reviewers often give a verdict on the whole."""
+    mentions, syntax, bounds = reading.found.mentions, reading.syntax, reading.parse.review_bounds
     named = np.flatnonzero(~mentions.implicit & np.isin(syntax.pos[mentions.anchors], (Pos.NOUN, Pos.PROPN)))
     lemmas, targets, uses = np.unique(syntax.lemmas[mentions.anchors[named]], return_inverse=True, return_counts=True)
     proper = np.bincount(targets, syntax.pos[mentions.anchors[named]] == Pos.PROPN) > uses / 2
-    is_name = np.bincount(targets, overall[named]) >= uses * np.where(proper, _OVERALL_IF_PROPER, _OVERALL)
-    is_name &= uses >= max(_LEAST_REVIEWS, _LEAST_SHARE * (len(reading.parse.review_bounds) - 1))
+    is_common = uses >= max(_LEAST_REVIEWS, _LEAST_SHARE * (len(bounds) - 1))
+    quotes = Quotes.of_opinions(reading.found).take(named[is_common[targets]].astype(np.int32))
+    overall = load_encoder(lang).encode(syntax, bounds, quotes, lemmas[:0]).overall
+    verdicts = np.bincount(targets[is_common[targets]], overall, len(lemmas))
+    is_name = verdicts >= uses * np.where(proper, _OVERALL_IF_PROPER, _OVERALL)
     names: Keys = lemmas[is_name][np.argsort(-uses[is_name], kind="stable")[:_MOST]]
     return names

@@ -40,9 +40,12 @@ def nearness(vectors: Floats, subjects: Sequence[Subject]) -> Floats:
 
 
 def propose_aspects(
-    lda: Lda, corpus: Corpus, anchors: Ints, vectors: Floats, own_names: Keys, subjects: Sequence[Subject]
+    lda: Lda, corpus: Corpus, anchors: Ints, vectors: Floats, own_names: Keys, subjects: Sequence[Subject], among: int
 ) -> list[tuple[str, Floats]]:
-    """Names with their points. `anchors` are the opinions' targets, or -1. A commoner noun names its synonyms too."""
+    """Names with their points. A commoner noun names its synonyms too.
+
+    `anchors` are the opinions' targets, or -1. `among` counts the opinions of all languages.
+    """
     documents, syntax = lda.documents, corpus.syntax
     common_noun = syntax.nameable & (syntax.pos == Pos.NOUN)
     is_noun = np.bincount(documents.words, common_noun[documents.tokens] - 0.5) > 0
@@ -53,7 +56,7 @@ def propose_aspects(
     proposed: dict[str, list[Floats]] = {}
     for noun in sorted({noun for nouns in topical for noun in nouns[:_NOUNS_A_TOPIC]}):
         own = targets == keys[noun]
-        if (own & ~accounted).sum() < max(_LEAST_OPINIONS, _LEAST_SHARE * len(vectors), own.sum() / 2):
+        if (own & ~accounted).sum() < max(_LEAST_OPINIONS, _LEAST_SHARE * among, own.sum() / 2):
             continue
         if np.linalg.norm(mean := vectors[own & ~accounted].mean(axis=0)) < _COHERENT:
             continue

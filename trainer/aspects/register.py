@@ -45,6 +45,12 @@ def find_aspect(aspects: Sequence[Aspect], reference: str) -> Aspect | None:
     return next(iter(referred_to(aspects, reference)), None)
 
 
+def touched(entries: Sequence[Entry]) -> set[str]:
+    """The ids of those that a user has declared or edited."""
+    edited = {each.id for each in entries if each.declaration or each.former_names or each.hidden or each.merged_into}
+    return edited | {each.merged_into for each in entries if each.merged_into}
+
+
 def last_theme_number(themes: Iterable[Theme]) -> int:
     """A new theme's id is "t" and a higher number."""
     return max(map(_number, themes), default=0)

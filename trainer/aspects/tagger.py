@@ -5,18 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from models.arrays import Floats, Keys, softmax
+from models.arrays import Floats, softmax
 from models.aspects import topic_posteriors
 from models.catalog import Aspect
-from models.encoder import Quotes
-from models.keys import KeyIndex, keys_of
-from models.sentiment.reading import Reading
+from models.keys import KeyIndex, Table, keys_of
 from models.tagging import OTHER, MeaningTagger
-from trainer.aspects.declared import declared_words
 from trainer.aspects.lineage import Subject
-from trainer.aspects.proposals import Lda
+from trainer.aspects.survey import Survey
 from trainer.aspects.topics import representative_nouns
-from trainer.corpus import Corpus
+from trainer.aspects.wording import Wording
 from trainer.matrices import tally
 
 _THRESHOLD = 0.15
@@ -29,28 +26,28 @@ def build_tagger(
     subjects: Sequence[Subject],
     carried: Sequence[Subject],
     handicaps: Floats,
-    corpus: Corpus,
-    reading: Reading,
-    lda: Lda,
-    own_names: Keys,
+    survey: Survey,
+    wording: Wording,
     takes_verdicts: int | None,
-    pipeline: str | None,
 ) -> tuple[MeaningTagger, list[Aspect]]:
     """The aspects are in the tagger's order, with their nouns."""
-    everything, vocabulary = [*subjects, *carried], lda.documents.vocabulary
-    is_carried = np.arange(len(everything)) >= len(subjects)
+    everything, (corpus, reading, lda, own_names) = [*subjects, *carried], survey
     tagger = MeaningTagger(
         prototypes=np.vstack([each.prototypes for each in everything]).astype(np.float16),
         aspect_of_prototype=np.repeat(np.arange(len(everything)), [len(each.prototypes) for each in everything]),
         handicaps=handicaps,
         thresholds=np.full(len(everything), _THRESHOLD, np.float32),
         own_names=own_names,
-        topic_words=lda.topics.table(vocabulary),
+        topic_words=lda.topics.table(lda.documents.vocabulary) if lda else Table.empty(0),
         topic_lifts=np.zeros((0, len(everything)), np.float32),
-        words=declared_words([each.aspect for each in everything], corpus.lang, corpus, pipeline),
+        words=wording.words([each.aspect for each in everything], corpus),
         takes_verdicts=takes_verdicts,
     )
-    heard, mentions = tagger.hear(reading, Quotes.of_opinions(reading.found), corpus.lang), reading.found.mentions
+    aspects = [replace(each.aspect, nouns=[], dormant=at >= len(subjects)) for at, each in enumerate(everything)]
+    if not lda:
+        return tagger, aspects
+
+    heard, mentions, vocabulary = corpus.hear(reading, tagger), reading.found.mentions, lda.documents.vocabulary
     shares = softmax(tagger.decide(reading, heard))
     topics, _ = topic_posteriors(tagger.topic_words, lda.documents.bags())
     lifts = _lifts(topics[reading.syntax.sentences[heard.quotes.cues[:, 0]]], shares[:, :OTHER])
@@ -62,8 +59,8 @@ def build_tagger(
     # A noun represents only the aspect that has most of its opinions.
     chosen = representative_nouns(counts + 1e-9, (counts == counts.max(axis=1, keepdims=True)) & (counts > 0))
     aspects = [
-        replace(subject.aspect, nouns=[vocabulary[noun] for noun in own[:_MOST_NOUNS]], dormant=bool(dormant))
-        for subject, own, dormant in zip(everything, chosen, is_carried, strict=False)
+        replace(aspect, nouns=[vocabulary[noun] for noun in own[:_MOST_NOUNS]])
+        for aspect, own in zip(aspects, chosen, strict=False)
     ]
     return replace(tagger, topic_lifts=lifts), aspects
 

@@ -4,15 +4,16 @@ A label says that at least one of the opinions that it covers has its category. 
 none of its opinions has any other.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 from scipy.optimize import minimize
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import block_diag, csr_array, hstack
 
-from models.arrays import Floats
-from models.encoder import WIDTH, Quotes
+from models.arrays import Flags, Floats, Keys
+from models.encoder import WIDTH
 from models.judgement import judge_found
 from models.keys import KeyIndex, Table
 from models.sentiment.reading import Reading
@@ -36,25 +37,50 @@ class _Claims(NamedTuple):
     denied: np.ndarray  # opinion, column: its review's labels lack that category
 
 
-def teach_tagger(snapshot: Snapshot, labels: Corpus) -> Snapshot:
-    if not labels or not (tagger := snapshot.by_meaning):
-        return snapshot
-    reading = labels.read(snapshot.sentiment)
-    heard = tagger.hear(reading, Quotes.of_opinions(reading.found), snapshot.lang)
-    claims = _claims(snapshot, reading, labels, heard.scores.shape[1])
-    if len(claims.columns) < _LEAST_LABELS:
-        return snapshot
-    bounds, keys, weights = word_features(reading, heard.quotes)
-    common = common_keys(keys, 2)
-    words = design_matrix(bounds, KeyIndex(common).find(keys), _WORD_SCALE * weights, len(common))
-    features = hstack([_MEANING_SCALE * heard.meanings.vectors, np.ones((len(bounds) - 1, 1)), words], "csr")
-    trust, declared_word, fitted = _fit(features.astype(np.float32), heard, claims)
+class _Lessons(NamedTuple):
+    """One language's labelled opinions."""
+
+    heard: Heard
+    claims: _Claims
+    words: Keys
+    uses: csr_array  # opinion, word
+
+
+def teach_tagger(snapshots: Sequence[Snapshot], labels: Sequence[Corpus | None]) -> list[Snapshot]:
+    """Both are by language. What is taught by meaning holds in all of them."""
+    lessons = {each.lang: _lessons(each, own) for each, own in zip(snapshots, labels, strict=True) if own}
+    if sum(len(each.claims.columns) for each in lessons.values()) < _LEAST_LABELS:
+        return list(snapshots)
+    heard, claimed, words, uses = zip(*lessons.values(), strict=True)
+    bags, columns, denied = zip(*claimed, strict=True)
+    claims = _Claims(csr_array(block_diag(bags)), np.concatenate(columns), np.vstack(denied))
+    vectors = np.vstack([each.meanings.vectors for each in heard])
+    features = hstack([_MEANING_SCALE * vectors, np.ones((len(vectors), 1)), block_diag(uses)], "csr")
+    untaught, worded = np.vstack([each.scores for each in heard]), np.vstack([each.worded for each in heard])
+    trust, declared_word, fitted = _fit(features.astype(np.float32), untaught, worded, claims)
     fitted[WIDTH, OTHER] -= _AGAINST_NONE
-    by_word = Table.of(common, _WORD_SCALE * fitted[WIDTH + 1 :])
+    weights = np.split(_WORD_SCALE * fitted[WIDTH + 1 :], np.cumsum(list(map(len, words)))[:-1])
+    by_word = dict(zip(lessons, map(Table.of, words, weights), strict=True))
     # Labels overrule only the words of aspects that they speak of.
     by_column = np.where(np.isin(np.arange(fitted.shape[1]), claims.columns), declared_word, DECLARED_WORD)
-    taught = Taught(_MEANING_SCALE * fitted[:WIDTH], by_word, fitted[WIDTH], trust, by_column.astype(np.float32))
-    return replace(snapshot, by_meaning=replace(tagger, taught=taught))
+
+    def taught(snapshot: Snapshot) -> Snapshot:
+        assert snapshot.by_meaning
+        own = by_word.get(snapshot.lang, Table.empty(fitted.shape[1]))
+        learned = Taught(_MEANING_SCALE * fitted[:WIDTH], own, fitted[WIDTH], trust, by_column.astype(np.float32))
+        return replace(snapshot, by_meaning=replace(snapshot.by_meaning, taught=learned))
+
+    return list(map(taught, snapshots))
+
+
+def _lessons(snapshot: Snapshot, labels: Corpus) -> _Lessons:
+    assert snapshot.by_meaning
+    reading = labels.read(snapshot.sentiment)
+    heard = labels.hear(reading, snapshot.by_meaning)
+    bounds, keys, weights = word_features(reading, heard.quotes)
+    common = common_keys(keys, 2)
+    uses = design_matrix(bounds, KeyIndex(common).find(keys), _WORD_SCALE * weights, len(common))
+    return _Lessons(heard, _claims(snapshot, reading, labels, heard.scores.shape[1]), common, uses)
 
 
 def _claims(snapshot: Snapshot, reading: Reading, labels: Corpus, width: int) -> _Claims:
@@ -86,14 +112,14 @@ def _claims(snapshot: Snapshot, reading: Reading, labels: Corpus, width: int) ->
     return _Claims(matrix, np.array(columns, int), denied[reviews] & kept[:, None])
 
 
-def _fit(features: csr_array, heard: Heard, claims: _Claims) -> tuple[float, float, Floats]:
+def _fit(features: csr_array, untaught: Floats, worded: Flags, claims: _Claims) -> tuple[float, float, Floats]:
     """Most likely under a penalty that pulls towards the untaught tagger."""
-    shape, each = (features.shape[1], heard.scores.shape[1]), np.arange(len(claims.columns))
+    shape, each = (features.shape[1], untaught.shape[1]), np.arange(len(claims.columns))
     transposed, usual = features.T.tocsr(), np.array([_TRUST, _DECLARED_WORD])
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         (trust, declared_word), weights = usual + flat[:2] / 5, flat[2:].reshape(shape).astype(np.float32)
-        odds = features @ weights + trust * heard.scores + declared_word * heard.worded
+        odds = features @ weights + trust * untaught + declared_word * worded
         shares = np.exp(odds - odds.max(axis=1, keepdims=True))
         shares /= shares.sum(axis=1, keepdims=True)
         missed = 1 - shares * (1 - 1e-4)
@@ -103,7 +129,7 @@ def _fit(features: csr_array, heard: Heard, claims: _Claims) -> tuple[float, flo
         by_share = (claims.denied - claims.bags.T @ pulls) / missed * shares
         by_odds = by_share - shares * by_share.sum(axis=1, keepdims=True)
         value = -np.log1p(-all_missed).sum() - np.log(missed[claims.denied]).sum() + _PENALTY / 2 * flat @ flat
-        scales = [np.vdot(by_odds, heard.scores) / 5, by_odds[heard.worded].sum() / 5]
+        scales = [np.vdot(by_odds, untaught) / 5, by_odds[worded].sum() / 5]
         return value, np.concatenate([scales, (transposed @ by_odds.astype(np.float32)).ravel()]) + _PENALTY * flat
 
     start = np.zeros(2 + shape[0] * shape[1])

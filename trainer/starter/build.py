@@ -13,7 +13,9 @@ from models.sentiment.reading import Sentiment
 from models.snapshot import Snapshot
 from trainer.aspects.lineage import Subject
 from trainer.aspects.proposals import Lda
+from trainer.aspects.survey import Survey
 from trainer.aspects.tagger import build_tagger
+from trainer.aspects.wording import Wording
 from trainer.corpus import Corpus
 from trainer.counts import CoModifications
 from trainer.encoder.quotes import labelled_quotes
@@ -52,7 +54,9 @@ def build_starter(sources: list[Corpus], knowledge: Sentiment, subjects: list[Su
     teaching, held_out = balanced.split()
     lda, stars = Lda.of(teaching, options), star_tones(teaching.stars)
     even = np.zeros(len(subjects), np.float32)
-    tagger, aspects = build_tagger(subjects, [], even, teaching, teaching.read(knowledge), lda, _NO_NAMES, None, None)
+    tagger, aspects = build_tagger(
+        subjects, [], even, Survey(teaching, teaching.read(knowledge), lda), Wording(lang), None
+    )
     snapshot = with_polarity(
         tagger, aspects, teaching, held_out, stars, CoModifications(counts), knowledge, options, None
     )

@@ -6,8 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from models.arrays import Floats, Ints, Keys, owners_of, unit
-from models.grammar.syntax import Kind
-from models.parsing.parse import Pos
 from models.sentiment.verdicts import members
 from trainer.themes.said import Said
 
@@ -25,8 +23,7 @@ class Crowd(NamedTuple):
 
 def is_specific(crowd: Crowd, said: Said) -> bool:
     """Not "never again", nor "bad service", nor a heap of opinions that the encoder could not tell apart."""
-    meanings = said.heard.meanings.take(crowd.members)
-    if meanings.overall.mean() > _MOST_OVERALL or meanings.vague.mean() > _MOST_VAGUE:
+    if said.overall[crowd.members].mean() > _MOST_OVERALL or said.vague[crowd.members].mean() > _MOST_VAGUE:
         return False
     return _key_words(crowd, said)[1] >= _LEAST_WITH_KEY_WORDS
 
@@ -67,11 +64,9 @@ def joined(
 
 
 def _key_words(crowd: Crowd, said: Said) -> tuple[Keys, float]:
-    """Its commonest adjectives and verbs, and the share of its opinions with one. One that has none lends its nouns."""
-    syntax, (bounds, tokens) = said.corpus.syntax, members(said.heard.quotes.take(crowd.members).extents)
-    owners, pos, size = owners_of(bounds), syntax.pos[tokens], len(crowd.members)
-    telling = np.isin(pos, (Pos.ADJ, Pos.VERB)) & (syntax.kinds[tokens] & Kind.STOP_WORDS == 0)
-    telling |= (np.bincount(owners, telling, size) == 0)[owners] & (pos == Pos.NOUN)
-    lemmas, counts = np.unique(syntax.lemmas[tokens[telling]], return_counts=True)
+    """The commonest, and the share of opinions with one. Words compare only within a language: its commonest."""
+    opinions = next(iter(said.by_language(crowd.members).values()), crowd.members)
+    bounds, places = members(said.key_word_runs[opinions])
+    lemmas, counts = np.unique(used := said.key_words[places], return_counts=True)
     commonest = lemmas[np.argsort(-counts, kind="stable")[:_KEY_WORDS]]
-    return commonest, len(np.unique(owners[telling & np.isin(syntax.lemmas[tokens], commonest)])) / max(size, 1)
+    return commonest, len(np.unique(owners_of(bounds)[np.isin(used, commonest)])) / max(len(opinions), 1)

@@ -1,20 +1,23 @@
 """A model's themes: the declared ones, those of its predecessor, and new crowds of opinions that have none."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 from msgspec.structs import replace
 
 from models.arrays import Floats, Ints, unit
-from models.catalog import Side, Theme
+from models.catalog import Side, Theme, ThemeEdits
+from models.declared_words import DeclaredWords
 from models.snapshot import Snapshot
 from trainer.aspects.lineage import Heritage
-from trainer.aspects.register import name_key, plain_name
+from trainer.aspects.register import name_key, plain_name, touched
+from trainer.aspects.wording import Wording
 from trainer.corpus import Corpus
-from trainer.options import TrainOptions
 from trainer.themes.clustering import nearest_within, new_centroids, reach_among
 from trainer.themes.crowds import Crowd, by_aspect, is_specific, joined
 from trainer.themes.listing import Located, ThemeMap, new_theme
-from trainer.themes.naming import name_themes
-from trainer.themes.said import Said
+from trainer.themes.naming import Namer
+from trainer.themes.said import ReadCorpus, Said, read_by
 
 _MOST_CARRIED: dict[Side, int] = {"negative": 440, "positive": 140}
 _ROOM_FOR_NEW, _MOST_BLANKS = 60, 100
@@ -23,29 +26,39 @@ _LEAST_BETWEEN_TRAININGS, _MOST_BETWEEN_TRAININGS = 6, 10
 _FEW = 4  # times the least crowd
 
 
-def discover_themes(snapshot: Snapshot, corpus: Corpus, options: TrainOptions, heritage: Heritage) -> Snapshot:
-    said, themes = Said.of(snapshot, corpus), ThemeMap.of(heritage.previous)
-    themes.declare(snapshot, options)
-    least = min(_LEAST_REVIEWS + len(corpus) // _REVIEWS_FOR_ONE_MORE, _MOST_NEEDED)
+def discover_themes(
+    corpora: Sequence[ReadCorpus], wording: Wording, edits: ThemeEdits, heritage: Heritage
+) -> list[Snapshot]:
+    """Each corpus's snapshot, with the same themes."""
+    said, themes, namer = Said.of(corpora), ThemeMap.inherited(heritage), Namer(corpora, wording.pipelines)
+    model, reviews = corpora[0].snapshot, sum(len(each.corpus) for each in corpora)
+    themes.declare(model, edits, wording)
+    least = min(_LEAST_REVIEWS + reviews // _REVIEWS_FOR_ONE_MORE, _MOST_NEEDED)
     for side, carried in _MOST_CARRIED.items():
         # A theme keeps its place, and so its meaning, unless it was found in far fewer reviews.
-        _revisit(themes, side, said, settle=2 * heritage.previous.info.reviews < len(corpus))
+        _revisit(themes, side, said, model, settle=2 * heritage.previous.info.reviews < reviews)
         room = max(carried - len(themes.places(side)), 0) + _ROOM_FOR_NEW
-        _add_new(themes, side, said, options.pipeline, least=least, most=room)
+        _add_new(themes, side, said, namer, least=least, most=room)
     themes.forget_unplaced()
-    return themes.put_in(snapshot, corpus, options.pipeline)
+    return [themes.put_in(snapshot, wording.words(themes.themes, corpus)) for corpus, snapshot in corpora]
 
 
-def with_new_themes(snapshot: Snapshot, recent: Corpus, pipeline: str | None = None) -> Snapshot | None:
+def with_new_themes(
+    model: Snapshot, recent: Sequence[Corpus], pipelines: Mapping[str, str] | None = None
+) -> Snapshot | None:
     """The same model, with themes for crowds of recent complaints that have none. None if there is no such crowd."""
-    if snapshot.provisional or not snapshot.by_meaning or not recent:
+    if model.provisional or not model.by_meaning or not any(recent):
         return None
-    themes = ThemeMap.of(snapshot)
+    themes = ThemeMap.of(model)
     if len(themes.places("negative")) >= _MOST_CARRIED["negative"] + 2 * _ROOM_FOR_NEW:
         return None
-    said = Said.of(snapshot, recent)
-    _add_new(themes, "negative", said, pipeline, least=_LEAST_BETWEEN_TRAININGS, most=_MOST_BETWEEN_TRAININGS)
-    return themes.put_in(snapshot, None, pipeline) if len(themes.located) > len(snapshot.info.themes) else None
+    corpora = read_by(model, recent)
+    said, namer = Said.of(corpora), Namer(corpora, pipelines or {})
+    _add_new(themes, "negative", said, namer, least=_LEAST_BETWEEN_TRAININGS, most=_MOST_BETWEEN_TRAININGS)
+    if len(themes.located) == len(model.info.themes):
+        return None
+    words = model.themes.words if model.themes else DeclaredWords.none(0)
+    return themes.put_in(model, words.widened(len(themes.located)))
 
 
 def _members(themes: ThemeMap, side: Side, said: Said) -> dict[int, Ints]:
@@ -55,14 +68,14 @@ def _members(themes: ThemeMap, side: Side, said: Said) -> dict[int, Ints]:
     return {place: opinions[nearest == place] for place in themes.places(side)}
 
 
-def _revisit(themes: ThemeMap, side: Side, said: Said, *, settle: bool) -> None:
+def _revisit(themes: ThemeMap, side: Side, said: Said, model: Snapshot, *, settle: bool) -> None:
     """Past the limit, the themes with the fewest opinions give up their points, unless a user has touched them."""
-    members, touched = _members(themes, side, said), themes.touched()
+    members, edited = _members(themes, side, said), touched(themes.themes)
     for rank, place in enumerate(sorted(members, key=lambda place: -len(members[place]))):
         (theme, centroids), own = themes.located[place], members[place]
         found = len(np.unique(said.reviews[own])) >= _LEAST_REVIEWS
-        aspect = _aspect_now(theme, centroids, own, said)
-        if rank >= _MOST_CARRIED[side] and theme.id not in touched:
+        aspect = _aspect_now(theme, centroids, own, said, model)
+        if rank >= _MOST_CARRIED[side] and theme.id not in edited:
             centroids, found = centroids[:0], False
         elif settle and found and not theme.declaration:
             nearest = np.equal.outer(np.arange(len(centroids)), nearest_within(said.vectors[own], centroids))
@@ -74,15 +87,17 @@ def _revisit(themes: ThemeMap, side: Side, said: Said, *, settle: bool) -> None:
         )
 
 
-def _aspect_now(theme: Theme, centroids: Floats, members: Ints, said: Said) -> str | None:
+def _aspect_now(theme: Theme, centroids: Floats, members: Ints, said: Said, model: Snapshot) -> str | None:
     if theme.declaration and theme.aspect in said.aspects:
         return theme.aspect
     if len(members):
         return said.aspect_of(members, theme.aspect)
-    return said.aspect_near(centroids[0]) if theme.declaration else theme.aspect
+    if theme.declaration and model.by_meaning:
+        return said.aspects[model.by_meaning.similarities(unit(centroids[:1])).argmax()]
+    return theme.aspect
 
 
-def _add_new(themes: ThemeMap, side: Side, said: Said, pipeline: str | None, *, least: int, most: int) -> None:
+def _add_new(themes: ThemeMap, side: Side, said: Said, namer: Namer, *, least: int, most: int) -> None:
     opinions, (known, _), before = said.on(side), themes.points(side), _members(themes, side, said)
     centroids = new_centroids(said.vectors[opinions], said.reviews[opinions], known, least_reviews=least, most=most)
     nearest = nearest_within(said.vectors[opinions], np.vstack([known, centroids])) - len(known)
@@ -104,7 +119,7 @@ def _add_new(themes: ThemeMap, side: Side, said: Said, pipeline: str | None, *, 
 
     fresh = crowds[len(before) :]
     taken = {name_key(plain_name(each.theme)) for each in themes.located if each.theme.polarity == side}
-    for (points, own), names in zip(fresh, name_themes([own for _, own in fresh], side, said, pipeline), strict=True):
-        if name := next((name for name in names if name not in taken), None):
-            taken.add(name)
+    for (points, own), names in zip(fresh, namer.names([own for _, own in fresh], side, said), strict=True):
+        if name := next((name for name in names if name_key(name) not in taken), None):
+            taken.add(name_key(name))
             themes.located.append(Located(new_theme(themes.located, name, side, said.aspect_of(own)), points))

@@ -9,16 +9,17 @@ import numpy as np
 from msgspec.structs import replace
 
 from models.arrays import Floats, Ints, unit
-from models.catalog import Side, Theme
+from models.catalog import Side, Theme, ThemeEdits
+from models.declared_words import DeclaredWords
 from models.encoder import WIDTH
 from models.sentiment.polarity import POLARITIES
 from models.snapshot import Snapshot
 from models.tagging import OTHER
 from models.themes import NO_THEME, ThemeTagger
-from trainer.aspects.declared import declared_words, meanings_of, redeclared
-from trainer.aspects.register import find_aspect, last_theme_number, referred_to, with_themes
-from trainer.corpus import Corpus, parse_texts
-from trainer.options import TrainOptions
+from trainer.aspects.declared import redeclared
+from trainer.aspects.lineage import Heritage
+from trainer.aspects.register import find_aspect, last_theme_number, referred_to, touched, with_themes
+from trainer.aspects.wording import Wording
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +40,11 @@ def new_theme(themes: Sequence[Located], name: str, side: Side, aspect: str | No
 class ThemeMap:
     located: list[Located]
     blanks: dict[Side, Floats]  # see `ThemeTagger`
+
+    @classmethod
+    def inherited(cls, heritage: Heritage) -> "ThemeMap":
+        own = cls.of(heritage.previous)
+        return cls([Located(theme, heritage.points.get(theme.id, points)) for theme, points in own.located], own.blanks)
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "ThemeMap":
@@ -65,23 +71,18 @@ class ThemeMap:
         parts = [*(self.located[place].centroids for place in places), self.blanks[side]]
         return np.vstack(parts), np.repeat([*places, NO_THEME], list(map(len, parts))).astype(np.int32)
 
-    def touched(self) -> set[str]:
-        """The ids of those that a user has declared or edited."""
-        themes = [each.theme for each in self.located]
-        edited = {
-            each.id for each in themes if each.declaration or each.former_names or each.hidden or each.merged_into
-        }
-        return edited | {each.merged_into for each in themes if each.merged_into}
+    @property
+    def themes(self) -> list[Theme]:
+        return [each.theme for each in self.located]
 
     def forget_unplaced(self) -> None:
         """The last stays, since it holds the highest id, which must not be given again."""
-        touched = self.touched()
-        self.located[:-1] = [each for each in self.located[:-1] if len(each.centroids) or each.theme.id in touched]
+        edited = touched(self.themes)
+        self.located[:-1] = [each for each in self.located[:-1] if len(each.centroids) or each.theme.id in edited]
 
-    def declare(self, snapshot: Snapshot, options: TrainOptions) -> None:
+    def declare(self, snapshot: Snapshot, edits: ThemeEdits, wording: Wording) -> None:
         """A declared theme has a point for each of its texts, and one for their mean."""
-        assert snapshot.by_meaning
-        edits, by_id = options.edits.themes, {each.theme.id: each for each in self.located}
+        by_id = {each.theme.id: each for each in self.located}
 
         def named(name: str) -> Theme:
             given, listed = edits.declare[name], list(by_id.values())
@@ -93,23 +94,25 @@ class ThemeMap:
                 log.warning("The theme %r goes under its opinions' aspect, as none in use is %r", name, given.aspect)
             return replace(theme, aspect=aspect.id if aspect else None)
 
-        for theme in redeclared([each.theme for each in self.located], edits.declare, edits.undeclare, named):
+        # A declaration replaces the earlier one of its name, also where that had the other polarity.
+        declared = [theme for theme in self.themes if theme.declaration]
+        turned = [
+            theme.id
+            for name, given in edits.declare.items()
+            for theme in referred_to(declared, name)
+            if theme.polarity != given.polarity
+        ]
+        for theme in redeclared(self.themes, edits.declare, [*edits.undeclare, *turned], named):
             points = _NOWHERE
             if theme.declaration:
-                texts = parse_texts(snapshot.lang, [theme.name, theme.description, *theme.examples], options.pipeline)
-                points = meanings_of(texts, snapshot.by_meaning.own_names).vectors
+                texts = [text for text in (theme.name, theme.description, *theme.examples) if text.strip()]
+                points = wording.meanings(texts).vectors
                 points = _REACH * np.vstack([unit(points.mean(axis=0)), points])
             by_id[theme.id] = Located(replace(theme, dormant=not theme.declaration), points)
         self.located = list(by_id.values())
 
-    def put_in(self, snapshot: Snapshot, corpus: Corpus | None, pipeline: str | None) -> Snapshot:
-        """Without a corpus, the themes are the snapshot's own and some more, which have no declared words."""
-        listed = [each.theme for each in self.located]
-        if corpus or not snapshot.themes:
-            words = declared_words(listed, snapshot.lang, corpus, pipeline)
-        else:
-            words = snapshot.themes.words
-            words = replace(words, owners=np.pad(words.owners, [(0, 0), (0, len(listed) - words.owners.shape[1])]))
+    def put_in(self, snapshot: Snapshot, words: DeclaredWords) -> Snapshot:
+        listed = self.themes
         places = {aspect.id: at for at, aspect in enumerate(snapshot.info.aspects[: len(snapshot.tagger.thresholds)])}
         points, owners = zip(*map(self.points, self.blanks), strict=True)
         tagger = ThemeTagger(

@@ -2,22 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache
 
 import numpy as np
 
-from models.arrays import Ints, unit
+from models.arrays import Floats, Ints, unit
 from models.catalog import Side
 from models.encoder import Quotes
 from models.grammar.syntax import Kind
 from models.judgement import judge_found
+from models.keys import key_of
+from models.languages import LANGUAGES
 from models.parsing.parse import Pos
 from models.sentiment.polarity import POLARITIES
 from models.sentiment.verdicts import members as tokens_of
 from models.snapshot import Snapshot
 from trainer.aspects.declared import meanings_of
 from trainer.corpus import Corpus, parse_texts
-from trainer.themes.said import Said
+from trainer.themes.said import ReadCorpus, Said
 
 _LONGEST, _LONGEST_IN_LETTERS = 7, 48
 _LEAST_WRITERS = 3
@@ -26,6 +29,7 @@ _FOR_USES, _FOR_TYPICAL_WORDS, _FOR_A_WORD, _WITHOUT_NOUN, _FOR_AN_ASIDE = 0.04,
 _FOR_CLARITY = 0.25
 _LEAST_FIT, _FULL_FIT, _LEAST_CLARITY, _FULL_CLARITY = 0.7, 0.93, 0.5, 0.85
 _USUAL_WORD = 0.35
+_MAIN, _GOOD_FIT = 0, 0.8  # where the main language is in the minority, its few phrases may miss the point
 _WORD = re.compile(r"[^\W\d_]+")
 _ADDRESS = re.compile(r"(?<!\S)\S*?(@|://|www\.)\S*")
 _PLAIN = re.compile(r"[^\W\d_]+([ '’-][^\W\d_]+)*")
@@ -34,26 +38,57 @@ _DANGLING = (Pos.ADP, Pos.DET, Pos.CCONJ, Pos.SCONJ, Pos.AUX)
 _LEADING = (Pos.DET, Pos.CCONJ, Pos.SCONJ, Pos.PUNCT)
 
 
-def name_themes(members: Sequence[Ints], side: Side, said: Said, pipeline: str | None) -> list[list[str]]:
-    """For each theme, the names that fit it, the best first. There may be none."""
-    corpus, common = said.corpus, _common_words(said.corpus) if members else set()
-    candidates = [
-        _candidates(corpus, said.heard.quotes.take(own[:: len(own) // _MOST_READ + 1]), common) for own in members
-    ]
-    if not (phrases := sorted({phrase for own in candidates for phrase in own})):
-        return [[] for _ in candidates]
-    alone = parse_texts(corpus.lang, phrases, pipeline)
-    vectors = dict(zip(phrases, meanings_of(alone, said.tagger.own_names).vectors, strict=True))
-    clarities, names = _clarities(alone, side, said.snapshot), []
-    for own, merits in zip(members, candidates, strict=True):
-        centre = unit(said.vectors[own].mean(axis=0))
-        fits = {
-            phrase: min(fit, _FULL_FIT) + merit + _FOR_CLARITY * min(clarities[phrase], _FULL_CLARITY)
-            for phrase, merit in merits.items()
-            if (fit := vectors[phrase] @ centre) >= _LEAST_FIT and clarities[phrase] >= _LEAST_CLARITY
-        }
-        names.append(sorted(fits, key=fits.__getitem__, reverse=True))
-    return names
+class Namer:
+    """The one step of finding themes that goes back to each language's words."""
+
+    def __init__(self, corpora: Sequence[ReadCorpus], pipelines: Mapping[str, str]) -> None:
+        self._corpora, self._pipelines = corpora, pipelines
+        self._common_words = cache(_common_words)
+
+    def names(self, themes: Sequence[Ints], side: Side, said: Said) -> list[list[str]]:
+        """For each theme's opinions, the names that fit, the best first. There may be none.
+
+        Good ones in the main language lead. Then come those in the language of most of its opinions, and so on.
+        """
+        centres = [unit(said.vectors[own].mean(axis=0)) for own in themes]
+        voices = [said.by_language(own) for own in themes]
+        found = [
+            self._fitting(read, side, said, [own.get(place) for own in voices], centres)
+            for place, read in enumerate(self._corpora)
+        ]
+        names = []
+        for theme, own in enumerate(voices):
+            main = found[_MAIN][theme]
+            good = [name for name, fit in main.items() if fit >= _GOOD_FIT or next(iter(own)) == _MAIN]
+            names.append(good + [name for place in own for name in found[place][theme]])
+        return names
+
+    def _fitting(
+        self, read: ReadCorpus, side: Side, said: Said, themes: Sequence[Ints | None], centres: Sequence[Floats]
+    ) -> list[dict[str, float]]:
+        """In one language: each theme's names, the best first, with their similarity to its centre."""
+        corpus, snapshot = read
+        candidates = [
+            {}
+            if own is None
+            else _candidates(corpus, said.phrases(own[:: len(own) // _MOST_READ + 1]), self._common_words(corpus))
+            for own in themes
+        ]
+        if not (phrases := sorted({phrase for own in candidates for phrase in own})):
+            return [{} for _ in candidates]
+        assert snapshot.by_meaning
+        alone = parse_texts(corpus.lang, phrases, self._pipelines.get(corpus.lang))
+        vectors = dict(zip(phrases, meanings_of(alone, snapshot.by_meaning.own_names).vectors, strict=True))
+        clarities, names = _clarities(alone, side, snapshot), []
+        for centre, merits in zip(centres, candidates, strict=True):
+            fits = {phrase: vectors[phrase] @ centre for phrase in merits}
+            scores = {
+                phrase: min(fit, _FULL_FIT) + merits[phrase] + _FOR_CLARITY * min(clarities[phrase], _FULL_CLARITY)
+                for phrase, fit in fits.items()
+                if fit >= _LEAST_FIT and clarities[phrase] >= _LEAST_CLARITY
+            }
+            names.append({phrase: fits[phrase] for phrase in sorted(scores, key=scores.__getitem__, reverse=True)})
+        return names
 
 
 def _clarities(phrases: Corpus, side: Side, snapshot: Snapshot) -> dict[str, float]:
@@ -69,7 +104,20 @@ def _clarities(phrases: Corpus, side: Side, snapshot: Snapshot) -> dict[str, flo
 def _common_words(corpus: Corpus) -> set[str]:
     """Those that several reviewers wrote in lower case. So no name holds a person, a place, a number or an address."""
     writers = Counter(word for review in corpus.reviews for word in set(_WORD.findall(_ADDRESS.sub("", review.text))))
-    return {word for word, count in writers.items() if count >= _LEAST_WRITERS and word.islower()}
+    common = {word for word, count in writers.items() if count >= _LEAST_WRITERS}
+    if not LANGUAGES[corpus.lang].capitalises_nouns:
+        return set(filter(str.islower, common))
+    # Here capitals tell nothing, so the parser decides: a noun must be no name three times in four.
+    nouns, names = (Counter(corpus.syntax.words[corpus.syntax.pos == pos].tolist()) for pos in (Pos.NOUN, Pos.PROPN))
+    return {word.lower() for word in common if word.islower() or nouns[key := key_of(word.lower())] > 3 * names[key]}
+
+
+def _as_name(text: str, pos: Ints, lang: str) -> str:
+    """In lower case, but for the nouns of a language that capitalises them."""
+    name = text.lower().replace("’", "'")
+    if LANGUAGES[lang].capitalises_nouns and len(words := name.split(" ")) == len(pos):
+        return " ".join(word.capitalize() if tag == Pos.NOUN else word for word, tag in zip(words, pos, strict=True))
+    return name
 
 
 def _candidates(corpus: Corpus, quotes: Quotes, common: set[str]) -> dict[str, float]:
@@ -88,8 +136,9 @@ def _candidates(corpus: Corpus, quotes: Quotes, common: set[str]) -> dict[str, f
     for text, first, stop in zip(corpus.texts(firsts, stops), firsts.tolist(), stops.tolist(), strict=True):
         if not text.islower() and Pos.PROPN in syntax.pos[first:stop]:
             continue
-        phrase = text.lower().replace("’", "'")
-        if len(phrase) <= _LONGEST_IN_LETTERS and _PLAIN.fullmatch(phrase) and common.issuperset(_WORD.findall(phrase)):
+        phrase = _as_name(text, syntax.pos[first:stop], corpus.lang)
+        is_plain = len(phrase) <= _LONGEST_IN_LETTERS and _PLAIN.fullmatch(phrase)
+        if is_plain and common.issuperset(_WORD.findall(phrase.lower())):
             uses[phrase] += 1
             spans.setdefault(phrase, slice(first, stop))
 
