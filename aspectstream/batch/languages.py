@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 _MOST_READ = 5_000
 # Reviews and their share. Any one of these is enough, and a stray review that is misread reaches none.
-_ENOUGH = ((10, 0.01), (3, 0.1), (1, 0.51))
+_ENOUGH = ((10, 0.003), (3, 0.1), (1, 0.51))
 _LANGUAGES_NAMED = 5
 
 

@@ -45,3 +45,8 @@ def test_without_maven_demo_goes_on_with_the_mock_and_says_so(shell, without_mav
     assert "soup: tasty" in result.stdout
     assert "The starter goes on serving" in result.stdout
     assert not (shell.folder / "default-cache" / "aspectstream").exists()  # Its worker uses the cache that was named.
+
+
+def test_demo_of_reviews_in_a_language_that_is_left_off_is_refused(shell):
+    message = shell.error("demo", "--lang", "ru", env={"ASPECTSTREAM_LANGUAGES": "ru"})
+    assert "the sample is in en, which is not switched on" in message

@@ -1,11 +1,14 @@
 import json
+from unittest.mock import Mock
 
 import pytest
 
+from aspectstream.batch import pool
 from aspectstream.batch.languages import held_by, switched_on
 from aspectstream.commands.analyze import analyze
 from aspectstream.files.options import RECOGNISE
 from models.cache import FetchError
+from models.languages import LANGUAGES
 from streams.settings import load_settings
 from tests.reviews import russian
 
@@ -19,7 +22,7 @@ def lines(*counted):
 
 @pytest.mark.parametrize(
     ("english", "others", "is_held"),
-    [(0, 1, True), (1, 1, False), (20, 2, False), (20, 3, True), (300, 9, False), (300, 10, True), (12_000, 60, False)],
+    [(0, 1, True), (1, 1, False), (20, 2, False), (20, 3, True), (300, 9, False), (300, 10, True), (12_000, 30, False)],
 )
 def test_language_is_held_by_a_file_from_a_least_number_and_share(file_of, english, others, is_held):
     assert ("ru" in held_by([file_of(lines((english, ENGLISH), (others, RUSSIAN)))])) == is_held
@@ -57,3 +60,15 @@ def analysed(folder):
     (path := folder / "mixed.jsonl").write_text(lines((3, ENGLISH), (3, RUSSIAN)))
     analyze(path, load_settings(), RECOGNISE, models=[], out=folder / "out.jsonl", report=None, jobs=1)
     return list(map(json.loads, (folder / "out.jsonl").read_text().splitlines()))
+
+
+@pytest.mark.parametrize(("jobs", "languages", "processes"), [(None, 2, 8), (None, 8, 2), (6, 8, 6)])
+def test_many_languages_mean_fewer_processes_unless_their_number_is_given(monkeypatch, jobs, languages, processes):
+    alive = []
+    monkeypatch.setattr(pool, "default_jobs", lambda: 8)
+    monkeypatch.setattr(pool, "spawn_child", lambda: alive.append(Mock()) or alive[-1])
+    monkeypatch.setattr(pool, "kill_child", alive.remove)
+    with pool.Pool(pool.AnalyzerRecipe(default_lang="en", pipelines={}), jobs) as started:
+        started.expect([Mock(**{"stat.return_value.st_size": 10**9})])
+        started.switch_on(list(LANGUAGES)[:languages])
+        assert len(alive) == processes

@@ -120,7 +120,9 @@ def test_analysis_does_not_depend_on_the_batch():
 def test_studying_gives_what_analysing_would_teach():
     reviews = [*sample_reviews()[:30], Review(id="foreign", text="Sehr gut.", lang="de")]
     analyses = starter_analyzer().analyze(reviews, learn=True)
-    assert starter_analyzer().study(reviews, "en") == [(each.counts, each.parsed) for each in analyses[:-1]]
+    assert starter_analyzer().study(reviews) == [
+        (each.event.lang, each.parsed and (each.counts, each.parsed)) for each in analyses
+    ]
 
 
 DROWNING = pytest.param("not ", marks=pytest.mark.xfail(reason="a passage of nothing but negations drowns its end"))

@@ -9,10 +9,11 @@ from msgspec.structs import replace
 
 from models.analyzer import Analyzer
 from models.catalog import AspectEdits, Declaration, ThemeDeclaration, ThemeEdits
+from models.encoder import Quotes
 from models.labels import LabelledOpinion
 from models.review import Review
 from models.snapshot import Snapshot, load_starter
-from tests.reviews import analyse, corpus_of, russian, sample_model, sample_reviews, upside_down
+from tests.reviews import analyse, corpus_of, russian, sample_model, sample_reviews, upside_down, western
 from trainer import training
 from trainer.corpus import Corpus, CorpusTooSmallError
 from trainer.material import Material
@@ -21,6 +22,7 @@ from trainer.preview import caught_by
 from trainer.quotas import quotas
 from trainer.retraining import retrain
 from trainer.themes.discovery import with_new_themes
+from trainer.themes.naming import _candidates, _common_words
 
 FOOD = [
     "Суп был холодный.",
@@ -205,3 +207,12 @@ def test_model_that_tags_by_words_answers_another_language_under_its_own_ids_and
     stored = Snapshot.from_bytes((Path(__file__).parents[1] / "models" / "format-2-edited.snapshot").read_bytes())
     event = analyse("Суп был очень вкусный.", analyzer_of(stored)).event
     assert (event.model, event.opinions[0].aspect.name) == (stored.version, "kitchen")
+
+
+@western
+def test_german_names_keep_their_nouns_capitals_and_hold_no_person():
+    texts = ["Leider kam die Lieferung viel zu spät.", "Leider war Thomas viel zu spät."] * 3
+    corpus = corpus_of([Review(id=str(n), text=text) for n, text in enumerate(texts)], "de")
+    bounds = corpus.parse.review_bounds
+    names = _candidates(corpus, Quotes.whole(bounds[:-1] + 1, bounds[1:] - 1), _common_words(corpus))
+    assert list(names) == ["kam die Lieferung viel zu spät"]
