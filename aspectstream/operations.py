@@ -10,7 +10,7 @@ from aspectstream.flags import Config, DataDir, Http, settings_from
 if TYPE_CHECKING:
     from aspectstream.client.http import Worker
 
-Lang = Annotated[str | None, Option(metavar="L", help="The main language unless set.")]
+Lang = Annotated[str | None, Option(metavar="L", help="Any language that is switched on means the one model.")]
 Version = Annotated[str, Argument(metavar="VERSION", help="Such as en-3 or en-starter.")]
 Positions = Annotated[list[str] | None, Argument(metavar="[POSITION]...", help="As listed. All unless given.")]
 
@@ -114,12 +114,7 @@ def discard(
     dead_letters.resolve_dead_letters(_worker(http, data_dir, config), "discard", positions or [])
 
 
-def retrain(
-    lang: Annotated[str | None, Option(metavar="L", help="Every language unless set.")] = None,
-    http: Http = None,
-    data_dir: DataDir = None,
-    config: Config = None,
-) -> None:
+def retrain(lang: Lang = None, http: Http = None, data_dir: DataDir = None, config: Config = None) -> None:
     """Ask the trainer to retrain now."""
     from aspectstream.commands import steering
 

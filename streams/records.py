@@ -14,12 +14,12 @@ from models.labels import is_labelled
 from models.review import Deletion, InvalidReviewError, Review, decode_review, review_from_fields
 from streams.mapping import OWN_FORMAT, decode_foreign, value_at
 from streams.settings import Settings
-from streams.state.ledger import Change, Header
+from streams.state.ledger import UNREAD, Change, Header
 
 # The two topics, and reviews that are read back to be scored again.
-Source = Literal["reviews", "labels", "stored"]
+# The last two are scored again. An "unread" one came while its language was switched off, and has yet to teach.
+Source = Literal["reviews", "labels", "stored", "unread"]
 
-UNREAD = "unread:"
 # Where a serializer names a record's schema in a header. On an event, they would name the wrong one.
 KEY_SCHEMA_HEADER, VALUE_SCHEMA_HEADER = _SCHEMA_HEADERS = ("__key_schema_id", "__value_schema_id")
 _LONGEST_ID_BYTES = 4_000
@@ -73,7 +73,7 @@ def decode_record(record: Record, source: Source, settings: Settings) -> Review 
         if not record.key:
             raise InvalidReviewError("a tombstone needs a key: the id of the review to delete")
         return review_from_fields({"id": _key_text(record.key), "deleted": True}, fallback_id=record.position)
-    if source == "stored":
+    if source in ("stored", "unread"):
         return msgspec.json.decode(record.value, type=Review)
     fallback_id = _key_text(record.key) if settings.key_is_id and record.key else record.position
     value = record.value.removeprefix(BOM_UTF8)  # as on the first line of a file piped to a console producer

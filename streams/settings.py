@@ -185,10 +185,22 @@ class Settings(BaseSettings):
     rescore_recent: bool | None = None
     retention: Duration | None = None
 
+    _lineage: str | None = None
+
+    @property
+    def lineage(self) -> str:
+        """The language after which the models are named: `lang`, unless the stored state began with another."""
+        return self._lineage or self.lang
+
+    def with_lineage(self, lineage: str) -> Self:
+        settings = self.model_copy()
+        settings._lineage = lineage
+        return settings
+
     @property
     def served_languages(self) -> tuple[str, ...]:
-        """The default language, then the others that are switched on."""
-        return tuple(dict.fromkeys((self.lang, *self.languages)))
+        """The lineage's language, then the others that are switched on."""
+        return tuple(dict.fromkeys((self.lineage, self.lang, *self.languages)))
 
     @property
     def reviews_are_framed(self) -> bool:

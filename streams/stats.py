@@ -10,10 +10,11 @@ Trigger = Literal["request", "count", "time"]
 
 
 class Progress(Struct, frozen=True):
-    """Two counters of a language that only rise: changes to its reviews and labels, and requests to retrain."""
+    """Two counters that only rise, of changes to reviews and labels and of requests to retrain."""
 
     changes: int = 0
     requests: int = 0
+    former: tuple[str, ...] = ()  # the models of former lineages, whose edits a training carries over
 
 
 class Attempt(Struct, frozen=True, kw_only=True):
@@ -66,6 +67,13 @@ class DashboardStats(Struct, frozen=True):
     lag: int | None = None
 
 
+class Advice(Struct, frozen=True):
+    """The languages that would be worth switching on, with their unread reviews."""
+
+    languages: dict[str, int]
+    how: str
+
+
 class Stats(Struct, frozen=True, kw_only=True):
     reviews: int
     dead_letters: int
@@ -77,6 +85,8 @@ class Stats(Struct, frozen=True, kw_only=True):
     unreachable: int = 0
     restoring: bool = False
     aspect_share: float | None
+    unread: dict[str, int] = {}
+    switch_on: Advice | None = None
     models: dict[str, str]
     pinned: dict[str, str]
     agents: dict[str, AgentStats]

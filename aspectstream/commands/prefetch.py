@@ -23,7 +23,7 @@ def prefetch(settings: Settings, *, servers: bool) -> None:
         kafka_jvm()
         valkey_server()
     log.info("Loading the pipelines and compiling")
-    reading.start(settings, {})
+    reading.start(settings, None)
     if "en" in settings.served_languages:
         _rehearse_training(settings)
     log.info("Everything is in %s", cache_dir())

@@ -6,7 +6,7 @@ from rich.table import Table
 from aspectstream.client.http import Worker
 from aspectstream.display.console import PlainConsole, printable
 from streams.settings import Settings
-from streams.stats import AgentStats, Attempt, Stats
+from streams.stats import Advice, AgentStats, Attempt, Stats
 
 
 def status(settings: Settings, *, http: str | None, as_json: bool) -> None:
@@ -25,9 +25,9 @@ def _table(stats: Stats) -> Table:
         "superseded": f"{stats.superseded:,}",
         "skipped (expired unread)": f"{stats.skipped:,}",
         "lag": "unknown: Kafka does not answer" if stats.lag is None else f"{stats.lag:,}",
-        "models": ", ".join(
-            f"{each} (pinned)" if each in stats.pinned.values() else each for each in stats.models.values()
-        ),
+        "model": ", ".join(sorted(set(stats.models.values()))) + " (pinned)" * bool(stats.pinned),
+        "languages": ", ".join(stats.models),
+        **({"worth switching on": _advice(stats.switch_on)} if stats.switch_on else {}),
         "sentences with an aspect": "none seen yet" if stats.aspect_share is None else f"{stats.aspect_share:.0%}",
         "waiting to be re-scored": f"{stats.rescoring:,}",
         **({"out of re-scoring's reach": f"{stats.unreachable:,}"} if stats.unreachable else {}),
@@ -36,13 +36,18 @@ def _table(stats: Stats) -> Table:
         **{f"{name} agent": _agent(agent) for name, agent in stats.agents.items()},
         "dashboard": stats.dashboard.state + (f", {lag:,} events behind" if (lag := stats.dashboard.lag) else ""),
         "trainer": stats.trainer.state,
-        **{f"last training ({lang})": _attempt(attempt) for lang, attempt in stats.trainer.last.items()},
+        **({"last training": _attempt(last)} if (last := next(iter(stats.trainer.last.values()), None)) else {}),
     }
     table = Table.grid(padding=(0, 2))
     table.add_column(style="bold", no_wrap=True)
     for name, value in rows.items():
         table.add_row(printable(name), printable(value))
     return table
+
+
+def _advice(advice: Advice) -> str:
+    named = ", ".join(f"{lang} ({reviews:,} unread reviews)" for lang, reviews in advice.languages.items())
+    return f"{named}. {advice.how}"
 
 
 def _agent(agent: AgentStats) -> str:

@@ -77,12 +77,13 @@ def _report_pinned(version: str) -> None:
 
 
 def unpin(worker: Worker, lang: str | None) -> None:
-    log.info("Retraining of %s goes on.", worker.post(with_query("/models/unpin", lang=lang))["lang"])
+    worker.post(with_query("/models/unpin", lang=lang))
+    log.info("Retraining goes on.")
 
 
 def retrain(worker: Worker, lang: str | None) -> None:
     requested = worker.post(with_query("/retrain", lang=lang))["requested"]
-    log.info("Asked to retrain %s. `status` shows the outcome.", ", ".join(requested))
+    log.info("Asked to retrain on the reviews in %s. `status` shows the outcome.", ", ".join(requested))
     _warn_if_no_trainer(worker)
 
 

@@ -16,7 +16,7 @@ from benchmarks.chaos.system import System, read_topic
 from benchmarks.chaos.workload import DAY_MS, Sent
 from models.catalog import ModelInfo
 from streams.state.ledger import Entry
-from streams.state.versions import next_number, version_name
+from streams.state.versions import next_version
 
 # Long enough for two rounds of commits.
 _HOLD_SECONDS = 2.5
@@ -146,7 +146,7 @@ def kill_worker_while_sends_are_refused(system: System, load: Load) -> None:
 def publish_corrupt_snapshot(system: System, load: Load) -> None:
     load()
     redis, keys = system.redis, system.keys
-    version = version_name("en", next_number(redis, keys, "en"))
+    version = next_version(redis, keys, "en")
     previous = (redis.hget(keys.serving, "en") or b"en-starter").decode()
     info = ModelInfo(version=version, lang="en", method="default", provisional=False, previous=previous)
     writes = redis.pipeline().set(keys.snapshot(version), b"corrupt").hset(keys.serving, "en", version)

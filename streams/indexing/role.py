@@ -63,7 +63,7 @@ def run_dashboard(settings: Settings) -> None:
 
 async def _work(settings: Settings, recipients: Sequence[Recipient], resources: AsyncExitStack) -> None:
     redis = await resources.enter_async_context(connect_async(settings))
-    await waiting_out("reach Redis", partial(check_redis, settings))
+    settings = await waiting_out("reach Redis", partial(check_redis, settings))
     broker = await resources.enter_async_context(open_broker(settings))
     notifiers = [Notifier(settings, redis, broker, each) for each in recipients]
     path = settings.dashboard_file
@@ -97,7 +97,7 @@ class _Dashboard:
     ) -> None:
         self._settings, self._redis, self._broker, self._store, self._feed = settings, redis, broker, store, feed
         self._keys, self._notifiers = Keys(settings.redis_prefix), notifiers
-        self._mirror = Mirror(store, redis, self._keys, settings.served_languages)
+        self._mirror = Mirror(store, redis, self._keys)
         self._page = render_page(None)
         self._damage: StoreDamagedError | None = None
 

@@ -32,6 +32,12 @@ local function add_effect(head, sign)
   redis.call('HINCRBY', totals, 'reviews', sign)
 end
 
+-- Reviews in a language that is not switched on have "unread:LANG" for a model, and are listed under that name.
+local function relist(id, old, new)
+  if old and old.model and old.model:find('^unread:') then redis.call('SREM', prefix .. ':' .. old.model, id) end
+  if new.model and new.model:find('^unread:') then redis.call('SADD', prefix .. ':' .. new.model, id) end
+end
+
 local function join_corpus(id, lang, parsed)
   local corpus = prefix .. ':corpus:' .. lang
   while corpus_limit > 0 and redis.call('HLEN', corpus) >= corpus_limit do
@@ -59,6 +65,9 @@ for i = 5, #ARGV, 3 do
   if new.is_rescore and not (order == 0 and old.live) then order = -1 end
   -- One revision can be withdrawn, come back, or find its language switched on.
   if order == 1 or order == 0 and not new.is_rescore and new.lang ~= old.lang then
+    if order == 0 and old.live and new.live and text_of(entry) == '' then
+      entry = entry_of({new.revision, new.lang, new.counts, old.stamped}, new.model, text_of(stored))
+    end
     -- The first write is one that a full Redis refuses, and it refuses none after it: all of a batch or nothing.
     redis.call('SET', key, entry)
     if old and old.live then
@@ -85,6 +94,7 @@ for i = 5, #ARGV, 3 do
     redis.call('HINCRBY', totals, 'superseded', 1)
     superseded[#superseded + 1] = #orders
   end
+  if order >= 0 then relist(id, old, new) end
   orders[#orders + 1] = order
 end
 sequence.close()

@@ -1,1 +1,1 @@
-"""The trainer role. `role` decides when to train and publishes; `job` makes the candidate."""
+"""The trainer role. `role` decides when to train and publishes; `job` makes the candidate from `sources`."""

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from models.catalog import AspectEdits, Entry, ModelInfo
 from streams.settings import Settings
-from streams.state.aspect_edits import waiting_declarations
+from streams.state.aspect_edits import waiting_declarations, waiting_in
 from streams.state.store import Keys
 from streams.state.versions import serving_description
 from trainer.aspects.register import find_aspect, name_key, referred_to
@@ -39,7 +39,8 @@ def waiting_after(
     """The declarations that will wait for a training once these have joined them."""
     check_method(settings, edits)
     keys = Keys(settings.redis_prefix)
-    info, waiting = serving_description(redis, keys, lang), waiting_declarations(redis, keys, lang)
+    info = serving_description(redis, keys, lang)
+    waiting = waiting_declarations(settings, redis) if lang == settings.lineage else waiting_in(redis, keys, lang)
     held = declarations_of(info)
     before = followed_by(held, waiting)
     aspects, themes = (info.declared, declared_themes(info)) if info else ([], [])
@@ -65,9 +66,9 @@ def waiting_after(
     return waiting
 
 
-def with_waiting_declarations(settings: Settings, redis: Any, lang: str, configured: AspectEdits) -> AspectEdits:
+def with_waiting_declarations(settings: Settings, redis: Any, configured: AspectEdits) -> AspectEdits:
     """The edits for a training: those of the aspects file, and over them those made through HTTP."""
-    waiting = waiting_declarations(redis, Keys(settings.redis_prefix), lang)
+    waiting = waiting_declarations(settings, redis)
     if settings.method == "paper" and declares(waiting):
         names = ", ".join([*waiting.declare, *waiting.themes.declare])
         log.warning("Declarations are dropped, because the paper's method cannot follow them: %s", names)

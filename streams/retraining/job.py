@@ -1,9 +1,7 @@
 """Runs in a child process: reads Redis, and makes a candidate or a preview. It writes nothing."""
 
-import logging
 from collections.abc import Callable
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
@@ -15,23 +13,18 @@ from models.process import tune_process
 from streams.logs import describe_failure
 from streams.outages import is_outage
 from streams.retraining.declarations import with_waiting_declarations
-from streams.retraining.new_themes import RECENT_REVIEWS, are_common, new_themes_in
+from streams.retraining.new_themes import are_common_anywhere, new_themes_in
 from streams.settings import Settings
-from streams.state.ledger import read_corpus, read_counts, read_parsed, read_recent
 from streams.state.store import Keys, connect
-from streams.state.versions import SNAPSHOTS_KEPT, Candidate, is_starter, predecessor, version_order
+from streams.state.versions import SNAPSHOTS_KEPT, Candidate, lineage_of
 from streams.stats import Conclusion
 from trainer.declaration_rules import check_limits, check_strict, declares, meanings_of
 from trainer.errors import OptionError
+from trainer.quotas import PREVIEWED_REVIEWS
 
 # The scheduler imports this module to name its functions, so the heavy imports wait until they are called.
 if TYPE_CHECKING:
     from models.snapshot import Snapshot
-    from trainer.corpus import Corpus
-
-log = logging.getLogger(__name__)
-
-_PREVIEWED_REVIEWS = 2_000
 
 
 class Result(Struct, frozen=True):
@@ -78,102 +71,89 @@ def configured_edits(settings: Settings) -> AspectEdits:
     return edits
 
 
-def train_candidate(settings: Settings, lang: str, version: str) -> Result:
-    from trainer.corpus import Corpus, CorpusTooSmallError
-    from trainer.counts import CoModifications
-    from trainer.material import Material
+def train_candidate(settings: Settings, version: str) -> Result:
+    from streams.retraining.sources import read_abandoned, read_former, read_materials, read_serving
+    from trainer.corpus import CorpusTooSmallError
     from trainer.options import TrainOptions
     from trainer.retraining import retrain
 
     keys, edits = Keys(settings.redis_prefix), configured_edits(settings)
+    with connect(settings) as redis:
+        materials = read_materials(settings, redis)
+        edits = with_waiting_declarations(settings, redis, edits)
+        base, serving = read_serving(redis, keys, settings.lineage)
+        abandoned, former = read_abandoned(redis, keys, serving.info), read_former(settings, redis)
+    check_strict(edits, serving.info)
+    options = TrainOptions(version=version, method=settings.method, pipelines=settings.pipelines, edits=edits)
     try:
-        with connect(settings) as redis:
-            corpus = Corpus.from_parsed(lang, read_corpus(redis, keys, lang))
-            counts = CoModifications(read_counts(redis, keys, lang))
-            labelled = read_corpus(redis, keys.labels, lang)
-            edits = with_waiting_declarations(settings, redis, lang, edits)
-            base, serving = _serving(redis, keys, lang)
-            abandoned = _abandoned(redis, keys, serving.info)
-        check_strict(edits, serving.info)
-        options = TrainOptions(version=version, method=settings.method, pipelines=settings.pipelines, edits=edits)
-        labels = Corpus.from_parsed(lang, labelled) if labelled else None
-        snapshot, accepted, reason = retrain([Material(corpus, counts, labels)], options, serving, abandoned=abandoned)
+        snapshot, accepted, reason = retrain(materials, options, serving, abandoned=abandoned, former=former)
     except CorpusTooSmallError as error:
         return Result("too_few_reviews", str(error))
     if not accepted:
         return Result("rejected", reason)
-    del corpus, counts
+    del materials
     return Result("accepted", reason, _candidate(snapshot, base), _wants_recent(settings, snapshot, serving.info))
 
 
 def _wants_recent(settings: Settings, snapshot: "Snapshot", previous: ModelInfo) -> bool:
+    from streams.retraining.sources import read_latest
+
     # The starter's answers are all scored again anyway.
     if not settings.rescores_recent or (previous.provisional and settings.rescore_provisional):
         return False
-    if meanings_of(snapshot.info) != meanings_of(previous):
+    if meanings_of(snapshot.info) != meanings_of(previous) or snapshot.info.adopted_models != previous.adopted_models:
         return True
     with connect(settings) as redis:
-        recent, newest_first = _recent(redis, Keys(settings.redis_prefix), snapshot.lang)
-    return are_common(new_themes_in(recent, newest_first, snapshot, previous))
+        recent = read_latest(settings, redis)
+    return are_common_anywhere(new_themes_in(recent, snapshot, previous))
 
 
-def themed_candidate(settings: Settings, lang: str, version: str) -> Result:
+def themed_candidate(settings: Settings, version: str) -> Result:
     """The serving model with the new themes of the latest reviews. No polarity changes, so the gate is not asked."""
+    from streams.retraining.sources import read_latest, read_serving
     from trainer.themes.discovery import with_new_themes
 
-    keys = Keys(settings.redis_prefix)
     with connect(settings) as redis:
-        base, serving = _serving(redis, keys, lang, latest=SNAPSHOTS_KEPT)
-        recent, newest_first = _recent(redis, keys, lang)
+        base, serving = read_serving(redis, Keys(settings.redis_prefix), settings.lineage, latest=SNAPSHOTS_KEPT)
+        recent = read_latest(settings, redis)
     serving = _unchanged(serving)
-    themed = with_new_themes(serving, [recent], settings.pipelines) or serving
-    if not are_common(found := new_themes_in(recent, newest_first, themed, serving.info)):
+    themed = with_new_themes(serving, [each.corpus for each in recent], settings.pipelines) or serving
+    if not are_common_anywhere(found := new_themes_in(recent, themed, serving.info)):
         return Result("rejected", "no new theme is common")
     # A problem that has come back forms no new cluster, since its dormant theme still takes its opinions.
-    new = set[str]().union(*found)
+    new = {theme for language in found for review in language for theme in review}
     themes = [replace(theme, dormant=False) if theme.id in new else theme for theme in themed.info.themes]
     candidate = _successor(replace(themed, info=replace(themed.info, themes=themes)), version, base)
     # By id, since the log holds no reviewer's words.
     return Result("accepted", ", ".join(sorted(new)), candidate, settings.rescores_recent)
 
 
-def edit_candidate(settings: Settings, lang: str, version: str, edits: AspectEdits) -> Result:
+def edit_candidate(settings: Settings, version: str, edits: AspectEdits) -> Result:
     """The serving model with other aspects or themes. No polarity changes, so the gate is not asked."""
+    from streams.retraining.sources import read_serving
     from trainer.edits import apply_edits
 
     with connect(settings) as redis:
-        base, serving = _serving(redis, Keys(settings.redis_prefix), lang)
+        base, serving = read_serving(redis, Keys(settings.redis_prefix), lineage_of(version))
     return Result("accepted", "edited", _successor(apply_edits(_unchanged(serving), edits), version, base))
 
 
-def preview(settings: Settings, lang: str, edits: AspectEdits) -> bytes:
-    """What one declaration would catch in a sample of the corpus, as JSON."""
+def preview(settings: Settings, edits: AspectEdits) -> bytes:
+    """What one declaration would catch in a sample of the corpora, as JSON."""
     tune_process()
-    from models.keys import key_of
-    from trainer.corpus import Corpus, CorpusTooSmallError
+    from streams.retraining.sources import read_corpora, read_serving
+    from trainer.corpus import CorpusTooSmallError
     from trainer.preview import caught_by
 
-    keys = Keys(settings.redis_prefix)
     with connect(settings) as redis:
-        serving = _nearest_readable(redis, keys, lang, (redis.hget(keys.serving, lang) or b"").decode())
-        # The same sample each time, so that two wordings compare.
-        ids = sorted(redis.hkeys(keys.corpus(lang)), key=lambda id_: key_of(id_.decode()))[:_PREVIEWED_REVIEWS]
-        corpus = Corpus.from_parsed(lang, read_parsed(redis, keys, lang, ids))
-    if not corpus:
+        _, serving = read_serving(redis, Keys(settings.redis_prefix), settings.lineage, latest=0)
+        corpora = read_corpora(settings, redis, PREVIEWED_REVIEWS)
+    if not any(corpora):
         raise OptionError("There are no reviews to try it on yet.")
     try:
-        return msgspec.json.encode(caught_by(edits, serving, [corpus], settings.pipelines))
+        return msgspec.json.encode(caught_by(edits, serving, corpora, settings.pipelines))
     except CorpusTooSmallError as error:
         raise OptionError(f"There are too few reviews to try it on yet. {error}") from None
-
-
-def _recent(redis: Any, keys: Keys, lang: str) -> tuple["Corpus", list[str]]:
-    """The latest reviews, and their ids from the newest on."""
-    from models.parsed import ParsedReview
-    from trainer.corpus import Corpus
-
-    reviews = list(map(ParsedReview.from_bytes, read_recent(redis, keys, lang, RECENT_REVIEWS)))
-    return Corpus(lang, reviews), [review.id for review in reviews]
 
 
 def _unchanged(serving: "Snapshot") -> "Snapshot":
@@ -188,48 +168,3 @@ def _successor(changed: "Snapshot", version: str, base: str) -> Candidate:
 
 def _candidate(snapshot: "Snapshot", base: str) -> Candidate:
     return Candidate(snapshot.to_bytes(), msgspec.json.encode(snapshot.info), base)
-
-
-def _serving(redis: Any, keys: Keys, lang: str, *, latest: int | None = None) -> tuple[str, "Snapshot"]:
-    """The version that Redis names, and the snapshot that workers serve for it, with what other versions describe."""
-    from trainer.aspects.register import recalling
-
-    base = (redis.hget(keys.serving, lang) or b"").decode()
-    snapshot = _nearest_readable(redis, keys, lang, base)
-    return base, replace(snapshot, info=recalling(snapshot.info, _catalog(redis, keys, lang, latest).values()))
-
-
-def _abandoned(redis: Any, keys: Keys, serving: ModelInfo) -> list["Snapshot"]:
-    """The stored snapshots that a rollback left behind: those that the serving one does not descend from."""
-    from models.snapshot import Snapshot, SnapshotError
-
-    others = _catalog(redis, keys, serving.lang)
-    version: str | None = serving.version
-    while version in others:
-        version = others.pop(version).previous
-    snapshots = []
-    for other in others:
-        with suppress(SnapshotError):  # only the latest are kept
-            snapshots.append(Snapshot.from_bytes(redis.get(keys.snapshot(other)) or b""))
-    return snapshots
-
-
-def _catalog(redis: Any, keys: Keys, lang: str, latest: int | None = None) -> dict[str, ModelInfo]:
-    """A language's descriptions by version, the latest first."""
-    versions = [name.decode() for name in redis.hkeys(keys.catalog) if name.startswith(f"{lang}-".encode())]
-    return {
-        version: msgspec.json.decode(redis.hget(keys.catalog, version), type=ModelInfo)
-        for version in sorted(versions, key=version_order, reverse=True)[:latest]
-    }
-
-
-def _nearest_readable(redis: Any, keys: Keys, lang: str, version: str | None) -> "Snapshot":
-    from models.snapshot import Snapshot, SnapshotError, load_starter
-
-    while version and not is_starter(version):
-        try:
-            return Snapshot.from_bytes(redis.get(keys.snapshot(version)) or b"")
-        except SnapshotError as error:
-            log.error("Cannot load model %s, so its predecessor is built on: %s", version, error)
-        version = predecessor(redis.hget(keys.catalog, version))
-    return load_starter(lang)

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING
+from itertools import zip_longest
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
@@ -14,15 +15,21 @@ if TYPE_CHECKING:
     from models.snapshot import Snapshot
     from trainer.corpus import Corpus
 
-RECENT_REVIEWS = 2_000
 _CHANGES_A_LOOK = 20
 # Among so many of the latest reviews, a theme matters from this many. Any stream has ever new clusters below that.
 _LEAST_REVIEWS = {500: 6, 1_000: 10, 2_000: 20}
 _LEAST_SHARE_TOGETHER = 0.1
 
 
+class Recent(NamedTuple):
+    """A language's latest reviews."""
+
+    corpus: "Corpus"
+    newest_first: list[str]
+
+
 class Look(Struct, frozen=True):
-    """The trainer's last look at a language's latest reviews."""
+    """The trainer's last look at the latest reviews."""
 
     changes: int
     finished: datetime
@@ -34,22 +41,32 @@ def is_look_due(settings: Settings, changes: int, last: Look, now: datetime) -> 
     return unseen * (now - last.finished) >= _CHANGES_A_LOOK * settings.new_themes_interval
 
 
-def new_themes_in(
-    recent: "Corpus", newest_first: Sequence[str], snapshot: "Snapshot", previous: ModelInfo
-) -> list[set[str]]:
-    """For each review in the order of these ids, its themes that `previous` lacks or has as dormant."""
+def new_themes_in(recent: Sequence[Recent], model: "Snapshot", previous: ModelInfo) -> list[list[set[str]]]:
+    """By language, for each review from the newest on: its themes that `previous` lacks or has as dormant."""
     from models.judgement import answer_found
+    from models.sharing import in_language
     from models.themes import NO_THEME
 
-    themes, known = snapshot.info.themes, {theme.id for theme in previous.themes if not theme.dormant}
-    found: dict[str, set[str]] = {id_: set() for id_ in newest_first}
-    if found and any(theme.id not in known for theme in themes):
-        reading = recent.read(snapshot.sentiment)
+    themes, known = model.info.themes, {theme.id for theme in previous.themes if not theme.dormant}
+    if all(theme.id in known for theme in themes):
+        return []
+    by_language = []
+    for corpus, newest_first in recent:
+        found: dict[str, set[str]] = {id_: set() for id_ in newest_first}
+        snapshot = in_language(model, corpus.lang)
+        reading = corpus.read(snapshot.sentiment)
         judged, tags = answer_found(reading, snapshot)
         themed = judged.kept & (tags.themes != NO_THEME)
         for review, place in zip(reading.review_of(reading.found.mentions)[themed], tags.themes[themed], strict=True):
-            found[recent.reviews[review].id].add(themes[place].id)
-    return [own - known for own in found.values()]
+            found[corpus.reviews[review].id].add(themes[place].id)
+        by_language.append([own - known for own in found.values()])
+    return by_language
+
+
+def are_common_anywhere(by_language: Sequence[Sequence[set[str]]]) -> bool:
+    """In one language, or in all together."""
+    in_turn = [themes for rank in zip_longest(*by_language) for themes in rank if themes is not None]
+    return any(map(are_common, [in_turn, *by_language]))
 
 
 def are_common(found: Sequence[set[str]]) -> bool:

@@ -25,8 +25,10 @@ from streams.retraining.new_themes import Look, is_look_due
 from streams.settings import Settings
 from streams.state.aspect_edits import EditOutcome, QueuedEdits, conclude_edits, oldest_edits
 from streams.state.compatibility import check_redis
+from streams.state.ledger import count_changes
+from streams.state.lineage import former_languages, former_versions
 from streams.state.store import LOOKING, Keys, connect
-from streams.state.versions import Candidate, is_starter, next_number, publish, version_name
+from streams.state.versions import Candidate, is_starter, next_version, publish
 from streams.stats import Attempt, Progress, Trigger
 from trainer.declaration_rules import declarations_in
 from trainer.errors import OptionError
@@ -43,7 +45,7 @@ def why_due(
     settings: Settings, progress: Progress, last: Attempt | None, *, up_since: datetime, now: datetime
 ) -> Trigger | None:
     covered, since = (last.covers, last.finished) if last else (Progress(), up_since)
-    if progress.requests > covered.requests:
+    if progress.requests > covered.requests or set(progress.former) - set(covered.former):
         return "request"
     # A young model is retrained each time that its reviews have doubled.
     if progress.changes - covered.changes >= min(settings.retrain_every, max(settings.retrain_first, covered.changes)):
@@ -59,13 +61,10 @@ def run_trainer(settings: Settings) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())
     with connect(settings) as redis:
-        scheduler = _Scheduler(settings, redis, stopping)
-        checked = waiting = False
+        scheduler, waiting = None, False
         while not stopping.is_set():
             try:
-                if not checked:
-                    asyncio.run(check_redis(settings))
-                checked = True
+                scheduler = scheduler or _Scheduler(asyncio.run(check_redis(settings)), redis, stopping)
                 scheduler.do_what_is_due()
                 waiting = False
             except RedisError as error:
@@ -83,96 +82,91 @@ class _Scheduler:
         self._settings = settings
         self._redis = redis
         self._keys = Keys(settings.redis_prefix)
+        self._lineage = settings.lineage
         self._stopping = stopping
         self._up_since = datetime.now(UTC)
         self._lock = redis.lock(self._keys.trainer_lock, timeout=_LOCK_SECONDS, blocking=False)
 
     def do_what_is_due(self) -> None:
         self._redis.set(self._keys.trainer_alive, "", ex=_ALIVE_SECONDS)
-        for lang in self._settings.served_languages:
-            if self._stopping.is_set() or not (task := self._task(lang)):
-                continue
-            token = (LOOKING if task.func == self._look else b"") + secrets.token_hex(16).encode()
-            if not self._lock.acquire(token=token):
-                continue
-            try:
-                # Another trainer may have finished between the first glance and the lock.
-                if (again := self._task(lang)) and again.func == task.func:
-                    again()
-            except LockError:
-                log.warning("The trainer's lock expired, so its work on %s is dropped", lang)
-            finally:
-                with suppress(LockError):
-                    self._lock.release()
+        if not (task := self._task()):
+            return
+        token = (LOOKING if task.func == self._look else b"") + secrets.token_hex(16).encode()
+        if not self._lock.acquire(token=token):
+            return
+        try:
+            # Another trainer may have finished between the first glance and the lock.
+            if (again := self._task()) and again.func == task.func:
+                again()
+        except LockError:
+            log.warning("The trainer's lock expired, so its work is dropped")
+        finally:
+            with suppress(LockError):
+                self._lock.release()
 
-    def _task(self, lang: str) -> "partial[None] | None":
+    def _task(self) -> "partial[None] | None":
         """A user's wishes come first. Looks come before other trainings, which on a fast stream are always due."""
-        if queued := self._edits(lang):
-            return partial(self._edit, lang, queued)
-        due = self._due(lang)
-        if not (due and due[0] == "request") and (changes := self._changes_to_look_at(lang)):
-            return partial(self._look, lang, changes)
-        return due and partial(self._retrain, lang, *due)
+        if self._is_pinned(self._lineage):
+            return None
+        # Edits that a former lineage has left queued hold its ids, so they are made there and then carried over.
+        for lang in (*former_languages(self._settings, self._redis), self._lineage):
+            if (queued := oldest_edits(self._redis, self._keys, lang)) and not self._is_pinned(lang):
+                return partial(self._edit, lang, queued)
+        due = self._due()
+        if not (due and due[0] == "request") and (changes := self._changes_to_look_at()):
+            return partial(self._look, changes)
+        return due and partial(self._retrain, *due)
 
-    def _is_pinned(self, lang: str) -> bool:
-        return bool(self._redis.hexists(self._keys.pinned, lang))
+    def _is_pinned(self, lineage: str) -> bool:
+        return bool(self._redis.hexists(self._keys.pinned, lineage))
 
-    def _edits(self, lang: str) -> QueuedEdits | None:
-        return None if self._is_pinned(lang) else oldest_edits(self._redis, self._keys, lang)
-
-    def _due(self, lang: str) -> tuple[Trigger, Progress] | None:
-        keys = self._keys
-        reviews, labels, requests, raw = (
-            self._redis.pipeline()
-            .hget(keys.totals, f"changes:{lang}")
-            .hget(keys.labels.totals, f"changes:{lang}")
-            .hget(keys.retrain_requests, lang)
-            .hget(keys.attempts, lang)
-            .execute()
+    def _due(self) -> tuple[Trigger, Progress] | None:
+        redis, keys = self._redis, self._keys
+        progress = Progress(
+            count_changes(redis, keys) + count_changes(redis, keys.labels),
+            sum(map(int, redis.hvals(keys.retrain_requests))),
+            tuple(former_versions(self._settings, redis)),
         )
-        progress = Progress(int(reviews or 0) + int(labels or 0), int(requests or 0))
+        raw = redis.hget(keys.attempts, self._lineage)
         last = msgspec.json.decode(raw, type=Attempt) if raw else None
         trigger = why_due(self._settings, progress, last, up_since=self._up_since, now=datetime.now(UTC))
-        return (trigger, progress) if trigger and not self._is_pinned(lang) else None
+        return (trigger, progress) if trigger else None
 
-    def _changes_to_look_at(self, lang: str) -> int | None:
-        """The language's count of changes, if a look for new themes is due."""
-        keys = self._keys
-        reads = self._redis.pipeline().hget(keys.serving, lang).hget(keys.totals, f"changes:{lang}")
-        serving, changes, raw, is_pinned = reads.hget(keys.looks, lang).hexists(keys.pinned, lang).execute()
-        if is_pinned or self._settings.method == "paper" or not serving or is_starter(serving.decode()):
+    def _changes_to_look_at(self) -> int | None:
+        """The count of changes to reviews, if a look for new themes is due."""
+        redis, keys = self._redis, self._keys
+        serving, raw = redis.hget(keys.serving, self._lineage), redis.hget(keys.looks, self._lineage)
+        if self._settings.method == "paper" or not serving or is_starter(serving.decode()):
             return None
         last = msgspec.json.decode(raw, type=Look) if raw else Look(0, self._up_since)
-        return int(changes) if is_look_due(self._settings, int(changes or 0), last, datetime.now(UTC)) else None
+        changes = count_changes(redis, keys)
+        return changes if is_look_due(self._settings, changes, last, datetime.now(UTC)) else None
 
-    def _gives_way(self, lang: str) -> bool:
+    def _gives_way(self) -> bool:
         """A user is waiting for an edit, and the next model must build on it. What is cut short stays due."""
-        return self._is_pinned(lang) or any(map(self._edits, self._settings.served_languages))
+        return self._is_pinned(self._lineage) or bool(self._redis.exists(self._keys.edits(self._lineage)))
 
-    def _look(self, lang: str, changes: int) -> None:
-        number = next_number(self._redis, self._keys, lang)
-        version = version_name(lang, number)
-        job = partial(themed_candidate, self._settings, lang, version)
-        if not (result := self._in_child(job, partial(self._gives_way, lang))):
+    def _look(self, changes: int) -> None:
+        version = next_version(self._redis, self._keys, self._lineage)
+        if not (result := self._in_child(partial(themed_candidate, self._settings, version), self._gives_way)):
             return
 
         def record(transaction: Any) -> None:
-            transaction.hset(self._keys.looks, lang, msgspec.json.encode(Look(changes, datetime.now(UTC))))
+            transaction.hset(self._keys.looks, self._lineage, msgspec.json.encode(Look(changes, datetime.now(UTC))))
             if result.wants_recent:
                 transaction.sadd(self._keys.wanting_recent, version)
 
         if result.outcome == "failed":
-            log.error("The look for new themes of %s failed: %s", lang, result.reason)
-        if self._publish(lang, number, result.candidate, record) and result.candidate:
+            log.error("The look for new themes failed: %s", result.reason)
+        if self._publish(version, result.candidate, record) and result.candidate:
             log.info("Published %s, with new themes from the latest reviews: %s", version, result.reason)
 
-    def _retrain(self, lang: str, trigger: Trigger, progress: Progress) -> None:
-        number = next_number(self._redis, self._keys, lang)
-        version = version_name(lang, number)
+    def _retrain(self, trigger: Trigger, progress: Progress) -> None:
+        version = next_version(self._redis, self._keys, self._lineage)
+        lineages = [self._lineage, *former_languages(self._settings, self._redis)]
         log.info("Training %s (trigger: %s)", version, trigger)
         started = time.monotonic()
-        job = partial(train_candidate, self._settings, lang, version)
-        if not (result := self._in_child(job, partial(self._gives_way, lang))):
+        if not (result := self._in_child(partial(train_candidate, self._settings, version), self._gives_way)):
             log.info("The training of %s was cut short, and stays due", version)
             return
         attempt = Attempt(
@@ -186,21 +180,20 @@ class _Scheduler:
         )
 
         def record(transaction: Any) -> None:
-            transaction.hset(self._keys.attempts, lang, msgspec.json.encode(attempt))
+            transaction.hset(self._keys.attempts, self._lineage, msgspec.json.encode(attempt))
             if result.candidate:
-                transaction.delete(self._keys.declarations(lang), self._keys.declared(lang))
+                transaction.delete(*map(self._keys.declarations, lineages), *map(self._keys.declared, lineages))
             if result.wants_recent:
                 transaction.sadd(self._keys.wanting_recent, version)
 
-        if self._publish(lang, number, result.candidate, record):
+        if self._publish(version, result.candidate, record):
             level = logging.ERROR if result.outcome == "failed" else logging.INFO
             log.log(
                 level, "Candidate %s after %.0f s: %s (%s)", version, attempt.seconds, result.outcome, result.reason
             )
 
     def _edit(self, lang: str, queued: QueuedEdits) -> None:
-        number = next_number(self._redis, self._keys, lang)
-        version, candidate, outcome = version_name(lang, number), None, EditOutcome()
+        version, candidate, outcome = next_version(self._redis, self._keys, lang), None, EditOutcome()
         edits, declared, waiting = queued.edits, declarations_in(queued.edits), None
         if declared != AspectEdits():
             try:
@@ -209,21 +202,19 @@ class _Scheduler:
                 outcome = EditOutcome(error=str(error))
         # Declarations alone make no version: they take a training.
         if not outcome.error and edits != declared:
-            job = partial(edit_candidate, self._settings, lang, version, edits)
+            job = partial(edit_candidate, self._settings, version, edits)
             if not (result := self._in_child(job, lambda: False)):
                 return
             candidate = result.candidate
             outcome = EditOutcome(version) if candidate else EditOutcome(error=result.reason)
         record = partial(conclude_edits, keys=self._keys, lang=lang, queued=queued, outcome=outcome, waiting=waiting)
-        if self._publish(lang, number, candidate, record):
+        if self._publish(version, candidate, record):
             log.info("Edits to the model of %s: %s", lang, outcome.error or outcome.version or "a training is due")
 
-    def _publish(self, lang: str, number: int, candidate: Candidate | None, record: Callable[[Any], None]) -> bool:
+    def _publish(self, version: str, candidate: Candidate | None, record: Callable[[Any], None]) -> bool:
         token = self._lock.local.token
-        if not (
-            done := publish(self._redis, self._keys, lang, number, candidate, lock_token=token, bookkeeping=record)
-        ):
-            log.warning("Work on %s is dropped: the lock expired, or an operator chose a model meanwhile", lang)
+        if not (done := publish(self._redis, self._keys, version, candidate, lock_token=token, bookkeeping=record)):
+            log.warning("Work on %s is dropped: the lock expired, or an operator chose a model meanwhile", version)
         return done
 
     def _in_child(self, job: Callable[[], Result], gives_way: Callable[[], bool]) -> Result | None:

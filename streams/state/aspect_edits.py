@@ -6,8 +6,11 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
-from models.catalog import AspectEdits
+from models.catalog import AspectEdits, ThemeEdits
+from streams.settings import Settings
+from streams.state.lineage import former_languages
 from streams.state.store import Keys
 from trainer.declaration_rules import followed_by
 
@@ -49,7 +52,7 @@ def conclude_edits(
 ) -> None:
     """Part of the transaction that publishes them, so that a crash neither loses nor repeats them.
 
-    `waiting` is all the declarations for the next training, if these edits have changed them.
+    `waiting` is all the lineage's declarations for the next training, if these edits have changed them.
     """
     transaction.lpop(keys.edits(lang))
     transaction.set(keys.edit_outcome(queued.id), msgspec.json.encode(outcome), ex=_OUTCOME_SECONDS)
@@ -58,7 +61,22 @@ def conclude_edits(
         transaction.hincrby(keys.retrain_requests, lang)
 
 
-def waiting_declarations(redis: Any, keys: Keys, lang: str) -> AspectEdits:
+def waiting_declarations(settings: Settings, redis: Any) -> AspectEdits:
+    """Over those that a former lineage has left waiting. Its strictness and its ids do not hold for all languages."""
+    keys = Keys(settings.redis_prefix)
+    waiting = waiting_in(redis, keys, settings.lineage)
+    for lang in former_languages(settings, redis):
+        left = waiting_in(redis, keys, lang)
+        themes = {
+            name: theme if theme.aspect in left.declare else replace(theme, aspect=None)
+            for name, theme in left.themes.declare.items()
+        }
+        if left.declare or themes:
+            waiting = followed_by(AspectEdits(declare=left.declare, themes=ThemeEdits(declare=themes)), waiting)
+    return waiting
+
+
+def waiting_in(redis: Any, keys: Keys, lang: str) -> AspectEdits:
     raw, stored = redis.pipeline().get(keys.declarations(lang)).hgetall(keys.declared(lang)).execute()
     # Earlier releases left a list of words for each name, and an empty one to undeclare it.
     lists = {name.decode(): msgspec.json.decode(words) for name, words in stored.items()}

@@ -7,31 +7,40 @@ from typing import Any
 from redis.exceptions import ResponseError
 
 from streams.settings import Settings, SettingsError
+from streams.state.lineage import choose_among_lineages, with_stored_lineage
 from streams.state.store import FORMAT, Keys, connect_async
 
 log = logging.getLogger(__name__)
 
 
-async def check_redis(settings: Settings) -> None:
-    """Refuse a server that would corrupt the counts, and state of a newer format. Any other is given ours."""
+async def check_redis(settings: Settings) -> Settings:
+    """Refuse a server that would corrupt the counts, and state of a newer format. Any other is given ours.
+
+    Returns the settings to go on with.
+    """
     async with connect_async(settings) as redis:
         check_server(await _facts(redis), settings)
         found = await redis.set(Keys(settings.redis_prefix).format, FORMAT, nx=True, get=True)
-        if found == b"1":
-            await _begin_migration(redis, Keys(settings.redis_prefix))
-    if found not in (None, b"1", b"%d" % FORMAT):
-        raise SettingsError(
-            f"The state under {settings.redis_prefix}: in Redis has format {found.decode(errors='replace')}, and this "
-            f"release reads format {FORMAT}. Upgrade aspectstream, or start afresh with another redis_prefix."
-        )
+        if found in (b"1", b"2"):
+            await _begin_migration(settings, redis, int(found))
+        elif found not in (None, b"%d" % FORMAT):
+            raise SettingsError(
+                f"The state under {settings.redis_prefix}: in Redis has format {found.decode(errors='replace')}, and "
+                f"this release reads format {FORMAT}. Upgrade aspectstream, or start afresh with another redis_prefix."
+            )
+        return await with_stored_lineage(settings, redis)
 
 
-async def _begin_migration(redis: Any, keys: Keys) -> None:
-    """Workers of format 1 can no longer start. Once none is left, `streams.worker.restoring` does the rest."""
-    log.info("Migrating the state in Redis from format 1 to %d", FORMAT)
-    # Their lock on re-scoring is taken for good, because they would take an entry without text for a deletion.
-    writes = redis.pipeline().set(f"{keys.to_rescore}:lock", "migrated").sadd(keys.restore_requests, "migration")
-    await writes.set(keys.format, FORMAT).execute()
+async def _begin_migration(settings: Settings, redis: Any, found: int) -> None:
+    """Earlier workers can no longer start. Once none is left, a worker's `restoring` and `queueing` do the rest."""
+    log.info("Migrating the state in Redis from format %d to %d", found, FORMAT)
+    await choose_among_lineages(settings, redis)
+    keys, writes = Keys(settings.redis_prefix), redis.pipeline()
+    if found == 1:
+        # Their lock on re-scoring is taken for good, because they would take an entry without text for a deletion.
+        writes.set(f"{keys.to_rescore}:lock", "migrated").sadd(keys.restore_requests, "migration")
+    writes.delete(f"{keys.prefix}:profiles", f"{keys.prefix}:profiles:versions")
+    await writes.set(keys.unread_unlisted, "").set(keys.format, FORMAT).execute()
 
 
 async def _facts(redis: Any) -> dict[str, Any]:

@@ -3,18 +3,50 @@
 from collections.abc import AsyncIterator, Iterable
 from typing import Any
 
+from msgspec import Struct
+from msgspec.structs import replace
+
+from models.catalog import ModelInfo
 from models.correction import Correction
+from models.labels import OVERALL
+from models.review import Review
 from streams.state.ledger import read_entries
 from streams.state.store import Keys, lua
 
-
-async def read_corrections(redis: Any, keys: Keys, ids: Iterable[str]) -> list[Correction]:
-    labels = (entry.original for entry in (await read_entries(redis, keys.labels, ids)).values())
-    return [found for label in labels if label and (found := Correction.from_label(label.review))]
+# The field in which a correction names the lineage of its aspects' ids.
+LINEAGE = "lineage"
 
 
-async def all_corrections(redis: Any, keys: Keys) -> list[Correction]:
-    found = {each.id: each async for ids in _ids(redis, keys) for each in await read_corrections(redis, keys, ids)}
+class StoredCorrection(Struct, frozen=True):
+    correction: Correction
+    own_lineage: str | None = None  # its review's language, if it was made while that had ids of its own
+
+    def under(self, serving: ModelInfo) -> Correction:
+        """With the serving model's ids. An aspect that has none yet is left to the model."""
+        if self.own_lineage is None or self.own_lineage == serving.lang:
+            return self.correction
+        ids: dict[str | None, str] = {OVERALL: OVERALL}
+        ids.update(serving.adopted.get(self.own_lineage, {}).items())
+        was = replace(self.correction.was, aspect=ids.get(self.correction.was.aspect))
+        return replace(self.correction, aspect=ids.get(self.correction.aspect), was=was)
+
+
+def predates_sharing(label: Review) -> bool:
+    """The record itself tells, so that a replay gives its ids no other meaning."""
+    return "corrects" in label.meta and LINEAGE not in label.meta
+
+
+async def read_corrections(redis: Any, keys: Keys, ids: Iterable[str]) -> list[StoredCorrection]:
+    return [
+        StoredCorrection(found, None if label.has_shared_ids else entry.taught)
+        for entry in (await read_entries(redis, keys.labels, ids)).values()
+        if (label := entry.original) and (found := Correction.from_label(label.review))
+    ]
+
+
+async def all_corrections(redis: Any, keys: Keys, serving: ModelInfo) -> list[Correction]:
+    stored = [each async for ids in _ids(redis, keys) for each in await read_corrections(redis, keys, ids)]
+    found = {each.correction.id: each.under(serving) for each in stored}
     return [found[each] for each in sorted(found)]
 
 

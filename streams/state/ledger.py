@@ -15,8 +15,11 @@ from models.event import Revision
 from models.review import Review
 from streams.state.sentinel import replicated
 from streams.state.store import Keys, lua
+from streams.state.versions import lineage_of
 
 Header = tuple[str, bytes | None]
+
+UNREAD = "unread:"  # and a language, in place of the model, where that language is not switched on
 
 _COMPRESSOR = zstandard.ZstdCompressor()
 _LENGTHS = struct.Struct(">II")
@@ -28,6 +31,7 @@ class Original(Struct, frozen=True, omit_defaults=True, gc=False):
 
     review: Review
     headers: Sequence[Header] = ()
+    has_shared_ids: bool = False  # of a label, as in its `ParsedReview`
 
 
 class _Head(Struct, frozen=True, array_like=True, gc=False):
@@ -118,6 +122,8 @@ class Entry(Struct, frozen=True, gc=False):
     text: bytes
     """Compressed, and empty where Kafka keeps it."""
     is_format_1: bool
+    taught: str
+    """The language whose counts and corpus it has joined, if any."""
 
     @classmethod
     def decode(cls, raw: bytes) -> Self:
@@ -125,7 +131,19 @@ class Entry(Struct, frozen=True, gc=False):
         head, summary = _HEAD.decode(raw[_LENGTHS.size : head_end]), _SUMMARY.decode(raw[head_end:summary_end])
         stamped = head.revision[0] if head.stamped is None else head.stamped
         model = (summary or head).model
-        return cls(Revision(*head.revision), stamped, head.lang is not None, model, raw[summary_end:], bool(summary))
+        revision, text = Revision(*head.revision), raw[summary_end:]
+        return cls(revision, stamped, head.lang is not None, model, text, bool(summary), head.lang or "")
+
+    @property
+    def is_unread(self) -> bool:
+        return self.is_live and (self.model or UNREAD).startswith(UNREAD)
+
+    @property
+    def lang(self) -> str | None:
+        """Format 1 did not keep an unread review's. One that format 2 read late has its own language's model."""
+        if self.taught or not self.model:
+            return self.taught or None
+        return self.model.removeprefix(UNREAD) if self.is_unread else lineage_of(self.model)
 
     @property
     def original(self) -> Original | None:
@@ -174,6 +192,11 @@ async def release_text(redis: Any, keys: Keys, entries: Mapping[str, Entry]) -> 
     if held := {keys.review(id_): astuple(entry.revision) for id_, entry in entries.items() if entry.text}:
         release = redis.register_script(lua("entries", "release_text"))
         await release(keys=list(held), args=list(map(msgspec.msgpack.encode, held.values())))
+
+
+def count_changes(redis: Any, keys: Keys) -> int:
+    """Of every language that was ever switched on, so that it only rises."""
+    return sum(int(count) for name, count in redis.hgetall(keys.totals).items() if name.startswith(b"changes:"))
 
 
 def read_counts(redis: Any, keys: Keys, lang: str) -> dict[str, int]:

@@ -6,7 +6,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from streams.settings import Settings
 from streams.state.store import FORMAT, LOOKING, Keys
+from streams.state.unread import advice_on, count_unread
 from streams.state.versions import version_order
 from streams.stats import AgentStats, Attempt, DashboardStats, Latency, Stats, TrainerStats, WorkerStats
 
@@ -39,7 +41,9 @@ async def _reports(redis: Any, keys: Keys) -> tuple[int, list[_Report]]:
     return now, [msgspec.json.decode(each, type=_Report) for each in raw]
 
 
-async def cluster_stats(redis: Any, keys: Keys, own: WorkerStats, lag: int | None) -> Stats:
+async def cluster_stats(settings: Settings, redis: Any, own: WorkerStats, lag: int | None) -> Stats:
+    """There is one model, so a map by language has the same value for each that is switched on."""
+    keys, languages = Keys(settings.redis_prefix), settings.served_languages
     _, reports = await _reports(redis, keys)
     workers = [own, *(each.worker for each in reports if each.worker.id != own.id)]
     (
@@ -47,7 +51,7 @@ async def cluster_stats(redis: Any, keys: Keys, own: WorkerStats, lag: int | Non
         (labels, superseded_labels),
         lock,
         alive,
-        attempts,
+        attempt,
         pinned,
         queued,
         in_round,
@@ -59,8 +63,8 @@ async def cluster_stats(redis: Any, keys: Keys, own: WorkerStats, lag: int | Non
         .hmget(keys.labels.totals, ["reviews", "superseded"])
         .get(keys.trainer_lock)
         .exists(keys.trainer_alive)
-        .hgetall(keys.attempts)
-        .hgetall(keys.pinned)
+        .hget(keys.attempts, settings.lineage)
+        .hget(keys.pinned, settings.lineage)
         .scard(keys.to_rescore)
         .scard(keys.being_rescored)
         .exists(keys.restore_requests, keys.unsent)
@@ -68,7 +72,8 @@ async def cluster_stats(redis: Any, keys: Keys, own: WorkerStats, lag: int | Non
         .execute()
     )
     # During a swap, the oldest version still answering is the one reported.
-    versions = sorted((pair for each in workers for pair in each.models.items()), key=lambda p: version_order(p[1]))
+    oldest = min((version for each in workers for version in each.models.values()), key=version_order)
+    unread = await count_unread(redis, keys)
     sentences = sum(each.coverage.sentences for each in workers)
     return Stats(
         reviews=int(reviews or 0),
@@ -81,12 +86,14 @@ async def cluster_stats(redis: Any, keys: Keys, own: WorkerStats, lag: int | Non
         unreachable=int(unreachable or 0),
         restoring=bool(restoring),
         aspect_share=round(sum(each.coverage.with_aspect for each in workers) / sentences, 3) if sentences else None,
-        models=dict(reversed(versions)),
-        pinned={lang.decode(): version.decode() for lang, version in pinned.items()},
+        unread=unread,
+        switch_on=advice_on(unread, int(reviews or 0), languages),
+        models=dict.fromkeys(languages, oldest),
+        pinned=dict.fromkeys(languages, pinned.decode()) if pinned else {},
         agents={name: _combined([each.agents[name] for each in workers if name in each.agents]) for name in own.agents},
         trainer=TrainerStats(
             "absent" if not alive else "training" if lock and not lock.startswith(LOOKING) else "idle",
-            {lang.decode(): msgspec.json.decode(raw, type=Attempt) for lang, raw in attempts.items()},
+            dict.fromkeys(languages, msgspec.json.decode(attempt, type=Attempt)) if attempt else {},
         ),
         dashboard=DashboardStats("serving", dashboard_lag and int(dashboard_lag)) if dashboard else DashboardStats(),
         workers=sorted(workers, key=lambda each: each.id),

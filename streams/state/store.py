@@ -15,7 +15,7 @@ from streams.settings import Settings, SettingsError
 from streams.state.sentinel import connect_through_sentinel, connect_through_sentinel_async, is_sentinel_url
 
 # Of every key and value. docs/operations.md says which changes keep the number.
-FORMAT = 2
+FORMAT = 3
 # Begins the token in the trainer's lock while its holder only looks for new themes.
 LOOKING = b"looking:"
 
@@ -36,6 +36,14 @@ class Keys(Struct, frozen=True):
     @property
     def format(self) -> str:
         return f"{self.prefix}:format"
+
+    @property
+    def lineage(self) -> str:
+        return f"{self.prefix}:lineage"
+
+    @property
+    def former(self) -> str:
+        return f"{self.prefix}:lineage:former"
 
     # The scripts build the names from here to `ends` too, and some that only they use.
 
@@ -58,6 +66,9 @@ class Keys(Struct, frozen=True):
     @property
     def languages(self) -> str:
         return f"{self.prefix}:languages"
+
+    def unread(self, lang: str) -> str:
+        return f"{self.prefix}:unread:{lang}"
 
     def dead_letter(self, position: str) -> str:
         return f"{self.prefix}:dead-letter:{position}"
@@ -132,12 +143,8 @@ class Keys(Struct, frozen=True):
         return f"{self.prefix}:pinned"
 
     @property
-    def profiles(self) -> str:
-        return f"{self.prefix}:profiles"
-
-    @property
-    def profile_versions(self) -> str:
-        return f"{self.prefix}:profiles:versions"
+    def profile(self) -> str:
+        return f"{self.prefix}:profile"
 
     @property
     def provisional(self) -> str:
@@ -150,6 +157,14 @@ class Keys(Struct, frozen=True):
     @property
     def wanting_recent(self) -> str:
         return f"{self.prefix}:rescore:recent"
+
+    @property
+    def former_to_rescore(self) -> str:
+        return f"{self.prefix}:rescore:former"
+
+    @property
+    def unread_unlisted(self) -> str:
+        return f"{self.prefix}:rescore:unlisted"
 
     @property
     def being_rescored(self) -> str:

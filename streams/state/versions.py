@@ -40,9 +40,13 @@ def version_name(lang: str, number: int) -> str:
 
 
 def version_order(version: str) -> tuple[str, int]:
-    """Sorts by language, then age, with the starter first."""
+    """Sorts by lineage, then age, with the starter first."""
     lang, _, number = version.rpartition("-")
     return lang, int(number) if number.isdecimal() else 0
+
+
+def lineage_of(version: str) -> str:
+    return version_order(version)[0]
 
 
 def is_starter(version: str) -> bool:
@@ -81,17 +85,16 @@ def serving_description(redis: Any, keys: Keys, lang: str) -> ModelInfo | None:
     return msgspec.json.decode(raw, type=ModelInfo) if raw else None
 
 
-def next_number(redis: Any, keys: Keys, lang: str) -> int:
+def next_version(redis: Any, keys: Keys, lineage: str) -> str:
     """Only publishing uses a number up, and only the lock's holder publishes."""
     orders = (version_order(version.decode()) for version in redis.hkeys(keys.catalog))
-    return 1 + max((number for each, number in orders if each == lang), default=0)
+    return version_name(lineage, 1 + max((number for each, number in orders if each == lineage), default=0))
 
 
 def publish(
     redis: Any,
     keys: Keys,
-    lang: str,
-    number: int,
+    version: str,
     candidate: Candidate | None,
     *,
     lock_token: bytes,
@@ -101,13 +104,14 @@ def publish(
 
     False, with nothing written, if the lock is no longer held with this token or an operator has stepped in.
     """
+    lang = lineage_of(version)
     with redis.pipeline() as transaction:
         transaction.watch(keys.trainer_lock, keys.serving, keys.pinned)
         if transaction.get(keys.trainer_lock) != lock_token or transaction.hexists(keys.pinned, lang):
             return False
         if candidate and candidate.base not in (None, (transaction.hget(keys.serving, lang) or b"").decode()):
             return False
-        expired = expired_by(version := version_name(lang, number))
+        expired = expired_by(version)
         described = expired and transaction.hget(keys.catalog, expired)
         transaction.multi()
         if candidate:
@@ -126,22 +130,23 @@ def publish(
     return True
 
 
-async def pin(redis: Any, keys: Keys, version: str) -> None:
-    """Serve this version, and train no successor until its language is unpinned."""
+async def pin(redis: Any, keys: Keys, lineage: str, version: str) -> None:
+    """Serve this version, and train no successor until it is unpinned."""
     if not await redis.hexists(keys.catalog, version):
         raise VersionError(f"there is no model {version}; `aspectstream models list` shows them")
+    if lineage_of(version) != lineage:
+        raise VersionError(f"{version} can no longer serve: the models of {lineage} now serve every language")
     if not is_starter(version) and not await redis.exists(keys.snapshot(version)):
-        raise VersionError(f"{version} is gone: only the last {SNAPSHOTS_KEPT} models of a language are kept")
-    lang = version_order(version)[0]
-    await redis.pipeline().hset(keys.serving, lang, version).hset(keys.pinned, lang, version).execute()
+        raise VersionError(f"{version} is gone: only the last {SNAPSHOTS_KEPT} models are kept")
+    await redis.pipeline().hset(keys.serving, lineage, version).hset(keys.pinned, lineage, version).execute()
 
 
-async def roll_back(redis: Any, keys: Keys, lang: str) -> str:
+async def roll_back(redis: Any, keys: Keys, lineage: str) -> str:
     """Pin the version that the serving one succeeded, and return it."""
-    serving = await redis.hget(keys.serving, lang)
+    serving = await redis.hget(keys.serving, lineage)
     if not (previous := serving and predecessor(await redis.hget(keys.catalog, serving))):
-        raise VersionError(f"the starter serves {lang}, so there is nothing to roll back to")
-    await pin(redis, keys, previous)
+        raise VersionError("the starter serves, so there is nothing to roll back to")
+    await pin(redis, keys, lineage, previous)
     return str(previous)
 
 

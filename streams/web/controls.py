@@ -21,13 +21,13 @@ from streams.settings import Settings
 from streams.state.aspect_edits import submit_edits
 from streams.state.sentinel import replicated
 from streams.state.store import Keys
-from streams.state.versions import VersionError, pin, roll_back, version_order
+from streams.state.versions import VersionError, pin, roll_back
 from streams.web.declaring import Previewer, read_declarations
 from streams.web.replies import RequestError, decode_each, json_reply, read_body
 from streams.worker.analysis import AnalysisProcess
 from streams.worker.dead_letters import DeadLetter, DeadLetters, LetterReport
 from streams.worker.delivery import Delivery
-from streams.worker.rescoring import queue_history
+from streams.worker.queueing import queue_history
 from trainer.declaration_rules import check_limits
 from trainer.errors import OptionError
 
@@ -70,42 +70,42 @@ class Controls:
         return confirmed
 
     async def retrain(self, request: web.Request) -> web.Response:
-        languages = [self._served(each) for each in request.query.getall("lang", self.settings.served_languages)]
-        await self._refuse_if_pinned(*languages)
-        for lang in languages:
-            await self.redis.hincrby(self.keys.retrain_requests, lang)
-        return json_reply({"requested": languages}, status=202)
+        await self._refuse_if_pinned(lineage := self._lineage(request))
+        await self.redis.hincrby(self.keys.retrain_requests, lineage)
+        return json_reply({"requested": self.settings.served_languages}, status=202)
 
     async def rescore(self, _: web.Request) -> web.Response:
         # Redis may name a version that this worker has yet to load.
-        named = {lang.decode(): each.decode() for lang, each in (await self.redis.hgetall(self.keys.serving)).items()}
-        serving = set((self.analysis.versions | named).values())
-        return json_reply({"queued": await queue_history(self.redis, self.keys, serving)}, status=202)
+        named = await self.redis.hget(self.keys.serving, self.settings.lineage)
+        serving = named.decode() if named else self.analysis.model.version
+        return json_reply({"queued": await queue_history(self.settings, self.redis, serving)}, status=202)
 
     async def aspects(self, request: web.Request) -> web.Response:
-        lang, edits = self._lang(request), await _read_edits(request)
+        lineage, edits = self._lineage(request), await _read_edits(request)
         if edits == AspectEdits():
             raise RequestError(
                 400, "give at least one of rename, merge, unmerge, hide, show, declare, undeclare, strict and themes"
             )
-        await self._refuse_if_pinned(lang)
-        outcome = await submit_edits(self.redis, self.keys, lang, edits)
+        await self._refuse_if_pinned(lineage)
+        outcome = await submit_edits(self.redis, self.keys, lineage, edits)
         if outcome and outcome.error:
             raise RequestError(400, outcome.error)
         version = outcome.version if outcome else None
         return json_reply({"version": version}, status=200 if version else 202)
 
     async def declarations(self, request: web.Request) -> web.Response:
-        return json_reply(await asyncio.to_thread(read_declarations, self.settings, self._lang(request)))
+        self._lineage(request)
+        return json_reply(await asyncio.to_thread(read_declarations, self.settings))
 
     async def preview(self, request: web.Request) -> web.Response:
-        lang, edits = self._lang(request), await _read_edits(request)
+        self._lineage(request)
+        edits = await _read_edits(request)
         declared = AspectEdits(declare=edits.declare, themes=ThemeEdits(declare=edits.themes.declare))
         if edits != declared or len(edits.declare) + len(edits.themes.declare) != 1:
             raise RequestError(400, "a preview takes the declaration of one aspect or one theme, and nothing else")
         try:
             check_method(self.settings, edits)
-            return json_reply(msgspec.Raw(await self.previewer.preview(lang, edits)))
+            return json_reply(msgspec.Raw(await self.previewer.preview(edits)))
         except OptionError as error:
             raise RequestError(400, str(error)) from None
 
@@ -124,22 +124,22 @@ class Controls:
     async def pin(self, request: web.Request) -> web.Response:
         version = request.match_info["version"]
         try:
-            await pin(self.redis, self.keys, version)
+            await pin(self.redis, self.keys, self.settings.lineage, version)
         except VersionError as error:
             raise RequestError(404, str(error)) from None
-        return json_reply({"lang": version_order(version)[0], "pinned": version})
+        return json_reply({"lang": self.settings.lineage, "pinned": version})
 
     async def roll_back(self, request: web.Request) -> web.Response:
-        lang = self._lang(request)
+        lineage = self._lineage(request)
         try:
-            return json_reply({"lang": lang, "pinned": await roll_back(self.redis, self.keys, lang)})
+            return json_reply({"lang": lineage, "pinned": await roll_back(self.redis, self.keys, lineage)})
         except VersionError as error:
             raise RequestError(409, str(error)) from None
 
     async def unpin(self, request: web.Request) -> web.Response:
-        lang = self._lang(request)
-        await self.redis.hdel(self.keys.pinned, lang)
-        return json_reply({"lang": lang, "pinned": None})
+        lineage = self._lineage(request)
+        await self.redis.hdel(self.keys.pinned, lineage)
+        return json_reply({"lang": lineage, "pinned": None})
 
     async def list_dead_letters(self, request: web.Request) -> web.StreamResponse:
         return await _lines(request, (await self.dead_letters.report(letter) async for letter in self._chosen(request)))
@@ -171,17 +171,17 @@ class Controls:
         await self.dead_letters.resolve(letter)
         return LetterReport(letter.record.position, letter.reason, resolved=True)
 
-    def _lang(self, request: web.Request) -> str:
-        return self._served(request.query.get("lang", self.settings.lang))
-
-    def _served(self, lang: str) -> str:
-        if lang not in (served := self.settings.served_languages):
+    def _lineage(self, request: web.Request) -> str:
+        """Any `lang` that is switched on means the one model."""
+        if not set(request.query.getall("lang", ())) <= set(served := self.settings.served_languages):
             raise RequestError(400, f"lang must be one of the languages switched on: {', '.join(served)}")
-        return lang
+        return self.settings.lineage
 
-    async def _refuse_if_pinned(self, *languages: str) -> None:
-        if pinned := [each.decode() for each in await self.redis.hmget(self.keys.pinned, languages) if each]:
-            raise RequestError(409, f"{pinned[0]} is pinned; `aspectstream models unpin` lets new models in again")
+    async def _refuse_if_pinned(self, lineage: str) -> None:
+        if pinned := await self.redis.hget(self.keys.pinned, lineage):
+            raise RequestError(
+                409, f"{pinned.decode()} is pinned; `aspectstream models unpin` lets new models in again"
+            )
 
 
 async def _read_edits(request: web.Request) -> AspectEdits:

@@ -16,7 +16,7 @@ from models.review import Polarity, decode_fields
 from streams.kafka.broker import Broker
 from streams.records import Outgoing, Record
 from streams.settings import Settings
-from streams.state.corrections import read_corrections
+from streams.state.corrections import LINEAGE, StoredCorrection, read_corrections
 from streams.state.store import Keys
 from streams.state.versions import read_descriptions
 from streams.web.relay import REFRESH_PATH, Relay
@@ -82,16 +82,18 @@ class Corrector:
         async with asyncio.timeout(_PATIENCE_SECONDS):
             found = await self.relay.ask("GET", URL("/api/review").with_query(id=asked.review[:1_001]))
             review = msgspec.json.decode(found, type=_Review)
-            correction = await self._so_far(review, asked.opinion)
-            label = None
+            so_far = await self._so_far(review, asked.opinion)
+            correction, label = so_far.correction, None
             if not asked.undo:
-                amended = await self._amended(correction, asked, review.lang)
-                label = msgspec.json.encode(amended.to_label(review.text, review.lang))
+                fields = (await self._amended(correction, asked, review.lang)).to_label(review.text, review.lang)
+                # One that keeps the aspect of a former lineage stays a correction of that lineage.
+                is_shared = asked.aspect or not so_far.own_lineage
+                label = msgspec.json.encode(fields | ({LINEAGE: self.settings.lineage} if is_shared else {}))
             await self._store(correction.id, label)
             await self.relay.ask("POST", URL(REFRESH_PATH))
         return json_reply({"id": correction.id})
 
-    async def _so_far(self, review: _Review, place: _Place) -> Correction:
+    async def _so_far(self, review: _Review, place: _Place) -> StoredCorrection:
         """The opinion's correction, or one that changes nothing yet."""
         opinion = next(
             (each for each in review.opinions if (each.target, each.cues) == (place.target, place.cues)), None
@@ -99,23 +101,25 @@ class Corrector:
         if opinion is None:
             raise RequestError(409, "the review has no such opinion; it may have been edited or scored again")
         for stored in await read_corrections(self.redis, self.keys, filter(None, [opinion.correction])):
-            if placed := stored.placed_in(review.text):
-                return placed
+            if placed := stored.correction.placed_in(review.text):
+                return replace(stored, correction=placed)
         blank = _blank(review, opinion)
         # Its id comes from its place, where another correction may have stood before an edit of the review.
         while taken := await read_corrections(self.redis, self.keys, [blank.id]):
-            if (placed := taken[0].placed_in(review.text)) and (placed.target, placed.cue) == (blank.target, blank.cue):
-                return placed
+            placed = taken[0].correction.placed_in(review.text)
+            if placed and (placed.target, placed.cue) == (blank.target, blank.cue):
+                return replace(taken[0], correction=placed)
             name, _, number = blank.id.rpartition("@")
             blank = replace(blank, id=f"{name}@{int(number) + 1}")
-        return blank
+        return StoredCorrection(blank)
 
     async def _amended(self, correction: Correction, asked: CorrectionRequest, lang: str) -> Correction:
         if lang not in self.settings.served_languages:
             raise RequestError(400, f"the review's language, {lang}, is no longer switched on")
         if asked.aspect not in (None, _OVERALL_IN_API):
-            models = [info for info in await read_descriptions(self.redis, self.keys) if info.lang == lang]
-            if not any(aspect.id == asked.aspect for info in models for aspect in info.aspects):
+            models = await read_descriptions(self.redis, self.keys)
+            known = {aspect.id for info in models if info.lang == self.settings.lineage for aspect in info.aspects}
+            if asked.aspect not in known:
                 raise RequestError(400, "aspect must be _ for overall, or one of the ids in /api/aspects")
         # What has an aspect is an opinion again.
         polarity = asked.polarity or (None if correction.polarity == "none" else correction.polarity)

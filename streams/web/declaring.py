@@ -29,12 +29,12 @@ class Declarations(Struct, frozen=True):
     waiting: AspectEdits  # for the next training
 
 
-def read_declarations(settings: Settings, lang: str) -> Declarations:
+def read_declarations(settings: Settings) -> Declarations:
     keys = Keys(settings.redis_prefix)
     with connect(settings) as redis:
         # In this order, one that a training takes up meanwhile is in both, and not in neither.
-        waiting = waiting_declarations(redis, keys, lang)
-        return Declarations(declarations_of(serving_description(redis, keys, lang)), waiting)
+        waiting = waiting_declarations(settings, redis)
+        return Declarations(declarations_of(serving_description(redis, keys, settings.lineage)), waiting)
 
 
 class Previewer:
@@ -47,12 +47,12 @@ class Previewer:
         self._turn = asyncio.Lock()
         self._in_hand = 0
 
-    async def preview(self, lang: str, edits: AspectEdits) -> bytes:
+    async def preview(self, edits: AspectEdits) -> bytes:
         """As JSON."""
         async with self._process() as child:
             try:
                 async with asyncio.timeout(_HUNG_SECONDS):
-                    return await asyncio.wrap_future(child.submit(partial(preview, self._settings, lang, edits)))
+                    return await asyncio.wrap_future(child.submit(partial(preview, self._settings, edits)))
             except (BrokenExecutor, MemoryError, TimeoutError):
                 self.close()
                 raise RequestError(500, "the preview's process died or hung; try again") from None

@@ -12,6 +12,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, gen
 from models.review import InvalidReviewError, Review, decode_review
 from streams.kafka.broker import Broker
 from streams.outages import is_outage
+from streams.settings import Settings
 from streams.state.reports import cluster_stats
 from streams.state.store import Keys
 from streams.state.versions import read_catalog
@@ -25,6 +26,7 @@ _READY = Gauge("aspectstream_ready", "1 while this worker's /readyz answers 200"
 
 @dataclass(frozen=True, kw_only=True)
 class Endpoints:
+    settings: Settings
     redis: Any
     keys: Keys
     broker: Broker
@@ -66,7 +68,7 @@ class Endpoints:
             if not is_outage(error):
                 raise
         _READY.set(bool(stats and stats.lag is not None and not self.not_ready_because()))
-        body = generate_latest() + (generate_latest(_gauges(stats)) if stats else b"")
+        body = generate_latest() + (generate_latest(_gauges(stats, self.settings.lineage)) if stats else b"")
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     async def models(self, _: web.Request) -> web.Response:
@@ -87,7 +89,7 @@ class Endpoints:
     async def _stats(self) -> Stats:
         # Lag is read first, so that when it is zero the totals hold every review.
         lag = await self._lag()
-        return await asyncio.wait_for(cluster_stats(self.redis, self.keys, self.own_stats(), lag), _PROBE_SECONDS)
+        return await asyncio.wait_for(cluster_stats(self.settings, self.redis, self.own_stats(), lag), _PROBE_SECONDS)
 
     async def _lag(self) -> int | None:
         try:
@@ -105,7 +107,7 @@ def _review(raw: bytes, index: int) -> Review:
     return review
 
 
-def _gauges(stats: Stats) -> CollectorRegistry:
+def _gauges(stats: Stats, lineage: str) -> CollectorRegistry:
     registry = CollectorRegistry()
     totals = {
         "reviews": ("Distinct live reviews", stats.reviews),
@@ -124,11 +126,11 @@ def _gauges(stats: Stats) -> CollectorRegistry:
     for name, (meaning, value) in totals.items():
         if value is not None:
             Gauge(f"aspectstream_{name}", f"{meaning}, in the whole cluster", registry=registry).set(value)
-    serving = Gauge("aspectstream_model", "1 for each serving version", ["lang", "version"], registry=registry)
+    serving = Gauge("aspectstream_model", "1 for the serving version", ["lang", "version"], registry=registry)
     for lang, version in stats.models.items():
         serving.labels(lang, version).set(1)
-    name, meaning = "aspectstream_last_training_timestamp_seconds", "When each language's last training ended, and how"
+    name, meaning = "aspectstream_last_training_timestamp_seconds", "When the last training ended, and how"
     trained = Gauge(name, meaning, ["lang", "outcome"], registry=registry)
-    for lang, attempt in stats.trainer.last.items():
-        trained.labels(lang, attempt.outcome).set(attempt.finished.timestamp())
+    if attempt := stats.trainer.last.get(lineage):
+        trained.labels(lineage, attempt.outcome).set(attempt.finished.timestamp())
     return registry

@@ -31,18 +31,16 @@ class AnalysisDiedError(RuntimeError):
 class AnalysisProcess:
     """Calls run one at a time, so a swap falls between two batches and a death points at one call."""
 
+    model: ModelInfo
+    """The one that serves, once the process has started."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._unframer = Unframer(settings)
         self._child: ProcessPoolExecutor | None = None
-        self._swapped: dict[str, bytes | None] = {}
+        self._swapped: bytes | None = None
         self._turn = asyncio.Lock()
         self._batches = 0
-        self.models: dict[str, ModelInfo] = {}
-
-    @property
-    def versions(self) -> dict[str, str]:
-        return {lang: info.version for lang, info in self.models.items()}
 
     @property
     def is_reading(self) -> bool:
@@ -60,10 +58,10 @@ class AnalysisProcess:
             kill_child(self._child)
         self._child = None
 
-    async def swap(self, lang: str, raw: bytes | None) -> None:
+    async def swap(self, raw: bytes | None) -> None:
         """None is the starter."""
-        self.models[lang] = await self._call_twice(partial(reading.swap, lang, raw))
-        self._swapped[lang] = raw
+        self.model = await self._call_twice(partial(reading.swap, raw))
+        self._swapped = raw
 
     async def read(self, records: Sequence[Record], source: Source) -> list[Outcome]:
         """One outcome a record, in order."""
@@ -84,8 +82,8 @@ class AnalysisProcess:
     async def answer(self, reviews: Sequence[Review]) -> tuple[list[bytes], float]:
         return await self._call_twice(partial(reading.answer, reviews))
 
-    async def profile(self, lang: str) -> tuple[str, bytes]:
-        return await self._call_twice(partial(reading.profile, lang))
+    async def profile(self) -> tuple[str, bytes]:
+        return await self._call_twice(reading.profile)
 
     async def _read_alone(self, record: Record, source: Source) -> Outcome:
         try:
@@ -117,7 +115,7 @@ class AnalysisProcess:
         for _ in range(_STARTS):
             child = spawn_child()
             try:
-                self.models = await asyncio.wrap_future(child.submit(reading.start, self._settings, self._swapped))
+                self.model = await asyncio.wrap_future(child.submit(reading.start, self._settings, self._swapped))
             except BaseException as error:
                 kill_child(child)
                 if not isinstance(error, BrokenExecutor):

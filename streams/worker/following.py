@@ -1,4 +1,4 @@
-"""Keeps a worker on the serving versions. Each is on the models topic before any event names it."""
+"""Keeps a worker on the serving version. Each is on the models topic before any event names it."""
 
 import asyncio
 import logging
@@ -32,13 +32,13 @@ class Follower:
         self._analysis = analysis
         self._refused: set[str] = set()
         self._turn = asyncio.Lock()
-        self._starters = {info.version: msgspec.json.encode(info) for info in analysis.models.values()}
+        self._starter = {analysis.model.version: msgspec.json.encode(analysis.model)}
 
     async def start(self) -> None:
         await waiting_out("copy the models topic to Redis", self._recall_versions)
-        await self._announce(self._starters)
-        # Another release may have described the same versions differently.
-        await waiting_out("write to Redis", lambda: self._redis.delete(self._keys.profile_versions))
+        await self._announce(self._starter)
+        # Another release, or other languages, may have described the same version differently.
+        await waiting_out("write to Redis", lambda: self._redis.hdel(self._keys.profile, "version"))
         await self.catch_up()
 
     async def _recall_versions(self) -> None:
@@ -55,8 +55,8 @@ class Follower:
                     found.setdefault(version := record.key.decode(errors="replace"), record.value)
                     if (expired := expired_by(version)) in found:
                         found[expired] = abridged(found[expired])
-        # A release may describe its starters anew.
-        writes = redis.pipeline().hset(keys.catalog, mapping=self._starters).hset(keys.recalled, mapping=ends)
+        # A release may describe its starter anew.
+        writes = redis.pipeline().hset(keys.catalog, mapping=self._starter).hset(keys.recalled, mapping=ends)
         for version, info in found.items():
             writes.hsetnx(keys.catalog, version, info)
         await writes.execute()
@@ -71,36 +71,36 @@ class Follower:
             log.error("Redis has lost its data. Counts are too low until it is restored or the reviews are replayed.")
             await check_redis(self._settings)
             await self._recall_versions()
-        reads = redis.pipeline().hgetall(keys.serving).smembers(keys.unannounced).hgetall(keys.profile_versions)
+        reads = redis.pipeline().hget(keys.serving, self._settings.lineage).smembers(keys.unannounced)
+        reads.hget(keys.profile, "version")
         # A model that a failover could still take back must not be named by any event.
         serving, unannounced, shown = await replicated(redis, keys.replicated, reads.execute)
         # Versions that came and went while no worker ran are announced too: their id maps are links in a chain.
         if versions := sorted((each.decode() for each in unannounced), key=version_order):
             await self._announce(dict(zip(versions, await redis.hmget(keys.catalog, versions), strict=True)))
             await redis.srem(keys.unannounced, *versions)
-        for lang, loaded in self._analysis.versions.items():
-            # In place of a version that cannot be read, its nearest readable ancestor serves.
-            version: str | None = serving.get(lang.encode(), b"").decode()
-            while version and version != loaded and not await self._swap(lang, version):
-                version = predecessor(await redis.hget(keys.catalog, version))
-            # A worker that cannot load the serving version leaves the description to those that can.
-            acceptable = (self._analysis.versions[lang].encode(), serving.get(lang.encode()))
-            if shown.get(lang.encode(), b"") not in acceptable:
-                await self._show(lang)
+        # In place of a version that cannot be read, its nearest readable ancestor serves.
+        version = serving and serving.decode()
+        while version and version != self._analysis.model.version and not await self._swap(version):
+            version = predecessor(await redis.hget(keys.catalog, version))
+        # A worker that cannot load the serving version leaves the description to those that can.
+        if (shown or b"") not in (self._analysis.model.version.encode(), serving):
+            await self._show()
 
-    async def _show(self, lang: str) -> None:
+    async def _show(self) -> None:
         """Describe the model to the dashboard role, which thus loads none."""
         with suppress(AnalysisDiedError):
-            version, profile = await self._analysis.profile(lang)
-            writes = self._redis.pipeline().hset(self._keys.profiles, lang, profile)
-            await writes.hset(self._keys.profile_versions, mapping={lang: version, "at": time.time_ns()}).execute()
+            version, shown = await self._analysis.profile()
+            await self._redis.hset(
+                self._keys.profile, mapping={"version": version, "at": time.time_ns(), "json": shown}
+            )
 
-    async def _swap(self, lang: str, version: str) -> bool:
+    async def _swap(self, version: str) -> bool:
         if version in self._refused:
             return False
         raw = None if is_starter(version) else await self._redis.get(self._keys.snapshot(version)) or b""
         try:
-            await self._analysis.swap(lang, raw)
+            await self._analysis.swap(raw)
         except (UnusableSnapshotError, AnalysisDiedError) as error:
             self._refused.add(version)
             log.error("Cannot load model %s, so an earlier one serves: %s", version, error)

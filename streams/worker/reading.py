@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -15,34 +15,34 @@ from models.review import Deletion, InvalidReviewError, Review
 from streams.logs import describe_failure
 from streams.records import Accepted, Outcome, Record, Rejected, Source, decode_record, scorer
 from streams.settings import Settings
+from streams.state.corrections import predates_sharing
 from streams.state.ledger import Change, Original
 
 # The worker imports this module to name its functions, so the heavy imports wait until they are called.
 if TYPE_CHECKING:
     from models.analyzer import Analysis, Analyzer
-    from models.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
 
 _settings: Settings
 _analyzer: "Analyzer"
-_snapshots: dict[str, "Snapshot"] = {}
 
 
 class UnusableSnapshotError(ValueError):
     """A published snapshot cannot be served. Unlike `SnapshotError`, catching this imports no NumPy."""
 
 
-def start(settings: Settings, swapped: Mapping[str, bytes | None]) -> dict[str, ModelInfo]:
-    """Load each language's snapshot from `swapped`, or else its starter."""
+def start(settings: Settings, swapped: bytes | None) -> ModelInfo:
+    """Load that snapshot, or else the starter."""
     tune_process()
     from models.analyzer import Analyzer
     from models.snapshot import load_starter
 
     global _settings, _analyzer
     _settings = settings
-    _analyzer = Analyzer(load_starter(settings.lang), settings.languages, pipelines=settings.pipelines)
-    return {lang: _serve(lang, swapped.get(lang)) for lang in settings.served_languages}
+    starter, languages = load_starter(settings.lineage), settings.served_languages
+    _analyzer = Analyzer(starter, languages, default_lang=settings.lang, pipelines=settings.pipelines)
+    return _serve(swapped)
 
 
 def has_compiled() -> bool:
@@ -51,34 +51,38 @@ def has_compiled() -> bool:
     return compilation.has_compiled()
 
 
-def swap(lang: str, raw: bytes | None) -> ModelInfo:
+def swap(raw: bytes | None) -> ModelInfo:
     from models.snapshot import SnapshotError
 
+    before = _analyzer.model
     try:
-        return _serve(lang, raw)
+        return _serve(raw)
     except Exception as error:
-        _analyzer.swap(_snapshots[_settings.lang])
+        _analyzer.swap(before)
         reason = str(error) if isinstance(error, SnapshotError) else describe_failure(error)
         raise UnusableSnapshotError(reason) from None
 
 
-def _serve(lang: str, raw: bytes | None) -> ModelInfo:
+def _serve(raw: bytes | None) -> ModelInfo:
+    from models.sharing import adopting_starters
     from models.snapshot import Snapshot, SnapshotError, load_starter
 
-    snapshot = load_starter(lang) if raw is None else Snapshot.from_bytes(raw)
-    if snapshot.lang != lang:
-        raise SnapshotError(f"The snapshot's language is {snapshot.lang}.")
-    if lang == _settings.lang:
-        _analyzer.swap(snapshot)
+    snapshot = load_starter(_settings.lineage) if raw is None else Snapshot.from_bytes(raw)
+    if snapshot.lang != _settings.lineage:
+        raise SnapshotError(f"The snapshot's main language is {snapshot.lang}.")
+    languages = _settings.served_languages
+    _analyzer.swap(adopting_starters(snapshot, languages))
     # Whatever compiles on first use does so now, and a snapshot that cannot answer dead-letters no review.
-    _analyzer.analyze([Review(id="warm-up", text="Good food.", lang=lang)], learn=True)
-    _snapshots[lang] = snapshot
-    return snapshot.info
+    _analyzer.analyze([Review(id="warm-up", text="Good food.", lang=lang) for lang in languages], learn=True)
+    return _analyzer.model.info
 
 
-def profile(lang: str) -> tuple[str, bytes]:
-    """The serving version, and what the dashboard shows of it, as JSON."""
-    return _snapshots[lang].version, msgspec.json.encode(profile_of(_snapshots[lang]))
+def profile() -> tuple[str, bytes]:
+    """The serving version, and what the dashboard shows of it in each language, as JSON."""
+    from models.sharing import in_language
+
+    profiles = [profile_of(in_language(_analyzer.model, lang)) for lang in _settings.served_languages]
+    return _analyzer.model.version, msgspec.json.encode(profiles)
 
 
 def answer(reviews: Sequence[Review]) -> tuple[list[bytes], float]:
@@ -106,7 +110,7 @@ def _read_together(records: Sequence[Record], source: Source) -> list[Outcome]:
     decoded = [_decode(record, source) for record in records]
     reviews = [each for each in decoded if isinstance(each, Review)]
     analyses = iter(_analyzer.analyze(reviews, learn=source != "stored"))
-    conclude = {"reviews": _review_outcome, "labels": _label_outcome, "stored": _rescored_outcome}[source]
+    conclude = {"labels": _label_outcome, "stored": _rescored_outcome}.get(source, _review_outcome)
     return [
         conclude(each, next(analyses), record) if isinstance(each, Review) else each
         for record, each in zip(records, decoded, strict=True)
@@ -153,5 +157,10 @@ def _with_event(change: Change, event: Event, revision: Revision) -> Accepted:
 def _label_outcome(review: Review, analysis: "Analysis", record: Record) -> Outcome:
     if analysis.parsed is None:
         return Rejected("the labelled review's language is not switched on; add it to the languages setting")
-    change = Change.of_review(review.id, record.revision, lang=analysis.event.lang, counts={}, parsed=analysis.parsed)
-    return Accepted(change.with_text(Original(review)))
+    parsed, has_shared_ids = analysis.parsed, not predates_sharing(review)
+    if not has_shared_ids:
+        from models.parsed import ParsedReview
+
+        parsed = msgspec.structs.replace(ParsedReview.from_bytes(parsed), has_shared_ids=False).to_bytes()
+    change = Change.of_review(review.id, record.revision, lang=analysis.event.lang, counts={}, parsed=parsed)
+    return Accepted(change.with_text(Original(review, has_shared_ids=has_shared_ids)))

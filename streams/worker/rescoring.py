@@ -1,4 +1,4 @@
-"""Scores reviews again under the serving model. They keep their revision, and no count changes."""
+"""Scores reviews again under the serving model. They keep their revision, and none is counted twice."""
 
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping
@@ -10,44 +10,21 @@ import msgspec
 
 from models.review import InvalidReviewError, Review
 from streams.kafka.broker import Broker
-from streams.records import UNREAD, Record, decode_record
+from streams.records import Record, Source, decode_record
 from streams.registry.reviews import Unframer
 from streams.settings import Settings
-from streams.state.ledger import Entry, Original, read_entries, release_text, scan_entries
+from streams.state.ledger import Entry, Original, read_entries, release_text
 from streams.state.store import Keys
-from streams.state.versions import version_order
 from streams.worker.analysis import AnalysisProcess
 from streams.worker.delivery import Delivery
 from streams.worker.events_topic import EventsTopic, original_of
+from streams.worker.queueing import queue_what_is_due
 
 log = logging.getLogger(__name__)
 
 # Small, because a review that arrives meanwhile waits for it.
 _BATCH_REVIEWS = 32
 _PAGE = 500
-
-
-async def queue_history(redis: Any, keys: Keys, serving: Collection[str]) -> int:
-    """Queue every review that another model than these scored, or that one of them could now read. Returns how many."""
-    languages = {version_order(version)[0] for version in serving}
-
-    def is_wanted(model: str | None) -> bool:
-        return model not in serving and (model is None or _language_of(model) in languages)
-
-    await redis.hdel(keys.totals, "unreachable")
-    return await _queue(redis, keys, is_wanted)
-
-
-async def _queue(redis: Any, keys: Keys, is_wanted: Callable[[str | None], bool]) -> int:
-    queued = 0
-    async for entries in scan_entries(redis, keys):
-        if ids := [id_ for id_, entry in entries.items() if entry.is_live and is_wanted(entry.model)]:
-            queued += await redis.sadd(keys.to_rescore, *ids)
-    return queued
-
-
-def _language_of(model: str) -> str:
-    return model.removeprefix(UNREAD) if model.startswith(UNREAD) else version_order(model)[0]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,44 +39,17 @@ class Rescorer:
     analysis: AnalysisProcess
     delivery: Delivery
     give_way: Callable[[], Awaitable[None]]
-    """Returns once no new review is waiting and the serving models are loaded."""
+    """Returns once no new review is waiting and the serving model is loaded."""
 
     async def rescore_if_due(self) -> None:
         """One round. Ids that are queued meanwhile wait for the next, since this one may have passed their events."""
         redis, keys = self.redis, self.keys
-        await self._queue_provisional()
-        await self._queue_recent()
+        await queue_what_is_due(self.settings, redis, self.analysis.model)
         if await redis.exists(keys.to_rescore):
             await redis.renamenx(keys.to_rescore, keys.being_rescored)
         for source in (self._from_redis, self._from_events, self._from_reviews):
             if await redis.exists(keys.being_rescored):
                 await source()
-
-    async def _queue_provisional(self) -> None:
-        redis, noted = self.redis, self.keys.provisional
-        trained = {lang for lang, info in self.analysis.models.items() if not info.provisional}
-        batches = {version.decode(): count for version, count in await redis.zrange(noted, 0, -1, withscores=True)}
-        if due := {version for version in batches if _language_of(version) in trained}:
-            await _queue(redis, self.keys, due.__contains__)
-            # A batch that came during the search keeps its version noted.
-            writes = redis.pipeline()
-            for version in due:
-                writes.zincrby(noted, -batches[version], version)
-            await writes.zremrangebyscore(noted, "-inf", 0).execute()
-
-    async def _queue_recent(self) -> None:
-        """For a model with new themes or declarations, once it serves, so that none that came meanwhile is missed."""
-        redis, keys = self.redis, self.keys
-        for wanting in await redis.smembers(keys.wanting_recent):
-            lang, number = version_order(wanting.decode())
-            if not (serving := self.analysis.versions.get(lang)) or version_order(serving)[1] < number:
-                continue
-            ids = [each.decode() for each in await redis.lrange(keys.recent(lang), 0, -1)]
-            for first in range(0, len(ids), _PAGE):
-                entries = await read_entries(redis, keys, ids[first : first + _PAGE])
-                if due := [id_ for id_, entry in entries.items() if entry.is_live and entry.model != serving]:
-                    await redis.sadd(keys.to_rescore, *due)
-            await redis.srem(keys.wanting_recent, wanting)
 
     async def _from_redis(self) -> None:
         async for entries in self._waiting():
@@ -163,15 +113,19 @@ class Rescorer:
             cursor, members = await self.redis.sscan(self.keys.being_rescored, cursor or 0, count=_PAGE)
             ids = {each.decode() for each in members}
             found = await read_entries(self.redis, self.keys, ids)
-            entries = {id_: each for id_, each in found.items() if each.is_live and self._can_replace(each.model)}
+            entries = {id_: each for id_, each in found.items() if each.is_live and self._can_replace(each)}
             if dropped := ids - entries.keys():
                 await self._leaving_queue(dropped).execute()
             yield entries
 
-    def _can_replace(self, model: str | None) -> bool:
-        return model is None or model.startswith(UNREAD) or _language_of(model) in self.analysis.models
+    def _can_replace(self, entry: Entry) -> bool:
+        return entry.is_unread or entry.lang in self.settings.served_languages
 
     async def _rescore(self, entries: Mapping[str, Entry], originals: Mapping[str, Original]) -> None:
+        await self._send(entries, {id_: each for id_, each in originals.items() if entries[id_].taught}, "stored")
+        await self._send(entries, {id_: each for id_, each in originals.items() if not entries[id_].taught}, "unread")
+
+    async def _send(self, entries: Mapping[str, Entry], originals: Mapping[str, Original], source: Source) -> None:
         ids = list(originals)
         for start in range(0, len(ids), _BATCH_REVIEWS):
             await self.give_way()
@@ -180,8 +134,8 @@ class Rescorer:
                 Record("stored", entries[id_].revision, None, msgspec.json.encode(each.review), each.headers)
                 for id_, each in batch.items()
             ]
-            outcomes = await self.analysis.read(records, "stored")
-            if failed := await self.delivery.deliver(records, outcomes, "stored"):
+            outcomes = await self.analysis.read(records, source)
+            if failed := await self.delivery.deliver(records, outcomes, source):
                 log.warning("Reviews that keep their earlier event: %d. The first: %s", len(failed), failed[0].reason)
             if not self.topic.forgets:
                 unsent = [each.record for each in failed]

@@ -72,10 +72,10 @@ def run_worker(settings: Settings, *, on_ready: Callable[[str], None] | None = N
 
 async def _work(settings: Settings, on_ready: Callable[[str], None] | None, resources: AsyncExitStack) -> None:
     redis = await resources.enter_async_context(connect_async(settings))
+    settings = await waiting_out("reach Redis", partial(check_redis, settings))
     analysis = resources.enter_context(closing(AnalysisProcess(settings)))
     loading = asyncio.create_task(analysis.start())
     resources.callback(loading.cancel)
-    await waiting_out("reach Redis", partial(check_redis, settings))
     broker = await resources.enter_async_context(open_broker(settings))
     await loading
     follower = Follower(settings, redis, broker, analysis)
@@ -93,7 +93,8 @@ async def _work(settings: Settings, on_ready: Callable[[str], None] | None, reso
 
     async def start_and_report() -> None:
         await worker.start()
-        log.info("Worker ready at %s, serving %s", url, ", ".join(analysis.versions.values()))
+        languages = ", ".join(settings.served_languages)
+        log.info("Worker ready at %s, serving %s in %s", url, analysis.model.version, languages)
         if on_ready:
             on_ready(url)
         await worker.keep_reporting()
@@ -153,7 +154,7 @@ class _Worker:
         self._app.agent(self._app.topic(agent.topic, allow_empty=True), name=name)(consume)
 
     def routes(self, relay: Relay, previewer: Previewer) -> list[web.RouteDef]:
-        shared = {"redis": self._redis, "keys": self._keys, "broker": self._broker}
+        shared = {"settings": self._settings, "redis": self._redis, "keys": self._keys, "broker": self._broker}
         endpoints = Endpoints(
             answerer=Answerer(self._analysis),
             own_stats=self._stats,
@@ -161,16 +162,13 @@ class _Worker:
             **shared,
         )
         controls = Controls(
-            settings=self._settings,
             analysis=self._analysis,
             delivery=self._delivery,
             dead_letters=self._dead_letters,
             previewer=previewer,
             **shared,
         )
-        corrector = Corrector(
-            settings=self._settings, analysis=self._analysis, delivery=self._delivery, relay=relay, **shared
-        )
+        corrector = Corrector(delivery=self._delivery, analysis=self._analysis, relay=relay, **shared)
         return [*endpoints.routes(), *controls.routes(), *corrector.routes(), *relay.routes()]
 
     async def start(self) -> None:
@@ -241,7 +239,8 @@ class _Worker:
             name: agent.meter.stats(sorted(each.partition for each in assigned if each.topic == agent.topic))
             for name, agent in self._agents.items()
         }
-        return WorkerStats(self._id, self._analysis.versions, agents, self._agents["reviews"].meter.coverage)
+        models = dict.fromkeys(self._settings.served_languages, self._analysis.model.version)
+        return WorkerStats(self._id, models, agents, self._agents["reviews"].meter.coverage)
 
     def _not_ready_because(self) -> str | None:
         if self._app.should_stop:

@@ -11,7 +11,7 @@ from models.catalog import Aspect, ModelInfo, Theme
 from streams.indexing.mirror import Mirror
 from streams.kafka.broker import open_broker
 from streams.state.store import connect_async
-from streams.state.versions import Candidate, next_number, publish, read_descriptions
+from streams.state.versions import Candidate, next_version, publish, read_descriptions
 from streams.worker.following import Follower
 from tests.streams.deployment import create
 
@@ -36,18 +36,18 @@ def publish_all(deployment, infos):
     redis.set(keys.trainer_lock, "mine")
     for info in infos:
         candidate = Candidate(b"raw", msgspec.json.encode(info))
-        assert publish(redis, keys, "en", next_number(redis, keys, "en"), candidate, lock_token=b"mine")
+        assert publish(redis, keys, next_version(redis, keys, "en"), candidate, lock_token=b"mine")
 
 
 def start_following(deployment, starter, store=None):
     """As a worker does at its start. Returns the descriptions that are then in Redis."""
-    profile = AsyncMock(return_value=(starter.version, msgspec.json.encode(Profile(starter))))
-    analysis = Mock(models={"en": starter}, versions={"en": starter.version}, profile=profile, swap=AsyncMock())
+    profile = AsyncMock(return_value=(starter.version, msgspec.json.encode([Profile(starter)])))
+    analysis = Mock(model=starter, profile=profile, swap=AsyncMock())
 
     async def start():
         async with connect_async(deployment.settings) as redis, open_broker(deployment.settings) as broker:
             await Follower(deployment.settings, redis, broker, analysis).start()
-            await Mirror(store or Mock(), redis, deployment.keys, ["en"]).catch_up()
+            await Mirror(store or Mock(), redis, deployment.keys).catch_up()
             return await read_descriptions(redis, deployment.keys)
 
     return asyncio.run(start())

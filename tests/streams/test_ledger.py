@@ -155,7 +155,7 @@ def test_entry_of_format_2_is_written_read_and_taken_back(book):
     revision = Revision(1777663800000, 2, 41)
     book.apply(Change.of_review("a", revision, lang="en", counts={"food\tbad": 1}, parsed=b"-", model="en-1"))
     assert book.redis.get(book.keys.review("a")) == FORMAT_2
-    assert book.stored("a") == Entry(revision, revision.timestamp, True, "en-1", b"", False)
+    assert book.stored("a") == Entry(revision, revision.timestamp, True, "en-1", b"", False, "en")
     book.apply(deletion("a", 1777663800001))
     assert book.counts() == {}
 

@@ -68,7 +68,7 @@ def test_text_reaches_kafka_and_leaves_redis_after_the_last_earlier_worker_and_d
     redis.hset(keys.workers, "earlier", json.dumps(report))
     worker = deployment.start_worker(DIE_WHILE_RELEASING_TEXT)
     deployment.wait_for(lambda: redis.exists(keys.audited))
-    assert (redis.get(keys.format), deployment.stats()["restoring"]) == (b"2", True)
+    assert (redis.get(keys.format), deployment.stats()["restoring"]) == (b"3", True)
     assert (redis.get(keys.review("sent")), redis.exists(f"{keys.prefix}:insight:en:turn")) == (entries["sent"], 1)
     redis.hdel(keys.workers, "earlier")
     assert worker.wait(30) == -signal.SIGKILL

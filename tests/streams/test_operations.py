@@ -8,7 +8,7 @@ from importlib.resources import files
 import pytest
 
 from aspectstream.errors import CommandError
-from streams.state.versions import Candidate, next_number, publish
+from streams.state.versions import Candidate, next_version, publish, version_order
 from tests.streams.deployment import Deployment
 
 SAMPLE = (files("aspectstream") / "sample/reviews.jsonl").read_bytes().splitlines()
@@ -137,16 +137,16 @@ def test_trainer_killed_while_publishing_leaves_nothing_and_its_successor_finish
         trainer.terminate()
     assert [trainer.wait(10) for trainer in cluster.trainers] == [0, 0]
     redis, keys, before = cluster.redis, cluster.keys, serving(cluster)
-    number = next_number(redis, keys, "en")
+    version = next_version(redis, keys, "en")
     redis.delete(keys.trainer_alive)
     assert rename(cluster, "survivor")[0] == 202
     assert cluster.start("trainer", prelude=DIE_WHILE_PUBLISHING).wait(60) == -signal.SIGKILL
-    assert (redis.hget(keys.serving, "en").decode(), redis.exists(keys.snapshot(f"en-{number}"))) == (before, 0)
+    assert (redis.hget(keys.serving, "en").decode(), redis.exists(keys.snapshot(version))) == (before, 0)
     assert 0 < redis.ttl(keys.trainer_lock) <= 15
     redis.pexpire(keys.trainer_lock, 1)
     cluster.trainers = [cluster.start("trainer")]
-    cluster.wait_for(lambda: serving(cluster) == f"en-{number}")
-    assert "survivor" in names(cluster, f"en-{number}")
+    cluster.wait_for(lambda: serving(cluster) == version)
+    assert "survivor" in names(cluster, version)
 
 
 def test_corrupt_and_newer_snapshots_are_refused_even_by_a_worker_that_starts_after_them(cluster):
@@ -154,9 +154,9 @@ def test_corrupt_and_newer_snapshots_are_refused_even_by_a_worker_that_starts_af
     raw, info = redis.get(keys.snapshot(good)), cluster.http(f"/models/{good}")[1]
     redis.set(keys.trainer_lock, "mine")
     for unreadable, reason in [(raw[:-1], "damaged"), (b"aspectstream-snapshot 999 x\n", "has format 999")]:
-        number = next_number(redis, keys, "en")
-        info |= {"version": f"en-{number}", "previous": info["version"]}
-        assert publish(redis, keys, "en", number, Candidate(unreadable, json.dumps(info).encode()), lock_token=b"mine")
+        version = next_version(redis, keys, "en")
+        info |= {"version": version, "previous": info["version"]}
+        assert publish(redis, keys, version, Candidate(unreadable, json.dumps(info).encode()), lock_token=b"mine")
         cluster.wait_for(lambda: reason in cluster.log.read_text())  # noqa: B023
         assert cluster.http("/analyze", {"text": "Good."})[1]["model"] == good
     redis.delete(keys.trainer_lock)
@@ -164,4 +164,4 @@ def test_corrupt_and_newer_snapshots_are_refused_even_by_a_worker_that_starts_af
     redis.hdel(keys.catalog, info["version"])
     cluster.start_worker()
     assert cluster.http("/analyze", {"text": "Good."})[1]["model"] == good
-    assert next_number(redis, keys, "en") == number + 1
+    assert version_order(next_version(redis, keys, "en")) > version_order(version)

@@ -96,8 +96,8 @@ def test_deletion_reaches_an_event_from_before_partitions_were_added_and_the_top
 
 def serving_starter(words):
     info = ModelInfo(version="en-starter", lang="en", method="default", provisional=True, aspects=[])
-    profile = AsyncMock(return_value=(info.version, msgspec.json.encode(Profile(info, words))))
-    return Mock(models={"en": info}, versions={"en": info.version}, profile=profile)
+    profile = AsyncMock(return_value=(info.version, msgspec.json.encode([Profile(info, words)])))
+    return Mock(model=info, profile=profile)
 
 
 def test_starter_of_a_new_release_reaches_a_running_dashboard_though_its_version_is_the_same(deployment):
@@ -105,7 +105,7 @@ def test_starter_of_a_new_release_reaches_a_running_dashboard_though_its_version
     store, broker.send.return_value = Mock(), []
 
     async def upgrade(redis):
-        mirror = Mirror(store, redis, deployment.keys, ["en"])
+        mirror = Mirror(store, redis, deployment.keys)
         for release in ("old", "new"):
             await Follower(deployment.settings, redis, broker, serving_starter({"a1": release})).start()
             await mirror.catch_up()
@@ -119,7 +119,7 @@ def test_worker_that_cannot_load_the_serving_model_does_not_describe_its_own_ove
     analysis = serving_starter({})
     analysis.swap = AsyncMock(side_effect=UnusableSnapshotError("too new"))
     deployment.redis.hset(keys.catalog, "en-1", "{}")
-    for key in (keys.serving, keys.profile_versions):
-        deployment.redis.hset(key, "en", "en-1")
+    deployment.redis.hset(keys.serving, "en", "en-1")
+    deployment.redis.hset(keys.profile, "version", "en-1")
     with_redis(deployment, lambda redis: Follower(deployment.settings, redis, AsyncMock(), analysis).catch_up())
-    assert deployment.redis.hget(keys.profile_versions, "en") == b"en-1"
+    assert deployment.redis.hget(keys.profile, "version") == b"en-1"

@@ -14,7 +14,7 @@ def test_review_that_breaks_the_analysis_is_rejected_alone_and_never_quoted(monk
         return analyze(self, reviews, **options)
 
     monkeypatch.setattr(Analyzer, "analyze", fragile)
-    reading.start(Settings(), {})
+    reading.start(Settings(), None)
     values = [b'{"text": "Good soup."}', b'{"text": "poison"}', b'{"text": "Bad soup."}']
     records = [Record("reviews", Revision(1, 0, offset), None, value) for offset, value in enumerate(values)]
     outcomes = reading.read_batch(records, "reviews")

@@ -9,7 +9,7 @@ from aspectstream.local.valkey import local_valkey
 from streams.settings import Settings, SettingsError
 from streams.state.compatibility import check_redis, check_server
 from streams.state.store import connect, connect_async
-from streams.state.versions import next_number
+from streams.state.versions import next_version
 
 
 @pytest.fixture
@@ -22,17 +22,17 @@ def test_new_state_is_marked_as_format_2(deploy):
     deployment = deploy()
     for _ in range(2):
         asyncio.run(check_redis(deployment.settings))
-    assert deployment.redis.get(f"{deployment.keys.prefix}:format") == b"2"
+    assert deployment.redis.get(f"{deployment.keys.prefix}:format") == b"3"
 
 
 @pytest.mark.parametrize("role", ["worker", "trainer", "dashboard"])
 def test_state_of_a_newer_format_is_refused_and_left_as_it_is(deploy, role):
     deployment = deploy()
     redis, keys = deployment.redis, deployment.keys
-    redis.set(keys.format, 3)
+    redis.set(keys.format, 4)
     assert deployment.start(role).wait(60) == 1
-    assert "has format 3, and this release reads format 2" in deployment.log.read_text()
-    assert {key: redis.get(key) for key in redis.keys(f"{keys.prefix}:*")} == {keys.format.encode(): b"3"}
+    assert "has format 4, and this release reads format 3" in deployment.log.read_text()
+    assert {key: redis.get(key) for key in redis.keys(f"{keys.prefix}:*")} == {keys.format.encode(): b"4"}
 
 
 def test_server_that_may_evict_reviews_is_refused(own_server):
@@ -100,4 +100,4 @@ def test_redis_that_is_emptied_under_a_running_worker_gives_out_no_version_twice
     deployment.send({"version": "en-7"}, key="en-7", topic=deployment.settings.models_topic)
     redis.delete(*redis.keys(f"{keys.prefix}:*"))
     deployment.wait_for(lambda: redis.exists(keys.catalog))
-    assert (next_number(redis, keys, "en"), redis.get(keys.format)) == (8, b"2")
+    assert (next_version(redis, keys, "en"), redis.get(keys.format)) == ("en-8", b"3")

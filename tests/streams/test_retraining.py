@@ -13,7 +13,7 @@ from streams.retraining.role import run_trainer, why_due
 from streams.settings import Settings
 from streams.state.aspect_edits import submit_edits
 from streams.state.store import connect_async
-from streams.state.versions import Candidate, next_number, publish
+from streams.state.versions import Candidate, next_version, publish
 from streams.stats import Attempt, Progress
 from tests.reviews import analyse
 from trainer.corpus import CorpusTooSmallError
@@ -36,6 +36,7 @@ def attempt(outcome="accepted"):
         (Progress(599, 2), attempt(), 59, None),
         (Progress(600, 2), attempt(), 0, "count"),
         (Progress(500, 3), attempt(), 0, "request"),
+        (Progress(500, 2, ("ru-7",)), attempt(), 0, "request"),
         (Progress(500, 2), attempt(), 600, None),
         (Progress(500, 2), attempt("failed"), 59, None),
         (Progress(500, 2), attempt("failed"), 60, "time"),
@@ -57,7 +58,7 @@ def test_trainer_that_lost_its_lock_cannot_publish(deploy):
     deployment = deploy()
     redis, keys = deployment.redis, deployment.keys
     redis.set(keys.trainer_lock, "successor")
-    assert not publish(redis, keys, "en", 1, Candidate(b"raw", b"{}"), lock_token=b"expired")
+    assert not publish(redis, keys, "en-1", Candidate(b"raw", b"{}"), lock_token=b"expired")
     assert redis.keys(f"{keys.prefix}:*") == [keys.trainer_lock.encode()]
 
 
@@ -66,7 +67,7 @@ def test_old_snapshots_are_dropped_but_their_numbers_and_descriptions_stay(deplo
     redis, keys = deployment.redis, deployment.keys
     redis.set(keys.trainer_lock, "mine")
     for _ in range(12):
-        assert publish(redis, keys, "en", next_number(redis, keys, "en"), Candidate(b"raw", b"{}"), lock_token=b"mine")
+        assert publish(redis, keys, next_version(redis, keys, "en"), Candidate(b"raw", b"{}"), lock_token=b"mine")
     assert set(redis.keys(keys.snapshot("*"))) == {keys.snapshot(f"en-{n}").encode() for n in range(3, 13)}
     assert (redis.hget(keys.serving, "en"), redis.hlen(keys.catalog)) == (b"en-12", 12)
 
@@ -76,9 +77,9 @@ def test_model_trained_before_a_pin_or_a_rollback_is_not_published(deploy):
     redis, keys = deployment.redis, deployment.keys
     redis.set(keys.trainer_lock, "mine")
     redis.hset(keys.serving, "en", "en-1")
-    assert not publish(redis, keys, "en", 3, Candidate(b"raw", b"{}", base="en-2"), lock_token=b"mine")
+    assert not publish(redis, keys, "en-3", Candidate(b"raw", b"{}", base="en-2"), lock_token=b"mine")
     redis.hset(keys.pinned, "en", "en-1")
-    assert not publish(redis, keys, "en", 3, Candidate(b"raw", b"{}", base="en-1"), lock_token=b"mine")
+    assert not publish(redis, keys, "en-3", Candidate(b"raw", b"{}", base="en-1"), lock_token=b"mine")
     assert redis.hget(keys.serving, "en") == b"en-1"
 
 
@@ -89,7 +90,7 @@ def test_aspect_of_a_version_rolled_back_stays_described_and_can_be_edited(deplo
             version=version, lang="en", method="", provisional=False, aspects=[Aspect(id="a900", name=name)]
         )
         deployment.redis.hset(deployment.keys.catalog, version, msgspec.json.encode(info))
-    edited = edit_candidate(deployment.settings, "en", "en-11", AspectEdits(merge={"a900": "food"}))
+    edited = edit_candidate(deployment.settings, "en-11", AspectEdits(merge={"a900": "food"}))
     recalled = msgspec.json.decode(edited.candidate.info, type=ModelInfo).aspects[-1]
     assert recalled == Aspect(id="a900", name="Food (a900)", merged_into="a1", dormant=True)
 
@@ -109,12 +110,12 @@ def test_training_is_given_the_snapshots_that_a_rollback_left_behind(deploy, mon
         raise CorpusTooSmallError
 
     monkeypatch.setattr("trainer.retraining.retrain", retrain)
-    train_candidate(deployment.settings, "en", "en-5")
+    train_candidate(deployment.settings, "en-5")
     assert given == ["en-4", "en-3"]
 
 
 def test_too_few_reviews_is_an_outcome_and_a_missing_aspects_file_is_named(deploy, tmp_path):
-    assert train_candidate(deploy().settings, "en", "en-1").outcome == "too_few_reviews"
+    assert train_candidate(deploy().settings, "en-1").outcome == "too_few_reviews"
     with pytest.raises(OptionError, match=r"absent\.toml"):
         run_trainer(Settings(aspects=tmp_path / "absent.toml"))
 
@@ -122,10 +123,10 @@ def test_too_few_reviews_is_an_outcome_and_a_missing_aspects_file_is_named(deplo
 def test_preview_on_too_few_reviews_says_so(deploy):
     deployment, edits = deploy(), AspectEdits(declare={"soup": ["soup"]})
     with pytest.raises(OptionError, match="no reviews to try it on"):
-        preview(deployment.settings, "en", edits)
+        preview(deployment.settings, edits)
     deployment.redis.hset(deployment.keys.corpus("en"), "r", analyse("The soup was cold.").parsed)
     with pytest.raises(OptionError, match="too few reviews to try it on"):
-        preview(deployment.settings, "en", edits)
+        preview(deployment.settings, edits)
 
 
 def refusal_of(deployment, **edits):
@@ -138,7 +139,7 @@ def refusal_of(deployment, **edits):
 
 
 def next_trainings_edits(deployment):
-    return with_waiting_declarations(deployment.settings, deployment.redis, "en", AspectEdits())
+    return with_waiting_declarations(deployment.settings, deployment.redis, AspectEdits())
 
 
 def test_papers_method_refuses_a_declaration_and_trains_past_one_that_is_already_waiting(deploy, tmp_path):

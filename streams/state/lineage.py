@@ -1,0 +1,54 @@
+"""One lineage of models serves all languages. Formats 1 and 2 had one for each, and the others are now former ones."""
+
+import logging
+from typing import Any
+
+from streams.settings import Settings
+from streams.state.store import Keys
+from streams.state.versions import is_starter, lineage_of
+
+log = logging.getLogger(__name__)
+
+
+async def with_stored_lineage(settings: Settings, redis: Any) -> Settings:
+    """The first role to start names the lineage for good, because stored events, labels and edits hold its ids."""
+    stored = await redis.set(Keys(settings.redis_prefix).lineage, settings.lineage, nx=True, get=True)
+    lineage = stored.decode() if stored else settings.lineage
+    if lineage != settings.lineage:
+        log.warning(
+            "lang is %(lang)s, but the stored models and ids are those of %(own)s. They go on serving every language, "
+            "and %(own)s stays switched on. For models named in %(lang)s, start afresh with new data.",
+            {"lang": settings.lang, "own": lineage},
+        )
+    return settings.with_lineage(lineage)
+
+
+async def choose_among_lineages(settings: Settings, redis: Any) -> None:
+    """The main language's goes on. It may be repeated without harm."""
+    keys = Keys(settings.redis_prefix)
+    stored = {lineage_of(version.decode()) for version in await redis.hkeys(keys.catalog)}
+    chosen = settings.lang if settings.lang in stored else min(stored, default=settings.lang)
+    lineage = (await redis.set(keys.lineage, chosen, nx=True, get=True) or chosen.encode()).decode()
+    for lang in sorted(stored - {lineage}):
+        if pinned := await redis.hget(keys.pinned, lang):
+            log.warning("%s is no longer pinned. Its edits are the ones that will be carried over.", pinned.decode())
+        log.info("The models of %s now serve %s too, and its next training carries over the edits", lineage, lang)
+        await (
+            redis.pipeline()
+            .sadd(keys.former, lang)
+            .sadd(keys.former_to_rescore, lang)
+            .hdel(keys.pinned, lang)
+            .execute()
+        )
+
+
+def former_languages(settings: Settings, redis: Any) -> list[str]:
+    """Those that are switched on. Another's edits wait until it is."""
+    former = redis.smembers(Keys(settings.redis_prefix).former)
+    return [lang for lang in settings.served_languages if lang.encode() in former]
+
+
+def former_versions(settings: Settings, redis: Any) -> list[str]:
+    """The last model that served each of them, unless that was its starter."""
+    serving = (redis.hget(Keys(settings.redis_prefix).serving, lang) for lang in former_languages(settings, redis))
+    return [version.decode() for version in serving if version and not is_starter(version.decode())]

@@ -1,0 +1,39 @@
+"""Reviews that no model has read, because their language is not switched on. apply_changes.lua keeps their ids."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from models.languages import LANGUAGES
+from streams.state.ledger import scan_entries
+from streams.state.store import Keys
+from streams.stats import Advice
+
+# A few are in any stream, if only by wrong detection.
+_LEAST_REVIEWS, _LEAST_SHARE, _ALWAYS_WORTH = 5, 0.01, 1_000
+
+
+async def count_unread(redis: Any, keys: Keys) -> dict[str, int]:
+    """Of the languages that could be switched on, the commonest first."""
+    reads = redis.pipeline()
+    for lang in LANGUAGES:
+        reads.scard(keys.unread(lang))
+    counts = sorted(zip(LANGUAGES, await reads.execute(), strict=True), key=lambda pair: -pair[1])
+    return {lang: count for lang, count in counts if count}
+
+
+def advice_on(unread: Mapping[str, int], reviews: int, served: Sequence[str]) -> Advice | None:
+    least = min(max(_LEAST_REVIEWS, _LEAST_SHARE * reviews), _ALWAYS_WORTH)
+    if not (worth := {lang: count for lang, count in unread.items() if count >= least and lang not in served}):
+        return None
+    setting = ",".join([*served[1:], *worth])
+    return Advice(worth, f"Set ASPECTSTREAM_LANGUAGES={setting}, or languages in the settings file, and restart.")
+
+
+async def list_unread(redis: Any, keys: Keys) -> None:
+    """Formats 1 and 2 did not."""
+    async for entries in scan_entries(redis, keys):
+        writes = redis.pipeline()
+        for review_id, entry in entries.items():
+            if entry.is_unread and entry.lang:
+                writes.sadd(keys.unread(entry.lang), review_id)
+        await writes.execute()
