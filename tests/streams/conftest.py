@@ -7,6 +7,7 @@ import pytest
 from aspectstream.local.kafka import local_kafka
 from tests.streams.deployment import Deployment
 from tests.streams.managed import managed_kafka
+from tests.streams.registry import Gateway, apicurio
 
 
 @pytest.fixture
@@ -70,3 +71,15 @@ def strict_tls(monkeypatch):
         return context
 
     monkeypatch.setattr(ssl, "create_default_context", strict)
+
+
+@pytest.fixture(scope="session")
+def registry(tmp_path_factory):
+    with apicurio(tmp_path_factory.mktemp("apicurio")) as url:
+        yield url
+
+
+@pytest.fixture
+def gateway(registry):
+    with closing(Gateway(registry)) as made:
+        yield made

@@ -63,3 +63,9 @@ def generated(folder, **sources):
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(module)
     return module
+
+
+FIELDS = {"id": "no", "text": "body"}
+FIRST = avro_record("Feedback", no="long", body="string")
+SECOND = {**FIRST, "fields": [*FIRST["fields"], {"name": "rating", "type": ["null", "int"], "default": None}]}
+UNKNOWN = struct.pack(">bI", 0, 999_999)
