@@ -54,6 +54,9 @@ class Theme(Entry, frozen=True, kw_only=True):
 
     aspect: str | None  # an id, before any merge
     polarity: Side
+    key_words: dict[
+        str, list[str]
+    ] = {}  # by language: lemmas that burst out together, and claim the complaint beside them
 
 
 def heirs_of(entries: Iterable[Entry]) -> dict[str, str]:

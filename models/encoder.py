@@ -3,6 +3,7 @@
 The space is the same in every language and every release, since snapshots keep points in it.
 """
 
+from collections.abc import Sequence
 from functools import cache
 from importlib import resources
 from typing import IO, NamedTuple
@@ -68,10 +69,10 @@ class Meanings(NamedTuple):
 
 class Vocabulary:
     def __init__(self, words: list[str]) -> None:
-        self.words, self._index = words, KeyIndex(keys_of(words))
+        self.words, self.index = words, KeyIndex(keys_of(words))
 
     def rows_of(self, syntax: Syntax, own_names: Keys) -> Ints:
-        by_lemma, by_word = self._index.find(syntax.lemmas), self._index.find(syntax.words)
+        by_lemma, by_word = self.index.find(syntax.lemmas), self.index.find(syntax.words)
         rows = np.where(by_lemma >= 0, by_lemma, by_word)
         rows = np.where(rows >= 0, rows, np.where(syntax.pos == Pos.PROPN, _UNKNOWN_NAME, _UNKNOWN))
         is_name = _are_nouns(syntax) & (KeyIndex(own_names).find(syntax.lemmas) >= 0)
@@ -98,6 +99,11 @@ class Encoder:
             for own in map(quotes.take, parts)
         ]
         return Meanings._make(map(np.concatenate, zip(*encoded, strict=True)))
+
+    def word_vectors(self, lemmas: Sequence[str]) -> Floats:
+        """Of length one, or zero for an unknown word. Related words are near, though not in the space of meanings."""
+        rows, vectors = self.vocabulary.index.find(keys_of(lemmas)), self._vectors * self._scales[:, None]
+        return unit((vectors[rows] - vectors.mean(axis=0)) * (rows >= 0)[:, None])
 
     def _encode(self, bags: Bags, reviews: Floats) -> Meanings:
         zones = self._sums(bags).reshape(len(reviews), len(ZONES), WIDTH)

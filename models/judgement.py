@@ -66,12 +66,12 @@ def answer_found(reading: Reading, snapshot: Snapshot, heard: Heard | None = Non
     """The model's own answers, overruled by its precedents."""
     judged = judge_found(reading, snapshot.polarity)
     if not snapshot.precedents:
-        return judged, tag_opinions(reading, snapshot, judged.polarities, heard)
+        return judged, tag_opinions(reading, snapshot, judged.polarities, judged.kept, heard)
     of_polarity, of_aspect = snapshot.precedents.rulings(reading)
     judged.polarities[of_polarity.opinions] = of_polarity.answers
     judged.confidences[of_polarity.opinions] = of_polarity.confidences
     judged.kept[of_polarity.opinions] = of_polarity.answers != NOT_AN_OPINION
-    tags = tag_opinions(reading, snapshot, judged.polarities, heard)
+    tags = tag_opinions(reading, snapshot, judged.polarities, judged.kept, heard)
     tags.themes[of_aspect.opinions[tags.aspects[of_aspect.opinions] != of_aspect.answers]] = NO_THEME
     tags.aspects[of_aspect.opinions], tags.sureness[of_aspect.opinions] = of_aspect.answers, of_aspect.confidences
     return judged, tags

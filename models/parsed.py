@@ -21,6 +21,8 @@ class ParsedReview(Struct, frozen=True, array_like=True, gc=False):
     opinions: list[LabelledOpinion] = []
     # False if it was stored while each language had its own models, whose ids its categories then are.
     has_shared_ids: bool = False
+    time: str | None = None
+    item: str | None = None
 
     def to_bytes(self) -> bytes:
         return _compress(msgspec.msgpack.encode(self))
@@ -37,9 +39,8 @@ def parsed_review(review: Review, parse: Parse, position: int) -> ParsedReview:
         with suppress(InvalidReviewError):  # a label's have been checked, and any other review's mean nothing here
             opinions = labelled_opinions(review)
     targets = review.targets or []
-    return ParsedReview(
-        review.id, review.text, review.rating, targets, tokens, " ".join(lemmas), opinions, has_shared_ids=True
-    )
+    parsed = (review.id, review.text, review.rating, targets, tokens, " ".join(lemmas), opinions)
+    return ParsedReview(*parsed, has_shared_ids=True, time=review.time, item=review.item)
 
 
 _compress = zstandard.ZstdCompressor(level=1).compress

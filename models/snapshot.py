@@ -18,6 +18,7 @@ from models.aspects import WordTagger
 from models.catalog import ModelInfo
 from models.declared_words import DeclaredWords
 from models.edited import EditedAspects, EditedThemes
+from models.key_words import KeyWords
 from models.keys import Table
 from models.precedents import Precedents
 from models.sentiment.polarity import PolarityModel
@@ -73,6 +74,10 @@ class Snapshot(Struct, frozen=True, kw_only=True, dict=True):
     @cached_property
     def edited_themes(self) -> EditedThemes:
         return EditedThemes.of(self.info)
+
+    @cached_property
+    def key_words(self) -> KeyWords:
+        return KeyWords.of(self.info.themes, self.lang)
 
     @cached_property
     def edited(self) -> EditedAspects:

@@ -8,13 +8,16 @@ from models.arrays import Flags, Floats, Ints, bounds_of, softmax, weighted_sums
 from models.aspects import content_words, sentence_bags
 from models.encoder import Quotes
 from models.sentiment.mentions import mention_bags
+from models.sentiment.polarity import NEGATIVE
 from models.sentiment.reading import Reading
 from models.snapshot import Snapshot
-from models.tagging import DECLARED_WORD, OTHER, Heard
+from models.tagging import DECLARED_WORD, OTHER, OVERALL_VERDICT, Heard
 from models.themes import NO_THEME
 
 _LEAST_BY_WORDS = 0.25  # the least probability with which a word tagger gives an opinion its best aspect
-_THEME_EVIDENCE = 2.5  # what being near a theme adds to the log odds of the theme's aspect
+# By `Ground`: what a theme adds to the log odds of its aspect.
+_THEME_EVIDENCE = np.array([2.5, DECLARED_WORD / 2, 2.5, 2 * DECLARED_WORD], np.float32)
+_THEME_EVIDENCE_IF_TAUGHT = np.array([0, 2.5, 0, 2 * DECLARED_WORD], np.float32)
 _OPINIONS_SHARE = 0.5  # of a sentence's aspects
 
 
@@ -27,7 +30,9 @@ class Tags(NamedTuple):
     scores: Floats  # the probability of each of the tagger's aspects
 
 
-def tag_opinions(reading: Reading, snapshot: Snapshot, polarities: Ints, heard: Heard | None = None) -> Tags:
+def tag_opinions(
+    reading: Reading, snapshot: Snapshot, polarities: Ints, kept: Flags, heard: Heard | None = None
+) -> Tags:
     """`heard` is of the opinions, if the caller has it already."""
     syntax, themes = reading.syntax, np.full(len(polarities), NO_THEME, np.int32)
     if not (tagger := snapshot.by_meaning):
@@ -39,14 +44,24 @@ def tag_opinions(reading: Reading, snapshot: Snapshot, polarities: Ints, heard: 
     heard = heard or tagger.hear(reading, Quotes.of_opinions(reading.found), snapshot.lang)
     odds = tagger.decide(reading, heard)
     if snapshot.themes:
-        themes, worded = snapshot.themes.nearest(syntax, heard, polarities)
+        claims, complaints = themes.copy(), kept & (polarities == NEGATIVE) & are_specific(heard, odds)
+        claims[complaints] = snapshot.key_words.claims(reading.parse, syntax.lemmas, heard.quotes.extents[complaints])
+        worded = snapshot.themes.words.used_in(syntax, heard.quotes)
+        themes, grounds = snapshot.themes.choose(heard.meanings.vectors, polarities, worded, claims)
         themed = np.flatnonzero(themes != NO_THEME)
         homes = snapshot.themes.aspects[themes[themed]]
         # A user's words and labels outrank what was found without them.
-        odds[themed, homes] += np.where(worded[themed], 2 * DECLARED_WORD, 0 if tagger.taught else _THEME_EVIDENCE)
+        evidence = _THEME_EVIDENCE_IF_TAUGHT if tagger.taught else _THEME_EVIDENCE
+        odds[themed, homes] += evidence[grounds[themed]]
         themes[themed[best_columns(odds[themed]) != homes]] = NO_THEME
     scores = softmax(odds)
     return Tags(best_columns(odds), scores.max(axis=1), themes, np.ascontiguousarray(scores[:, :OTHER]))
+
+
+def are_specific(heard: Heard, odds: Floats) -> Flags:
+    """No verdicts on the whole."""
+    specific: Flags = (best_columns(odds) != OVERALL_VERDICT) & (heard.meanings.overall < 0.5)
+    return specific
 
 
 def best_columns(odds: Floats) -> Ints:

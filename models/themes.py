@@ -1,5 +1,6 @@
 """Tags opinions with themes, each of which is a point or a few in the encoder's space."""
 
+from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
@@ -7,12 +8,19 @@ from msgspec import Struct
 
 from models.arrays import Flags, Floats, Ints, product
 from models.declared_words import DeclaredWords
-from models.grammar.syntax import Syntax
 from models.sentiment.polarity import NEGATIVE, POSITIVE
-from models.tagging import Heard
 
 NO_THEME = -1
 NEAR = 0.85  # the similarity from which an opinion says what a theme says
+
+
+class Ground(IntEnum):
+    """Why an opinion has its theme, from the weakest on."""
+
+    NEAR = 0
+    KEY_WORD = 1
+    NEAR_DECLARED = 2
+    DECLARED_WORD = 3
 
 
 class ThemeTagger(Struct, frozen=True, dict=True):
@@ -25,21 +33,25 @@ class ThemeTagger(Struct, frozen=True, dict=True):
     aspects: np.ndarray  # by theme: a column of the aspects' scores
     words: DeclaredWords
 
-    def nearest(self, syntax: Syntax, heard: Heard, polarities: Ints) -> tuple[Ints, Flags]:
-        """Of the themes of each opinion's polarity: one whose declared words it uses, or else one that is near.
-
-        Also gives whether it was the words.
-        """
-        themes, worded = np.full(len(polarities), NO_THEME, np.int32), self.words.used_in(syntax, heard.quotes)
+    def choose(self, vectors: Floats, polarities: Ints, worded: Flags, claims: Ints) -> tuple[Ints, Ints]:
+        """Each opinion's theme and its `Ground`. `worded` is by opinion and theme, and `claims` are by key words."""
+        themes, grounds = np.full(len(polarities), NO_THEME, np.int32), np.zeros(len(polarities), np.int32)
         for polarity, (owners, points) in self._by_polarity.items():
-            rows = np.flatnonzero(polarities == polarity)
-            similarities = product(heard.meanings.vectors[rows], points)
+            rows, is_theme = np.flatnonzero(polarities == polarity), owners != NO_THEME
+            similarities = product(vectors[rows], points)
+            is_near = similarities >= NEAR
+            eligible = {Ground.NEAR: is_near}
+            if (claims[rows] != NO_THEME).any():
+                eligible[Ground.KEY_WORD] = (claims[rows, None] == owners) & is_theme
             if self.declared.any():
-                similarities += (similarities >= NEAR) & self.declared[owners] & (owners != NO_THEME)
-            if worded.any():
-                similarities += 4 * (worded[rows][:, owners] & (owners != NO_THEME))
-            themes[rows] = np.where(similarities.max(axis=1) >= NEAR, owners[similarities.argmax(axis=1)], NO_THEME)
-        return themes, (themes != NO_THEME) & worded[np.arange(len(themes)), themes]
+                eligible[Ground.NEAR_DECLARED] = is_near & self.declared[owners] & is_theme
+                eligible[Ground.DECLARED_WORD] = worded[rows][:, owners] & is_theme
+            # A stronger ground overrules a weaker. Of the points that have the same, the nearest wins.
+            for ground, allowed in eligible.items():
+                met = np.flatnonzero(allowed.any(axis=1))
+                themes[rows[met]] = owners[np.where(allowed[met], similarities[met], -np.inf).argmax(axis=1)]
+                grounds[rows[met]] = ground
+        return themes, grounds
 
     @cached_property
     def _by_polarity(self) -> dict[int, tuple[Ints, Floats]]:

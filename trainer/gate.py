@@ -82,7 +82,7 @@ def aspect_fault(candidate: Snapshot, held_out: Sequence[Corpus], wording: Wordi
 def _aspects_given(snapshot: Snapshot, reviews: Corpus) -> Ints:
     reading = reviews.read(snapshot.sentiment)
     polarities, _, kept = judge_found(reading, snapshot.polarity)
-    return tag_opinions(reading, snapshot, polarities).aspects[kept]
+    return tag_opinions(reading, snapshot, polarities, kept).aspects[kept]
 
 
 def _recognised(snapshot: Snapshot, texts: dict[int, str], wording: Wording) -> int:

@@ -57,7 +57,7 @@ class _Answers(NamedTuple):
         polarities, _, kept = judge_found(reading, snapshot.polarity)
         heard = reviews.hear(reading, snapshot.by_meaning) if snapshot.by_meaning else None
         tags, polarities = (
-            tag_opinions(reading, snapshot, polarities, heard),
+            tag_opinions(reading, snapshot, polarities, kept, heard),
             np.where(kept, polarities, NOT_AN_OPINION),
         )
         return cls(reading, patterns_of(reading), polarities, tags.aspects, tags.scores.max(axis=1, initial=0))

@@ -154,7 +154,8 @@ def finish_training(training: Training) -> Snapshot:
     if options.steps.encoder:
         snapshots = teach_tagger(snapshots, [each.labels and for_tagger(each.labels) for each in drafts])
         corpora = [ReadCorpus(draft.teaching, each) for draft, each in zip(drafts, snapshots, strict=True)]
-        snapshots = discover_themes(corpora, wording, options.edits.themes, heritage)
+        whole = [Corpus(each.lang, [*each.teaching.reviews, *each.held_out.reviews]) for each in drafts]
+        snapshots = discover_themes(corpora, wording, options.edits.themes, heritage, whole)
     snapshots = [
         replace(each, precedents=learn_precedents(each, draft.teaching, draft.tones, for_precedents(draft.labels)))
         if draft.labels

@@ -18,8 +18,10 @@ from models.snapshot import Snapshot
 from trainer.corpus import Corpus, parse_corpus, shared_parser
 from trainer.evaluation.opinions import events_of
 from trainer.options import TrainOptions
+from trainer.themes.discovery import with_new_themes
 
-_LATEST_MONTH, _SHUFFLES = 1_000, 10  # reviews, of which 30 are planted
+_LATEST_MONTH, _PLANTED, _LOOKED_AT = 1_000, 30, 2_000  # reviews
+_SHUFFLES = 10
 
 
 def _events(model: Snapshot, reviews: list[Review]) -> list[Event]:
@@ -27,43 +29,65 @@ def _events(model: Snapshot, reviews: list[Review]) -> list[Event]:
     return events_of(analyzer("en"), reviews, "en")
 
 
-def _rising(model: Snapshot, events: list[Event]) -> list[str]:
+class _Planted(msgspec.Struct):
+    problem: str
+    item: str
+    text: str
+
+
+def _looked_at(model: Snapshot, reviews: list[Review], corpus: Corpus) -> tuple[list[Event], list[str]]:
+    """The events and the rising themes, after the trainer's look for new problems and the re-scoring that follows."""
+    parsed = {review.id: review for review in corpus.reviews}
+    arrivals = [
+        replace(parsed[review.id], time=review.time) for review in sorted(reviews, key=lambda each: each.time)[::-1]
+    ]
+    model = with_new_themes(model, [Corpus("en", arrivals[:_LOOKED_AT])], arrivals={"en": arrivals}) or model
+    events = _events(model, reviews)
     with Store(None) as store:
         store.serve([Profile(model.info)])
         store.add(events)
-        return store.ask("themes").rising
+        return events, store.ask("themes").rising
+
+
+def _problems(name: str, month: list[Review]) -> dict[str, list[Review]]:
+    """Each one's reviews are spread evenly, so that its last is the month's last."""
+    problems = defaultdict(list)
+    for line in msgspec.json.Decoder(_Planted).decode_lines(Path(__file__).with_name(f"{name}.jsonl").read_bytes()):
+        own = problems[line.problem]
+        time = month[(len(own) + 1) * len(month) // _PLANTED - 1].time
+        own.append(Review(id=f"planted-{len(own)}", text=line.text, item=line.item, time=time))
+    return problems
 
 
 def rising(data: Data) -> None:
-    """The latest month is the last with a thousand reviews, cut to that many. Later ones are left out."""
-    months = defaultdict(list)
-    for review in data.reviews("apps"):
-        months[review.time[:7]].append(review)
-    latest = max(month for month, own in months.items() if len(own) >= _LATEST_MONTH)
-    real = [review for month, own in months.items() if month < latest for review in own]
-    real += months[latest][: _LATEST_MONTH - 30]
-    problems, ids, rows = defaultdict(list), {review.id for review in real}, []
-    for number, line in enumerate(
-        msgspec.json.Decoder().decode_lines(Path(__file__).with_name("planted.jsonl").read_bytes())
-    ):
-        problems[line["problem"]].append(replace(months[latest][number], id=f"planted-{number}", text=line["text"]))
-    corpus = data.corpus("apps").where(review.id in ids for review in data.corpus("apps").reviews)
-    for problem, planted in problems.items():
-        more = parse_corpus(shared_parser("en", None), "en", planted)
-        model = trained(Corpus("en", [*corpus.reviews, *more.reviews]), TrainOptions(version="trial"))
-        events = _events(model, [*real, *planted])
-        said = Counter(
-            theme for event in events[len(real) :] for theme in {each.theme for each in event.opinions if each.theme}
-        )
-        (theme, count), ranking = said.most_common(1)[0], _rising(model, events)
-        rows.append([problem, theme.name, count, ranking.index(theme.id) + 1 if theme.id in ranking else "not rising"])
-    write_table("quality.md", "rising", ["planted", "its theme", "of its 30 reviews", "place among the rising"], rows)
+    """The stream up to the thousandth review of the last month that has so many.
 
-    false = []
+    Dates teach a training only its new problems. So one training without them serves every run, shuffled or not.
+    """
+    reviews = sorted(data.reviews("apps"), key=lambda review: review.time)
+    sizes = Counter(review.time[:7] for review in reviews)
+    latest = max(month for month, size in sizes.items() if size >= _LATEST_MONTH)
+    earlier = sum(size for month, size in sizes.items() if month < latest)
+    real = reviews[: earlier + _LATEST_MONTH - _PLANTED]
+    corpus = parse_corpus(shared_parser("en", None), "en", [replace(review, time=None) for review in real])
+    model = trained(corpus, TrainOptions(version="trial"))
+    for name in ("planted", "planted-test"):
+        rows = []
+        for problem, planted in _problems(name, real[earlier:]).items():
+            more = parse_corpus(shared_parser("en", None), "en", planted)
+            events, ranking = _looked_at(model, [*real, *planted], Corpus("en", [*corpus.reviews, *more.reviews]))
+            said = Counter(theme for event in events[len(real) :] for theme in {each.theme for each in event.opinions})
+            theme, count = next(each for each in said.most_common() if each[0])
+            place = ranking.index(theme.id) + 1 if theme.id in ranking else "not rising"
+            rows.append([problem, theme.name, count, place])
+        write_table("quality.md", name, ["planted", "its theme", "of its 30 reviews", "place among the rising"], rows)
+
+    false = 0
     for seed in range(_SHUFFLES):
-        times = random.Random(seed).sample([event.time for event in events], len(events))
-        false.append(len(_rising(model, [replace(each, time=time) for each, time in zip(events, times, strict=True)])))
-    write_table("quality.md", "shuffled", ["runs with shuffled dates", "false rises"], [[_SHUFFLES, sum(false)]])
+        times = random.Random(seed).sample([review.time for review in real], len(real))
+        shuffled = [replace(review, time=time) for review, time in zip(real, times, strict=True)]
+        false += len(_looked_at(model, shuffled, corpus)[1])
+    write_table("quality.md", "shuffled", ["runs with shuffled dates", "false rises"], [[_SHUFFLES, false]])
 
 
 def stability(data: Data) -> None:

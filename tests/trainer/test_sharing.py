@@ -214,5 +214,6 @@ def test_german_names_keep_their_nouns_capitals_and_hold_no_person():
     texts = ["Leider kam die Lieferung viel zu spät.", "Leider war Thomas viel zu spät."] * 3
     corpus = corpus_of([Review(id=str(n), text=text) for n, text in enumerate(texts)], "de")
     bounds = corpus.parse.review_bounds
-    names = _candidates(corpus, Quotes.whole(bounds[:-1] + 1, bounds[1:] - 1), _common_words(corpus))
+    runs = Quotes.whole(bounds[:-1] + 1, bounds[1:] - 1).extents
+    names = _candidates(corpus, runs, runs, _common_words(corpus))
     assert list(names) == ["kam die Lieferung viel zu spät"]

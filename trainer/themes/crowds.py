@@ -10,7 +10,7 @@ from models.sentiment.verdicts import members
 from trainer.themes.said import Said
 
 _MOST_OVERALL, _MOST_VAGUE = 0.15, 0.35
-_KEY_WORDS, _LEAST_WITH_KEY_WORDS = 3, 0.27
+_TELLING_WORDS, _LEAST_WITH_TELLING_WORDS = 3, 0.27
 # Similarities. "Rude staff" and "rude waiter" are one theme, though no nearer than "bland food" and "cold food".
 _SAME_ANYWHERE, _SAME, _SAME_IF_FEW, _SAME_IF_SAME_WORD = 0.95, 0.87, 0.85, 0.76
 _MOST_POINTS, _LEAST_PART = 8, 0.22
@@ -25,7 +25,7 @@ def is_specific(crowd: Crowd, said: Said) -> bool:
     """Not "never again", nor "bad service", nor a heap of opinions that the encoder could not tell apart."""
     if said.overall[crowd.members].mean() > _MOST_OVERALL or said.vague[crowd.members].mean() > _MOST_VAGUE:
         return False
-    return _key_words(crowd, said)[1] >= _LEAST_WITH_KEY_WORDS
+    return _telling_words(crowd, said)[1] >= _LEAST_WITH_TELLING_WORDS
 
 
 def by_aspect(crowd: Crowd, said: Said, *, least: int) -> list[Crowd]:
@@ -42,7 +42,7 @@ def joined(
     """The known ones, and then the new ones, the largest first. One that repeats another becomes a point of it."""
 
     def described(crowd: Crowd) -> tuple[str | None, list[int]]:
-        return said.aspect_of(crowd.members), _key_words(crowd, said)[0][:1].tolist()
+        return said.aspect_of(crowd.members), _telling_words(crowd, said)[0][:1].tolist()
 
     crowds, descriptions = list(known), [(own, described(crowd)[1]) for crowd, own in zip(known, aspects, strict=True)]
     for crowd in sorted(found, key=lambda crowd: -len(crowd.members)):
@@ -63,10 +63,10 @@ def joined(
     return crowds
 
 
-def _key_words(crowd: Crowd, said: Said) -> tuple[Keys, float]:
+def _telling_words(crowd: Crowd, said: Said) -> tuple[Keys, float]:
     """The commonest, and the share of opinions with one. Words compare only within a language: its commonest."""
     opinions = next(iter(said.by_language(crowd.members).values()), crowd.members)
-    bounds, places = members(said.key_word_runs[opinions])
-    lemmas, counts = np.unique(used := said.key_words[places], return_counts=True)
-    commonest = lemmas[np.argsort(-counts, kind="stable")[:_KEY_WORDS]]
+    bounds, places = members(said.telling_runs[opinions])
+    lemmas, counts = np.unique(used := said.telling_words[places], return_counts=True)
+    commonest = lemmas[np.argsort(-counts, kind="stable")[:_TELLING_WORDS]]
     return commonest, len(np.unique(owners_of(bounds)[np.isin(used, commonest)])) / max(len(opinions), 1)

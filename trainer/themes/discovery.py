@@ -9,14 +9,17 @@ from models.arrays import Floats, Ints, unit
 from models.catalog import Side, Theme, ThemeEdits
 from models.declared_words import DeclaredWords
 from models.snapshot import Snapshot
+from models.themes import NO_THEME
 from trainer.aspects.lineage import Heritage
-from trainer.aspects.register import name_key, plain_name, touched
+from trainer.aspects.register import touched
 from trainer.aspects.wording import Wording
 from trainer.corpus import Corpus
 from trainer.themes.clustering import nearest_within, new_centroids, reach_among
 from trainer.themes.crowds import Crowd, by_aspect, is_specific, joined
+from trainer.themes.history import newest_first, windows_of
 from trainer.themes.listing import Located, ThemeMap, new_theme
 from trainer.themes.naming import Namer
+from trainer.themes.new_problems import Histories, add_new_problems
 from trainer.themes.said import ReadCorpus, Said, read_by
 
 _MOST_CARRIED: dict[Side, int] = {"negative": 440, "positive": 140}
@@ -27,57 +30,66 @@ _FEW = 4  # times the least crowd
 
 
 def discover_themes(
-    corpora: Sequence[ReadCorpus], wording: Wording, edits: ThemeEdits, heritage: Heritage
+    corpora: Sequence[ReadCorpus], wording: Wording, edits: ThemeEdits, heritage: Heritage, whole: Sequence[Corpus] = ()
 ) -> list[Snapshot]:
-    """Each corpus's snapshot, with the same themes."""
+    """Each corpus's snapshot, with the same themes. New problems are sought in the `whole` corpora, if dated."""
     said, themes, namer = Said.of(corpora), ThemeMap.inherited(heritage), Namer(corpora, wording.pipelines)
     model, reviews = corpora[0].snapshot, sum(len(each.corpus) for each in corpora)
     themes.declare(model, edits, wording)
     least = min(_LEAST_REVIEWS + reviews // _REVIEWS_FOR_ONE_MORE, _MOST_NEEDED)
+    published = len(themes.located)
     for side, carried in _MOST_CARRIED.items():
         # A theme keeps its place, and so its meaning, unless it was found in far fewer reviews.
         _revisit(themes, side, said, model, settle=2 * heritage.previous.info.reviews < reviews)
         room = max(carried - len(themes.places(side)), 0) + _ROOM_FOR_NEW
         _add_new(themes, side, said, namer, least=least, most=room)
+    del said
+    histories = {each.lang: newest_first(each.reviews) or [] for each in whole}
+    if latest := [
+        ReadCorpus(Corpus(corpus.lang, histories[corpus.lang][: windows[-1]]), snapshot)
+        for corpus, snapshot in corpora
+        if (windows := windows_of(histories.get(corpus.lang, [])))
+    ]:
+        add_new_problems(themes, Said.of(latest), Namer(latest, wording.pipelines), histories, published=published)
     themes.forget_unplaced()
     return [themes.put_in(snapshot, wording.words(themes.themes, corpus)) for corpus, snapshot in corpora]
 
 
 def with_new_themes(
-    model: Snapshot, recent: Sequence[Corpus], pipelines: Mapping[str, str] | None = None
+    model: Snapshot,
+    recent: Sequence[Corpus],
+    pipelines: Mapping[str, str] | None = None,
+    arrivals: Histories | None = None,
 ) -> Snapshot | None:
-    """The same model, with themes for crowds of recent complaints that have none. None if there is no such crowd."""
+    """The same model, with themes for crowds of recent complaints that have none, and for bursts. None without either.
+
+    `arrivals` has each language's reviews, recent or not, from the last to arrive on. Their times outrank that order.
+    """
     if model.provisional or not model.by_meaning or not any(recent):
         return None
     themes = ThemeMap.of(model)
-    if len(themes.places("negative")) >= _MOST_CARRIED["negative"] + 2 * _ROOM_FOR_NEW:
-        return None
     corpora = read_by(model, recent)
     said, namer = Said.of(corpora), Namer(corpora, pipelines or {})
-    _add_new(themes, "negative", said, namer, least=_LEAST_BETWEEN_TRAININGS, most=_MOST_BETWEEN_TRAININGS)
+    if len(themes.places("negative")) < _MOST_CARRIED["negative"] + 2 * _ROOM_FOR_NEW:
+        _add_new(themes, "negative", said, namer, least=_LEAST_BETWEEN_TRAININGS, most=_MOST_BETWEEN_TRAININGS)
+    histories = {lang: newest_first(own) or own for lang, own in (arrivals or {}).items()}
+    add_new_problems(themes, said, namer, histories, published=len(model.info.themes))
     if len(themes.located) == len(model.info.themes):
         return None
     words = model.themes.words if model.themes else DeclaredWords.none(0)
     return themes.put_in(model, words.widened(len(themes.located)))
 
 
-def _members(themes: ThemeMap, side: Side, said: Said) -> dict[int, Ints]:
-    """The opinions that are nearest to each theme of one side, by its place."""
-    (points, owners), opinions = themes.points(side), said.on(side)
-    nearest = np.append(owners, -1)[nearest_within(said.vectors[opinions], points)]
-    return {place: opinions[nearest == place] for place in themes.places(side)}
-
-
 def _revisit(themes: ThemeMap, side: Side, said: Said, model: Snapshot, *, settle: bool) -> None:
     """Past the limit, the themes with the fewest opinions give up their points, unless a user has touched them."""
-    members, edited = _members(themes, side, said), touched(themes.themes)
+    members, edited = themes.members(side, said), touched(themes.themes)
     for rank, place in enumerate(sorted(members, key=lambda place: -len(members[place]))):
         (theme, centroids), own = themes.located[place], members[place]
         found = len(np.unique(said.reviews[own])) >= _LEAST_REVIEWS
         aspect = _aspect_now(theme, centroids, own, said, model)
         if rank >= _MOST_CARRIED[side] and theme.id not in edited:
-            centroids, found = centroids[:0], False
-        elif settle and found and not theme.declaration:
+            theme, centroids, found = replace(theme, key_words={}), centroids[:0], False
+        elif settle and found and not theme.declaration and not theme.key_words:
             nearest = np.equal.outer(np.arange(len(centroids)), nearest_within(said.vectors[own], centroids))
             lengths = np.linalg.norm(centroids, axis=1, keepdims=True)
             lengths = np.where(lengths > 1.01 * reach_among(0), lengths, reach_among(len(said.on(side))))
@@ -98,7 +110,9 @@ def _aspect_now(theme: Theme, centroids: Floats, members: Ints, said: Said, mode
 
 
 def _add_new(themes: ThemeMap, side: Side, said: Said, namer: Namer, *, least: int, most: int) -> None:
-    opinions, (known, _), before = said.on(side), themes.points(side), _members(themes, side, said)
+    opinions, (known, _) = said.on(side), themes.points(side)
+    opinions = opinions[said.claims(themes.themes)[opinions] == NO_THEME]
+    before = {at: own for at, own in themes.members(side, said).items() if not themes.located[at].theme.key_words}
     centroids = new_centroids(said.vectors[opinions], said.reviews[opinions], known, least_reviews=least, most=most)
     nearest = nearest_within(said.vectors[opinions], np.vstack([known, centroids])) - len(known)
     found = []
@@ -118,8 +132,6 @@ def _add_new(themes: ThemeMap, side: Side, said: Said, namer: Namer, *, least: i
         themes.located[place] = Located(replace(theme, dormant=theme.dormant and not has_grown), crowd.centroids)
 
     fresh = crowds[len(before) :]
-    taken = {name_key(plain_name(each.theme)) for each in themes.located if each.theme.polarity == side}
     for (points, own), names in zip(fresh, namer.names([own for _, own in fresh], side, said), strict=True):
-        if name := next((name for name in names if name_key(name) not in taken), None):
-            taken.add(name_key(name))
+        if name := themes.free_name(names, side):
             themes.located.append(Located(new_theme(themes.located, name, side, said.aspect_of(own)), points))

@@ -1,7 +1,7 @@
 """Themes with their points in the encoder's space, out of a snapshot and into one."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, get_args
 
@@ -18,8 +18,18 @@ from models.tagging import OTHER
 from models.themes import NO_THEME, ThemeTagger
 from trainer.aspects.declared import redeclared
 from trainer.aspects.lineage import Heritage
-from trainer.aspects.register import find_aspect, last_theme_number, referred_to, touched, with_themes
+from trainer.aspects.register import (
+    find_aspect,
+    last_theme_number,
+    name_key,
+    plain_name,
+    referred_to,
+    touched,
+    with_themes,
+)
 from trainer.aspects.wording import Wording
+from trainer.themes.clustering import nearest_within
+from trainer.themes.said import Said
 
 log = logging.getLogger(__name__)
 
@@ -71,6 +81,22 @@ class ThemeMap:
         parts = [*(self.located[place].centroids for place in places), self.blanks[side]]
         return np.vstack(parts), np.repeat([*places, NO_THEME], list(map(len, parts))).astype(np.int32)
 
+    def members(self, side: Side, said: Said) -> dict[int, Ints]:
+        """The opinions of each theme of one side, by its place."""
+        (points, owners), opinions = self.points(side), said.on(side)
+        nearest, claims = (
+            np.append(owners, NO_THEME)[nearest_within(said.vectors[opinions], points)],
+            said.claims(self.themes)[opinions],
+        )
+        is_declared = np.array([*(bool(theme.declaration) for theme in self.themes), False])[nearest]
+        chosen = np.where(is_declared | (claims == NO_THEME), nearest, claims)
+        return {place: opinions[chosen == place] for place in self.places(side)}
+
+    def free_name(self, names: Iterable[str], side: Side) -> str | None:
+        """The first that no theme of that side has."""
+        taken = {name_key(plain_name(theme)) for theme in self.themes if theme.polarity == side}
+        return next((name for name in names if name_key(name) not in taken), None)
+
     @property
     def themes(self) -> list[Theme]:
         return [each.theme for each in self.located]
@@ -108,7 +134,7 @@ class ThemeMap:
                 texts = [text for text in (theme.name, theme.description, *theme.examples) if text.strip()]
                 points = wording.meanings(texts).vectors
                 points = _REACH * np.vstack([unit(points.mean(axis=0)), points])
-            by_id[theme.id] = Located(replace(theme, dormant=not theme.declaration), points)
+            by_id[theme.id] = Located(replace(theme, dormant=not theme.declaration, key_words={}), points)
         self.located = list(by_id.values())
 
     def put_in(self, snapshot: Snapshot, words: DeclaredWords) -> Snapshot:

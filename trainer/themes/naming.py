@@ -9,10 +9,9 @@ import numpy as np
 
 from models.arrays import Floats, Ints, unit
 from models.catalog import Side
-from models.encoder import Quotes
 from models.grammar.syntax import Kind
 from models.judgement import judge_found
-from models.keys import key_of
+from models.keys import key_of, keys_of
 from models.languages import LANGUAGES
 from models.parsing.parse import Pos
 from models.sentiment.polarity import POLARITIES
@@ -43,7 +42,7 @@ class Namer:
 
     def __init__(self, corpora: Sequence[ReadCorpus], pipelines: Mapping[str, str]) -> None:
         self._corpora, self._pipelines = corpora, pipelines
-        self._common_words = cache(_common_words)
+        self.common_words = cache(_common_words)
 
     def names(self, themes: Sequence[Ints], side: Side, said: Said) -> list[list[str]]:
         """For each theme's opinions, the names that fit, the best first. There may be none.
@@ -63,21 +62,44 @@ class Namer:
             names.append(good + [name for place in own for name in found[place][theme]])
         return names
 
+    def names_with(self, words: Sequence[str], lang: str, opinions: Ints, said: Said) -> list[str]:
+        """Names that hold one of these lemmas, the best first: complaints if any fit, and else their subject alone."""
+        place = [each.corpus.lang for each in self._corpora].index(lang)
+        (corpus, snapshot), quotes = self._corpora[place], said.phrases(opinions[-_MOST_READ:])
+        is_key = np.isin(corpus.syntax.lemmas, keys_of(words))
+        keys_before, common = np.append(0, is_key.cumsum()), self.common_words(corpus)
+
+        def holding(runs: Ints) -> Ints:
+            return runs[keys_before[runs[:, 1]] > keys_before[runs[:, 0]]]
+
+        complaints = _candidates(corpus, holding(np.vstack([quotes.extents, quotes.cues])), quotes.extents, common)
+        clarities = _clarities(self._parse(lang, list(complaints)), "negative", snapshot) if complaints else {}
+        scores = {
+            name: merit + _FOR_CLARITY * min(clarities[name], _FULL_CLARITY)
+            for name, merit in complaints.items()
+            if clarities[name] >= _LEAST_CLARITY
+        }
+        subjects = _candidates(corpus, holding(quotes.targets), quotes.extents, common)
+        return [*sorted(scores, key=scores.__getitem__, reverse=True), *subjects, *(set(words[:1]) & common)]
+
+    def _parse(self, lang: str, phrases: Sequence[str]) -> Corpus:
+        return parse_texts(lang, phrases, self._pipelines.get(lang))
+
     def _fitting(
         self, read: ReadCorpus, side: Side, said: Said, themes: Sequence[Ints | None], centres: Sequence[Floats]
     ) -> list[dict[str, float]]:
         """In one language: each theme's names, the best first, with their similarity to its centre."""
         corpus, snapshot = read
-        candidates = [
-            {}
-            if own is None
-            else _candidates(corpus, said.phrases(own[:: len(own) // _MOST_READ + 1]), self._common_words(corpus))
-            for own in themes
-        ]
+        candidates: list[dict[str, float]] = [{} for _ in themes]
+        for place, own in enumerate(themes):
+            if own is not None:
+                quotes = said.phrases(own[:: len(own) // _MOST_READ + 1])
+                runs = np.vstack([quotes.extents, quotes.cues])
+                candidates[place] = _candidates(corpus, runs, quotes.extents, self.common_words(corpus))
         if not (phrases := sorted({phrase for own in candidates for phrase in own})):
             return [{} for _ in candidates]
         assert snapshot.by_meaning
-        alone = parse_texts(corpus.lang, phrases, self._pipelines.get(corpus.lang))
+        alone = self._parse(corpus.lang, phrases)
         vectors = dict(zip(phrases, meanings_of(alone, snapshot.by_meaning.own_names).vectors, strict=True))
         clarities, names = _clarities(alone, side, snapshot), []
         for centre, merits in zip(centres, candidates, strict=True):
@@ -120,13 +142,13 @@ def _as_name(text: str, pos: Ints, lang: str) -> str:
     return name
 
 
-def _candidates(corpus: Corpus, quotes: Quotes, common: set[str]) -> dict[str, float]:
-    """Whole opinions and bare cues, with their merits as names."""
-    syntax, extents = corpus.syntax, quotes.extents
+def _candidates(corpus: Corpus, runs: Ints, extents: Ints, common: set[str]) -> dict[str, float]:
+    """The best of some runs of tokens, with their merits as names for the opinions at `extents`."""
+    syntax = corpus.syntax
     _, tokens = tokens_of(extents)
     telling = (syntax.pos[tokens] >= Pos.NOUN) & (syntax.pos[tokens] <= Pos.VERB)
     shares = {lemma: count / len(extents) for lemma, count in Counter(syntax.lemmas[tokens[telling]].tolist()).items()}
-    runs = np.unique(np.vstack([extents, quotes.cues]), axis=0)
+    runs = np.unique(runs, axis=0)
     firsts, stops = runs[(np.diff(runs)[:, 0] <= _LONGEST) & ~np.isin(syntax.pos[runs[:, 1] - 1], _DANGLING)].T
     is_filler = (
         np.isin(syntax.pos[firsts], _LEADING) & (syntax.kinds[firsts] & Kind.NEGATORS == 0) & (stops - firsts > 1)

@@ -6,17 +6,19 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from models.arrays import Floats, Ints, Keys, bounds_of, owners_of, softmax
-from models.catalog import Side
+from models.catalog import Side, Theme
 from models.encoder import Quotes
 from models.grammar.syntax import Kind, Syntax
 from models.judgement import judge_found
+from models.key_words import KeyWords
 from models.parsing.parse import Pos
 from models.sentiment.polarity import POLARITIES
 from models.sentiment.verdicts import members
 from models.sharing import in_language
 from models.snapshot import Snapshot
-from models.subjects import best_columns
+from models.subjects import are_specific
 from models.tagging import OVERALL_VERDICT
+from models.themes import NO_THEME
 from trainer.corpus import Corpus
 
 _INCUMBENCY = 1.5
@@ -47,21 +49,31 @@ class Said(NamedTuple):
     shares: Floats  # of `aspects`, and of none
     targets: Ints  # these two are its phrase, as runs of its corpus's tokens
     cues: Ints
-    key_word_runs: Ints  # in `key_words`
-    key_words: Keys
+    telling_runs: Ints  # in `telling_words`
+    telling_words: Keys
     aspects: list[str]
+    corpora: Sequence[ReadCorpus]
 
     @classmethod
     def of(cls, corpora: Sequence[ReadCorpus]) -> Self:
         firsts = bounds_of([len(each.corpus) for each in corpora])
         parts = [_columns(*each, place, firsts[place]) for place, each in enumerate(corpora)]
-        *columns, lengths, key_words = map(np.concatenate, zip(*parts, strict=True))
+        *columns, lengths, telling_words = map(np.concatenate, zip(*parts, strict=True))
         bounds, model = bounds_of(lengths), corpora[0].snapshot
         aspects = [aspect.id for aspect in model.info.aspects[: len(model.tagger.thresholds)]]
-        return cls._make([*columns, np.column_stack([bounds[:-1], bounds[1:]]), key_words, aspects])
+        return cls._make([*columns, np.column_stack([bounds[:-1], bounds[1:]]), telling_words, aspects, corpora])
 
-    def on(self, side: Side) -> Ints:
-        return np.flatnonzero(self.polarities == POLARITIES.index(side)).astype(np.int32)
+    def on(self, side: Side, language: int | None = None) -> Ints:
+        is_chosen = language is None or self.languages == language
+        return np.flatnonzero((self.polarities == POLARITIES.index(side)) & is_chosen).astype(np.int32)
+
+    def claims(self, themes: Sequence[Theme]) -> Ints:
+        """For each opinion, the place of the theme whose key word it stands beside."""
+        claims = np.full(len(self.vectors), NO_THEME, np.int32)
+        for place, (corpus, _) in enumerate(self.corpora):
+            own, words = self.on("negative", place), KeyWords.of(themes, corpus.lang)
+            claims[own] = words.claims(corpus.parse, corpus.syntax.lemmas, self.phrases(own).extents)
+        return claims
 
     def phrases(self, opinions: Ints) -> Quotes:
         return Quotes(self.targets[opinions], self.cues[opinions])
@@ -84,7 +96,7 @@ def _columns(corpus: Corpus, snapshot: Snapshot, place: int, first_review: int) 
     polarities, _, kept = judge_found(reading, snapshot.polarity)
     heard = corpus.hear(reading, tagger)
     odds = tagger.decide(reading, heard)
-    specific = kept & (best_columns(odds) != OVERALL_VERDICT) & (heard.meanings.overall < 0.5)
+    specific = kept & are_specific(heard, odds)
     quotes = heard.quotes.take(specific)
     return (
         *heard.meanings.take(specific),
@@ -93,11 +105,11 @@ def _columns(corpus: Corpus, snapshot: Snapshot, place: int, first_review: int) 
         polarities[specific],
         softmax(odds[specific])[:, :OVERALL_VERDICT],
         *quotes,
-        *_key_words(corpus.syntax, quotes),
+        *_telling_words(corpus.syntax, quotes),
     )
 
 
-def _key_words(syntax: Syntax, quotes: Quotes) -> tuple[np.ndarray, Keys]:
+def _telling_words(syntax: Syntax, quotes: Quotes) -> tuple[np.ndarray, Keys]:
     """How many each quote has, and their lemmas: its adjectives and verbs, or else its nouns."""
     (bounds, tokens), size = members(quotes.extents), len(quotes.cues)
     owners, pos = owners_of(bounds), syntax.pos[tokens]
