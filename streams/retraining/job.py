@@ -110,14 +110,14 @@ def _wants_recent(settings: Settings, snapshot: "Snapshot", previous: ModelInfo)
 
 def themed_candidate(settings: Settings, version: str) -> Result:
     """The serving model with the new themes of the latest reviews. No polarity changes, so the gate is not asked."""
-    from streams.retraining.sources import read_latest, read_serving
+    from streams.retraining.sources import read_arrivals, read_latest, read_serving
     from trainer.themes.discovery import with_new_themes
 
     with connect(settings) as redis:
         base, serving = read_serving(redis, Keys(settings.redis_prefix), settings.lineage, latest=SNAPSHOTS_KEPT)
-        recent = read_latest(settings, redis)
+        recent, arrivals = read_latest(settings, redis), read_arrivals(settings, redis)
     serving = _unchanged(serving)
-    themed = with_new_themes(serving, [each.corpus for each in recent], settings.pipelines) or serving
+    themed = with_new_themes(serving, [each.corpus for each in recent], settings.pipelines, arrivals) or serving
     if not are_common_anywhere(found := new_themes_in(recent, themed, serving.info)):
         return Result("rejected", "no new theme is common")
     # A problem that has come back forms no new cluster, since its dormant theme still takes its opinions.

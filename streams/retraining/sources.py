@@ -28,6 +28,7 @@ from trainer.quotas import quotas
 log = logging.getLogger(__name__)
 
 _LATEST_OF_ONE, _LATEST_OF_ALL = 2_000, 4_000
+_HISTORY = 15_000  # reviews whose words tell what is usual
 
 
 def read_materials(settings: Settings, redis: Any) -> list[Material]:
@@ -51,12 +52,22 @@ def read_corpora(settings: Settings, redis: Any, budget: int | None = None) -> l
 
 def read_latest(settings: Settings, redis: Any) -> list[Recent]:
     """Of the languages that have any."""
-    keys, latest = Keys(settings.redis_prefix), []
-    sizes = {lang: min(redis.llen(keys.recent(lang)), _LATEST_OF_ONE) for lang in settings.served_languages}
-    for lang, quota in quotas(sizes, _LATEST_OF_ALL).items():
+    return [
+        Recent(Corpus(lang, reviews), [review.id for review in reviews])
+        for lang, reviews in read_arrivals(settings, redis, _LATEST_OF_ONE, _LATEST_OF_ALL).items()
+    ]
+
+
+def read_arrivals(
+    settings: Settings, redis: Any, of_one: int = _HISTORY, of_all: int = _HISTORY
+) -> dict[str, list[ParsedReview]]:
+    """For each language that has any, its reviews from the last to arrive on."""
+    keys, arrivals = Keys(settings.redis_prefix), {}
+    sizes = {lang: min(redis.llen(keys.recent(lang)), of_one) for lang in settings.served_languages}
+    for lang, quota in quotas(sizes, of_all).items():
         if quota and (reviews := list(map(ParsedReview.from_bytes, read_recent(redis, keys, lang, quota)))):
-            latest.append(Recent(Corpus(lang, reviews), [review.id for review in reviews]))
-    return latest
+            arrivals[lang] = reviews
+    return arrivals
 
 
 def read_serving(redis: Any, keys: Keys, lineage: str, *, latest: int | None = None) -> tuple[str, Snapshot]:
