@@ -10,7 +10,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from dashboard.aspects import serving_models
+from dashboard.languages import LANGUAGE, Languages
+from dashboard.lineages import key_in
 from dashboard.paging import place_of
 from dashboard.question import Question
 from dashboard.quotes import Quote, give_quotes
@@ -41,7 +42,7 @@ class Rise(Struct, frozen=True, kw_only=True):
     recent: Share
     evidence: float
     theme: str | None = None
-    # If the theme rose among the reviews that have a value in their meta:
+    # If the theme rose among the reviews of a language, or those that have a value in their meta:
     column: str | None = None
     value: str | None = None
 
@@ -49,10 +50,14 @@ class Rise(Struct, frozen=True, kw_only=True):
     def subject(self) -> tuple[str, Slice]:
         return self.theme or self.aspect, Slice(self.column, self.value or self.item)
 
+    @property
+    def language(self) -> str | None:
+        return self.value if self.column == LANGUAGE else None
+
 
 class Alert(Rise, frozen=True, kw_only=True):
     schema: Literal[1] = 1
-    lang: str
+    lang: str  # the main one, unless the rise is in one language
     model: str
     aspect_name: str | None
     theme_name: str | None
@@ -60,7 +65,7 @@ class Alert(Rise, frozen=True, kw_only=True):
 
 
 class _Check(Struct, frozen=True):
-    lang: str
+    lineage: str
     items: list[str] | None  # None for the check of the themes
     change: int  # the last that it saw
     rises: list[Rise]
@@ -75,43 +80,46 @@ class ThemeChecks(Struct):
 
 async def check_alerts(store: "Store", send: Callable[[Sequence[Alert]], Awaitable[None]]) -> None:
     """One turn. An item leaves the queue only after its alerts are sent, so a crash repeats them and loses none."""
-    checks, opened = await asyncio.to_thread(_take_turn, store, _ITEMS_A_TURN, with_alerts=True)
-    await _conclude(store, send, checks, opened)
+    check, opened = await asyncio.to_thread(_take_turn, store, _ITEMS_A_TURN, with_alerts=True)
+    await _conclude(store, send, check, opened)
     if time.monotonic() >= store.theme_checks.rests_until:
-        checks, opened = await asyncio.to_thread(_check_themes, store, with_alerts=True)
-        await _conclude(store, send, checks, opened)
-        store.theme_checks.change = max((each.change for each in checks), default=store.theme_checks.change)
+        check, opened = await asyncio.to_thread(_check_themes, store, with_alerts=True)
+        await _conclude(store, send, check, opened)
+        if check:
+            store.theme_checks.change = check.change
 
 
 async def _conclude(
-    store: "Store", send: Callable[[Sequence[Alert]], Awaitable[None]], checks: list[_Check], opened: list[Alert]
+    store: "Store", send: Callable[[Sequence[Alert]], Awaitable[None]], check: _Check | None, opened: list[Alert]
 ) -> None:
     if opened:
         await send(opened)
-    if checks:
-        await asyncio.to_thread(store.write, _record, checks)
+    if check:
+        await asyncio.to_thread(store.write, _record, check)
 
 
 def settle_alerts(store: "Store") -> None:
     """Checks the themes and every item that has changed, and sends nothing."""
-    store.write(_record, _check_themes(store, with_alerts=False)[0])
-    while checks := _take_turn(store, 20 * _ITEMS_A_TURN, with_alerts=False)[0]:
-        store.write(_record, checks)
+    if check := _check_themes(store, with_alerts=False)[0]:
+        store.write(_record, check)
+    while check := _take_turn(store, 20 * _ITEMS_A_TURN, with_alerts=False)[0]:
+        store.write(_record, check)
 
 
 def open_rises(view: View) -> list[Rise]:
     """Strongest first, under today's aspects and themes."""
-    heirs = {each.id: view.known[each.heir].id for each in view.known if each.lang == view.lang}
-    stored = (
-        msgspec.json.decode(body, type=Rise) for (body,) in view.rows("SELECT body FROM rises WHERE lang = $lang")
-    )
-    codes = {each.id: each.code for each in view.themes if each.lang == view.lang}
+    aspects = {(each.lineage, each.own_id): view.known[each.heir] for each in view.known}
+    themes = {(each.lineage, each.own_id): each.code for each in view.themes}
+    rows = view.rows("SELECT lineage, body FROM rises")
+    stored = [(lineage, msgspec.json.decode(body, type=Rise)) for lineage, body in rows]
     strongest: dict[tuple[bool, tuple[str, Slice]], Rise] = {}
-    for rise in sorted(stored, key=lambda rise: (-rise.evidence, rise.item, rise.aspect)):
-        if rise.theme and (theme := view.shown_as(codes[rise.theme])):
+    for lineage, rise in sorted(stored, key=lambda pair: (-pair[1].evidence, pair[1].item, pair[1].aspect)):
+        if view.question.lang and rise.language not in (None, view.question.lang):
+            continue
+        if rise.theme and (theme := view.shown_as(themes[key_in(lineage, rise.theme)])):
             rise = replace(rise, theme=theme.id, aspect=view.aspect_of(theme).id)
-        elif not rise.theme and heirs[rise.aspect] in view.shown:
-            rise = replace(rise, aspect=heirs[rise.aspect])
+        elif not rise.theme and (aspect := aspects[key_in(lineage, rise.aspect)]).is_shown:
+            rise = replace(rise, aspect=aspect.id)
         else:
             continue
         if not view.theme or view.theme.id == rise.theme:
@@ -125,42 +133,31 @@ def review_moment() -> str:
     return f"if(time < '{horizon:%Y-%m-%d}', epoch_ms(time), arrival)"
 
 
-def _take_turn(store: "Store", most_items: int, *, with_alerts: bool) -> tuple[list[_Check], list[Alert]]:
-    checks: list[_Check] = []
-    opened: list[Alert] = []
+def _take_turn(store: "Store", most_items: int, *, with_alerts: bool) -> tuple[_Check | None, list[Alert]]:
     with store.reading() as reading:
-        for lang in serving_models(reading):
-            query = (
-                f"SELECT item FROM unchecked WHERE lang = $lang GROUP BY item ORDER BY min(change) LIMIT {most_items}"
-            )
-            if items := reading.values(query, lang=lang):
-                view = View(reading, Question(lang=lang))
-                already = {(rise.item, rise.aspect) for rise in open_rises(view) if not rise.theme}
-                rises = list(_find_rises(view, items, already))
-                checks.append(_Check(lang, items, reading.note("changes"), rises))
-                opened += [
-                    _alert(view, rise) for rise in rises if with_alerts and (rise.item, rise.aspect) not in already
-                ]
-    return checks, opened
+        items = reading.values(f"SELECT item FROM unchecked GROUP BY item ORDER BY min(change) LIMIT {most_items}")
+        if not items or not Languages.of(reading).served:
+            return None, []
+        view = View(reading, Question())
+        already = {(rise.item, rise.aspect) for rise in open_rises(view) if not rise.theme}
+        rises = list(_find_rises(view, items, already))
+        opened = [_alert(view, rise) for rise in rises if with_alerts and (rise.item, rise.aspect) not in already]
+        return _Check(view.lineage, items, reading.note("changes"), rises), opened
 
 
-def _check_themes(store: "Store", *, with_alerts: bool) -> tuple[list[_Check], list[Alert]]:
-    checks: list[_Check] = []
-    opened: list[Alert] = []
+def _check_themes(store: "Store", *, with_alerts: bool) -> tuple[_Check | None, list[Alert]]:
     began = time.thread_time()
     with store.reading() as reading:
-        change = reading.note("changes")
-        for lang in serving_models(reading) if change != store.theme_checks.change else ():
-            view = View(reading, Question(lang=lang))
-            already = {rise.subject for rise in open_rises(view) if rise.theme}
-            found = (
-                find_theme_rises(view, store.columns(reading), review_moment(), already) if view.shown_themes else []
-            )
-            checks.append(_Check(lang, None, change, rises := [_theme_rise(view, each) for each in found]))
-            opened += [_alert(view, rise) for rise in rises if with_alerts and rise.subject not in already]
+        if (change := reading.note("changes")) == store.theme_checks.change or not Languages.of(reading).served:
+            return None, []
+        view = View(reading, Question())
+        already = {rise.subject for rise in open_rises(view) if rise.theme}
+        found = find_theme_rises(view, store.columns(reading), review_moment(), already) if view.shown_themes else []
+        rises = [_theme_rise(view, each) for each in found]
+        opened = [_alert(view, rise) for rise in rises if with_alerts and rise.subject not in already]
     if (cost := time.thread_time() - began) > _SLOW_SECONDS:
         store.theme_checks.rests_until = time.monotonic() + _REST_TIMES * cost
-    return checks, opened
+    return _Check(view.lineage, None, change, rises), opened
 
 
 def _theme_rise(view: View, found: ThemeRise) -> Rise:
@@ -223,29 +220,27 @@ def _written(milliseconds: int) -> str | None:
 
 
 def _alert(view: View, rise: Rise) -> Alert:
-    question = Question(lang=view.lang, item=rise.item, aspect=rise.aspect, polarity="negative", limit=_QUOTES)
+    question = Question(item=rise.item, aspect=rise.aspect, polarity="negative", limit=_QUOTES)
     if rise.theme:
         where = [f"{rise.column}:{rise.value}"] if rise.column else []
-        question = Question(lang=view.lang, item=rise.item or None, where=where, theme=rise.theme, limit=_QUOTES)
+        question = Question(item=rise.item or None, where=where, theme=rise.theme, limit=_QUOTES)
     return Alert(
         **asdict(rise),
-        lang=view.lang,
-        model=view.models[view.lang].version,
+        lang=rise.language or view.lang,
+        model=view.model.version,
         aspect_name=None if rise.aspect in NO_ASPECT else view.shown[rise.aspect].title,
         theme_name=view.shown_themes[rise.theme].name if rise.theme else None,
         quotes=give_quotes(View(view.reading, question), moment=review_moment()).quotes,
     )
 
 
-def _record(writing: Transaction, checks: Sequence[_Check]) -> None:
-    for check in checks:
-        theirs = f"lang = $lang AND item {'IS NULL' if check.items is None else 'IN (FROM items)'}"
-        given = {"lang": check.lang, "items": strings(check.items or [])}
-        # Changes that came during the check keep an item in the queue.
-        writing.sql(f"DELETE FROM unchecked WHERE {theirs} AND change <= {check.change}", **given)
-        # They have no quotes, which could be deleted.
-        rows = [(check.lang, None if rise.theme else rise.item, to_json(rise)) for rise in check.rises]
-        if set(writing.rows(f"FROM rises WHERE {theirs}", **given)) != set(rows):
-            writing.sql(f"DELETE FROM rises WHERE {theirs}", **given)
-            writing.insert("rises", rows)
-            writing.count_change()
+def _record(writing: Transaction, check: _Check) -> None:
+    theirs, items = f"item {'IS NULL' if check.items is None else 'IN (FROM items)'}", strings(check.items or [])
+    # Changes that came during the check keep an item in the queue.
+    writing.sql(f"DELETE FROM unchecked WHERE {theirs} AND change <= {check.change}", items=items)
+    # They have no quotes, which could be deleted.
+    rows = [(check.lineage, None if rise.theme else rise.item, to_json(rise)) for rise in check.rises]
+    if set(writing.rows(f"FROM rises WHERE {theirs}", items=items)) != set(rows):
+        writing.sql(f"DELETE FROM rises WHERE {theirs}", items=items)
+        writing.insert("rises", rows)
+        writing.count_change()

@@ -6,10 +6,12 @@ from typing import Any
 
 from msgspec import Struct
 
+from dashboard.languages import LANGUAGE
 from dashboard.transaction import Transaction, key_of, strings, to_json
 
 LONGEST_CELL, MOST_CELLS = 200, 500
 MOST_COLUMNS, MOST_VALUES = 50, 5_000
+META_LANGUAGE = f"meta.{LANGUAGE}"  # the column of a key in meta that is named as the review's own language is
 _FEW_VALUES, _SHORT_VALUE, _OFTEN = 10, 30, 8
 
 
@@ -36,7 +38,7 @@ def _flatten(fields: Mapping[str, Any], path: str) -> Iterator[tuple[str, str]]:
             continue
         for value in held if isinstance(held, list) else (held,):
             if 0 < len(text := _as_text(value)) <= LONGEST_CELL:
-                yield name, text
+                yield META_LANGUAGE if name == LANGUAGE else name, text
 
 
 def _as_text(value: object) -> str:

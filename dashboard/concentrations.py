@@ -1,4 +1,4 @@
-"""Finds the item, or the value of a column, in which each theme is most surely commoner than elsewhere."""
+"""Finds the item, language or value of a column in which each theme is most surely commoner than elsewhere."""
 
 from collections.abc import Sequence
 from math import log
@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from dashboard.cells import Column
 from dashboard.evidence import RULES, ReviewShare, evidence_of_excess
-from dashboard.slices import WHOLE, Slices
+from dashboard.slices import WHOLE, Slices, sliced_by
 from dashboard.theme_sample import ThemeSample
 from dashboard.view import View
 
@@ -28,7 +28,8 @@ def find_concentrations(view: View, columns: Sequence[Column]) -> dict[str, Conc
     if not size or not view.shown_themes:
         return {}
     is_drawn = f"key <= {(2**64 - 1) * MOST_REVIEWS // max(size, MOST_REVIEWS)}"
-    sample = ThemeSample.of(view, f"SELECT number, model, item FROM reviews WHERE {view.chosen} AND {is_drawn}")
+    drawn = f"SELECT number, model, {sliced_by(view)} FROM reviews WHERE {view.chosen} AND {is_drawn}"
+    sample = ThemeSample.of(view, drawn)
     slices = Slices(view, sample, columns)
     counts = slices.count()
     places, themes = (counts.hits >= RULES.fewest_reviews).nonzero()

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from dashboard.languages import LANGUAGE
 from dashboard.opinions import POLARITIES
 from dashboard.transaction import as_bits, in_bits
 from dashboard.view import View, check_column, month_name, month_number
@@ -98,7 +99,9 @@ def count_items(view: View) -> list[ItemRow]:
         "key AS item FROM sizes",
     )
     chosen = None
-    if (column := view.question.by) is not None:
+    if (column := view.question.by) == LANGUAGE:
+        members = f"SELECT number, lang AS key FROM reviews WHERE {view.chosen}"
+    elif column is not None:
         check_column(view.reading, column)
         chosen = as_bits(view.mask(f"SELECT number FROM reviews WHERE {view.chosen}"))
         members = f"SELECT number, key FROM cells WHERE name = $column AND {in_bits('$chosen')}"
@@ -121,7 +124,7 @@ def count_items(view: View) -> list[ItemRow]:
 
 
 def month_span(view: View) -> MonthSpan | None:
-    """Of all the language's reviews, less those dated in the future and a few that lie years from all others."""
+    """Of all reviews, less those dated in the future and a few that lie years from all others."""
     # It is tomorrow somewhere.
     present = month_number(f"{datetime.now(UTC) + timedelta(days=1):%Y-%m}")
     dated = view.rows(f"SELECT month, count(*) FROM reviews WHERE {view.is_read} AND month > 0 GROUP BY ALL ORDER BY 1")
@@ -149,10 +152,14 @@ def count_left_out(view: View) -> LeftOut:
             count(*) FILTER ({view.in_period} AND {is_stray})
         FROM reviews WHERE {view.matches} GROUP BY 1, 2 ORDER BY 1"""
     ):
-        if is_read and lang == view.lang:
-            left.reviews, left.undated, left.without_mentions, left.stray_dates = reviews, undated, silent, stray
+        is_counted = is_read and lang in view.languages
+        if is_counted and (view.question.lang or lang) == lang:
+            left.reviews += reviews
+            left.undated += undated
+            left.without_mentions += silent
+            left.stray_dates += stray
         elif reviews:
-            by_language = left.other_languages if is_read and lang in view.models else left.unsupported
+            by_language = left.other_languages if is_counted else left.unsupported
             by_language[lang] = by_language.get(lang, 0) + reviews
     if hidden := [each.code for each in view.known if each.hidden]:
         ((left.hidden_mentions,),) = view.rows(

@@ -9,15 +9,15 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib.resources import files
 from pathlib import Path
 
 import duckdb
 from filelock import FileLock, Timeout
 
 from dashboard.transaction import Transaction, as_bits, in_bits
+from dashboard.upgrades import UPGRADES, script
 
-FORMAT = 2
+FORMAT = 3
 
 _SETTINGS: dict[str, str | int | float | list[str]] = {
     "threads": 1,  # a query runs on its caller's thread, so requests still use several cores
@@ -44,10 +44,6 @@ class StoreBusyError(StoreError):
 
 class StoreDamagedError(StoreError):
     """The file fails its checksums, or is not one of DuckDB's."""
-
-
-def _script(name: str) -> str:
-    return (files("dashboard") / name).read_text(encoding="utf-8")
 
 
 class Database:
@@ -79,9 +75,9 @@ class Database:
                 self._swap()
             with self.reading() as reading:
                 found = reading.note("format")
-            if found == 1:
-                self._upgrade()
-                found = FORMAT
+            while found in UPGRADES:
+                self._upgrade(found)
+                found += 1
         except Timeout:
             raise StoreBusyError(f"Another process has {self.path} open, and only one at a time may.") from None
         except OSError as error:
@@ -94,13 +90,10 @@ class Database:
         if found != FORMAT:
             raise StoreError(f"{self.path} has format {found}, and this release reads {FORMAT}. {_REMEDY}")
 
-    def _upgrade(self) -> None:
-        """The events are then read again, since format 1 dropped any themes that they had. Nothing else is lost."""
+    def _upgrade(self, found: int) -> None:
         with self._transaction("facts") as upgrading:
-            upgrading.sql(_script("upgrade-1.sql"))
-            positions = upgrading.note("positions", {})
-            upgrading.set_note("positions", {name: at for name, at in positions.items() if name == "identity"})
-            upgrading.set_note("format", FORMAT)
+            UPGRADES[found](upgrading)
+            upgrading.set_note("format", found + 1)
         self._root.execute("CHECKPOINT facts")
 
     def _raise_if_damaged(self, error: duckdb.Error) -> None:
@@ -213,7 +206,7 @@ class Database:
         self._attach(self._fresh_path, "fresh")
         self._fresh_path.chmod(0o600)
         with self._transaction("fresh") as making:
-            making.sql(_script("schema.sql"))
+            making.sql(script("schema.sql"))
             making.set_note("format", FORMAT)
 
     def _drop_fresh(self) -> None:

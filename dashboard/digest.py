@@ -7,7 +7,6 @@ import numpy as np
 from msgspec import Struct
 
 from dashboard.alerts import review_moment
-from dashboard.aspects import serving_models
 from dashboard.evidence import ReviewShare, evidence_of_excess
 from dashboard.question import Question
 from dashboard.store import Store
@@ -26,26 +25,25 @@ class WeeksTheme(Struct, frozen=True):
 
 
 class Digest(Struct, frozen=True, kw_only=True):
-    lang: str
     first: date
     last: date
-    reviews: int
+    reviews: dict[str, int]  # by language, the largest first
     rising: list[WeeksTheme]
     problems: list[WeeksTheme]
     praise: list[WeeksTheme]
 
 
-def make_digests(store: Store, day: date) -> list[Digest]:
-    """For each language, of the seven days before `day` in UTC: whole days, since many reviews have only a date."""
+def make_digest(store: Store, day: date) -> Digest:
+    """Of the seven days before `day` in UTC: whole days, since many reviews have only a date."""
     with store.reading() as reading:
-        return [_digest(View(reading, Question(lang=lang)), day) for lang in serving_models(reading)]
+        return _digest(View(reading, Question()), day)
 
 
 def _digest(view: View, day: date) -> Digest:
     end, start, earlier_start = (_midnight_ms(day - timedelta(weeks=each)) for each in (0, 1, 1 + EARLIER_WEEKS))
     moment, themes = review_moment(), list(view.shown_themes.values())
     dated = f"FROM reviews WHERE {view.is_read} AND {moment} >= {earlier_start} AND {moment} < {end}"
-    ((reviews,),) = view.rows(f"SELECT count(*) {dated} AND {moment} >= {start}")
+    reviews = dict(view.rows(f"SELECT lang, count(*) {dated} AND {moment} >= {start} GROUP BY lang ORDER BY 2 DESC, 1"))
     sample = ThemeSample.of(view, f"SELECT number, model, {moment} >= {start} AS is_recent {dated}")
     is_recent, codes = np.asarray(sample.reviews["is_recent"], np.bool_), np.array([each.code for each in themes], int)
     counts = np.stack([*_count(sample, is_recent), *_count(sample, ~is_recent)])[:, codes]
@@ -60,7 +58,6 @@ def _digest(view: View, day: date) -> Digest:
         ]
 
     return Digest(
-        lang=view.lang,
         first=day - timedelta(weeks=1),
         last=day - timedelta(days=1),
         reviews=reviews,

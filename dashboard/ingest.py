@@ -12,6 +12,7 @@ from msgspec.structs import astuple
 
 from dashboard.aspects import AspectCodes, known_aspects
 from dashboard.cells import cell_key, cells_of
+from dashboard.languages import note_read
 from dashboard.mentions import add_mentions, add_theme_mentions
 from dashboard.opinions import StoredOpinion, found_opinions, store_opinions
 from dashboard.records import Removal
@@ -111,6 +112,7 @@ def _replace_reviews(
         return
     codes.save()
     themes.save()
+    note_read(writing, {event.lang for event, _ in events if event.model})
     writing.insert("reviews", reviews, computed=f"{key_of('id')}, 12 * year(time) + month(time) - 1")
     writing.insert("opinions", list(map(astuple, opinions)))
     for chosen in [among(list(kept))] * bool(kept) + [f"number >= {first_new}"] * bool(texts):
@@ -127,8 +129,7 @@ def _replace_reviews(
 
 def _check_for_alerts(writing: Transaction, chosen: str) -> None:
     writing.sql(
-        f"""INSERT INTO unchecked SELECT DISTINCT lang, item, $change FROM reviews
-        WHERE {chosen} AND balance IS NOT NULL""",
+        f"INSERT INTO unchecked SELECT DISTINCT item, $change FROM reviews WHERE {chosen} AND balance IS NOT NULL",
         change=writing.note("changes"),
     )
 

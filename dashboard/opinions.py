@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from dashboard.aspects import AspectCodes, KnownAspect
+from dashboard.lineages import lineage_of
 from dashboard.tags import NO_ASPECT, OVERALL_ID, found_aspect_id, found_theme_id, stars_a_complaint
 from dashboard.themes import KnownTheme, ThemeCodes
 from models import labels
@@ -51,14 +52,14 @@ def store_opinions(
 ) -> list[StoredOpinion]:
     if event.model is None:
         return []
-    rows = []
+    rows, lineage = [], lineage_of(event.model)
     for place, opinion in enumerate(event.opinions):
         name = opinion.aspect.name if opinion.aspect and not opinion.found_as else None
-        aspect, theme = codes.code(event.lang, found_aspect_id(opinion), name), None
+        aspect, theme = codes.code(lineage, found_aspect_id(opinion), name), None
         if theme_id := found_theme_id(opinion):
             name = opinion.theme.name if opinion.theme and not opinion.theme_found_as else theme_id
             side: Side = "positive" if opinion.polarity == "positive" else "negative"
-            theme = themes.code(event.lang, theme_id, name, aspect, side)
+            theme = themes.code(lineage, theme_id, name, aspect, side)
             themes.found[event.model].add(theme)
         sentence, target, sign = event.sentences[opinion.sentence], opinion.target, SIGNS[opinion.polarity]
         cues: tuple[int, ...] = ()
@@ -86,9 +87,9 @@ def store_opinions(
         )
     for correction in corrections:
         if placed := correction.placed_in(event.text):
-            _apply(placed, number, event, rows, codes)
+            _apply(placed, number, event, lineage, rows, codes)
     if themed := [row for row in rows if row.theme is not None]:
-        overall = codes.code(event.lang, OVERALL_ID)
+        overall = codes.code(lineage, OVERALL_ID)
         negative = ((row.aspect == overall, row.theme is not None) for row in rows if row.polarity == -1)
         stars = stars_a_complaint(event.rating, negative)
         for row in themed:
@@ -96,9 +97,14 @@ def store_opinions(
     return rows
 
 
-def _apply(correction: Correction, number: int, event: Event, rows: list[StoredOpinion], codes: AspectCodes) -> None:
+def _apply(
+    correction: Correction, number: int, event: Event, lineage: str, rows: list[StoredOpinion], codes: AspectCodes
+) -> None:
+    """A correction has the serving model's ids, whichever lineage the event is of."""
+
     def code(aspect_id: str | None) -> int:
-        return codes.code(event.lang, aspect_id if aspect_id and aspect_id != labels.OVERALL else OVERALL_ID)
+        is_overall = not aspect_id or aspect_id == labels.OVERALL
+        return codes.code(lineage, OVERALL_ID) if is_overall else codes.code_of_shown(aspect_id or "", lineage)
 
     if not (covered := correction.covered(event.opinions)):
         if not (correction.polarity or correction.was.polarity):
@@ -131,11 +137,11 @@ def found_opinions(
     for row in rows:
         if row.found_aspect is not None and row.found_polarity is not None:
             known = aspects[row.found_aspect]
-            aspect = None if known.id in NO_ASPECT else AspectRef(known.id, known.name)
+            aspect = None if known.id in NO_ASPECT else AspectRef(known.own_id, known.name)
             target = Span(text[slice(*row.target)], *row.target) if row.target else None
             cues = [Cue(text[start:end], start, end, negated) for start, end, negated in row.cue_spans]
             polarity = POLARITIES[row.found_polarity]
-            theme = None if (code := row.found_theme) is None else ThemeRef(themes[code].id, themes[code].name)
+            theme = None if (code := row.found_theme) is None else ThemeRef(themes[code].own_id, themes[code].name)
             judged = (polarity, row.confidence)
             opinions.append(
                 Opinion(len(sentences), aspect, target, cues, *judged, overall=known.id == OVERALL_ID, theme=theme)

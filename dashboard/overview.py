@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from msgspec import Raw, Struct
 
+from dashboard.aspects import KnownAspect
 from dashboard.cells import Column
 from dashboard.counts import MOST_ITEMS, MonthSpan, month_span
 from dashboard.tags import NO_ASPECT
+from dashboard.themes import KnownTheme
 from dashboard.view import View
 from models.catalog import Side
 
@@ -33,6 +35,7 @@ class Merge(Struct, frozen=True):
 class Overview(Struct, frozen=True, kw_only=True):
     languages: list[str]
     lang: str
+    reviews_by_language: dict[str, int]  # the largest first
     version: str
     provisional: bool
     id_map: dict[str, str | None]
@@ -53,8 +56,8 @@ class Overview(Struct, frozen=True, kw_only=True):
 
 
 def give_overview(view: View, columns: Sequence[Column]) -> Overview:
-    info = view.models[view.lang]
-    own = {each.id: each for each in view.known if each.lang == view.lang and each.id not in NO_ASPECT}
+    info = view.model
+    own = {each.id: each for each in view.known if _is_listed(view, each) and each.id not in NO_ASPECT}
     described = {each.id: each for each in info.aspects}
     mentioned = set(view.reading.values("SELECT DISTINCT aspect FROM mentions"))
     aspects, merged = [], []
@@ -68,11 +71,18 @@ def give_overview(view: View, columns: Sequence[Column]) -> Overview:
             former = [name for name in aspect.former_names if name not in joined] if aspect else []
             aspects.append(ListedAspect(known.id, known.title, known.hidden, former, not aspect))
     ((items,),) = view.rows(f"SELECT count(DISTINCT item) FROM reviews WHERE {view.is_read} AND item != ''")
-    ((corrected,),) = view.rows(f"SELECT count(*) FROM reviews WHERE {view.is_read} AND is_corrected")
+    # Grouping takes time, and with one language tells nothing.
+    lang = "lang" if len(view.read_languages) > 1 else "$only"
+    sizes = view.rows(
+        f"""SELECT {lang}, count(*), count(*) FILTER (is_corrected) FROM reviews WHERE {view.is_read}
+        GROUP BY ALL ORDER BY 2 DESC, 1""",
+        only=next(iter(view.read_languages), ""),
+    )
     themes, merged_themes = _list_themes(view)
     return Overview(
-        languages=list(view.models),
+        languages=view.languages,
         lang=view.lang,
+        reviews_by_language={lang: reviews for lang, reviews, _ in sizes if reviews},
         version=info.version,
         provisional=info.provisional,
         id_map=info.id_map,
@@ -83,14 +93,19 @@ def give_overview(view: View, columns: Sequence[Column]) -> Overview:
         columns=columns,
         span=month_span(view),
         items_left_out=max(0, items - MOST_ITEMS),
-        corrected_reviews=corrected,
+        corrected_reviews=sum(corrected for *_, corrected in sizes),
         changes=view.reading.note("changes"),
     )
 
 
+def _is_listed(view: View, known: KnownAspect | KnownTheme) -> bool:
+    """A former lineage's is, only while it counts apart."""
+    return known.lineage == view.lineage or known.heir == known.code
+
+
 def _list_themes(view: View) -> tuple[list[ListedTheme], list[Merge]]:
-    described = {each.id: each for each in view.models[view.lang].themes}
-    own = [each for each in view.themes if each.lang == view.lang]
+    described = {each.id: each for each in view.model.themes}
+    own = [each for each in view.themes if _is_listed(view, each)]
     is_any_retired = any(each.id not in described for each in own)
     mentioned = set(view.reading.values("SELECT DISTINCT theme FROM theme_mentions") if is_any_retired else ())
     themes, merged = [], []

@@ -3,7 +3,8 @@
 import struct
 from typing import Any, NamedTuple
 
-from dashboard.question import ANY_ASPECT
+from dashboard.languages import LANGUAGE
+from dashboard.question import ANY_ASPECT, QuestionError
 from dashboard.view import View
 
 _PLACE = struct.Struct(">qqqQQ")
@@ -25,6 +26,7 @@ class Page(NamedTuple):
     rows: list[tuple[int, int]]  # a review's number, and an aspect's code
     next: str | None
     total: int
+    languages: dict[str, int] | None = None  # of the total, where each has rows of its own
 
 
 def take_page(view: View, source: str, *, moment: str = OWN_TIME) -> Page:
@@ -35,6 +37,10 @@ def take_page(view: View, source: str, *, moment: str = OWN_TIME) -> Page:
     ids = sorted({each.id for each in view.known})
     rank = f"{[ids.index(each.id) for each in view.known]}[aspect + 1]" if question.aspect == ANY_ASPECT else "aspect"
     place, below = f"{place_of(moment)}, {rank}", "true"
+    if question.by == LANGUAGE:
+        if question.before:
+            raise QuestionError(f"by={LANGUAGE} gives one page; page through a language with lang=")
+        return _newest_of_each_language(view, source, place, limit)
     if question.before:
         below = f"({place}) < {_PLACE.unpack(bytes.fromhex(question.before))}"
     rows: list[Any] = view.rows(
@@ -47,3 +53,13 @@ def take_page(view: View, source: str, *, moment: str = OWN_TIME) -> Page:
         _PLACE.pack(*rows[limit - 1][2:]).hex() if len(rows) > limit else None,
         len(rows) if is_whole else view.rows(f"SELECT count(*) FROM {source}")[0][0],
     )
+
+
+def _newest_of_each_language(view: View, source: str, place: str, limit: int) -> Page:
+    """The largest language first."""
+    groups = view.rows(
+        f"""SELECT lang, count(*), arg_max([number, aspect], ({place}), {limit}) FROM {source}
+        GROUP BY lang ORDER BY 2 DESC, lang"""
+    )
+    sizes = {lang: size for lang, size, _ in groups}
+    return Page([tuple(row) for *_, newest in groups for row in newest], None, sum(sizes.values()), sizes)

@@ -31,6 +31,7 @@ class Quote(Struct, frozen=True, kw_only=True, gc=False):
     item: str | None
     time: str | None
     rating: float | None
+    lang: str | None = None  # null only in alerts that earlier releases sent
     aspect: str
     theme: str | None
     polarity: Polarity
@@ -47,6 +48,7 @@ class QuotePage(Struct, frozen=True):
     quotes: list[Quote]
     next: str | None
     count: int
+    languages: dict[str, int] | None  # with by=lang, the count of each
 
 
 def asked_verdicts(view: View, usual_aspect: str | None) -> str:
@@ -78,7 +80,8 @@ def quoted_mentions(view: View, numbers: str, verdicts: str) -> str:
         same, stars_lost = "number, aspect", "stars_lost"
         said = f"""SELECT mention.*, opinion FROM (FROM mentions WHERE {numbers} AND {verdicts}) AS mention
             JOIN ({asked_opinions(view, numbers, "true")}) AS opinion USING (number, aspect)"""
-    has_word = "list_bool_or([contains(lower(sentence), word) FOR word IN $words]) DESC," if view.words else ""
+    bare = "replace(strip_accents(lower(sentence)), 'ß', 'ss')"
+    has_word = f"list_bool_or([contains({bare}, strip_accents(word)) FOR word IN $words]) DESC," if view.words else ""
     # The sentence is cut out first, or the ranking would hold a copy of the whole text for each opinion.
     return f"""SELECT number, aspect, polarity, {stars_lost} AS stars_lost, opinion, sentence,
             count(*) OVER same AS opinions, count(opinion.correction) OVER same > 0 AS corrected
@@ -103,16 +106,16 @@ def give_quotes(view: View, *, moment: str = OWN_TIME) -> QuotePage:
     page = take_page(view, source, moment=moment)
     numbers = among([number for number, _ in page.rows])
     rows = view.rows(
-        f"""SELECT number, aspect, polarity, opinion, sentence, opinions, corrected, id, item, time, rating
+        f"""SELECT number, aspect, polarity, opinion, sentence, opinions, corrected, id, item, time, rating, lang
         FROM ({quoted_mentions(view, numbers, verdicts)}) JOIN (FROM reviews WHERE {numbers}) USING (number)""",
         words=view.words,
     )
     by_place = {(row[0], 0 if view.theme else row[1]): row for row in rows}
-    return QuotePage([_quote(view, by_place[place]) for place in page.rows], page.next, page.total)
+    return QuotePage([_quote(view, by_place[place]) for place in page.rows], page.next, page.total, page.languages)
 
 
 def _quote(view: View, row: tuple[Any, ...]) -> Quote:
-    _, code, sign, fields, sentence, opinions, corrected, review_id, item, time, rating = row
+    _, code, sign, fields, sentence, opinions, corrected, review_id, item, time, rating, lang = row
     opinion = StoredOpinion(**fields)
     start, end, target, cues = opinion.start, opinion.end, opinion.target, opinion.cue_spans
     if end - start > _QUOTE_LENGTH:
@@ -124,6 +127,7 @@ def _quote(view: View, row: tuple[Any, ...]) -> Quote:
         item=item or None,
         time=write_time(time),
         rating=plain_rating(rating),
+        lang=lang,
         aspect=view.known[code].id,
         theme=theme.id if (theme := view.shown_as(opinion.theme)) else None,
         polarity=POLARITIES[sign],

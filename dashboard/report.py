@@ -17,6 +17,7 @@ from dashboard.alerts import settle_alerts
 from dashboard.cells import Column
 from dashboard.document import render_page
 from dashboard.evidence import RULES
+from dashboard.languages import LANGUAGE
 from dashboard.paging import newest_first
 from dashboard.personal import is_personal
 from dashboard.profile import Profile
@@ -44,6 +45,7 @@ class FileRows(Struct, frozen=True, kw_only=True):
     valid: int
     invalid: int = 0
     no_text: int = 0
+    advice: str | None = None  # how to have the reviews in other languages read
 
 
 class Report:
@@ -69,12 +71,9 @@ class Report:
         return render_report(self.finished(profiles), title=title, rows=rows)
 
     def finished(self, profiles: Iterable[Profile]) -> Store:
-        """`profiles` are of the models that answered. The language with the most reviews is shown first."""
+        """`profiles` are of the model that answered, the main language first."""
         self._write()
-        with self._store.reading() as reading:
-            reviews = dict(reading.rows("SELECT lang, count(model) FROM reviews GROUP BY lang"))
-        ordered = sorted(profiles, key=lambda profile: -reviews.get(profile.info.lang, 0))
-        self._store.serve([each for each in ordered if reviews.get(each.info.lang)] or ordered[:1])
+        self._store.serve(profiles)
         return self._store
 
     def _write(self) -> None:
@@ -85,7 +84,7 @@ class Report:
 def render_report(store: Store, *, title: str, rows: FileRows | None = None) -> str:
     settle_alerts(store)
     columns = _shareable_columns(store)
-    languages = [_language(store, lang, columns) for lang in store.ask("aspects").languages]
+    catalog = _catalog(store, columns)
     with store.reading() as reading:
         view = View(reading, Question())
         numbers = reading.values(f"SELECT number FROM reviews ORDER BY {newest_first()}")
@@ -93,7 +92,7 @@ def render_report(store: Store, *, title: str, rows: FileRows | None = None) -> 
         report = {
             "title": title,
             "rows": rows,
-            "languages": languages,
+            **catalog,
             "rules": RULES,
             **_facts(view, places, [column.name for column in columns]),
         }
@@ -114,20 +113,23 @@ def _shareable_columns(store: Store) -> list[Column]:
     return kept
 
 
-def _language(store: Store, lang: str, columns: Sequence[Column]) -> dict[str, object]:
+def _catalog(store: Store, columns: Sequence[Column]) -> dict[str, object]:
     """The answers that no filter changes."""
-    overview = store.ask("aspects", {"lang": lang})
+    overview = store.ask("aspects")
     shown = [*NO_ASPECT, *(aspect.id for aspect in overview.aspects if not aspect.hidden)]
-    alerts = store.ask("alerts", {"lang": lang})
+    alerts = store.ask("alerts")
     with store.reading() as reading:
-        view = View(reading, Question(lang=lang))
+        view = View(reading, Question())
         models = [model for (model,) in view.rows(f"SELECT DISTINCT model FROM reviews WHERE {view.is_read}")]
-        finds = themes_found_by(reading, models, view.themes, view.models[lang])
+        finds = themes_found_by(reading, models, view.themes, view.model)
         blind = {each.id: list(compress(models, ~finds[:, each.code])) for each in view.shown_themes.values()}
     return {
         "aspects": replace(overview, columns=columns, items_left_out=0, corrected_reviews=0),
-        "words": {aspect: store.ask("words", {"lang": lang, "aspect": aspect}) for aspect in shown},
-        "alerts": [each for each in alerts if each.column in (None, *(column.name for column in columns))],
+        "words": {
+            lang: {aspect: store.ask("words", {"lang": lang, "aspect": aspect}) for aspect in shown}
+            for lang in overview.reviews_by_language
+        },
+        "alerts": [each for each in alerts if each.column in (None, LANGUAGE, *(column.name for column in columns))],
         "blind_models": blind,  # for each theme that is shown, those that could not find it
     }
 

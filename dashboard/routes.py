@@ -94,7 +94,7 @@ def _encode(store: Store, subject: str, question: Question) -> bytes:
     answer = store.answer(subject, question)
     if question.format != "csv":
         return msgspec.json.encode(answer)
-    rows = _flat_rows(subject, answer, store.answer("aspects", Question(lang=question.lang)))
+    rows = _flat_rows(subject, answer, store.answer("aspects", Question()))
     return BOM_UTF8 + csv_bytes([_CSV_COLUMNS[subject], *rows])
 
 

@@ -1,7 +1,7 @@
 -- A change here is a new FORMAT in database.py, with an upgrade-N.sql.
 -- Polarities are 1, 0 and -1. Offsets count code points.
 
--- The format, the consumer's positions and a few counters, each as JSON.
+-- The format, the languages, the consumer's positions and a few counters, each as JSON.
 CREATE TABLE notes (name VARCHAR, value VARCHAR);
 
 -- A review's highest revision. Its number joins the other tables, and changes when its text or its meta does.
@@ -46,30 +46,32 @@ CREATE TABLE opinions (
 CREATE TABLE deletions (id VARCHAR, arrival BIGINT, "partition" INTEGER, "offset" BIGINT, key UBIGINT);
 CREATE TABLE corrections (id VARCHAR, review VARCHAR, body VARCHAR);
 
--- The serving model of each language that is switched on, the main language first.
-CREATE TABLE models (place INTEGER, lang VARCHAR, info VARCHAR);
+-- The serving model, and then the last of each former lineage: those from when each language had its own.
+CREATE TABLE models (place INTEGER, lineage VARCHAR, info VARCHAR);
 CREATE TABLE lexicons (lang VARCHAR, aspect VARCHAR, words VARCHAR);
 -- Every aspect that a model or an event has named, as the serving model sees it.
 CREATE TABLE aspects (
     code INTEGER,
-    lang VARCHAR,
-    id VARCHAR,
+    lineage VARCHAR,
+    id VARCHAR,     -- in answers. A former lineage's has the shared id that means the same, or else one such as ru:a13
     name VARCHAR,
     title VARCHAR,  -- the name, made unique
     heir INTEGER,   -- the code that it counts under, after merges
-    hidden BOOLEAN
+    hidden BOOLEAN,
+    own_id VARCHAR  -- in its lineage's events
 );
 
 -- Every theme, in the same way.
 CREATE TABLE themes (
     code INTEGER,
-    lang VARCHAR,
+    lineage VARCHAR,
     id VARCHAR,
     name VARCHAR,
     aspect INTEGER,  -- before merges
     polarity VARCHAR,
     heir INTEGER,
-    hidden BOOLEAN
+    hidden BOOLEAN,
+    own_id VARCHAR
 );
 -- The themes that each model could find, as a bit for each code: a row from its description, and one from its events.
 CREATE TABLE model_themes (model VARCHAR, is_described BOOLEAN, codes BLOB);
@@ -87,6 +89,6 @@ CREATE TABLE postings (word VARCHAR, numbers INTEGER[]);
 CREATE TABLE new_postings (word VARCHAR, numbers INTEGER[]);
 
 -- The items to check for alerts, each with the change that touched it, and the alerts that are open.
--- A theme's alert has a null item here.
-CREATE TABLE unchecked (lang VARCHAR, item VARCHAR, change BIGINT);
-CREATE TABLE rises (lang VARCHAR, item VARCHAR, body VARCHAR);
+-- A theme's alert has a null item here, and `lineage` is that of an alert's ids.
+CREATE TABLE unchecked (item VARCHAR, change BIGINT);
+CREATE TABLE rises (lineage VARCHAR, item VARCHAR, body VARCHAR);

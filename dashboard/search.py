@@ -1,4 +1,4 @@
-"""Finds reviews by the beginnings of their words, in any case and script."""
+"""Finds reviews by the beginnings of their words, in any case and script, with or without accents."""
 
 import re
 import string
@@ -16,7 +16,9 @@ LONGEST_WORD = 40  # only so much of a word is indexed and looked for
 
 # Scripts that put no space between words: Thai, Lao, Myanmar, Khmer, kana and Chinese characters.
 _UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\U00020000-\U0003134f"
-_APOSTROPHES = str.maketrans("’ʼ‘", "'''")
+_TYPED_AS = str.maketrans(dict.fromkeys("’ʼ‘", "'") | {"œ": "oe", "æ": "ae"})
+# Those of Latin, Greek and Cyrillic letters. Nobody leaves out the breve that makes й a letter of its own.
+_ACCENT = re.compile("(?!(?<=и)\u0306)[\u0300-\u036f]")
 _MERGE_AT_ROWS = 250_000
 
 
@@ -40,8 +42,25 @@ def words_of(text: str) -> list[str]:
     """All that a search may find the beginning of: "Wi-Fi" gives "wi-fi" and "fi"."""
     if text.isascii() and text.isalnum():
         return [text.lower()[:LONGEST_WORD]]
-    folded = unicodedata.normalize("NFKC", text).casefold().translate(_APOSTROPHES)
-    return ["".join(groups)[:LONGEST_WORD] for groups in _word_starts().findall(folded)]
+    return ["".join(groups)[:LONGEST_WORD] for groups in _word_starts().findall(folded(text))]
+
+
+def folded(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    apart = unicodedata.normalize("NFD", unicodedata.normalize("NFKC", text).casefold())
+    return unicodedata.normalize("NFC", _ACCENT.sub("", apart)).translate(_TYPED_AS)
+
+
+def fold_index(writing: Transaction) -> None:
+    """For an index in which accents counted."""
+    for table in ("postings", "new_postings"):
+        words = writing.values(f"SELECT DISTINCT word FROM {table} WHERE strlen(word) > length(word)")
+        if changed := {word: new for word in words if (new := folded(word)[:LONGEST_WORD]) != word}:
+            pairs = pa.table({"word": list(changed), "bare": list(changed.values())})
+            query = f"INSERT INTO {table} SELECT bare, numbers FROM {table} JOIN pairs USING (word) ORDER BY bare"
+            writing.sql(query, pairs=pairs)
+            writing.sql(f"DELETE FROM {table} WHERE word IN (SELECT word FROM pairs)", pairs=pairs)
 
 
 def index_texts(writing: Transaction, numbers: Sequence[int], texts: Sequence[str]) -> None:

@@ -1,4 +1,4 @@
-"""Counts themes in every slice of some reviews at once. A slice is an item, or a value of a column."""
+"""Counts themes in every slice of some reviews at once. A slice is an item, a language or a value of a column."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from dashboard.cells import Column
+from dashboard.languages import LANGUAGE
 from dashboard.theme_sample import ThemeSample
 from dashboard.transaction import among, strings
 from dashboard.view import View
@@ -30,9 +31,14 @@ class SliceCounts(NamedTuple):
         return hits, self.sizes[slices, self.kinds[themes]]
 
 
+def sliced_by(view: View) -> str:
+    """The columns of `reviews` that `Slices` needs."""
+    return "item, lang" if len(view.read_languages) > 1 else "item"
+
+
 class Slices:
     def __init__(self, view: View, sample: ThemeSample, columns: Sequence[Column]) -> None:
-        """The sample's reviews have `item` too."""
+        """The sample's reviews have the columns of `sliced_by` too."""
         self._view = view
         numbers, every = sample.reviews["number"].to_numpy(), np.arange(len(sample.reviews))
         items = sample.reviews["item"].combine_chunks().dictionary_encode()
@@ -49,11 +55,18 @@ class Slices:
         self._examples = np.zeros(len(self._keys), np.int64)
         self._examples[keys.indices.to_numpy()] = owners
         has_item = np.array([bool(item) for item in self._items])[item_places := items.indices.to_numpy() + 1]
-        self._members = _ones(
-            np.concatenate([every, every[has_item], rows[owners]]),
-            np.concatenate([0 * every + WHOLE, item_places[has_item], keys.indices.to_numpy() + len(self._items)]),
-            (len(every), len(self._items) + len(self._keys)),
-        )
+        members = [every, every[has_item], rows[owners]]
+        places = [0 * every + WHOLE, item_places[has_item], keys.indices.to_numpy() + len(self._items)]
+        self._first_language = len(self._items) + len(self._keys)
+        self._languages: list[str] = []
+        if "lang" in sample.reviews.column_names:
+            languages = sample.reviews["lang"].combine_chunks().dictionary_encode()
+            if len(languages.dictionary) > 1:
+                self._languages = languages.dictionary.to_pylist()
+                members.append(every)
+                places.append(languages.indices.to_numpy() + self._first_language)
+        shape = (len(every), self._first_language + len(self._languages))
+        self._members = _ones(np.concatenate(members), np.concatenate(places), shape)
         self.size = np.count_nonzero(self._members.sum(axis=0))
         self._themes = _ones(*sample.comparable(), (len(every), len(view.themes)))
         self._models = _ones(every, sample.models, (len(every), len(sample.finds)))
@@ -72,10 +85,11 @@ class Slices:
     def names(self, places: Iterable[int]) -> dict[int, Slice]:
         """Values are slow to read, so each is read from one review that has it."""
         wanted, items = set(map(int, places)), len(self._items)
-        cells = {int(self._keys[place - items]): place for place in wanted if place >= items}
+        cells = {int(self._keys[place - items]): place for place in wanted if items <= place < self._first_language}
         examples = among(sorted({int(self._examples[place - items]) for place in cells.values()}))
         rows = self._view.rows(f"SELECT key, name, value FROM cells WHERE {examples}")
         names = {cells[key]: Slice(name, value) for key, name, value in rows if key in cells}
+        names |= {place: Slice(LANGUAGE, lang) for place, lang in enumerate(self._languages, self._first_language)}
         return names | {place: Slice(None, self._items[place]) for place in wanted if place < items}
 
 

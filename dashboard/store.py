@@ -77,7 +77,7 @@ class Store:
             return dict(reading.note("positions", {}))
 
     def serve(self, profiles: Iterable[Profile], *, history: Iterable[ModelInfo] = ()) -> None:
-        """The serving model of each language, the main one first. `history`, oldest first, names other aspects."""
+        """The serving model in each language, the main one first. `history`, oldest first, names other aspects."""
         self.write(serve_models, list(profiles), list(history))
 
     def add(self, changes: Iterable[Event | Removal], *, positions: Mapping[str, int] | None = None) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from dashboard.cells import Column
 from dashboard.evidence import RULES, ReviewShare, evidence_of_excess
 from dashboard.paging import newest_first
-from dashboard.slices import WHOLE, Slice, Slices
+from dashboard.slices import WHOLE, Slice, Slices, sliced_by
 from dashboard.theme_sample import ThemeSample
 from dashboard.view import View
 
@@ -44,8 +44,8 @@ def find_theme_rises(
     """`moment` is SQL for a review's time in milliseconds, and `already` has the rises that are open."""
     sample = ThemeSample.of(
         view,
-        f"""SELECT number, model, item, {moment} AS moment FROM reviews WHERE {view.is_read} AND {moment} >= 0
-        ORDER BY {newest_first(moment)} LIMIT {_MOST_REVIEWS}""",
+        f"""SELECT number, model, {sliced_by(view)}, {moment} AS moment FROM reviews
+        WHERE {view.is_read} AND {moment} >= 0 ORDER BY {newest_first(moment)} LIMIT {_MOST_REVIEWS}""",
     )
     if len(sample.reviews) < 2 * _WINDOWS[0]:
         return []

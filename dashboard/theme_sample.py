@@ -24,7 +24,7 @@ class ThemeSample(NamedTuple):
         """`query` gives reviews, with at least their `number` and `model`."""
         reviews = view.table(query if view.shown_themes else f"FROM ({query}) LIMIT 0")
         models = reviews["model"].combine_chunks().dictionary_encode()
-        finds = themes_found_by(view.reading, models.dictionary.to_pylist(), view.themes, view.models[view.lang])
+        finds = themes_found_by(view.reading, models.dictionary.to_pylist(), view.themes, view.model)
         rows = np.full(view.reading.note("numbers", 0), -1, np.int32)
         rows[reviews["number"].to_numpy()] = np.arange(len(reviews), dtype=np.int32)
         # Fetching every mention and choosing here takes half the time of a join.

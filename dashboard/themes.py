@@ -7,7 +7,8 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from dashboard.aspects import AspectCodes, serving_models
+from dashboard.aspects import AspectCodes
+from dashboard.lineages import Key, key_in, lineage_of
 from dashboard.mentions import regroup_theme_mentions
 from dashboard.tags import OTHER_ID
 from dashboard.transaction import Transaction, as_bits
@@ -18,13 +19,14 @@ class KnownTheme(Struct, frozen=True, gc=False):
     """A row of the table `themes`."""
 
     code: int
-    lang: str
+    lineage: str
     id: str
     name: str
     aspect: int
     polarity: Side
     heir: int
     hidden: bool
+    own_id: str
 
 
 def known_themes(reading: Transaction) -> list[KnownTheme]:
@@ -37,22 +39,23 @@ class ThemeCodes:
 
     def __init__(self, writing: Transaction, aspects: AspectCodes) -> None:
         self._writing, self._aspects, self._stored = writing, aspects, known_themes(writing)
-        self._themes = {(each.lang, each.id): each for each in self._stored}
+        self._themes = {(each.lineage, each.own_id): each for each in self._stored}
         # By model, those that its events have. A theme that it describes as dormant may be among them.
         self.found: defaultdict[str, set[int]] = defaultdict(set)
 
-    def code(self, lang: str, theme_id: str, name: str, aspect: int, polarity: Side) -> int:
-        if not (known := self._themes.get((lang, theme_id))):
+    def code(self, lineage: str, own_id: str, name: str, aspect: int, polarity: Side) -> int:
+        if not (known := self._themes.get((lineage, own_id))):
             code = len(self._themes)
-            known = self._themes[lang, theme_id] = KnownTheme(code, lang, theme_id, name, aspect, polarity, code, False)
+            known = KnownTheme(code, lineage, own_id, name, aspect, polarity, code, False, own_id)
+            self._themes[lineage, own_id] = known
         return known.code
 
     def describe(self, info: ModelInfo) -> None:
-        found = []
+        found, lineage = [], lineage_of(info.version)
         for theme in info.themes:
-            facts = (theme.name, self._aspects.code(info.lang, theme.aspect or OTHER_ID), theme.polarity)
-            code = self.code(info.lang, theme.id, *facts)
-            self._themes[info.lang, theme.id] = KnownTheme(code, info.lang, theme.id, *facts, code, False)
+            facts = (theme.name, self._aspects.code(lineage, theme.aspect or OTHER_ID), theme.polarity)
+            code = self.code(lineage, theme.id, *facts)
+            self._themes[lineage, theme.id] = KnownTheme(code, lineage, theme.id, *facts, code, False, theme.id)
             found += [] if theme.dormant else [code]
         self._note_found(info.version, found, is_described=True)
 
@@ -70,19 +73,29 @@ class ThemeCodes:
             self._note_found(model, codes, is_described=False)
         if not models_changed and len(self._themes) == len(self._stored):
             return
-        models = serving_models(self._writing)
-        served = {lang: {each.id: each for each in info.themes} for lang, info in models.items()}
-        themes = [self._as_served(each, served.get(each.lang, {})) for each in self._themes.values()]
+        models = self._aspects.lineages.models
+        described = {(lineage, each.id): each for lineage, info in models.items() for each in info.themes}
+        themes = [self._as_served(key, described) for key in self._themes]
         self._writing.sql("DELETE FROM themes")
         self._writing.insert("themes", list(map(astuple, themes)))
         pairs = zip(self._stored, themes, strict=False)
         regroup_theme_mentions(self._writing, [new.code for old, new in pairs if old.heir != new.heir])
 
-    def _as_served(self, known: KnownTheme, served: Mapping[str, Theme]) -> KnownTheme:
-        chain = [known.id]
-        while (last := served.get(chain[-1])) and (into := last.merged_into or "") in served and into not in chain:
-            chain.append(into)
-        return replace(known, heir=self._themes[known.lang, chain[-1]].code, hidden=bool(last and last.hidden))
+    def _as_served(self, key: Key, described: Mapping[Key, Theme]) -> KnownTheme:
+        lineages = self._aspects.lineages
+        meant = lineages.stands_for(key, _after_merges(key, described)[1], self._themes)
+        heir = _after_merges(meant, described)
+        is_hidden = heir in described and described[heir].hidden
+        return replace(self._themes[key], id=lineages.shown_id(meant), heir=self._themes[heir].code, hidden=is_hidden)
+
+
+def _after_merges(key: Key, described: Mapping[Key, Theme]) -> Key:
+    chain = [key]
+    while last := described.get(chain[-1]):
+        if (into := (key[0], last.merged_into or "")) not in described or into in chain:
+            break
+        chain.append(into)
+    return chain[-1]
 
 
 def themes_found_by(
@@ -96,9 +109,12 @@ def themes_found_by(
     finds = np.zeros((len(versions), len(themes)), np.bool_)
     for model, codes in reading.rows("SELECT model, codes FROM model_themes"):
         finds[versions == model] |= _unpacked(codes, len(themes))
-    parts = defaultdict(list)
+    main, parts = lineage_of(serving.version), defaultdict(list)
+    codes = {(each.lineage, each.own_id): each.code for each in themes}
     for theme in themes:
-        if theme.heir != theme.code:
+        if theme.lineage != main:
+            finds[:, codes[key_in(main, theme.id)]] |= finds[:, theme.code]
+        elif theme.heir != theme.code:
             parts[theme.heir].append(theme.code)
     for heir, merged in parts.items():
         in_use = [code for code in (heir, *merged) if finds[-1, code]]

@@ -46,6 +46,10 @@ class Transaction:
         stored = self.value("SELECT value FROM notes WHERE name = $name", name=name)
         return default if stored is None else msgspec.json.decode(stored)
 
+    def notes(self) -> dict[str, Any]:
+        """All of them, in the time that one takes."""
+        return {name: msgspec.json.decode(value) for name, value in self.rows("FROM notes")}
+
     def set_note(self, name: str, value: object) -> None:
         fields = {"name": name, "value": to_json(value)}
         if not self.value("UPDATE notes SET value = $value WHERE name = $name", **fields):

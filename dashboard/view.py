@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from dashboard.aspects import KnownAspect, known_aspects, serving_models
+from dashboard.aspects import KnownAspect, known_aspects
 from dashboard.cells import cell_key
+from dashboard.languages import LANGUAGE, Languages
+from dashboard.lineages import key_in, lineage_of, serving_model
 from dashboard.question import ANY_ASPECT, Question, QuestionError
 from dashboard.search import reviews_with, words_of
 from dashboard.tags import OVERALL_ID
@@ -29,18 +31,20 @@ class View:
     """Its conditions are on the columns of `reviews`. Run them with its own methods, which know their parameters."""
 
     def __init__(self, reading: Transaction, question: Question) -> None:
-        self.reading, self.question, self.models = reading, question, serving_models(reading)
-        if not self.models:
+        if not (model := serving_model(reading)):
             raise QuestionError("the dashboard has not heard of a model yet; try again in a moment", 503)
-        self.lang = question.lang or next(iter(self.models))
-        if self.lang not in self.models:
-            raise QuestionError(f"lang must be one of the languages switched on: {', '.join(self.models)}")
+        self.reading, self.question, self.model = reading, question, model
+        self.lineage, (self.languages, read) = lineage_of(model.version), Languages.of(reading)
+        if question.lang and question.lang not in self.languages:
+            raise QuestionError(f"lang must be one of the languages switched on: {', '.join(self.languages)}")
+        self.lang = question.lang or self.languages[0]  # where an answer is in one language
+        self.read_languages = [lang for lang in self.languages if lang in read]
         self.known = known_aspects(reading)
-        self.shown = {each.id: each for each in self.known if each.lang == self.lang and each.is_shown}
+        self.shown = {each.id: each for each in self.known if each.is_shown}
         if question.aspect not in (None, ANY_ASPECT, *self.shown):
             raise QuestionError(f"aspect must be the id of one that is shown: {', '.join(self.shown)}")
         self.words = words_of(question.q)
-        self._parameters: dict[str, Any] = {"lang": self.lang}
+        self._parameters: dict[str, Any] = {"lang": self.lang, "languages": self.languages}
         conditions = ["true"]
         if question.item is not None:
             self._parameters["item"] = find_name(reading, question.item) or question.item
@@ -51,12 +55,15 @@ class View:
             self._parameters["mask"] = as_bits(reduce(np.logical_and, masks))
             conditions.append(in_bits("$mask"))
         self.matches = " AND ".join(conditions)  # whatever the language and the date
-        self.is_read = "lang = $lang AND model IS NOT NULL"
+        self.is_read = "model IS NOT NULL"  # in any language that is switched on
+        if len(read) > len(self.read_languages):
+            self.is_read += " AND lang IN $languages"
         self.in_period = "true"
         if question.first or question.last:
             first, last = month_number(question.first or "0000-01"), month_number(question.last or "9999-12")
             self.in_period = f"month BETWEEN {min(first, 2**15 - 1)} AND {min(last, 2**15 - 1)}"
-        self.chosen = f"{self.is_read} AND {self.in_period} AND {self.matches}"
+        in_language = "lang = $lang" if question.lang else "true"
+        self.chosen = f"{self.is_read} AND {in_language} AND {self.in_period} AND {self.matches}"
 
     @cached_property
     def aspect(self) -> KnownAspect:
@@ -66,21 +73,21 @@ class View:
 
     @cached_property
     def themes(self) -> list[KnownTheme]:
-        """Of every language, by code."""
+        """Of every lineage, by code."""
         return known_themes(self.reading)
 
     @cached_property
     def shown_themes(self) -> dict[str, KnownTheme]:
         """Hiding an aspect hides its themes."""
-        own = (each for each in self.themes if each.lang == self.lang and each.heir == each.code)
-        return {each.id: each for each in own if self.shown_as(each.code)}
+        return {each.id: each for each in self.themes if each.heir == each.code and self.shown_as(each.code)}
 
     @cached_property
     def theme(self) -> KnownTheme | None:
         """The one that is asked for. A merged theme's id stands for its heir, so that old links go on working."""
         if not (asked := self.question.theme):
             return None
-        code = next((each.code for each in self.themes if (each.lang, each.id) == (self.lang, asked)), None)
+        key = key_in(self.lineage, asked)
+        code = next((each.code for each in self.themes if (each.lineage, each.own_id) == key), None)
         if theme := self.shown_as(code):
             return theme
         raise QuestionError(f"no theme that is shown has the id {asked[:60]!r}; /api/themes lists them")
@@ -116,7 +123,7 @@ class View:
 
 
 def check_column(reading: Transaction, name: str) -> str:
-    if reading.value("SELECT 1 FROM cells WHERE name = $name LIMIT 1", name=name):
+    if name == LANGUAGE or reading.value("SELECT 1 FROM cells WHERE name = $name LIMIT 1", name=name):
         return name
     raise QuestionError(f"no review has a value under {name[:200]!r} in its meta; /api/aspects lists columns")
 
@@ -133,6 +140,8 @@ def _split(reading: Transaction, pair: str) -> tuple[str, str]:
 
 
 def _reviews_having(reading: Transaction, column: str, value: str) -> np.ndarray:
+    if column == LANGUAGE:
+        return reading.mask("SELECT number FROM reviews WHERE lang = lower($value)", value=value)
     if not value:
         return ~reading.mask("SELECT number FROM cells WHERE name = $column", column=column)
     query = f"SELECT number FROM cells WHERE key = {cell_key('$column', '$value')}"
@@ -143,9 +152,8 @@ def _reviews_having(reading: Transaction, column: str, value: str) -> np.ndarray
 
 def find_name(reading: Transaction, typed: str, column: str | None = None) -> str | None:
     """The item, or the column's value, that was meant: itself if there is one, or else the commonest like it."""
-    names = (
-        "SELECT item AS held FROM reviews" if column is None else "SELECT value AS held FROM cells WHERE name = $column"
-    )
+    own = {None: "SELECT item AS held FROM reviews", LANGUAGE: "SELECT lang AS held FROM reviews"}
+    names = own.get(column, "SELECT value AS held FROM cells WHERE name = $column")
     given = {"typed": typed, "column": column}
     if not typed or reading.value(f"SELECT 1 FROM ({names}) WHERE held = $typed LIMIT 1", **given):
         return typed

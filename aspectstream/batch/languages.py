@@ -52,13 +52,15 @@ def held_by(files: Sequence[ReviewFile], learned: Collection[str] = ()) -> list[
 def about_left_out(reviews: Counter[str], languages: Iterable[str]) -> str:
     """How many there are, and how to have them read beside the `languages` that are on, the main one first."""
     named = ", ".join(f"{lang} {count:,}" for lang, count in reviews.most_common(_LANGUAGES_NAMED))
-    (_, *others), available = languages, [lang for lang in LANGUAGES if lang in reviews]
-    remedy = (
-        f"To read those in {','.join(available)} too, give --languages {','.join([*others, *available])}."
-        if available
-        else f"There are models only of {', '.join(LANGUAGES)}."
-    )
+    remedy = how_to_read(reviews, languages) or f"There are models only of {', '.join(LANGUAGES)}."
     return f"{reviews.total():,} ({named}{', ...' * (len(reviews) > _LANGUAGES_NAMED)}). {remedy}"
+
+
+def how_to_read(unread: Collection[str], languages: Iterable[str]) -> str | None:
+    """None if no language of these can be switched on."""
+    (_, *others), available = languages, [lang for lang in LANGUAGES if lang in unread]
+    setting = ",".join([*others, *available])
+    return f"To read those in {','.join(available)} too, give --languages {setting}." if available else None
 
 
 def _is_fetched(lang: str) -> bool:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from aspectstream.batch.adaptation import model_learned_from
 from aspectstream.batch.answers import answer
-from aspectstream.batch.languages import about_left_out, switched_on
+from aspectstream.batch.languages import about_left_out, how_to_read, switched_on
 from aspectstream.batch.pool import AnalyzerRecipe, Pool
 from aspectstream.display.console import stderr
 from aspectstream.errors import CommandError
@@ -95,10 +95,14 @@ def analyze(
             unsupported += answers.unsupported
             without_opinions += answers.without_opinions
         if sums_up:
-            store = summary.finished([profile_of(learned or recipe.model())])
+            answering = learned or recipe.model()
+            store = summary.finished(
+                [profile_of(answering, lang) for lang in dict.fromkeys([answering.lang, *languages])]
+            )
             stderr.print(summary_of(store))
         if page:
-            rows = FileRows(no_text=file.faults["no text"], invalid=file.faults["invalid"], valid=file.records)
+            faults, advice = file.faults, how_to_read(unsupported, languages)
+            rows = FileRows(no_text=faults["no text"], invalid=faults["invalid"], valid=file.records, advice=advice)
             title = Path(file.name).name.encode(errors="replace").decode()  # a file's name need not be UTF-8
             page.write(render_report(store, title=title, rows=rows).encode())
 

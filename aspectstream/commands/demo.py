@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from msgspec.structs import replace
 from rich.rule import Rule
 from rich.text import Text
 
@@ -158,9 +159,10 @@ class _Tour:
             for event in self._answers(reviews, len(reviews)):
                 events += [event] if isinstance(event, Event) else []
                 advance(1)
-        version = read_stats(self.endpoints.http).models[self.settings.lang]
+        versions = read_stats(self.endpoints.http).models
+        info = Worker(self.endpoints.http).get(f"/models/{versions[self.settings.lang]}", ModelInfo)
         with Store(None) as store:
-            store.serve([Profile(Worker(self.endpoints.http).get(f"/models/{version}", ModelInfo))])
+            store.serve(Profile(replace(info, lang=lang)) for lang in versions)
             store.add(events)
             self.console.print(summary_of(store))
 

@@ -12,18 +12,20 @@ from aspectstream.display.console import printable
 from aspectstream.display.events import COLOURS
 from dashboard.concentrations import Concentration
 from dashboard.evidence import ReviewShare
+from dashboard.languages import LANGUAGE, language_name
 from dashboard.store import Store
 from dashboard.theme_counts import ThemeCounts, ThemeRow
 from dashboard.theme_trends import Trend
 from dashboard.view import month_number
 
 _PROBLEMS, _RISING, _PRAISE = 6, 5, 3
-_QUOTES_TO_CHOOSE_FROM, _LONG_QUOTE = 25, 200
+_QUOTES_TO_CHOOSE_FROM, _LONG_QUOTE, _LANGUAGES_QUOTED = 25, 200, 3
 
 
 def summary_of(store: Store) -> RenderableType:
     counts: ThemeCounts = store.ask("themes")
-    concentrations, names = store.ask("concentrations"), store.ask("aspects").aspect_names
+    concentrations, overview = store.ask("concentrations"), store.ask("aspects")
+    names, languages = overview.aspect_names, overview.reviews_by_language
     by_id = {each.id: each for each in counts.themes}
     sections = {
         "Top problems": [each for each in counts.themes if each.polarity == "negative"][:_PROBLEMS],
@@ -31,10 +33,13 @@ def summary_of(store: Store) -> RenderableType:
         "Top praise": [each for each in counts.themes if each.polarity == "positive"][:_PRAISE],
     }
     parts: list[RenderableType] = []
+    if is_multilingual := len(languages) > 1:
+        sizes = ", ".join(f"{language_name(lang)} {reviews:,}" for lang, reviews in languages.items())
+        parts += [Text.assemble(("Reviews", "bold"), f": {printable(sizes)}"), ""]
     for title, themes in sections.items():
         parts += [Text(title, "bold")] if themes else []
         for theme in themes:
-            details = [*_findings(theme, concentrations.get(theme.id)), _quote(store, theme)]
+            details = [*_findings(theme, concentrations.get(theme.id)), *_quotes(store, theme, marked=is_multilingual)]
             parts += [_heading(theme, names[theme.aspect], counts), Padding(Group(*details), (0, 4), expand=False)]
         parts += [""] if themes else []
     return Group(*parts, aspect_table(store))
@@ -54,8 +59,14 @@ def _findings(theme: ThemeRow, where: Concentration | None) -> Iterator[Text]:
     if theme.trend:
         yield Text(_trend_words(theme.trend))
     if where:
-        name = printable(f"{where.column}: {where.value}" if where.column else where.value)
+        name = printable(_slice_name(where))
         yield Text(f"Commonest in {name}: {_percent(where.inside)}, against {_percent(where.outside)} elsewhere")
+
+
+def _slice_name(where: Concentration) -> str:
+    if where.column == LANGUAGE:
+        return f"{language_name(where.value)} reviews"
+    return f"{where.column}: {where.value}" if where.column else where.value
 
 
 def _trend_words(trend: Trend) -> str:
@@ -67,12 +78,17 @@ def _trend_words(trend: Trend) -> str:
     )
 
 
-def _quote(store: Store, theme: ThemeRow) -> Text:
-    """Of the newest, a short one that has most of the words of the theme's name, in any inflection."""
+def _quotes(store: Store, theme: ThemeRow, *, marked: bool) -> Iterator[Text]:
+    """For its largest languages: of the newest, a short one that has most words of its name, in any inflection."""
     stems = re.findall(r"\b\w{3,5}", theme.name.casefold())
-    texts = [each.text for each in store.ask("quotes", {"theme": theme.id, "limit": _QUOTES_TO_CHOOSE_FROM}).quotes]
-    best = max(texts, key=lambda text: sum(stem in text.casefold() for stem in stems) - 2 * (len(text) > _LONG_QUOTE))
-    return Text(f"“{printable(best).strip()}”", "dim")
+
+    def fit(text: str) -> int:
+        return sum(stem in text.casefold() for stem in stems) - 2 * (len(text) > _LONG_QUOTE)
+
+    page = store.ask("quotes", {"theme": theme.id, "by": LANGUAGE, "limit": _QUOTES_TO_CHOOSE_FROM})
+    for lang in list(page.languages)[:_LANGUAGES_QUOTED]:
+        best = max((each.text for each in page.quotes if each.lang == lang), key=fit)
+        yield Text(f"{f'[{printable(lang)}] ' * marked}“{printable(best).strip()}”", "dim")
 
 
 def _reviews(count: int) -> str:

@@ -5,7 +5,7 @@ import { csvButton } from "./downloads.js";
 import { dayName, percent, whole } from "./format.js";
 import { figure } from "./marks.js";
 import { quoteBlock, telling, wholeReviewLink } from "./quotes.js";
-import { choose } from "./state.js";
+import { NO_FILTER, choose } from "./state.js";
 import { within } from "./statistics.js";
 
 const ALERTS_AT_FIRST = 3;
@@ -13,7 +13,7 @@ const ALERTS_AT_MOST = 60;
 const QUOTES_TO_CHOOSE_FROM = 10;
 
 async function alertBlock(view, { item, aspect, since, until, earlier, recent }) {
-  const question = { item, aspect, polarity: "negative", from: since?.slice(0, 7), to: null, where: null, q: null };
+  const question = { ...NO_FILTER, item, aspect, polarity: "negative", from: since?.slice(0, 7) };
   const ask = () => view.ask("quotes", { ...question, limit: QUOTES_TO_CHOOSE_FROM });
   let { quotes, count } = await ask();
   if (count < recent.negative) {
@@ -44,7 +44,7 @@ async function alertBlock(view, { item, aspect, since, until, earlier, recent })
 }
 
 export async function alertsPanel(view) {
-  const { item, where, q } = view.scope;
+  const { lang, item, where, q } = view.scope;
   const expanded = view.state.alerts;
   const alerts = view.alerts.filter(
     (alert) => !alert.theme && (!item || alert.item === item) && within(view.period, alert.until),
@@ -53,7 +53,7 @@ export async function alertsPanel(view) {
   const month = ({ until }) => until?.slice(0, 7) ?? "";
   alerts.sort((a, b) => month(b).localeCompare(month(a)) || b.evidence - a.evidence);
   // An alert is about all of an item's reviews, so it steps back while the page is about some of them.
-  const sliced = where.length > 0 || Boolean(q);
+  const sliced = where.length > 0 || Boolean(q || lang);
   const atFirst = sliced ? 0 : ALERTS_AT_FIRST;
   const toggle = () => choose({ alerts: expanded ? null : "1" });
   const table = () => [

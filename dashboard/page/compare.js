@@ -6,6 +6,7 @@ import { choiceInput } from "./filters.js";
 import { plural, whole } from "./format.js";
 import { groupingSelect } from "./groups.js";
 import { netFigure } from "./marks.js";
+import { valueName } from "./slices.js";
 import { choose, isNamed } from "./state.js";
 import { FEWEST_RANKED, NO_COUNTS, leadOf, mentionsOf, netOf, sumOf } from "./statistics.js";
 
@@ -42,7 +43,7 @@ export function comparePanel(view) {
   const heading = ({ name, total }, place) =>
     h(
       "th",
-      h("b", name),
+      h("b", valueName(grouping.column, name)),
       h("p.note", plural(total.reviews, "review"), total.rated > 0 && ` · ${(total.stars / total.rated).toFixed(2)}★`),
     );
   const chooser = (choice, label) =>

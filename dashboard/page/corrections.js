@@ -1,6 +1,7 @@
 // Telling the system that it read an opinion wrongly, and taking that back.
 
 import { h, options } from "./dom.js";
+import { byName } from "./editor.js";
 import { OVERALL, POLARITIES } from "./state.js";
 
 const placeOf = ({ target, cues }) => ({ target, cues });
@@ -22,7 +23,7 @@ async function sendCorrection(view, review, opinion, change, outcome, onCorrecte
 export function correctionMenu(view, review, opinion, onCorrected) {
   const outcome = h("span", { role: "status" });
   const choice = (change, label) => [JSON.stringify(change), label];
-  const aspects = view.profile.aspects.filter(({ hidden }) => !hidden).sort((a, b) => a.name.localeCompare(b.name));
+  const aspects = byName(view.profile.aspects);
   const menu = h(
     "select.small",
     { "aria-label": "Correct this opinion", required: true, onchange },

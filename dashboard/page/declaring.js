@@ -116,11 +116,9 @@ function declaredList(kind, { serving, waiting }, { fill, send }) {
 export async function declareDialog(view, { kind }) {
   if (!Object.hasOwn(KINDS, kind) || !view.source.live) throw new Error("nothing can be declared here");
   const { source } = view;
-  const { lang } = view.profile;
   const { labels, read, fill } = declarationFields(view, kind);
   const [outcome, caught, list] = [h("p.note", { role: "status" }), h("div.caught"), h("div.declared")];
-  const showList = async () =>
-    list.replaceChildren(...declaredList(kind, await source.declarations(lang), { fill, send }));
+  const showList = async () => list.replaceChildren(...declaredList(kind, await source.declarations(), { fill, send }));
 
   /** `work` gives the message to show. */
   async function whileBusy(doing, failure, work) {
@@ -132,14 +130,14 @@ export async function declareDialog(view, { kind }) {
   }
   function send(edits, done) {
     return whileBusy("Saving…", "Not changed", async () => {
-      await source.editAspects(lang, edits).finally(() => showList().catch(() => {}));
+      await source.editAspects(edits).finally(() => showList().catch(() => {}));
       if (view.stats.trainer.state === "absent") return "Queued: it takes effect once a trainer gets to it.";
       return `${done}. It takes effect with the next training, which starts now.`;
     });
   }
   function preview(edits) {
     return whileBusy("Reading reviews…", "No preview", async () => {
-      caught.replaceChildren(...caughtOpinions(await source.preview(lang, edits)));
+      caught.replaceChildren(...caughtOpinions(await source.preview(edits)));
       caught.scrollIntoView({ block: "nearest" });
       return "A preview saves nothing.";
     });

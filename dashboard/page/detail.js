@@ -4,7 +4,7 @@ import { h } from "./dom.js";
 import { percent, plural, whole } from "./format.js";
 import { figure } from "./marks.js";
 import { quoteBlock, telling, wholeReviewLink } from "./quotes.js";
-import { OTHER, OVERALL, POLARITIES, isNamed, openDialog } from "./state.js";
+import { OTHER, OVERALL, POLARITIES, isFormer, isNamed, openDialog } from "./state.js";
 import { themeList } from "./theme-list.js";
 import { trendSection } from "./trend.js";
 
@@ -29,10 +29,12 @@ export function detailPanel(view) {
       h("h2", aspect.name),
       view.source.live &&
         isNamed(aspect.id) &&
+        !isFormer(aspect.id) &&
         h("button.small.screen", { onclick: () => openDialog("aspect", { id: aspect.id }) }, "Edit"),
     ),
     aspect.id === OVERALL && h("p.note", "Opinions of the thing as a whole."),
     aspect.id === OTHER && h("p.note", "Opinions of something that fits no aspect."),
+    isFormer(aspect.id) && h("p.note", "An aspect of an earlier model, until its reviews are scored again."),
     h("div.tiles", POLARITIES.map(share)),
     examples.map((quote) => quoteBlock(view, quote, wholeReviewLink(quote.review))),
     themeList(view, themes, view.scope),

@@ -38,8 +38,7 @@ export async function listing(view, table, question, { title, noun, entry, contr
   list.addEventListener("corrected", () => view.ask(table, { ...question, limit: 1 }).then(showCount, () => {}));
 
   const filter = view.filterWords(question);
-  const download = () =>
-    view.source.download(table, { lang: view.profile.lang, ...question }, [title, question.polarity, ...filter]);
+  const download = () => view.source.download(table, question, [title, question.polarity, ...filter]);
   return [
     h(
       "header",

@@ -2,9 +2,11 @@
 
 import { card, closeButton, h, options } from "./dom.js";
 import { plural } from "./format.js";
-import { choose, leaveDialog, openDialog } from "./state.js";
+import { choose, isFormer, leaveDialog, openDialog } from "./state.js";
 
-const byName = (entries) => entries.filter(({ hidden }) => !hidden).sort((a, b) => a.name.localeCompare(b.name));
+/** Those that an edit or a correction can name. */
+export const byName = (entries) =>
+  entries.filter(({ id, hidden }) => !hidden && !isFormer(id)).sort((a, b) => a.name.localeCompare(b.name));
 
 /** What differs between editing an aspect and editing a theme. */
 export const KINDS = {
@@ -36,7 +38,7 @@ export const KINDS = {
 async function sendEdit(view, edits, outcome) {
   outcome.textContent = "Publishing a new model…";
   try {
-    const { version } = await view.source.editAspects(view.profile.lang, edits);
+    const { version } = await view.source.editAspects(edits);
     outcome.textContent = version ? `Published as ${version}.` : "Queued: it takes effect once a trainer gets to it.";
     return Boolean(version);
   } catch (error) {
@@ -101,7 +103,9 @@ function editsOf(view, noun) {
         { rename: { [id]: first } },
       ]),
     ...merged.map(({ id, name, into }) => [`Merged ${the}“${name}” into “${names.get(into)}”`, { unmerge: [id] }]),
-    ...entries.filter(({ hidden }) => hidden).map(({ id, name }) => [`Hid ${the}“${name}”`, { show: [id] }]),
+    ...entries
+      .filter(({ id, hidden }) => hidden && !isFormer(id))
+      .map(({ id, name }) => [`Hid ${the}“${name}”`, { show: [id] }]),
   ].map(([words, undoing]) => [words, KINDS[noun].edits(undoing)]);
 }
 

@@ -2,6 +2,7 @@
 
 import { closeButton, h, options } from "./dom.js";
 import { monthNumber, monthOf, periodName, whole } from "./format.js";
+import { languageName, languagesOf } from "./languages.js";
 import { loosely } from "./search.js";
 import { NO_VALUE, columnName, conditionWords, conditionsOf, groupingBy } from "./slices.js";
 import { NO_FILTER, choose, openDialog } from "./state.js";
@@ -48,11 +49,15 @@ function periodSelect({ allMonths, period, profile }) {
   return h("select", { "aria-label": "Period", onchange }, grouped);
 }
 
-export const chooseLanguage = (lang) => choose({ lang, aspect: null });
+function languageSelect({ scope, profile }) {
+  const languages = [...new Set([...languagesOf(profile), scope.lang].filter(Boolean))];
+  const choices = [["", "All languages"], ...languages.map((lang) => [lang, languageName(lang)])];
+  const onchange = ({ target }) => choose({ lang: target.value });
+  return languages.length > 1 && h("select", { "aria-label": "Language", onchange }, options(choices, scope.lang));
+}
 
 export function filtersPanel(view) {
-  const { scope, profile } = view;
-  const languages = profile.languages.map((each) => [each, each]);
+  const { scope } = view;
   const search = { "aria-label": "Search", placeholder: "Search the reviews", maxlength: LONGEST_SEARCH };
   const item = { "aria-label": "Item", placeholder: "All items", list: "item-names" };
   return h(
@@ -60,12 +65,7 @@ export function filtersPanel(view) {
     choiceInput("q", { ...search, value: scope.q }),
     (view.items.length > 0 || Boolean(scope.item)) && choiceInput("item", { ...item, value: scope.item }),
     periodSelect(view),
-    languages.length > 1 &&
-      h(
-        "select",
-        { "aria-label": "Language", onchange: ({ target }) => chooseLanguage(target.value) },
-        options(languages, profile.lang),
-      ),
+    languageSelect(view),
   );
 }
 

@@ -4,7 +4,7 @@ import { card, h, options } from "./dom.js";
 import { COUNT_COLUMNS, countCells, csvButton } from "./downloads.js";
 import { percent, plural, whole } from "./format.js";
 import { figure, netFigure, whisker } from "./marks.js";
-import { columnName } from "./slices.js";
+import { columnName, groupingColumns, valueName } from "./slices.js";
 import { choose } from "./state.js";
 import { FEWEST_RANKED, mentionsOf, rankItems } from "./statistics.js";
 
@@ -13,7 +13,7 @@ const GROUPS_AT_MOST = 50;
 
 /** Null where there is nothing to choose between. */
 export function groupingSelect({ profile, items, grouping }, label) {
-  const choices = profile.columns.map(({ name }) => [name, columnName(name)]);
+  const choices = groupingColumns(profile).map((name) => [name, columnName(name)]);
   if (items.length > 1) choices.unshift(["", "item"]);
   const onchange = ({ target }) => choose({ by: target.value, left: null, right: null });
   return (
@@ -30,7 +30,7 @@ function groupList(view, rows, figureOf) {
       h(
         "button.plain.name",
         { onclick: () => choose({ ...grouping.only(group.item), aspect: aspect.id }) },
-        group.item,
+        valueName(grouping.column, group.item),
       ),
       figureOf(group, { aspect: aspect.id, ...grouping.only(group.item) }),
       h("span.of", `of ${whole(mentionsOf(group))}`),

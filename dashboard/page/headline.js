@@ -2,6 +2,7 @@
 
 import { byId, h } from "./dom.js";
 import { listed, plural } from "./format.js";
+import { isMultilingual, languagesOf } from "./languages.js";
 import { leftOutNote } from "./left-out.js";
 import { loosely } from "./search.js";
 import { NO_FILTER, OTHER, OVERALL, choose, isNamed, openDialog } from "./state.js";
@@ -124,6 +125,7 @@ export function headlinePanel(view) {
     !scope.item &&
       items.length > 0 &&
       `${view.profile.items_left_out ? "at least " : ""}${plural(items.length, "item")}`,
+    !scope.lang && isMultilingual(view.profile) && plural(languagesOf(view.profile).length, "language"),
     ...filter.slice(0, -1),
     h(
       "button.link",

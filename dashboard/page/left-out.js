@@ -1,8 +1,8 @@
 // Why the page counts fewer reviews than were sent.
 
 import { h } from "./dom.js";
-import { chooseLanguage } from "./filters.js";
 import { listed, plural, whole } from "./format.js";
+import { languageName } from "./languages.js";
 import { sumOf } from "./statistics.js";
 
 const LANGUAGES_NAMED = 5;
@@ -15,14 +15,19 @@ function unsupportedWords(reviews) {
   return total > 0 && `${plural(total, "review")} in a language that is not switched on (${named.join(", ")}${more})`;
 }
 
-export function leftOutNote({ leftOut, source, stats, partialSearch }) {
+function adviceWords({ stats, source }) {
+  if (!stats?.switch_on) return source.rows?.advice;
+  const { languages, how } = stats.switch_on;
+  const named = Object.entries(languages).map(([lang, count]) => `${languageName(lang)} (${plural(count, "review")})`);
+  return ["Worth switching on: ", listed(named), ". ", how];
+}
+
+export function leftOutNote(view) {
+  const { leftOut, source, stats, scope, partialSearch } = view;
+  const advice = adviceWords(view);
   const counted = (count, noun, why) => count > 0 && `${plural(count, noun)} ${why}`;
   const matching = [
-    unsupportedWords(leftOut.unsupported),
-    ...Object.entries(leftOut.other_languages).map(([lang, count]) => [
-      h("button.link", { onclick: () => chooseLanguage(lang) }, `${plural(count, "review")} in ${lang}`),
-      ", which has a page of its own",
-    ]),
+    !scope.lang && unsupportedWords(leftOut.unsupported),
     counted(leftOut.undated, "review", "with no readable date"),
   ].filter(Boolean);
   const lost = [
@@ -40,5 +45,6 @@ export function leftOutNote({ leftOut, source, stats, partialSearch }) {
         matching.length > 0 && ["Left out of this view: ", listed(matching), ". "],
         lost.length > 0 && ["In no view: ", listed(lost), "."],
       ),
+    !scope.lang && advice && h("p.note.advice.screen", advice),
   ];
 }

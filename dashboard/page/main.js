@@ -15,6 +15,7 @@ import { reportSource } from "./report-source.js";
 import { matchesPanel } from "./reviews.js";
 import { risingPanel } from "./rising.js";
 import { serverSource } from "./server-source.js";
+import { valueName } from "./slices.js";
 import { starsPanel } from "./stars.js";
 import { readState } from "./state.js";
 import { showProblem, statusPanel } from "./status.js";
@@ -61,8 +62,9 @@ async function panelsOf(view) {
   };
 }
 
-function suggest(id, rows = []) {
-  byId(id).replaceChildren(...rows.slice(0, MOST_SUGGESTED).map(({ item }) => h("option", { value: item })));
+function suggest(id, rows = [], column = null) {
+  const names = rows.slice(0, MOST_SUGGESTED).map(({ item }) => valueName(column, item));
+  byId(id).replaceChildren(...names.map((value) => h("option", { value })));
 }
 
 async function repaint(choices, facts, view, isLatest) {
@@ -72,7 +74,7 @@ async function repaint(choices, facts, view, isLatest) {
   for (const [id, panel] of Object.entries(panels)) paint(id, panel, gently);
   if (!gently || !document.activeElement.matches("input")) {
     suggest("item-names", view.items);
-    suggest("group-names", view.groups);
+    suggest("group-names", view.groups, view.grouping?.column);
   }
   painted = { view, choices, facts };
 }

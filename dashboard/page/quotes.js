@@ -2,6 +2,7 @@
 
 import { h } from "./dom.js";
 import { dayName } from "./format.js";
+import { languageMark } from "./languages.js";
 import { hitsIn } from "./search.js";
 import { openDialog } from "./state.js";
 
@@ -35,13 +36,13 @@ export function markedText(text, opinions, q, first = 0, last = Infinity) {
   });
 }
 
-export function blockquote(view, ...content) {
-  return h("blockquote", { lang: view.profile.lang, dir: "auto" }, content);
+export function blockquote({ lang }, ...content) {
+  return h("blockquote", { lang, dir: "auto" }, content);
 }
 
-export function reviewFacts(id, { item, time, rating }) {
+export function reviewFacts(view, id, { item, time, rating, lang }) {
   const facts = [item, time && dayName(time), rating && `${Number(rating.toFixed(1))}★`];
-  return h("span", { title: `Review ${id}` }, facts.filter(Boolean).join(" · "));
+  return h("span", { title: `Review ${id}` }, languageMark(view, lang), facts.filter(Boolean).join(" · "));
 }
 
 export const wholeReviewLink = (id) =>
@@ -53,8 +54,13 @@ export function quoteBlock(view, quote, ...controls) {
   const marked = markedText(text, [quote], view.scope.q);
   return h(
     `figure.quote.${quote.polarity}`,
-    blockquote(view, cut && start > 0 && "… ", marked, cut && !/[.!?]$/.test(text) && "\u00a0…"),
-    h("figcaption", reviewFacts(quote.review, quote), quote.corrected && h("span.corrected", "corrected"), controls),
+    blockquote(quote, cut && start > 0 && "… ", marked, cut && !/[.!?]$/.test(text) && "\u00a0…"),
+    h(
+      "figcaption",
+      reviewFacts(view, quote.review, quote),
+      quote.corrected && h("span.corrected", "corrected"),
+      controls,
+    ),
   );
 }
 

@@ -42,7 +42,7 @@ export function countItems(reviews, valuesOf, aspect) {
 }
 
 /** `reviews` pass every filter but the language and the period. */
-export function countLeftOut(reviews, period, { lang, languages, span }) {
+export function countLeftOut(reviews, question, { languages, span }) {
   const left = {
     unsupported: Object.create(null), // a review may call its language "constructor"
     other_languages: {},
@@ -52,15 +52,16 @@ export function countLeftOut(reviews, period, { lang, languages, span }) {
     stray_dates: 0,
   };
   for (const { month, model, mentions, ...review } of reviews) {
-    const isRead = model && review.lang === lang;
-    if (!within(period, month)) {
+    const isServed = model && languages.includes(review.lang);
+    const isRead = isServed && (question.lang ?? review.lang) === review.lang;
+    if (!within(question, month)) {
       if (isRead && !month) left.undated += 1;
     } else if (isRead) {
       left.without_mentions += !mentions.length;
       left.hidden_mentions += mentions.filter(({ hidden }) => hidden).length;
       if (month && span) left.stray_dates += month < span.first || span.last < month;
     } else {
-      const byLanguage = model && languages.includes(review.lang) ? left.other_languages : left.unsupported;
+      const byLanguage = isServed ? left.other_languages : left.unsupported;
       byLanguage[review.lang] = (byLanguage[review.lang] ?? 0) + 1;
     }
   }

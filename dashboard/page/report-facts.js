@@ -1,5 +1,6 @@
 // Unpacks the reviews and mentions that report.py put into the page, and chooses among them.
 
+import { LANGUAGE } from "./languages.js";
 import { folded, loosely, patternsOf } from "./search.js";
 import { conditionsOf } from "./slices.js";
 
@@ -29,6 +30,7 @@ export async function unpack(packed) {
 /** A function that gives a review's values of a column, or with no column its item. */
 export function valuesIn({ cells }, column) {
   if (column == null) return ({ item }) => (item ? [item] : []);
+  if (column === LANGUAGE) return ({ lang }) => [lang];
   if (!cells.has(column)) throw Object.assign(new Error(`this report has no column “${column}”`), { status: 400 });
   const { values, codes } = cells.get(column);
   return ({ place }) => codes[place].map((code) => values[code][0]);
@@ -63,7 +65,7 @@ export function matching(report, { item, where, q, theme }) {
   let reviews = q?.trim() ? searched(report, q) : report.reviews;
   if (item != null) reviews = reviews.filter((review) => review.item === item);
   if (theme) reviews = reviews.filter((review) => review.themes.some(([id]) => id === theme));
-  for (const [column, typed] of conditionsOf(where, report.languages[0].aspects)) {
+  for (const [column, typed] of conditionsOf(where, report.aspects)) {
     const valuesOf = valuesIn(report, column);
     const wanted = new Set(typed.map((value) => value && meantName(report, value, column)));
     const fits = (values) => (values.length ? values.some((value) => wanted.has(value)) : wanted.has(""));

@@ -2,6 +2,7 @@
 
 import { csvFile, save } from "./downloads.js";
 import { whole } from "./format.js";
+import { LANGUAGE } from "./languages.js";
 import { LONGEST_QUOTE, slicer } from "./quotes.js";
 import { countItems, countLeftOut, countMonths } from "./report-counts.js";
 import { matching, meantName, unpack, valuesIn } from "./report-facts.js";
@@ -44,6 +45,7 @@ function quoteOf(review, mention, q) {
       item: review.item,
       time,
       rating: review.rating,
+      lang: review.lang,
       aspect,
       theme,
       polarity: mention.polarity,
@@ -56,30 +58,29 @@ function quoteOf(review, mention, q) {
 export async function reportSource(packed) {
   const report = await unpack(packed);
   const columns = [...report.cells.keys()];
-  const language = ({ lang }) => report.languages.find(({ aspects }) => aspects.lang === lang) ?? report.languages[0];
   const cellsOf = (review) => columns.map((column) => [column, valuesIn(report, column)(review)]);
-  const themeOf = (question, id) => language(question).aspects.themes.find((theme) => theme.id === id);
+  const themeOf = (id) => report.aspects.themes.find((theme) => theme.id === id);
 
   /** With a theme in the question, it is that theme's. */
-  function mentionIn(review, { aspect = OVERALL, polarity, theme, ...question }) {
+  function mentionIn(review, { aspect = OVERALL, polarity, theme }) {
     if (!theme)
       return review.mentions.find((each) => each.aspect === aspect && (!polarity || each.polarity === polarity));
     const [, stars_lost] = review.themes.find(([id]) => id === theme);
-    return { ...themeOf(question, theme), theme, stars_lost };
+    return { ...themeOf(theme), theme, stars_lost };
   }
 
   function chosen(question) {
-    const { lang } = language(question).aspects;
+    const languages = question.lang ? [question.lang] : report.aspects.languages;
     return matching(report, question).filter(
-      (each) => each.model && each.lang === lang && within(question, each.month),
+      (each) => each.model && languages.includes(each.lang) && within(question, each.month),
     );
   }
   const mentioning = (question) => chosen(question).filter((review) => mentionIn(review, question));
 
   function wholeReview(review) {
-    const { held, item, rating } = review;
+    const { held, item, rating, lang } = review;
     const cells = Object.fromEntries(cellsOf(review).filter(([, values]) => values.length));
-    return { id: held.id, time: held.time, text: held.text, item, rating, cells, opinions: opinionsOf(review) };
+    return { id: held.id, time: held.time, text: held.text, item, rating, lang, cells, opinions: opinionsOf(review) };
   }
 
   /** `count` is of all, and `held` of those that can be shown. */
@@ -89,23 +90,34 @@ export async function reportSource(packed) {
     return { [table]: held.slice(before, before + limit).map(rowOf), next, count: reviews.length, held: held.length };
   }
 
+  function quotePage(question, reviews) {
+    const rowOf = (review) => quoteOf(review, mentionIn(review, question), question.q);
+    if (question.by !== LANGUAGE) return page("quotes", reviews, question, rowOf);
+    const sizes = countItems(reviews, valuesIn(report, LANGUAGE)).map((row) => [row.item, row.reviews]);
+    const newestIn = ([lang]) =>
+      quotePage(
+        { ...question, by: null },
+        reviews.filter((each) => each.lang === lang),
+      ).quotes;
+    return { quotes: sizes.flatMap(newestIn), next: null, count: reviews.length, languages: Object.fromEntries(sizes) };
+  }
+
   const answers = {
-    aspects: (question) => language(question).aspects,
-    words: (question) => language(question).words[question.aspect],
-    alerts: (question) => language(question).alerts,
+    aspects: () => report.aspects,
+    words: ({ lang, aspect }) => report.words[lang][aspect],
+    alerts: () => report.alerts,
     name: ({ item, by }) => ({ name: meantName(report, item, by) }),
     months: (question) => countMonths(chosen(question)),
-    themes: (question) => countThemes(chosen(question), question, language(question), report.rules),
+    themes: (question) => countThemes(chosen(question), question, report),
     concentrations(question) {
-      const groupings = [null, ...columns].map((column) => [column, valuesIn(report, column)]);
-      return findConcentrations(chosen(question), groupings, language(question), report.rules);
+      const reviews = chosen(question);
+      const languages = reviews.some(({ lang }) => lang !== reviews[0].lang) ? [LANGUAGE] : [];
+      const groupings = [null, ...[...columns, ...languages].sort()].map((by) => [by, valuesIn(report, by)]);
+      return findConcentrations(reviews, groupings, report);
     },
     items: (question) => countItems(chosen(question), valuesIn(report, question.by), question.aspect ?? OVERALL),
-    "left-out": (question) => countLeftOut(matching(report, question), question, language(question).aspects),
-    quotes: (question) =>
-      page("quotes", mentioning(question), question, (review) =>
-        quoteOf(review, mentionIn(review, question), question.q),
-      ),
+    "left-out": (question) => countLeftOut(matching(report, question), question, report.aspects),
+    quotes: (question) => quotePage(question, mentioning(question)),
     reviews: (question) => page("reviews", chosen(question), question, wholeReview),
     review({ id }) {
       const review = report.reviews.find(({ held }) => held?.id === id);
@@ -116,7 +128,7 @@ export async function reportSource(packed) {
 
   /** A row for each that is counted. Where the report lacks the text, the row says so. */
   function download(table, question, nameParts) {
-    const names = namesOf(language(question).aspects);
+    const names = namesOf(report.aspects);
     function mentionCells(review) {
       const mention = mentionIn(review, question);
       const opinion = review.held && clearestOpinion(review, mention, question.q);
@@ -124,7 +136,7 @@ export async function reportSource(packed) {
       const [aspect, theme] = [opinion?.aspect ?? mention.aspect, mention.theme ?? opinion?.theme];
       return [
         ...[aspect, names.get(aspect), mention.polarity, mention.stars_lost, sentence ?? NOT_HELD],
-        ...[aspect === OVERALL, theme, themeOf(question, theme)?.name],
+        ...[aspect === OVERALL, theme, themeOf(theme)?.name],
       ];
     }
     const [reviews, header, ownCells] =
@@ -163,7 +175,7 @@ export async function reportSource(packed) {
     partialSearch:
       isPartial &&
       `This search is partial: the report holds the text of only ${share}. The real counts may be far higher.`,
-    ask: async (table, question) => answers[table](question),
+    ask: async (table, question = {}) => answers[table](question),
     download,
   };
 }

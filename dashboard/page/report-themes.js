@@ -59,8 +59,8 @@ function findTrend(months, hits, read, windows, line, rules) {
   return trend;
 }
 
-/** `language` is one of the report's, and `reviews` are those of the view. */
-export function countThemes(reviews, { aspect, polarity }, { aspects: { themes, span }, blind_models: blind }, rules) {
+/** `reviews` are those of the view. */
+export function countThemes(reviews, { aspect, polarity }, { aspects: { themes, span }, blind_models: blind, rules }) {
   const dated = new Set(
     reviews.map(({ month }) => month).filter((month) => month >= span?.first && month <= span.last),
   );
@@ -112,7 +112,7 @@ export function countThemes(reviews, { aspect, polarity }, { aspects: { themes, 
 }
 
 /** `groupings` are pairs of a column, null for the item, and a function that gives a review's values of it. */
-export function findConcentrations(reviews, groupings, { aspects: { themes }, blind_models: blind }, rules) {
+export function findConcentrations(reviews, groupings, { aspects: { themes }, blind_models: blind, rules }) {
   const sides = new Map(themes.map(({ id, polarity }) => [id, polarity]));
   const tally = (column, value) => ({ column, value, models: new Map(), hits: new Map(), said: new Map() });
   function count(slice, { model, themes: own }) {

@@ -32,8 +32,8 @@ function wholeReview(view, review, onCorrected, ...controls) {
   const cells = Object.entries(review.cells).map(([column, values]) => `${columnName(column)}: ${values.join(", ")}`);
   return h(
     "figure.quote.whole.neutral",
-    blockquote(view, markedText(review.text, shownOpinions(review), view.scope.q)),
-    h("figcaption", reviewFacts(review.id, review), controls),
+    blockquote(review, markedText(review.text, shownOpinions(review), view.scope.q)),
+    h("figcaption", reviewFacts(view, review.id, review), controls),
     h("p.note", [`id: ${review.id}`, ...cells].join(" · ")),
     h(
       "ul.opinions",
@@ -53,8 +53,8 @@ function excerptBlock(view, review, ...controls) {
   const marked = markedText(review.text, shownOpinions(review), view.scope.q, start, end);
   return h(
     "figure.quote.neutral",
-    blockquote(view, start > 0 && "… ", marked, end < characters.length && "\u00a0…"),
-    h("figcaption", reviewFacts(review.id, review), corrected && h("span.corrected", "corrected"), controls),
+    blockquote(review, start > 0 && "… ", marked, end < characters.length && "\u00a0…"),
+    h("figcaption", reviewFacts(view, review.id, review), corrected && h("span.corrected", "corrected"), controls),
   );
 }
 

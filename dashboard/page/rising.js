@@ -2,6 +2,7 @@
 
 import { h } from "./dom.js";
 import { dayName, plural, whole } from "./format.js";
+import { LANGUAGE } from "./languages.js";
 import { choose } from "./state.js";
 import { within } from "./statistics.js";
 import {
@@ -11,7 +12,7 @@ import {
   shiftWords,
   sliceWords,
   themeLink,
-  themeQuote,
+  themeQuotes,
   timesWords,
   trendWords,
 } from "./theme-marks.js";
@@ -42,9 +43,10 @@ function fromAlert(view, theme, alert) {
 }
 
 /** An alert is about the whole or one slice, so it is shown only where the page is about no less. */
-function alertsInView({ alerts, scope: { item, where, q }, period }) {
+function alertsInView({ alerts, scope: { lang, item, where, q }, period }) {
+  const conditions = lang ? [...where, `${LANGUAGE}:${lang}`] : where;
   const fits = (alert) =>
-    (!item || alert.item === item) && where.every((condition) => condition === `${alert.column}:${alert.value}`);
+    (!item || alert.item === item) && conditions.every((each) => each === `${alert.column}:${alert.value}`);
   return q ? [] : alerts.filter((alert) => alert.theme && fits(alert) && within(period, alert.until));
 }
 
@@ -61,7 +63,7 @@ async function risingBlock(view, { theme, shares, words, filter }) {
       ),
     ),
     h("p.note", words),
-    await themeQuote(view, theme.id, filter),
+    (await themeQuotes(view, theme.id, filter)).blocks[0],
   );
 }
 

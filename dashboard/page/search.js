@@ -7,9 +7,14 @@ const MARK = String.raw`(?:(?!${UNSPACED}|[\ufe00-\ufe0f])\p{M})`;
 const PART = `${LETTER}(?:${LETTER}|${MARK})*`;
 const QUERY_WORD = new RegExp(String.raw`(${PART}(?:['.\-]${PART})*)|(?=(${UNSPACED}{1,3})).|(\p{So})`, "gu");
 const LONGEST_WORD = 40;
+const ACCENT = /(?!(?<=и)\u0306)[\u0300-\u036f]/g;
+const TYPED_AS = { ß: "ss", ς: "σ", œ: "oe", æ: "ae" };
 
-export const folded = (text) =>
-  text.normalize("NFKC").toLowerCase().replaceAll("ß", "ss").replaceAll("ς", "σ").replace(/[’ʼ‘]/g, "'");
+export function folded(text) {
+  if (!/[^\0-\x7f]/.test(text)) return text.toLowerCase();
+  const bare = text.normalize("NFKD").toLowerCase().replace(ACCENT, "").normalize("NFC");
+  return bare.replace(/[ßςœæ’ʼ‘]/g, (letter) => TYPED_AS[letter] ?? "'");
+}
 
 /** A pattern for each word of the search, to be found in folded text. */
 export function patternsOf(q) {

@@ -27,9 +27,9 @@ export function serverSource() {
     download: (table, question) =>
       h("a", { href: addressOf(`api/${table}`, { ...question, format: "csv" }), download: "" }).click(),
     stats: () => request("stats"),
-    editAspects: (lang, edits) => request("aspects", { lang }, edits),
-    declarations: (lang) => request("declarations", { lang }),
-    preview: (lang, edits) => request("declarations/preview", { lang }, edits),
+    editAspects: (edits) => request("aspects", {}, edits),
+    declarations: () => request("declarations"),
+    preview: (edits) => request("declarations/preview", {}, edits),
     correct: (correction) => request("corrections", {}, correction),
   };
 }

@@ -1,10 +1,19 @@
-// Items and the values of a column of `meta` slice the reviews in the same way.
+// Items, languages and the values of a column of `meta` slice the reviews in the same way.
 
 import { periodName } from "./format.js";
+import { LANGUAGE, isMultilingual, languageName } from "./languages.js";
 
 export const NO_VALUE = "(not given)";
 
-export const columnName = (column) => column.replaceAll("_", " ");
+export const columnName = (column) => (column === LANGUAGE ? "language" : column.replaceAll("_", " "));
+
+export const valueName = (column, value) => (column === LANGUAGE ? languageName(value) : value);
+
+/** Those that reviews can be ranked and compared by. */
+export const groupingColumns = (profile) => [
+  ...(isMultilingual(profile) ? [LANGUAGE] : []),
+  ...profile.columns.map(({ name }) => name),
+];
 
 /** A condition is "COLUMN:VALUE", and either may hold a colon of its own. */
 export function splitCondition(condition, { columns }) {
@@ -23,10 +32,11 @@ export function conditionsOf(where, profile) {
 }
 
 export const conditionWords = ([column, values]) =>
-  `${columnName(column)}: ${values.map((value) => value || NO_VALUE).join(" or ")}`;
+  `${columnName(column)}: ${values.map((value) => valueName(column, value) || NO_VALUE).join(" or ")}`;
 
-export function filterWords({ item, where, q, ...period }, profile) {
+export function filterWords({ lang, item, where, q, ...period }, profile) {
   return [
+    lang && `in ${languageName(lang)}`,
     item === "" ? "reviews with no item" : item,
     ...[...conditionsOf(where, profile)].map(conditionWords),
     q && `“${q}”`,
@@ -39,6 +49,10 @@ export function groupingBy(column, scope, profile) {
   if (!column) {
     const only = (item) => ({ item });
     return { one: "item", chosen: scope.item ? [scope.item] : [], only };
+  }
+  if (column === LANGUAGE) {
+    const only = (lang) => ({ lang });
+    return { column, one: columnName(column), chosen: scope.lang ? [scope.lang] : [], only };
   }
   const others = scope.where.filter((condition) => splitCondition(condition, profile).column !== column);
   const only = (...values) => ({ where: [...others, ...values.map((value) => `${column}:${value}`)] });

@@ -6,8 +6,10 @@ const MONTH = /^\d{4}-(0[1-9]|1[0-2])$/;
 export const OVERALL = "_";
 export const OTHER = "~";
 export const isNamed = (aspect) => aspect !== OVERALL && aspect !== OTHER;
+/** An aspect or a theme of a former lineage, such as "ru:a13". The serving model lacks it, so it cannot be edited. */
+export const isFormer = (id) => id.includes(":");
 export const POLARITIES = ["negative", "neutral", "positive"];
-export const NO_FILTER = Object.freeze({ item: null, from: null, to: null, where: null, q: null });
+export const NO_FILTER = Object.freeze({ lang: null, item: null, from: null, to: null, where: null, q: null });
 
 /** A list repeats its name, and null is left out. */
 export function queryOf(values) {

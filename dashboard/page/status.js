@@ -14,7 +14,7 @@ export function statusPanel(stats) {
     reading("Throughput", `${rate < 10 ? rate : whole(rate)}/s`),
     reading("Lag", stats.lag === null ? "Kafka is away" : whole(stats.lag), stats.lag === null),
     reading("Dead letters", whole(stats.dead_letters), stats.dead_letters > 0),
-    reading("Models", Object.values(stats.models).join(", ")),
+    reading("Models", [...new Set(Object.values(stats.models))].join(", ")),
     reading("Trainer", stats.trainer.state, stats.trainer.state === "absent"),
     reading("Workers", whole(stats.workers.length)),
     stats.rescoring > 0 && reading("To re-score", whole(stats.rescoring)),

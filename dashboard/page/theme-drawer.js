@@ -3,12 +3,21 @@
 import { h } from "./dom.js";
 import { listing } from "./drawer.js";
 import { monthName, plural, smallPercent } from "./format.js";
+import { isMultilingual } from "./languages.js";
 import { quoteEntry } from "./reviews.js";
-import { openDialog } from "./state.js";
-import { concentrationNote, openTheme, themeBars, themeSteps, trendWords } from "./theme-marks.js";
+import { isFormer, openDialog } from "./state.js";
+import {
+  concentrationNote,
+  languageLinks,
+  openTheme,
+  themeBars,
+  themeQuotes,
+  themeSteps,
+  trendWords,
+} from "./theme-marks.js";
 import { starCost } from "./themes.js";
 
-function themeFacts(view, counts, theme, concentration, filter) {
+function themeFacts(view, counts, theme, concentration, { languages = [], blocks }, filter) {
   const course = themeSteps(counts, theme);
   const bars = themeBars(course, theme, (period) => openTheme(theme.id, { ...filter, ...period }));
   const facts = [
@@ -17,6 +26,7 @@ function themeFacts(view, counts, theme, concentration, filter) {
     ["Trend", theme.trend ? trendWords(theme.trend) : counts.months.length > 1 && "no clear change"],
     ["Stars lost", theme.stars_lost > 0 && `${starCost(theme.stars_lost, counts.rated)} of the average rating`],
     ["Commonest in", concentrationNote(view, theme, concentration, filter)],
+    ["Languages", languages.length > 0 && languageLinks(theme.id, languages, filter)],
     ["Not counted", theme.unread > 0 && `${plural(theme.unread, "review")} read by a model that lacked this theme`],
   ];
   return h(
@@ -34,13 +44,18 @@ function themeFacts(view, counts, theme, concentration, filter) {
         h("span", monthName(counts.months.at(-1))),
       ),
     ],
+    languages.length > 1 && [h("h3", "In each language"), blocks],
   );
 }
 
 export async function themeDrawer(view, { id: asked, ...filter }) {
   const id = view.profile.merged_themes.find((merge) => merge.id === asked)?.into ?? asked;
   if (!view.themeNames.has(id)) throw new Error("there is no such theme");
-  const [counts, concentrations] = await Promise.all([view.ask("themes", filter), view.ask("concentrations", filter)]);
+  const [counts, concentrations, quoted] = await Promise.all([
+    view.ask("themes", filter),
+    view.ask("concentrations", filter),
+    isMultilingual(view.profile) ? themeQuotes(view, id, filter) : {},
+  ]);
   const theme = counts.themes.find((each) => each.id === id);
   const edit = () => openDialog("edit-theme", { id });
   return listing(
@@ -51,8 +66,8 @@ export async function themeDrawer(view, { id: asked, ...filter }) {
       title: view.themeNames.get(id),
       noun: "review",
       entry: (quote) => quoteEntry(view, quote),
-      control: view.source.live && h("button.small.screen", { onclick: edit }, "Edit"),
-      lead: theme && themeFacts(view, counts, theme, concentrations[id], filter),
+      control: view.source.live && !isFormer(id) && h("button.small.screen", { onclick: edit }, "Edit"),
+      lead: theme && themeFacts(view, counts, theme, concentrations[id], quoted, filter),
     },
   );
 }

@@ -2,6 +2,7 @@
 
 import { h } from "./dom.js";
 import { along, monthName, monthNumber, periodName, plural, smallPercent, whole } from "./format.js";
+import { LANGUAGE, fromEachLanguage, languageName } from "./languages.js";
 import { quoteBlock, telling, wholeReviewLink } from "./quotes.js";
 import { folded } from "./search.js";
 import { conditionWords, groupingBy } from "./slices.js";
@@ -31,7 +32,10 @@ export const narrowed = (view, filter, { column, value }) => ({
   ...groupingBy(column, filter, view.profile).only(value),
 });
 
-export const sliceWords = ({ column, value }) => (column ? conditionWords([column, [value]]) : value);
+export function sliceWords({ column, value }) {
+  if (column === LANGUAGE) return `${languageName(value)} reviews`;
+  return column ? conditionWords([column, [value]]) : value;
+}
 
 export function timesWords(recent, earlier) {
   const times = rateOf(recent) / rateOf(earlier);
@@ -99,11 +103,30 @@ export function themeBars({ steps, peak }, { trend }, onChoose) {
 }
 
 /** Of the newest, a short one that has most of the words of the theme's name, in any inflection. */
-export async function themeQuote(view, id, filter = view.scope) {
-  const { quotes } = await view.ask("quotes", { ...filter, theme: id, limit: THEME_QUOTES });
-  const stems = folded(view.themeNames.get(id)).match(/(?<!\p{L})\p{L}{3,5}/gu) ?? [];
+function fittest(quotes, name) {
+  const stems = folded(name).match(/(?<!\p{L})\p{L}{3,5}/gu) ?? [];
   const fit = ({ text }) => stems.filter((stem) => folded(text).includes(stem)).length - 2 * (text.length > LONG_QUOTE);
   const best = Math.max(...quotes.map(fit));
-  const quote = telling(quotes.filter((each) => fit(each) === best));
-  return quote && quoteBlock(view, quote, wholeReviewLink(quote.review));
+  return telling(quotes.filter((each) => fit(each) === best));
+}
+
+/** One quote for each of its languages, the largest first, and where there are several, the reviews in each. */
+export async function themeQuotes(view, id, filter = view.scope) {
+  const page = await view.ask("quotes", fromEachLanguage(view, { ...filter, theme: id }, THEME_QUOTES));
+  const languages = [...new Set(page.quotes.map(({ lang }) => lang))];
+  const name = view.themeNames.get(id);
+  const quoteIn = (lang) =>
+    fittest(
+      page.quotes.filter((each) => each.lang === lang),
+      name,
+    );
+  const blocks = languages.map(quoteIn).map((quote) => quoteBlock(view, quote, wholeReviewLink(quote.review)));
+  return { blocks, languages: Object.entries(page.languages ?? {}) };
+}
+
+/** `languages` are pairs of a code and a number of reviews. */
+export function languageLinks(id, languages, filter) {
+  const link = ([lang, reviews]) =>
+    h("button.link", { onclick: () => openTheme(id, { ...filter, lang }) }, `${languageName(lang)} ${whole(reviews)}`);
+  return languages.map((each, place) => [place > 0 && " · ", link(each)]);
 }

@@ -8,11 +8,12 @@ import { bar } from "./marks.js";
 import { OTHER, choose, openDialog } from "./state.js";
 import {
   concentrationNote,
+  languageLinks,
   openTheme,
   shiftWords,
   themeBars,
   themeLink,
-  themeQuote,
+  themeQuotes,
   themeSteps,
   trendWords,
 } from "./theme-marks.js";
@@ -23,6 +24,7 @@ const SIDES = {
 };
 const THEMES_AT_MOST = 50;
 const THEMES_QUOTED = 10;
+const LANGUAGES_QUOTED = 3;
 
 export const starCost = (stars, rated) => `−${(stars / rated).toFixed(stars < 0.0095 * rated ? 3 : 2)}★`;
 
@@ -45,12 +47,14 @@ function trendCell({ themes: counts }, theme) {
 async function themeRow(view, theme, place, [largest]) {
   const { reviews, rated } = view.themes;
   const share = `${smallPercent(theme.reviews / reviews)} of reviews`;
+  const { blocks = [], languages = [] } = place < THEMES_QUOTED ? await themeQuotes(view, theme.id) : {};
   return h(
     `li.theme.${theme.polarity}`,
     h(
       "div.about",
       h("h3", themeLink(view, theme), " ", aspectLink(view, theme.aspect)),
-      place < THEMES_QUOTED && (await themeQuote(view, theme.id)),
+      blocks.slice(0, LANGUAGES_QUOTED),
+      languages.length > 1 && h("p.note.languages", languageLinks(theme.id, languages, view.scope)),
     ),
     h(
       "button.figure.size",

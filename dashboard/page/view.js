@@ -1,6 +1,8 @@
 // Gathers all that the page shows for the reader's choices.
 
-import { filterWords, groupingBy } from "./slices.js";
+import { LANGUAGE, fromEachLanguage, languageName, languagesOf } from "./languages.js";
+import { loosely } from "./search.js";
+import { filterWords, groupingBy, groupingColumns } from "./slices.js";
 import { OTHER, OVERALL, isNamed } from "./state.js";
 import { mentionsOf, netOf, totalOf, weightOf } from "./statistics.js";
 
@@ -8,12 +10,19 @@ const WORD_QUOTES = 100;
 const MATCHES_SHOWN = 3;
 
 export async function loadView(source, state) {
-  const profile = await source.ask("aspects", { lang: state.lang });
-  const ask = (table, question) => source.ask(table, { lang: profile.lang, ...question });
+  const { ask } = source;
+  const profile = await ask("aspects");
   /** An item or a value as the reviews spell it, whatever the reader's case, accents and apostrophes. */
-  const spelt = async (item, by) => item && ((await ask("name", { item, by })).name ?? item);
+  async function spelt(item, by) {
+    const named =
+      by === LANGUAGE && languagesOf(profile).find((lang) => loosely(languageName(lang)) === loosely(item ?? ""));
+    return named || (item && ((await ask("name", { item, by })).name ?? item));
+  }
   const period = { from: state.from, to: state.to };
-  const scope = { item: await spelt(state.item), ...period, where: state.where, q: state.q?.trim() || undefined };
+  // Where there is only one language, an address may name it and still mean everything.
+  const lang = profile.languages.length > 1 ? state.lang : undefined;
+  const q = state.q?.trim() || undefined;
+  const scope = { lang, item: await spelt(state.item), ...period, where: state.where, q };
   const filtered = Object.values(scope).flat().some(Boolean);
   const everything = ask("months");
   const [allMonths, months, leftOut, alerts, themes, concentrations, matches] = await Promise.all([
@@ -38,15 +47,16 @@ export async function loadView(source, state) {
   };
   if (!aspect) return view;
 
-  const columns = profile.columns.map(({ name }) => name);
+  const columns = groupingColumns(profile);
   const column = columns.includes(state.by) ? state.by : items.length < 2 ? columns[0] : undefined;
+  const wordsLang = lang ?? languagesOf(profile).find((each) => each === state.words) ?? languagesOf(profile)[0];
   const grouping = groupingBy(column, scope, profile);
   const quotes = async (polarity) =>
-    (await ask("quotes", { ...scope, aspect: aspect.id, polarity, limit: WORD_QUOTES })).quotes;
+    (await ask("quotes", fromEachLanguage(view, { ...scope, aspect: aspect.id, polarity }, WORD_QUOTES))).quotes;
   const [groups, ungrouped, words, negative, positive] = await Promise.all([
     column ? ask("items", { ...scope, ...grouping.only(), aspect: aspect.id, by: column }) : items,
-    column ? ask("months", { ...scope, ...grouping.only("") }) : [],
-    ask("words", { aspect: aspect.id }),
+    column && column !== LANGUAGE ? ask("months", { ...scope, ...grouping.only("") }) : [],
+    ask("words", { lang: wordsLang, aspect: aspect.id }),
     quotes("negative"),
     quotes("positive"),
   ]);
@@ -60,7 +70,7 @@ export async function loadView(source, state) {
     grouping,
     groups,
     ungrouped: totalOf(ungrouped).reviews,
-    words,
+    words: { ...words, lang: wordsLang },
     quotes: { negative, positive },
     pair,
   };

@@ -1,9 +1,11 @@
 // An aspect's nouns, and its adjectives from best to worst.
 
-import { card, h } from "./dom.js";
+import { card, h, options } from "./dom.js";
 import { csvButton } from "./downloads.js";
 import { plural } from "./format.js";
+import { isMultilingual, languageName, languagesOf } from "./languages.js";
 import { cueWords } from "./quotes.js";
+import { choose, isNamed } from "./state.js";
 
 const NOUNS_SHOWN = 12;
 const ADJECTIVES_A_SIDE = 8;
@@ -33,11 +35,20 @@ function adjectiveChip([word, score]) {
   return h(`li.${toneOfScore(score)}`, { title }, word.replace(/^not-/, "not "));
 }
 
+function wordsLanguageSelect({ scope, profile, words }) {
+  if (scope.lang || !isMultilingual(profile)) return null;
+  const choices = languagesOf(profile).map((lang) => [lang, languageName(lang)]);
+  const onchange = ({ target }) => choose({ words: target.value });
+  return h("select.small", { "aria-label": "Words in", onchange }, options(choices, words.lang));
+}
+
 export function wordsPanel(view) {
-  const { aspect, words, quotes, profile } = view;
-  const { nouns = [], adjectives = [] } = words ?? {};
-  if (!nouns.length && !adjectives.length) return null;
-  const chips = (tag, children) => h(`${tag}.chips`, { lang: profile.lang }, children);
+  const { aspect, words, quotes } = view;
+  const { nouns = [], adjectives = [], lang } = words ?? {};
+  const select = aspect && isNamed(aspect.id) && wordsLanguageSelect(view);
+  if (!nouns.length && !adjectives.length)
+    return select && card([`Words for ${aspect.name}`, select], `The model has none in ${languageName(lang)}.`);
+  const chips = (tag, children) => h(`${tag}.chips`, { lang }, children);
   const nounChips = (some) =>
     chips(
       "ul",
@@ -45,14 +56,15 @@ export function wordsPanel(view) {
     );
   const everything = h("div.everything");
   const ontoggle = () => everything.replaceChildren(nounChips(nouns), chips("ol", adjectives.map(adjectiveChip)));
-  const used = inUse(adjectives, [...quotes.negative, ...quotes.positive]);
+  const recent = [...quotes.negative, ...quotes.positive].filter((quote) => quote.lang === lang);
+  const used = inUse(adjectives, recent);
   const table = () => [
     ["word", "kind", "score"],
     ...nouns.map((noun) => [noun, "noun", null]),
     ...adjectives.map(([word, score]) => [word, "adjective", score]),
   ];
   return card(
-    [`Words for ${aspect.name}`, csvButton(view, `${aspect.name} words`, table, {})],
+    [`Words for ${aspect.name}`, select, csvButton(view, `${aspect.name} words`, table, select ? { lang } : {})],
     null,
     h("h3", "Nouns", h("span.note", "that the model files here")),
     nounChips(nouns.slice(0, NOUNS_SHOWN)),

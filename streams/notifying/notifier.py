@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from dashboard.alerts import Alert
-from dashboard.digest import make_digests
+from dashboard.digest import make_digest
 from dashboard.store import Store
 from streams.kafka.broker import Broker
 from streams.notifying.recipients import NotDeliveredError, Recipient
@@ -49,9 +49,7 @@ class Notifier:
         """Of those that were missed, only the last."""
         due, sent = last_due(schedule, datetime.now(UTC)), await self._redis.hget(self._key, _DIGEST)
         if sent and datetime.fromisoformat(sent.decode()) < due:
-            for digest in await asyncio.to_thread(make_digests, store, due.date()):
-                if digest.reviews or digest.lang == self._settings.lang:
-                    await self._deliver(word_digest(digest))
+            await self._deliver(word_digest(await asyncio.to_thread(make_digest, store, due.date())))
             await self._redis.hset(self._key, _DIGEST, due.isoformat())
 
     async def _send_between(self, partition: int, start: int, end: int) -> None:

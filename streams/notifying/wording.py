@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from dashboard.alerts import Alert
 from dashboard.digest import EARLIER_WEEKS, Digest, WeeksTheme
+from dashboard.languages import language_name
 from streams.notifying.inert import inert
 
 # With these, a message stays under the 2,000 characters that chat services take.
@@ -28,7 +29,9 @@ def word_alert(alert: Alert) -> Notification:
     else:
         about = f"about {_named(alert.aspect_name)}" if alert.aspect_name else "overall"
         title, counted = f"More complaints {about}", "mentions are negative"
-    if alert.column:
+    if alert.language:
+        title += f" in {_language(alert.language)} reviews"
+    elif alert.column:
         title += f" where {_named(alert.column)} is {_named(alert.value or '')}"
     elif alert.item:
         title += f" for {_named(alert.item)}"
@@ -50,8 +53,15 @@ def word_digest(digest: Digest) -> Notification:
     lists = {"Rising": digest.rising, "Top problems": digest.problems, "Top praise": digest.praise}
     parts = ["\n".join([heading, *map(line, themes)]) for heading, themes in lists.items() if themes]
     closing = f"Shares are of reviews, beside those of the {EARLIER_WEEKS} weeks before." if parts else "No themes."
-    title = f"Themes of the week, {digest.first} to {digest.last} ({digest.lang})"
-    return Notification(title, "\n\n".join([f"Reviews: {digest.reviews:,}", *parts, closing]))
+    title = f"Themes of the week, {digest.first} to {digest.last}"
+    reviews = f"Reviews: {sum(digest.reviews.values()):,}"
+    if len(digest.reviews) > 1:
+        reviews += f" ({', '.join(f'{_language(lang)} {count:,}' for lang, count in digest.reviews.items())})"
+    return Notification(title, "\n\n".join([reviews, *parts, closing]))
+
+
+def _language(code: str) -> str:
+    return inert(language_name(code), _NAME_LENGTH)
 
 
 def _named(name: str) -> str:

@@ -116,7 +116,7 @@ OPERATIONS = {
         "Counts by item, or by a column's value", list[ItemRow], f"{_FILTERS} aspect by limit format", other_media=_CSV
     ),
     "GET /api/quotes": Operation(
-        "Quotes, newest first", QuotePage, f"{_FILTERS} aspect polarity limit before format", other_media=_CSV
+        "Quotes, newest first", QuotePage, f"{_FILTERS} aspect polarity by limit before format", other_media=_CSV
     ),
     "GET /api/reviews": Operation("Whole reviews", ReviewPage, f"{_FILTERS} limit before format", other_media=_CSV),
     "GET /api/review": Operation("One whole review", WholeReview, "id*"),

@@ -79,9 +79,7 @@ def _serve(raw: bytes | None) -> ModelInfo:
 
 def profile() -> tuple[str, bytes]:
     """The serving version, and what the dashboard shows of it in each language, as JSON."""
-    from models.sharing import in_language
-
-    profiles = [profile_of(in_language(_analyzer.model, lang)) for lang in _settings.served_languages]
+    profiles = [profile_of(_analyzer.model, lang) for lang in _settings.served_languages]
     return _analyzer.model.version, msgspec.json.encode(profiles)
 
 

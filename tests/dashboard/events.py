@@ -3,6 +3,7 @@
 import re
 
 import msgspec
+from msgspec.structs import replace
 
 from dashboard.profile import Profile
 from models.catalog import Aspect, ModelInfo, Theme
@@ -46,6 +47,10 @@ def profile(*aspects, lang="en", id_map=None, themes=(), version=1):
         themes=list(themes),
     )
     return Profile(info, {"a1": '{"nouns":["soup"],"adjectives":[["good",0.9]]}'})
+
+
+def in_languages(one, *languages):
+    return [replace(one, info=replace(one.info, lang=lang)) for lang in languages]
 
 
 def ask(store, subject, parameters=None, **more):

@@ -1,6 +1,6 @@
 from datetime import date
 
-from dashboard.digest import make_digests
+from dashboard.digest import make_digest
 from streams.notifying.wording import word_digest
 from tests.dashboard.events import event, profile, theme
 
@@ -20,9 +20,9 @@ def test_digest_ranks_the_seven_days_before_and_calls_only_a_clear_change_a_rise
     add(store, "2026-05-04", {"a1-t1": 25, "a1+t3": 50})
     add(store, "2026-05-10T23:59:59Z", {"a1-t2": 15, "a1-t4": 10})
     add(store, "2026-05-11", {"a1-t2": 30})
-    (digest,) = make_digests(store, MONDAY)
+    digest = make_digest(store, MONDAY)
     assert word_digest(digest) == (
-        "Themes of the week, 2026-05-04 to 2026-05-10 (en)",
+        "Themes of the week, 2026-05-04 to 2026-05-10",
         "Reviews: 100\n\n"
         "Rising\n• “‹!here› no refund”: 15 (15%, was 1.0%)\n\n"
         "Top problems\n• “cold soup”: 25 (25%, was 20%)\n• “‹!here› no refund”: 15 (15%, was 1.0%)\n\n"
@@ -36,12 +36,12 @@ def test_theme_that_the_earlier_weeks_model_could_not_find_has_not_risen(store):
     add(store, "2026-05-01", {"a1-": 100})
     store.serve([profile(themes=THEMES, version=2)])
     add(store, "2026-05-05", {"a1-t2": 50}, model="en-2")
-    (digest,) = make_digests(store, MONDAY)
+    digest = make_digest(store, MONDAY)
     assert (digest.rising, "50 (100%)" in word_digest(digest).body) == ([], True)
 
 
 def test_week_without_themes_or_without_reviews_says_so(store):
     add(store, "2026-05-05", {"a1-": 3})
-    assert word_digest(make_digests(store, MONDAY)[0]).body == "Reviews: 3\n\nNo themes."
+    assert word_digest(make_digest(store, MONDAY)).body == "Reviews: 3\n\nNo themes."
     store.serve([profile(themes=THEMES, version=2)])
-    assert word_digest(make_digests(store, date(2020, 1, 6))[0]).body == "Reviews: 0\n\nNo themes."
+    assert word_digest(make_digest(store, date(2020, 1, 6))).body == "Reviews: 0\n\nNo themes."

@@ -182,6 +182,6 @@ def test_file_that_cannot_be_used_is_refused_and_left_as_it_is(tmp_path):
         assert path.read_bytes() == damaged
     path.write_bytes(whole)
     with duckdb.connect(path) as newer:
-        newer.execute("UPDATE notes SET value = '3' WHERE name = 'format'")
-    with pytest.raises(StoreError, match="has format 3"):
+        newer.execute("UPDATE notes SET value = '4' WHERE name = 'format'")
+    with pytest.raises(StoreError, match="has format 4"):
         Store(path)

@@ -11,7 +11,9 @@ TEXTS = {
     "prefix": "prefund with fish, 2 or 5",
     "de": "Die STRASSE am Café",
     "el": "ΟΔΟΣ",
-    "ru": "Возврат денег",
+    "ru": "Возврат денег, всё ещё мой",
+    "fr": "L’HÔTEL a du cœur",
+    "es": "¡Atención pequeña! Não è così, één",
     "hi": "हिन्दी किताब",
     "zh": "这家店的服务很好👍",
     "long": "x" * 50_000,
@@ -27,6 +29,11 @@ FOUND = {
     "straße cafe\u0301": ["de"],
     "οδος": ["el"],
     "возВР": ["ru"],
+    "ВСЕ еще мой": ["ru"],
+    "мои": [],
+    "cafe": ["de"],
+    "hotel l'hô coeur": ["fr"],
+    "atencion PEQUEÑ nao cosi een": ["es"],
     "किता": ["hi"],
     "ताब": [],
     "服务很好": ["zh"],
@@ -84,14 +91,6 @@ def test_span_leaves_out_future_and_stray_dates_which_still_count(store):
     assert ask(store, "aspects")["span"] == {"first": "2026-01", "last": "2026-03"}
     left = ask(store, "left-out")
     assert (left["reviews"], left["stray_dates"], left["undated"]) == (72, 10, 0)
-
-
-def test_each_language_is_shown_apart_and_says_what_the_others_hold(store):
-    store.serve([profile(), profile(lang="ru")])
-    store.add([event("en", ""), event("ru", "a1-", lang="ru"), event("de", "", lang="de", model=None)])
-    left = ask(store, "left-out")
-    assert (left["other_languages"], left["unsupported"], left["without_mentions"]) == ({"ru": 1}, {"de": 1}, 1)
-    assert [ask(store, "quotes", aspect="a1", lang=lang)["count"] for lang in ("en", "ru")] == [0, 1]
 
 
 def test_aspect_that_the_model_lacks_keeps_its_mentions_under_a_name_of_its_own(store):

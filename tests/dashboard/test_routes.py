@@ -10,7 +10,7 @@ from aiohttp.test_utils import TestClient, TestServer
 
 from dashboard.alerts import settle_alerts
 from dashboard.routes import routes
-from tests.dashboard.events import event, profile
+from tests.dashboard.events import event, in_languages, profile
 
 
 def with_client(store, scenario):
@@ -64,9 +64,9 @@ def test_no_download_has_a_formula_in_any_cell(store):
     facts = {"item": "=cmd()", "lead": "@SUM(1);+2 "}
     store.add(event(f"-{n}", each, at=n, meta={"=x": f"={n % 2}"}, **facts) for n, each in enumerate(verdicts))
     store.add([event("-ru", "a1+", lang="ru")])
-    store.serve([profile(), profile(lang="ru")])
+    store.serve(in_languages(profile(), "en", "ru"))
     settle_alerts(store)
-    sizes = {"months?": 1, "items?": 1, "alerts?": 1, "reviews?": 90, "export?table=opinions": 91}
+    sizes = {"months?": 1, "items?": 2, "alerts?": 1, "reviews?": 91, "reviews?lang=ru": 1, "export?table=opinions": 91}
     sizes |= {"quotes?aspect=a1&polarity=negative&where==x:=1": 15, "quotes?": 0}
     replies = fetch(store, *(f"/api/{each}&format=csv".replace("?&", "?") for each in sizes))
     for size, (_, body) in zip(sizes.values(), replies, strict=True):

@@ -1,6 +1,5 @@
 import io
 
-import duckdb
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
@@ -10,7 +9,6 @@ from msgspec.structs import replace
 from dashboard import concentrations
 from dashboard.export import write_table
 from dashboard.question import QuestionError
-from dashboard.store import Store
 from dashboard.theme_trends import find_trends
 from models.catalog import Aspect
 from models.correction import Correction
@@ -94,24 +92,6 @@ def test_theme_chooses_reviews_and_quotes_its_own_opinions(store):
             ask(store, "months", theme=unknown)
     store.serve([profile(Aspect(id="a1", name="food", hidden=True), themes=THEMES)])
     assert counts(store) == {"t3": 1}, "an aspect hides its themes"
-
-
-def test_file_from_before_themes_opens_whole_and_reads_its_events_again(tmp_path):
-    with Store(path := tmp_path / "file") as store:
-        store.serve([profile()])
-        store.add([event("r", "a1-", at=1)], positions={"0": 7, "0:timestamp": 1, "identity": 5})
-    with duckdb.connect(path) as old:
-        old.execute("DROP TABLE themes; DROP TABLE model_themes; DROP TABLE theme_mentions")
-        for column in ("found_theme", "theme", "theme_stars_lost"):
-            old.execute(f"ALTER TABLE opinions DROP COLUMN {column}")
-        old.execute("UPDATE notes SET value = '1' WHERE name = 'format'")
-    with Store(path) as store, Store(None) as fresh:
-        assert (ask(store, "quotes", aspect="a1")["count"], store.positions()) == (1, {"identity": 5})
-        store.add([event("r", "a1-t1", at=1)])
-        assert counts(store) == {"t1": 1}
-        columns = "SELECT table_name, column_index, column_name, data_type FROM duckdb_columns() ORDER BY ALL"
-        with store.reading() as upgraded, fresh.reading() as made:
-            assert upgraded.rows(columns) == made.rows(columns)
 
 
 def trends_of(reviews, shares, seed=0):

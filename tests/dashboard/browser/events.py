@@ -21,7 +21,7 @@ def many(size, verdicts, **facts):
     return [event(f"r{next(_ids)}", verdicts, **facts) for _ in range(size)]
 
 
-def profile(lang="en", food="food", adjectives=(("good", 0.9), ("not-good", 0.2), ("bad", 0.1))):
+def profile(food="food", adjectives=(("good", 0.9), ("not-good", 0.2), ("bad", 0.1))):
     """a3 was merged into a2, and a5 hidden."""
     aspects = [
         Aspect(id="a1", name=food),
@@ -29,9 +29,7 @@ def profile(lang="en", food="food", adjectives=(("good", 0.9), ("not-good", 0.2)
         Aspect(id="a3", name="price", merged_into="a2"),
         Aspect(id="a5", name="decor", hidden=True),
     ]
-    info = ModelInfo(
-        version=f"{lang}-2", lang=lang, method="test", provisional=False, aspects=aspects, id_map={"a3": "a2"}
-    )
+    info = ModelInfo(version="en-2", lang="en", method="test", provisional=False, aspects=aspects, id_map={"a3": "a2"})
     return Profile(info, {"a1": msgspec.json.encode({"nouns": ["food", "soup"], "adjectives": adjectives}).decode()})
 
 

@@ -98,13 +98,6 @@ def test_trend_marks_where_another_model_took_over(page, show, town):
     expect(page.locator("#drawer figcaption").first).to_contain_text("1 May 2026")
 
 
-def test_languages_keep_their_own_aspects(page, show):
-    show(report_of(many(2, "a1-") + many(1, "a1-", model="ru-1"), [profile("ru", food="еда"), profile()]))
-    expect(page.locator("h1")).to_contain_text("food")
-    page.get_by_label("Language").select_option("ru")
-    expect(page.locator("h1")).to_contain_text("еда")
-
-
 @pytest.mark.parametrize(
     ("events", "choices", "heading"),
     [
@@ -157,10 +150,10 @@ def test_mistyped_years_do_not_stretch_the_trend_or_count_as_the_latest_months(p
 def test_what_is_left_out_is_told_for_the_filter(page, show_either):
     unread = many(2, "", model="de-1") + many(1, "", model="de-1", item="inn")
     unread = [msgspec.structs.replace(each, model=None, status="unsupported_language") for each in unread]
-    events = [*many(5, "a1-"), *many(4, "a1-", time=None), *many(1, "a1-", model="ru-1"), *unread]
-    show_either(events, profiles=[profile(), profile("ru")])
+    events = [*many(5, "a1-"), *many(4, "a1-", time=None), *unread]
+    show_either(events)
     others = "in a language that is not switched on"
-    expect(page.locator(".left-out")).to_contain_text(f"3 reviews {others} (de 3) and 1 review in ru")
+    expect(page.locator(".left-out")).to_contain_text(f"3 reviews {others} (de 3).")
     page.evaluate("location.hash = 'item=cafe&from=2026-01'")
     expect(page.locator(".left-out")).to_have_text(re.compile(f"2 reviews {others}.*4 reviews with no readable date"))
 
