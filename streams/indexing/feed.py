@@ -14,6 +14,7 @@ from streams.kafka.reader import TopicReader
 from streams.records import revision_header
 from streams.registry.events import records_as_json
 from streams.settings import Settings
+from streams.state.clients import AsyncRedis
 from streams.state.ledger import scan_entries
 from streams.state.store import Keys
 from streams.worker.restoring import request_restoring
@@ -30,7 +31,9 @@ class ForeignFileError(Exception):
 class Feed:
     """A position is an offset with the timestamp of the record before it, which tells a topic that was made anew."""
 
-    def __init__(self, store: Store, redis: Any, settings: Settings, broker: Broker, reader: TopicReader) -> None:
+    def __init__(
+        self, store: Store, redis: AsyncRedis, settings: Settings, broker: Broker, reader: TopicReader
+    ) -> None:
         self._store, self._redis, self._broker, self._reader = store, redis, broker, reader
         self._settings, self._keys = settings, Keys(settings.redis_prefix)
         self._positions = store.positions()

@@ -1,20 +1,20 @@
 """Copies the models' descriptions and the corrections from Redis into the file, whenever they have changed."""
 
 import asyncio
-from typing import Any
 
 import msgspec
 
 from dashboard.profile import Profile
 from dashboard.store import Store
 from models.catalog import ModelInfo
+from streams.state.clients import AsyncRedis
 from streams.state.corrections import all_corrections
 from streams.state.store import Keys
 from streams.state.versions import read_descriptions
 
 
 class Mirror:
-    def __init__(self, store: Store, redis: Any, keys: Keys) -> None:
+    def __init__(self, store: Store, redis: AsyncRedis, keys: Keys) -> None:
         self._store, self._redis, self._keys = store, redis, keys
         self._serving: ModelInfo | None = None
         self._shown_at: bytes | None = None

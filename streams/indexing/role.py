@@ -10,7 +10,6 @@ from contextlib import AsyncExitStack, suppress
 from functools import partial
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
 import msgspec
@@ -31,6 +30,7 @@ from streams.outages import waiting_out
 from streams.records import Outgoing
 from streams.service import first_error, serve_until_stopped
 from streams.settings import Settings, SettingsError
+from streams.state.clients import AsyncRedis
 from streams.state.compatibility import check_redis
 from streams.state.lease import LEASE_SECONDS, whenever_leading
 from streams.state.store import Keys, connect_async
@@ -93,7 +93,13 @@ async def _open(path: Path) -> Store:
 
 class _Dashboard:
     def __init__(
-        self, settings: Settings, redis: Any, broker: Broker, store: Store, feed: Feed, notifiers: Sequence[Notifier]
+        self,
+        settings: Settings,
+        redis: AsyncRedis,
+        broker: Broker,
+        store: Store,
+        feed: Feed,
+        notifiers: Sequence[Notifier],
     ) -> None:
         self._settings, self._redis, self._broker, self._store, self._feed = settings, redis, broker, store, feed
         self._keys, self._notifiers = Keys(settings.redis_prefix), notifiers

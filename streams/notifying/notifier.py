@@ -5,7 +5,6 @@ import logging
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from datetime import UTC, datetime, time, timedelta
-from typing import Any
 
 import msgspec
 
@@ -16,6 +15,7 @@ from streams.kafka.broker import Broker
 from streams.notifying.recipients import NotDeliveredError, Recipient
 from streams.notifying.wording import REFUSAL_NOTICE, Notification, word_alert, word_digest
 from streams.settings import WEEKDAYS, Settings
+from streams.state.clients import AsyncRedis
 from streams.state.store import Keys
 
 log = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ _DIGEST = "digest"
 
 
 class Notifier:
-    def __init__(self, settings: Settings, redis: Any, broker: Broker, recipient: Recipient) -> None:
+    def __init__(self, settings: Settings, redis: AsyncRedis, broker: Broker, recipient: Recipient) -> None:
         self._settings, self._redis, self._broker, self._recipient = settings, redis, broker, recipient
         self._key = Keys(settings.redis_prefix).notified(recipient.name)
         # Its own, so that a service that hangs takes no thread from the indexing or from other recipients.

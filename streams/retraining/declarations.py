@@ -2,13 +2,13 @@
 
 import logging
 from collections.abc import Collection, Sequence
-from typing import Any
 
 from msgspec.structs import replace
 
 from models.catalog import AspectEdits, Entry, ModelInfo
 from streams.settings import Settings
 from streams.state.aspect_edits import waiting_declarations, waiting_in
+from streams.state.clients import Redis
 from streams.state.store import Keys
 from streams.state.versions import serving_description
 from trainer.aspects.register import find_aspect, name_key, referred_to
@@ -34,7 +34,7 @@ def check_method(settings: Settings, edits: AspectEdits) -> None:
 
 
 def waiting_after(
-    settings: Settings, redis: Any, lang: str, configured: AspectEdits, edits: AspectEdits
+    settings: Settings, redis: Redis, lang: str, configured: AspectEdits, edits: AspectEdits
 ) -> AspectEdits:
     """The declarations that will wait for a training once these have joined them."""
     check_method(settings, edits)
@@ -66,7 +66,7 @@ def waiting_after(
     return waiting
 
 
-def with_waiting_declarations(settings: Settings, redis: Any, configured: AspectEdits) -> AspectEdits:
+def with_waiting_declarations(settings: Settings, redis: Redis, configured: AspectEdits) -> AspectEdits:
     """The edits for a training: those of the aspects file, and over them those made through HTTP."""
     waiting = waiting_declarations(settings, redis)
     if settings.method == "paper" and declares(waiting):

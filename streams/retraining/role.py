@@ -24,6 +24,7 @@ from streams.retraining.job import Result, configured_edits, edit_candidate, run
 from streams.retraining.new_themes import Look, is_look_due
 from streams.settings import Settings
 from streams.state.aspect_edits import EditOutcome, QueuedEdits, conclude_edits, oldest_edits
+from streams.state.clients import Redis
 from streams.state.compatibility import check_redis
 from streams.state.ledger import count_changes
 from streams.state.lineage import former_languages, former_versions
@@ -78,7 +79,7 @@ def run_trainer(settings: Settings) -> None:
 
 
 class _Scheduler:
-    def __init__(self, settings: Settings, redis: Any, stopping: threading.Event) -> None:
+    def __init__(self, settings: Settings, redis: Redis, stopping: threading.Event) -> None:
         self._settings = settings
         self._redis = redis
         self._keys = Keys(settings.redis_prefix)

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 import msgspec
 from msgspec.structs import asdict, replace
@@ -15,6 +14,7 @@ from models.snapshot import Snapshot, SnapshotError, load_starter
 from streams.retraining.new_themes import Recent
 from streams.settings import Settings
 from streams.state.aspect_edits import waiting_in
+from streams.state.clients import Redis
 from streams.state.ledger import read_corpus, read_counts, read_parsed, read_recent
 from streams.state.lineage import former_versions
 from streams.state.store import Keys
@@ -31,7 +31,7 @@ _LATEST_OF_ONE, _LATEST_OF_ALL = 2_000, 4_000
 _HISTORY = 15_000  # reviews whose words tell what is usual
 
 
-def read_materials(settings: Settings, redis: Any) -> list[Material]:
+def read_materials(settings: Settings, redis: Redis) -> list[Material]:
     keys, materials = Keys(settings.redis_prefix), []
     for corpus in read_corpora(settings, redis):
         labelled = read_corpus(redis, keys.labels, corpus.lang)
@@ -40,7 +40,7 @@ def read_materials(settings: Settings, redis: Any) -> list[Material]:
     return materials
 
 
-def read_corpora(settings: Settings, redis: Any, budget: int | None = None) -> list[Corpus]:
+def read_corpora(settings: Settings, redis: Redis, budget: int | None = None) -> list[Corpus]:
     """Each language within its quota. A sample is the same each time, so that two trials compare."""
     keys, corpora = Keys(settings.redis_prefix), []
     sizes = {lang: redis.hlen(keys.corpus(lang)) for lang in settings.served_languages}
@@ -50,7 +50,7 @@ def read_corpora(settings: Settings, redis: Any, budget: int | None = None) -> l
     return corpora
 
 
-def read_latest(settings: Settings, redis: Any) -> list[Recent]:
+def read_latest(settings: Settings, redis: Redis) -> list[Recent]:
     """Of the languages that have any."""
     return [
         Recent(Corpus(lang, reviews), [review.id for review in reviews])
@@ -59,7 +59,7 @@ def read_latest(settings: Settings, redis: Any) -> list[Recent]:
 
 
 def read_arrivals(
-    settings: Settings, redis: Any, of_one: int = _HISTORY, of_all: int = _HISTORY
+    settings: Settings, redis: Redis, of_one: int = _HISTORY, of_all: int = _HISTORY
 ) -> dict[str, list[ParsedReview]]:
     """For each language that has any, its reviews from the last to arrive on."""
     keys, arrivals = Keys(settings.redis_prefix), {}
@@ -70,14 +70,14 @@ def read_arrivals(
     return arrivals
 
 
-def read_serving(redis: Any, keys: Keys, lineage: str, *, latest: int | None = None) -> tuple[str, Snapshot]:
+def read_serving(redis: Redis, keys: Keys, lineage: str, *, latest: int | None = None) -> tuple[str, Snapshot]:
     """The version that Redis names, and the snapshot that workers serve for it, with what other versions describe."""
     base = (redis.hget(keys.serving, lineage) or b"").decode()
     snapshot = _nearest_readable(redis, keys, lineage, base)
     return base, replace(snapshot, info=recalling(snapshot.info, _catalog(redis, keys, lineage, latest).values()))
 
 
-def read_abandoned(redis: Any, keys: Keys, serving: ModelInfo) -> list[Snapshot]:
+def read_abandoned(redis: Redis, keys: Keys, serving: ModelInfo) -> list[Snapshot]:
     """The stored snapshots that a rollback left behind: those that the serving one does not descend from."""
     others = _catalog(redis, keys, serving.lang)
     version: str | None = serving.version
@@ -90,7 +90,7 @@ def read_abandoned(redis: Any, keys: Keys, serving: ModelInfo) -> list[Snapshot]
     return snapshots
 
 
-def read_former(settings: Settings, redis: Any) -> list[Snapshot]:
+def read_former(settings: Settings, redis: Redis) -> list[Snapshot]:
     """Without the declarations that their user had already taken back."""
     keys, snapshots = Keys(settings.redis_prefix), []
     for lineage in map(lineage_of, former_versions(settings, redis)):
@@ -106,16 +106,16 @@ def _undeclared(entries: Sequence[Listed], references: Sequence[str]) -> list[Li
     return [replace(entry, **asdict(Declaration())) if entry.id in ids else entry for entry in entries]
 
 
-def _catalog(redis: Any, keys: Keys, lineage: str, latest: int | None = None) -> dict[str, ModelInfo]:
+def _catalog(redis: Redis, keys: Keys, lineage: str, latest: int | None = None) -> dict[str, ModelInfo]:
     """A lineage's descriptions by version, the latest first."""
     versions = [name.decode() for name in redis.hkeys(keys.catalog) if name.startswith(f"{lineage}-".encode())]
     return {
-        version: msgspec.json.decode(redis.hget(keys.catalog, version), type=ModelInfo)
+        version: msgspec.json.decode(redis.hget(keys.catalog, version) or b"", type=ModelInfo)
         for version in sorted(versions, key=version_order, reverse=True)[:latest]
     }
 
 
-def _nearest_readable(redis: Any, keys: Keys, lineage: str, version: str | None) -> Snapshot:
+def _nearest_readable(redis: Redis, keys: Keys, lineage: str, version: str | None) -> Snapshot:
     while version and not is_starter(version):
         try:
             return Snapshot.from_bytes(redis.get(keys.snapshot(version)) or b"")

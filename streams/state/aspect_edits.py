@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from models.catalog import AspectEdits, ThemeEdits
 from streams.settings import Settings
+from streams.state.clients import AsyncRedis, Redis
 from streams.state.lineage import former_languages
 from streams.state.store import Keys
 from trainer.declaration_rules import followed_by
@@ -30,7 +31,7 @@ class EditOutcome(Struct, frozen=True):
     error: str | None = None
 
 
-async def submit_edits(redis: Any, keys: Keys, lang: str, edits: AspectEdits) -> EditOutcome | None:
+async def submit_edits(redis: AsyncRedis, keys: Keys, lang: str, edits: AspectEdits) -> EditOutcome | None:
     """None if no trainer has got to them yet. They stay queued."""
     queued = QueuedEdits(secrets.token_hex(8), edits)
     await redis.rpush(keys.edits(lang), msgspec.json.encode(queued))
@@ -42,7 +43,7 @@ async def submit_edits(redis: Any, keys: Keys, lang: str, edits: AspectEdits) ->
     return msgspec.json.decode(outcome, type=EditOutcome)
 
 
-def oldest_edits(redis: Any, keys: Keys, lang: str) -> QueuedEdits | None:
+def oldest_edits(redis: Redis, keys: Keys, lang: str) -> QueuedEdits | None:
     raw = redis.lindex(keys.edits(lang), 0)
     return msgspec.json.decode(raw, type=QueuedEdits) if raw else None
 
@@ -61,7 +62,7 @@ def conclude_edits(
         transaction.hincrby(keys.retrain_requests, lang)
 
 
-def waiting_declarations(settings: Settings, redis: Any) -> AspectEdits:
+def waiting_declarations(settings: Settings, redis: Redis) -> AspectEdits:
     """Over those that a former lineage has left waiting. Its strictness and its ids do not hold for all languages."""
     keys = Keys(settings.redis_prefix)
     waiting = waiting_in(redis, keys, settings.lineage)
@@ -76,7 +77,7 @@ def waiting_declarations(settings: Settings, redis: Any) -> AspectEdits:
     return waiting
 
 
-def waiting_in(redis: Any, keys: Keys, lang: str) -> AspectEdits:
+def waiting_in(redis: Redis, keys: Keys, lang: str) -> AspectEdits:
     raw, stored = redis.pipeline().get(keys.declarations(lang)).hgetall(keys.declared(lang)).execute()
     # Earlier releases left a list of words for each name, and an empty one to undeclare it.
     lists = {name.decode(): msgspec.json.decode(words) for name, words in stored.items()}

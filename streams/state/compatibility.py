@@ -7,6 +7,7 @@ from typing import Any
 from redis.exceptions import ResponseError
 
 from streams.settings import Settings, SettingsError
+from streams.state.clients import AsyncRedis
 from streams.state.lineage import choose_among_lineages, with_stored_lineage
 from streams.state.store import FORMAT, Keys, connect_async
 
@@ -31,7 +32,7 @@ async def check_redis(settings: Settings) -> Settings:
         return await with_stored_lineage(settings, redis)
 
 
-async def _begin_migration(settings: Settings, redis: Any, found: int) -> None:
+async def _begin_migration(settings: Settings, redis: AsyncRedis, found: int) -> None:
     """Earlier workers can no longer start. Once none is left, a worker's `restoring` and `queueing` do the rest."""
     log.info("Migrating the state in Redis from format %d to %d", found, FORMAT)
     await choose_among_lineages(settings, redis)
@@ -43,7 +44,7 @@ async def _begin_migration(settings: Settings, redis: Any, found: int) -> None:
     await writes.set(keys.unread_unlisted, "").set(keys.format, FORMAT).execute()
 
 
-async def _facts(redis: Any) -> dict[str, Any]:
+async def _facts(redis: AsyncRedis) -> dict[str, Any]:
     """An ACL may refuse either command, and hosted servers leave fields out."""
     facts: dict[str, Any] = {}
     with suppress(ResponseError):

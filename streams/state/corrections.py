@@ -1,7 +1,6 @@
 """Corrections are the labels whose ids are REVIEW@NUMBER."""
 
 from collections.abc import AsyncIterator, Iterable
-from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,6 +9,7 @@ from models.catalog import ModelInfo
 from models.correction import Correction
 from models.labels import OVERALL
 from models.review import Review
+from streams.state.clients import AsyncRedis
 from streams.state.ledger import read_entries
 from streams.state.store import Keys, lua
 
@@ -36,7 +36,7 @@ def predates_sharing(label: Review) -> bool:
     return "corrects" in label.meta and LINEAGE not in label.meta
 
 
-async def read_corrections(redis: Any, keys: Keys, ids: Iterable[str]) -> list[StoredCorrection]:
+async def read_corrections(redis: AsyncRedis, keys: Keys, ids: Iterable[str]) -> list[StoredCorrection]:
     return [
         StoredCorrection(found, None if label.has_shared_ids else entry.taught)
         for entry in (await read_entries(redis, keys.labels, ids)).values()
@@ -44,20 +44,20 @@ async def read_corrections(redis: Any, keys: Keys, ids: Iterable[str]) -> list[S
     ]
 
 
-async def all_corrections(redis: Any, keys: Keys, serving: ModelInfo) -> list[Correction]:
+async def all_corrections(redis: AsyncRedis, keys: Keys, serving: ModelInfo) -> list[Correction]:
     stored = [each async for ids in _ids(redis, keys) for each in await read_corrections(redis, keys, ids)]
     found = {each.correction.id: each.under(serving) for each in stored}
     return [found[each] for each in sorted(found)]
 
 
-async def link_corrections(redis: Any, keys: Keys) -> None:
+async def link_corrections(redis: AsyncRedis, keys: Keys) -> None:
     """Tie the corrections that release 0.1.0 stored to their reviews, and erase those whose reviews are deleted."""
     link = redis.register_script(lua("entries", "erasure", "link_corrections"))
     async for ids in _ids(redis, keys):
         await link(args=[keys.prefix, *ids])
 
 
-async def _ids(redis: Any, keys: Keys) -> AsyncIterator[list[str]]:
+async def _ids(redis: AsyncRedis, keys: Keys) -> AsyncIterator[list[str]]:
     for lang in await redis.smembers(keys.labels.languages):
         cursor, corpus = None, keys.labels.corpus(lang.decode())
         while cursor != 0:

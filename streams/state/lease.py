@@ -8,12 +8,15 @@ from typing import Any
 from redis.exceptions import LockError, RedisError
 
 from streams.outages import waiting_out
+from streams.state.clients import AsyncRedis
 
 LEASE_SECONDS = 5
 _POLL_SECONDS = 0.5
 
 
-async def whenever_leading(redis: Any, key: str, holder: str, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+async def whenever_leading(
+    redis: AsyncRedis, key: str, holder: str, work: Callable[[], Coroutine[Any, Any, None]]
+) -> None:
     """Run `work` while `key` holds `holder`, and cancel it when that is lost. Runs until it is cancelled."""
     lease = redis.lock(key, timeout=LEASE_SECONDS, blocking=False)
     while True:

@@ -1,16 +1,16 @@
 """One lineage of models serves all languages. Formats 1 and 2 had one for each, and the others are now former ones."""
 
 import logging
-from typing import Any
 
 from streams.settings import Settings
+from streams.state.clients import AsyncRedis, Redis
 from streams.state.store import Keys
 from streams.state.versions import is_starter, lineage_of
 
 log = logging.getLogger(__name__)
 
 
-async def with_stored_lineage(settings: Settings, redis: Any) -> Settings:
+async def with_stored_lineage(settings: Settings, redis: AsyncRedis) -> Settings:
     """The first role to start names the lineage for good, because stored events, labels and edits hold its ids."""
     stored = await redis.set(Keys(settings.redis_prefix).lineage, settings.lineage, nx=True, get=True)
     lineage = stored.decode() if stored else settings.lineage
@@ -23,7 +23,7 @@ async def with_stored_lineage(settings: Settings, redis: Any) -> Settings:
     return settings.with_lineage(lineage)
 
 
-async def choose_among_lineages(settings: Settings, redis: Any) -> None:
+async def choose_among_lineages(settings: Settings, redis: AsyncRedis) -> None:
     """The main language's goes on. It may be repeated without harm."""
     keys = Keys(settings.redis_prefix)
     stored = {lineage_of(version.decode()) for version in await redis.hkeys(keys.catalog)}
@@ -42,13 +42,13 @@ async def choose_among_lineages(settings: Settings, redis: Any) -> None:
         )
 
 
-def former_languages(settings: Settings, redis: Any) -> list[str]:
+def former_languages(settings: Settings, redis: Redis) -> list[str]:
     """Those that are switched on. Another's edits wait until it is."""
     former = redis.smembers(Keys(settings.redis_prefix).former)
     return [lang for lang in settings.served_languages if lang.encode() in former]
 
 
-def former_versions(settings: Settings, redis: Any) -> list[str]:
+def former_versions(settings: Settings, redis: Redis) -> list[str]:
     """The last model that served each of them, unless that was its starter."""
     serving = (redis.hget(Keys(settings.redis_prefix).serving, lang) for lang in former_languages(settings, redis))
     return [version.decode() for version in serving if version and not is_starter(version.decode())]

@@ -1,12 +1,12 @@
 """The state of the whole cluster, which any worker can put together from Redis."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from streams.settings import Settings
+from streams.state.clients import AsyncRedis
 from streams.state.store import FORMAT, LOOKING, Keys
 from streams.state.unread import advice_on, count_unread
 from streams.state.versions import version_order
@@ -21,7 +21,7 @@ class _Report(Struct, frozen=True):
     format: int = 1
 
 
-async def report(redis: Any, keys: Keys, own: WorkerStats) -> None:
+async def report(redis: AsyncRedis, keys: Keys, own: WorkerStats) -> None:
     """Tell the other workers about this one, and forget those that have gone silent."""
     # Redis's clock, since the workers' own may disagree.
     now, reports = await _reports(redis, keys)
@@ -30,18 +30,18 @@ async def report(redis: Any, keys: Keys, own: WorkerStats) -> None:
         await redis.hdel(keys.workers, *silent)
 
 
-async def has_earlier_workers(redis: Any, keys: Keys) -> bool:
+async def has_earlier_workers(redis: AsyncRedis, keys: Keys) -> bool:
     """Whether one that writes an earlier format is running."""
     now, reports = await _reports(redis, keys)
     return any(each.format < FORMAT and each.at >= now - _SILENT_SECONDS for each in reports)
 
 
-async def _reports(redis: Any, keys: Keys) -> tuple[int, list[_Report]]:
+async def _reports(redis: AsyncRedis, keys: Keys) -> tuple[int, list[_Report]]:
     (now, _), raw = await redis.pipeline().time().hvals(keys.workers).execute()
     return now, [msgspec.json.decode(each, type=_Report) for each in raw]
 
 
-async def cluster_stats(settings: Settings, redis: Any, own: WorkerStats, lag: int | None) -> Stats:
+async def cluster_stats(settings: Settings, redis: AsyncRedis, own: WorkerStats, lag: int | None) -> Stats:
     """There is one model, so a map by language has the same value for each that is switched on."""
     keys, languages = Keys(settings.redis_prefix), settings.served_languages
     _, reports = await _reports(redis, keys)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 from urllib.parse import unquote
 
 import redis
@@ -11,6 +11,7 @@ from redis.asyncio.sentinel import SentinelConnectionPool
 from redis.connection import parse_url
 
 from streams.settings import SENTINEL_URL
+from streams.state.clients import AsyncRedis, Redis
 
 T = TypeVar("T")
 
@@ -30,14 +31,14 @@ def is_sentinel_url(url: str) -> bool:
     return "+sentinel" in url.partition("://")[0]
 
 
-def connect_through_sentinel(url: str, **options: Any) -> Any:
+def connect_through_sentinel(url: str, **options: Any) -> Redis:
     sentinels, name, own = _read(url, redis.Sentinel, options)
-    return sentinels.master_for(name, **own)
+    return cast("Redis", sentinels.master_for(name, **own))
 
 
-def connect_through_sentinel_async(url: str, **options: Any) -> Any:
+def connect_through_sentinel_async(url: str, **options: Any) -> AsyncRedis:
     sentinels, name, own = _read(url, redis.asyncio.Sentinel, options)
-    return sentinels.master_for(name, connection_pool_class=_Pool, **own)
+    return cast("AsyncRedis", sentinels.master_for(name, connection_pool_class=_Pool, **own))
 
 
 def _read(url: str, make: Callable[..., Any], options: dict[str, Any]) -> tuple[Any, str, dict[str, Any]]:
@@ -55,7 +56,7 @@ def _read(url: str, make: Callable[..., Any], options: dict[str, Any]) -> tuple[
     return sentinels, unquote(parts["name"]), own
 
 
-async def replicated(client: Any, marker: str, write: Callable[[], Awaitable[T]]) -> T:
+async def replicated(client: AsyncRedis, marker: str, write: Callable[[], Awaitable[T]]) -> T:
     """Under Sentinel, a write counts as done once every replica that could take over has it. Else it is an outage."""
     if not isinstance(client.connection_pool, _Pool):
         return await write()

@@ -1,7 +1,7 @@
 """The connection to Redis and the name of every key in it. docs/operations.md describes the layout."""
 
 from importlib.resources import files
-from typing import Any
+from typing import Any, cast
 
 import redis
 import redis.asyncio
@@ -12,6 +12,7 @@ from redis.backoff import NoBackoff
 
 from streams.kafka.tls import NEEDLESS_CHECKS
 from streams.settings import Settings, SettingsError
+from streams.state.clients import AsyncRedis, Redis
 from streams.state.sentinel import connect_through_sentinel, connect_through_sentinel_async, is_sentinel_url
 
 # Of every key and value. docs/operations.md says which changes keep the number.
@@ -230,23 +231,20 @@ class Keys(Struct, frozen=True):
         return f"{self.prefix}:workers"
 
 
-# Both clients are typed as Any: redis-py's replies are unions of every protocol and decoding mode.
-
-
-def connect(settings: Settings) -> Any:
+def connect(settings: Settings) -> Redis:
     retry = redis.retry.Retry(NoBackoff(), 0, _RECONNECT_AFTER)
     if is_sentinel_url(url := _url(settings)):
         return connect_through_sentinel(url, retry=retry, **_options(url))
-    return redis.Redis.from_url(url, retry=retry, **_options(url))
+    return cast("Redis", Redis.from_url(url, retry=retry, **_options(url)))
 
 
-def connect_async(settings: Settings) -> Any:
+def connect_async(settings: Settings) -> AsyncRedis:
     retry = redis.asyncio.retry.Retry(NoBackoff(), 0, _RECONNECT_AFTER)
     if is_sentinel_url(url := _url(settings)):
         return connect_through_sentinel_async(url, retry=retry, **_options(url))
     # A burst of HTTP requests waits its turn; the default pool would fail them, and the agents' writes too.
     pool = redis.asyncio.BlockingConnectionPool.from_url(url, retry=retry, **_options(url))
-    return redis.asyncio.Redis.from_pool(pool)
+    return cast("AsyncRedis", AsyncRedis.from_pool(pool))
 
 
 def lua(*names: str) -> str:
@@ -254,7 +252,7 @@ def lua(*names: str) -> str:
     return "".join((files("streams") / "lua" / f"{name}.lua").read_text(encoding="utf-8") for name in names)
 
 
-async def now_ms(redis: Any) -> int:
+async def now_ms(redis: AsyncRedis) -> int:
     """By Redis's clock, since the workers' own may disagree."""
     seconds, microseconds = await redis.time()
     return int(seconds * 1000 + microseconds // 1000)

@@ -1,9 +1,9 @@
 """Reviews that no model has read, because their language is not switched on. apply_changes.lua keeps their ids."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from models.languages import LANGUAGES
+from streams.state.clients import AsyncRedis
 from streams.state.ledger import scan_entries
 from streams.state.store import Keys
 from streams.stats import Advice
@@ -12,7 +12,7 @@ from streams.stats import Advice
 _LEAST_REVIEWS, _LEAST_SHARE, _ALWAYS_WORTH = 5, 0.01, 1_000
 
 
-async def count_unread(redis: Any, keys: Keys) -> dict[str, int]:
+async def count_unread(redis: AsyncRedis, keys: Keys) -> dict[str, int]:
     """Of the languages that could be switched on, the commonest first."""
     reads = redis.pipeline()
     for lang in LANGUAGES:
@@ -29,7 +29,7 @@ def advice_on(unread: Mapping[str, int], reviews: int, served: Sequence[str]) ->
     return Advice(worth, f"Set ASPECTSTREAM_LANGUAGES={setting}, or languages in the settings file, and restart.")
 
 
-async def list_unread(redis: Any, keys: Keys) -> None:
+async def list_unread(redis: AsyncRedis, keys: Keys) -> None:
     """Formats 1 and 2 did not."""
     async for entries in scan_entries(redis, keys):
         writes = redis.pipeline()

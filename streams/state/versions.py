@@ -10,6 +10,7 @@ from msgspec.structs import asdict, replace
 from redis.exceptions import WatchError
 
 from models.catalog import ModelInfo, Theme
+from streams.state.clients import AsyncRedis, Redis
 from streams.state.store import Keys
 
 SNAPSHOTS_KEPT = 10
@@ -79,20 +80,20 @@ def abridged(raw: bytes) -> bytes:
     return msgspec.json.encode(replace(info, aspects=aspects, themes=[], theme_ids=theme_ids))
 
 
-def serving_description(redis: Any, keys: Keys, lang: str) -> ModelInfo | None:
+def serving_description(redis: Redis, keys: Keys, lang: str) -> ModelInfo | None:
     """None until a worker has started."""
     raw = redis.hget(keys.catalog, redis.hget(keys.serving, lang) or f"{lang}-starter")
     return msgspec.json.decode(raw, type=ModelInfo) if raw else None
 
 
-def next_version(redis: Any, keys: Keys, lineage: str) -> str:
+def next_version(redis: Redis, keys: Keys, lineage: str) -> str:
     """Only publishing uses a number up, and only the lock's holder publishes."""
     orders = (version_order(version.decode()) for version in redis.hkeys(keys.catalog))
     return version_name(lineage, 1 + max((number for each, number in orders if each == lineage), default=0))
 
 
 def publish(
-    redis: Any,
+    redis: Redis,
     keys: Keys,
     version: str,
     candidate: Candidate | None,
@@ -130,7 +131,7 @@ def publish(
     return True
 
 
-async def pin(redis: Any, keys: Keys, lineage: str, version: str) -> None:
+async def pin(redis: AsyncRedis, keys: Keys, lineage: str, version: str) -> None:
     """Serve this version, and train no successor until it is unpinned."""
     if not await redis.hexists(keys.catalog, version):
         raise VersionError(f"there is no model {version}; `aspectstream models list` shows them")
@@ -141,7 +142,7 @@ async def pin(redis: Any, keys: Keys, lineage: str, version: str) -> None:
     await redis.pipeline().hset(keys.serving, lineage, version).hset(keys.pinned, lineage, version).execute()
 
 
-async def roll_back(redis: Any, keys: Keys, lineage: str) -> str:
+async def roll_back(redis: AsyncRedis, keys: Keys, lineage: str) -> str:
     """Pin the version that the serving one succeeded, and return it."""
     serving = await redis.hget(keys.serving, lineage)
     if not (previous := serving and predecessor(await redis.hget(keys.catalog, serving))):
@@ -150,7 +151,7 @@ async def roll_back(redis: Any, keys: Keys, lineage: str) -> str:
     return str(previous)
 
 
-async def read_descriptions(redis: Any, keys: Keys) -> list[ModelInfo]:
+async def read_descriptions(redis: AsyncRedis, keys: Keys) -> list[ModelInfo]:
     """Oldest first, without what something else wrote to the models topic.
 
     An abridged one gets its themes back, as the next version that lists them describes them.
@@ -166,7 +167,7 @@ async def read_descriptions(redis: Any, keys: Keys) -> list[ModelInfo]:
     return found[::-1]
 
 
-async def read_catalog(redis: Any, keys: Keys) -> list[Raw]:
+async def read_catalog(redis: AsyncRedis, keys: Keys) -> list[Raw]:
     """Every version's description, oldest first."""
     catalog = await redis.hgetall(keys.catalog)
     return [Raw(catalog[version]) for version in sorted(catalog, key=lambda each: version_order(each.decode()))]

@@ -5,12 +5,12 @@ import logging
 import secrets
 from base64 import b64decode
 from ipaddress import ip_address
-from typing import Any
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
 from streams.settings import Settings
+from streams.state.clients import AsyncRedis
 from streams.state.store import Keys
 from streams.web.replies import error_reply
 
@@ -38,14 +38,14 @@ def base_url(host: str, port: int) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-async def required_token(settings: Settings, redis: Any) -> str | None:
+async def required_token(settings: Settings, redis: AsyncRedis) -> str | None:
     """The token that is set. Failing that, beyond loopback, a random one that the cluster shares."""
     if settings.token or is_loopback(settings.host):
         return settings.token
-    key = Keys(settings.redis_prefix).token
-    await redis.set(key, secrets.token_urlsafe(32), nx=True)
+    made = secrets.token_urlsafe(32)
+    shared = await redis.set(Keys(settings.redis_prefix).token, made, nx=True, get=True)
     log.info("HTTP listens beyond loopback, so it needs a token. `aspectstream token` prints it.")
-    return str((await redis.get(key)).decode())
+    return shared.decode() if shared else made
 
 
 def guard(token: str | None) -> Middleware:

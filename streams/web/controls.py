@@ -6,7 +6,6 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import msgspec
 from aiohttp import web
@@ -19,6 +18,7 @@ from streams.records import Outgoing, Source, decode_label
 from streams.retraining.declarations import check_method
 from streams.settings import Settings
 from streams.state.aspect_edits import submit_edits
+from streams.state.clients import AsyncRedis
 from streams.state.sentinel import replicated
 from streams.state.store import Keys
 from streams.state.versions import VersionError, pin, roll_back
@@ -37,7 +37,7 @@ _SEND_SECONDS = 10
 @dataclass(frozen=True, kw_only=True)
 class Controls:
     settings: Settings
-    redis: Any
+    redis: AsyncRedis
     keys: Keys
     broker: Broker
     analysis: AnalysisProcess

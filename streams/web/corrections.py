@@ -2,7 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 from aiohttp import web
@@ -16,6 +16,7 @@ from models.review import Polarity, decode_fields
 from streams.kafka.broker import Broker
 from streams.records import Outgoing, Record
 from streams.settings import Settings
+from streams.state.clients import AsyncRedis
 from streams.state.corrections import LINEAGE, StoredCorrection, read_corrections
 from streams.state.store import Keys
 from streams.state.versions import read_descriptions
@@ -64,7 +65,7 @@ class _Review(Struct, frozen=True):
 @dataclass(frozen=True, kw_only=True)
 class Corrector:
     settings: Settings
-    redis: Any
+    redis: AsyncRedis
     keys: Keys
     broker: Broker
     analysis: AnalysisProcess

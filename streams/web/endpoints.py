@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import msgspec
 from aiohttp import web
@@ -13,6 +12,7 @@ from models.review import InvalidReviewError, Review, decode_review
 from streams.kafka.broker import Broker
 from streams.outages import is_outage
 from streams.settings import Settings
+from streams.state.clients import AsyncRedis
 from streams.state.reports import cluster_stats
 from streams.state.store import Keys
 from streams.state.versions import read_catalog
@@ -27,7 +27,7 @@ _READY = Gauge("aspectstream_ready", "1 while this worker's /readyz answers 200"
 @dataclass(frozen=True, kw_only=True)
 class Endpoints:
     settings: Settings
-    redis: Any
+    redis: AsyncRedis
     keys: Keys
     broker: Broker
     answerer: Answerer

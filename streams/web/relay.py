@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any
 
 import aiohttp
 import msgspec
@@ -11,6 +10,7 @@ from yarl import URL
 
 from streams.outages import is_outage
 from streams.settings import Settings
+from streams.state.clients import AsyncRedis
 from streams.state.store import Keys
 from streams.web.replies import RequestError
 
@@ -24,7 +24,7 @@ _TIMEOUT = aiohttp.ClientTimeout(sock_connect=3, sock_read=1_800)
 
 
 class Relay:
-    def __init__(self, settings: Settings, redis: Any, session: aiohttp.ClientSession) -> None:
+    def __init__(self, settings: Settings, redis: AsyncRedis, session: aiohttp.ClientSession) -> None:
         self._settings, self._redis, self._session = settings, redis, session
         self._known: bytes | None = None
 
@@ -80,6 +80,6 @@ class Relay:
 
 
 @asynccontextmanager
-async def open_relay(settings: Settings, redis: Any) -> AsyncIterator[Relay]:
+async def open_relay(settings: Settings, redis: AsyncRedis) -> AsyncIterator[Relay]:
     async with aiohttp.ClientSession(timeout=_TIMEOUT, connector=aiohttp.TCPConnector(limit=0)) as session:
         yield Relay(settings, redis, session)

@@ -7,7 +7,6 @@ sender can see that, so one worker reads the topic back and compares it with Red
 import asyncio
 import logging
 from collections.abc import Sequence
-from typing import Any
 
 from aiokafka.partitioner import DefaultPartitioner
 from msgspec.structs import replace
@@ -15,6 +14,7 @@ from msgspec.structs import replace
 from streams.kafka.broker import Broker, can_pass
 from streams.outages import waiting_out
 from streams.records import tombstone
+from streams.state.clients import AsyncRedis
 from streams.state.ledger import read_entries
 from streams.state.store import Keys, now_ms
 from streams.worker.events_topic import EventsTopic, SentEvent
@@ -32,7 +32,7 @@ _NUDGES_A_SEGMENT = 24
 class Auditor:
     """Each step may be repeated, and what it sends is audited in turn."""
 
-    def __init__(self, redis: Any, keys: Keys, broker: Broker, topic: EventsTopic) -> None:
+    def __init__(self, redis: AsyncRedis, keys: Keys, broker: Broker, topic: EventsTopic) -> None:
         self._redis, self._keys, self._broker, self._topic = redis, keys, broker, topic
 
     async def keep_auditing(self) -> None:

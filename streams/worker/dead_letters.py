@@ -15,6 +15,7 @@ from streams.outages import waiting_out
 from streams.records import Outgoing, Record, claimed_id
 from streams.registry.reviews import Unframer
 from streams.settings import Settings
+from streams.state.clients import AsyncRedis
 from streams.state.ledger import Header
 from streams.state.sentinel import replicated
 from streams.state.store import Keys, lua
@@ -42,7 +43,7 @@ class LetterReport(Struct, frozen=True, omit_defaults=True):
 
 
 class DeadLetters:
-    def __init__(self, settings: Settings, redis: Any, broker: Broker) -> None:
+    def __init__(self, settings: Settings, redis: AsyncRedis, broker: Broker) -> None:
         self._settings, self._topic = settings, settings.dead_letter_topic
         self._redis, self._keys, self._broker = redis, Keys(settings.redis_prefix), broker
         self._script = redis.register_script(lua("entries", "erasure", "mark_dead_letters"))

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -12,6 +11,7 @@ from streams.kafka.creation import MAX_RECORD_BYTES
 from streams.outages import waiting_out
 from streams.records import Accepted, Outcome, Record, Rejected, Source, event_of
 from streams.settings import Settings
+from streams.state.clients import AsyncRedis
 from streams.state.ledger import Change, Ledger, Stretch
 from streams.state.store import Keys
 from streams.worker.dead_letters import DeadLetter
@@ -24,7 +24,7 @@ _Applied = tuple[Record, Accepted, int | None]
 
 
 class Delivery:
-    def __init__(self, settings: Settings, redis: Any, broker: Broker, topic: EventsTopic) -> None:
+    def __init__(self, settings: Settings, redis: AsyncRedis, broker: Broker, topic: EventsTopic) -> None:
         self._settings, self._redis, self._broker, self._topic = settings, redis, broker, topic
         self._keys = Keys(settings.redis_prefix)
         self._reviews = Ledger(redis, self._keys, corpus_reviews=settings.corpus_reviews)
@@ -57,7 +57,7 @@ class Delivery:
             await self._withdraw(too_large)
         # 4. Note that the starter has answers to be scored again by the first trained model.
         if self._settings.rescore_provisional:
-            for version in {outcome.provisional_model for _, outcome, _ in latest} - {None}:
+            for version in {outcome.provisional_model for _, outcome, _ in latest if outcome.provisional_model}:
                 await waiting_out("write to Redis", partial(self._redis.zincrby, self._keys.provisional, 1, version))
         reason = (
             f"its event is larger than the max.message.bytes of {topic}, "

@@ -3,12 +3,12 @@
 import asyncio
 import time
 from collections.abc import Sequence
-from typing import Any
 
 import msgspec
 
 from streams.kafka.broker import Broker, can_pass
 from streams.records import Record
+from streams.state.clients import AsyncRedis
 from streams.state.store import Keys, lua
 
 _SECONDS = 1
@@ -17,7 +17,7 @@ _SECONDS = 1
 class EndNotes:
     """One agent's. A note is made beside its batch's analysis and delivery, and only the next batch waits for it."""
 
-    def __init__(self, redis: Any, keys: Keys, broker: Broker, topic: str) -> None:
+    def __init__(self, redis: AsyncRedis, keys: Keys, broker: Broker, topic: str) -> None:
         self._keys, self._broker, self._topic = keys, broker, topic
         self._script = redis.register_script(lua("note_ends"))
         self._unnoted: dict[int, int] = {}

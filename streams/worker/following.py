@@ -5,7 +5,6 @@ import logging
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
 
 import msgspec
 
@@ -13,6 +12,7 @@ from streams.kafka.broker import Broker
 from streams.outages import waiting_out
 from streams.records import Outgoing
 from streams.settings import Settings
+from streams.state.clients import AsyncRedis
 from streams.state.compatibility import check_redis
 from streams.state.sentinel import replicated
 from streams.state.store import Keys
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 
 class Follower:
-    def __init__(self, settings: Settings, redis: Any, broker: Broker, analysis: AnalysisProcess) -> None:
+    def __init__(self, settings: Settings, redis: AsyncRedis, broker: Broker, analysis: AnalysisProcess) -> None:
         self._settings = settings
         self._redis = redis
         self._keys = Keys(settings.redis_prefix)
@@ -108,7 +108,7 @@ class Follower:
         log.info("Now serving model %s", version)
         return True
 
-    async def _announce(self, infos: Mapping[str, bytes]) -> None:
+    async def _announce(self, infos: Mapping[str, bytes | None]) -> None:
         topic = self._settings.models_topic
         for version, info in infos.items():
             if info and await self._broker.send([Outgoing(topic, version.encode(), info)]):

@@ -1,10 +1,10 @@
 """Which reviews are to be scored again, and when."""
 
 from collections.abc import Callable
-from typing import Any
 
 from models.catalog import ModelInfo
 from streams.settings import Settings
+from streams.state.clients import AsyncRedis
 from streams.state.ledger import Entry, read_entries, scan_entries
 from streams.state.reports import has_earlier_workers
 from streams.state.store import Keys
@@ -14,14 +14,14 @@ from streams.state.versions import is_starter, lineage_of, version_order
 _PAGE = 500
 
 
-async def queue_history(settings: Settings, redis: Any, serving: str) -> int:
+async def queue_history(settings: Settings, redis: AsyncRedis, serving: str) -> int:
     """Queue every review that this version could read, and has not scored. Returns how many."""
     keys, languages = Keys(settings.redis_prefix), (None, *settings.served_languages)
     await redis.hdel(keys.totals, "unreachable")
     return await _queue(redis, keys, lambda entry: entry.model != serving and entry.lang in languages)
 
 
-async def queue_what_is_due(settings: Settings, redis: Any, serving: ModelInfo) -> None:
+async def queue_what_is_due(settings: Settings, redis: AsyncRedis, serving: ModelInfo) -> None:
     keys = Keys(settings.redis_prefix)
     if not serving.provisional:
         await _queue_provisional(redis, keys)
@@ -37,7 +37,7 @@ async def queue_what_is_due(settings: Settings, redis: Any, serving: ModelInfo) 
         await _queue_switched_on(settings, redis, keys)
 
 
-async def _queue(redis: Any, keys: Keys, is_wanted: Callable[[Entry], bool]) -> int:
+async def _queue(redis: AsyncRedis, keys: Keys, is_wanted: Callable[[Entry], bool]) -> int:
     queued = 0
     async for entries in scan_entries(redis, keys):
         if ids := [id_ for id_, entry in entries.items() if entry.is_live and is_wanted(entry)]:
@@ -45,7 +45,7 @@ async def _queue(redis: Any, keys: Keys, is_wanted: Callable[[Entry], bool]) -> 
     return queued
 
 
-async def _queue_provisional(redis: Any, keys: Keys) -> None:
+async def _queue_provisional(redis: AsyncRedis, keys: Keys) -> None:
     noted = await redis.zrange(keys.provisional, 0, -1, withscores=True)
     if batches := {version.decode(): count for version, count in noted}:
         await _queue(redis, keys, lambda entry: entry.model in batches)
@@ -56,7 +56,7 @@ async def _queue_provisional(redis: Any, keys: Keys) -> None:
         await writes.zremrangebyscore(keys.provisional, "-inf", 0).execute()
 
 
-async def _queue_recent(settings: Settings, redis: Any, keys: Keys, serving: str) -> None:
+async def _queue_recent(settings: Settings, redis: AsyncRedis, keys: Keys, serving: str) -> None:
     """For a model with new themes or declarations, once it serves, so that none that came meanwhile is missed."""
     for wanting in await redis.smembers(keys.wanting_recent):
         if lineage_of(wanting.decode()) == settings.lineage:
@@ -71,7 +71,7 @@ async def _queue_recent(settings: Settings, redis: Any, keys: Keys, serving: str
         await redis.srem(keys.wanting_recent, wanting)
 
 
-async def _queue_former(settings: Settings, redis: Any, keys: Keys, serving: ModelInfo) -> None:
+async def _queue_former(settings: Settings, redis: AsyncRedis, keys: Keys, serving: ModelInfo) -> None:
     """A former model's answers stand until the serving one has its edits. The paper's method takes none over."""
     due, adopted = set(), set(map(lineage_of, serving.adopted_models))
     for lang in {each.decode() for each in await redis.smembers(keys.former_to_rescore)}:
@@ -84,6 +84,6 @@ async def _queue_former(settings: Settings, redis: Any, keys: Keys, serving: Mod
         await redis.srem(keys.former_to_rescore, *due)
 
 
-async def _queue_switched_on(settings: Settings, redis: Any, keys: Keys) -> None:
+async def _queue_switched_on(settings: Settings, redis: AsyncRedis, keys: Keys) -> None:
     if await redis.exists(*(unread := [keys.unread(lang) for lang in settings.served_languages])):
         await redis.pipeline().sunionstore(keys.to_rescore, [keys.to_rescore, *unread]).delete(*unread).execute()

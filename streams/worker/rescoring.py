@@ -13,6 +13,7 @@ from streams.kafka.broker import Broker
 from streams.records import Record, Source, decode_record
 from streams.registry.reviews import Unframer
 from streams.settings import Settings
+from streams.state.clients import AsyncRedis
 from streams.state.ledger import Entry, Original, read_entries, release_text
 from streams.state.store import Keys
 from streams.worker.analysis import AnalysisProcess
@@ -32,7 +33,7 @@ class Rescorer:
     """An id leaves the queue only after its event is sent, so a crash repeats a batch and loses none."""
 
     settings: Settings
-    redis: Any
+    redis: AsyncRedis
     keys: Keys
     broker: Broker
     topic: EventsTopic

@@ -6,10 +6,10 @@ repeated, and a request stands until all are done, so a worker that is killed ha
 
 import logging
 import secrets
-from typing import Any
 
 from models.catalog import ModelInfo
 from streams.kafka.broker import Broker
+from streams.state.clients import AsyncRedis
 from streams.state.ledger import read_entries, release_text, scan_entries
 from streams.state.reports import has_earlier_workers
 from streams.state.store import Keys
@@ -19,12 +19,12 @@ from streams.worker.events_topic import EventsTopic
 log = logging.getLogger(__name__)
 
 
-async def request_restoring(redis: Any, keys: Keys) -> None:
+async def request_restoring(redis: AsyncRedis, keys: Keys) -> None:
     await redis.sadd(keys.restore_requests, secrets.token_hex(8))
 
 
 class Restorer:
-    def __init__(self, redis: Any, keys: Keys, broker: Broker, topic: EventsTopic) -> None:
+    def __init__(self, redis: AsyncRedis, keys: Keys, broker: Broker, topic: EventsTopic) -> None:
         self._redis, self._keys, self._broker, self._topic = redis, keys, broker, topic
 
     async def restore_if_due(self) -> None:

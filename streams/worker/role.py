@@ -19,6 +19,7 @@ from streams.outages import waiting_out
 from streams.records import Source
 from streams.service import first_error, serve_until_stopped
 from streams.settings import Settings
+from streams.state.clients import AsyncRedis
 from streams.state.compatibility import check_redis
 from streams.state.corrections import link_corrections
 from streams.state.lease import whenever_leading
@@ -112,7 +113,7 @@ class _Worker:
     """One Faust app with its two agents."""
 
     def __init__(
-        self, settings: Settings, redis: Any, broker: Broker, analysis: AnalysisProcess, events: EventsTopic
+        self, settings: Settings, redis: AsyncRedis, broker: Broker, analysis: AnalysisProcess, events: EventsTopic
     ) -> None:
         self._settings, self._redis, self._broker, self._analysis = settings, redis, broker, analysis
         self._events = events
@@ -154,7 +155,12 @@ class _Worker:
         self._app.agent(self._app.topic(agent.topic, allow_empty=True), name=name)(consume)
 
     def routes(self, relay: Relay, previewer: Previewer) -> list[web.RouteDef]:
-        shared = {"settings": self._settings, "redis": self._redis, "keys": self._keys, "broker": self._broker}
+        shared: dict[str, Any] = {
+            "settings": self._settings,
+            "redis": self._redis,
+            "keys": self._keys,
+            "broker": self._broker,
+        }
         endpoints = Endpoints(
             answerer=Answerer(self._analysis),
             own_stats=self._stats,
@@ -200,7 +206,12 @@ class _Worker:
             while not self._is_idle():
                 await asyncio.sleep(_IDLE_POLL_SECONDS)
 
-        shared = {"redis": self._redis, "keys": self._keys, "broker": self._broker, "topic": self._events}
+        shared: dict[str, Any] = {
+            "redis": self._redis,
+            "keys": self._keys,
+            "broker": self._broker,
+            "topic": self._events,
+        }
         rescorer = Rescorer(
             settings=self._settings, analysis=self._analysis, delivery=self._delivery, give_way=give_way, **shared
         )

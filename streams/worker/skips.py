@@ -4,19 +4,19 @@ import asyncio
 import logging
 from collections import deque
 from functools import partial
-from typing import Any
 
 from streams.kafka.broker import Broker
 from streams.kafka.resets import Reset
 from streams.outages import waiting_out
 from streams.settings import Settings
+from streams.state.clients import AsyncRedis
 from streams.state.store import Keys, lua
 
 log = logging.getLogger(__name__)
 
 
 class Skips:
-    def __init__(self, settings: Settings, redis: Any, broker: Broker, resets: deque[Reset]) -> None:
+    def __init__(self, settings: Settings, redis: AsyncRedis, broker: Broker, resets: deque[Reset]) -> None:
         self._settings, self._redis, self._broker, self._resets = settings, redis, broker, resets
         self._note = redis.register_script(lua("note_reset"))
         self._turn = asyncio.Lock()

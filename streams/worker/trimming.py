@@ -15,6 +15,7 @@ from streams.kafka.creation import TopicError
 from streams.kafka.retention import read_by_all, read_configs
 from streams.outages import waiting_out
 from streams.settings import Settings
+from streams.state.clients import AsyncRedis
 from streams.state.store import Keys, now_ms
 from streams.worker.dead_letters import DeadLetters
 
@@ -28,7 +29,7 @@ Offsets = dict[TopicPartition, int]
 
 
 class Trimmer:
-    def __init__(self, settings: Settings, redis: Any, broker: Broker, dead_letters: DeadLetters) -> None:
+    def __init__(self, settings: Settings, redis: AsyncRedis, broker: Broker, dead_letters: DeadLetters) -> None:
         self._settings, self._redis, self._broker, self._dead_letters = settings, redis, broker, dead_letters
         self._keys = Keys(settings.redis_prefix)
 
