@@ -7,7 +7,7 @@ from dashboard.store import Store
 from models.catalog import Aspect
 from models.event import AspectRef, Cue, Opinion, Span, ThemeRef
 from tests.dashboard.browser.events import many
-from tests.dashboard.events import event, profile, theme
+from tests.dashboard.events import event, in_languages, profile, theme
 
 
 def shown(renderable):
@@ -18,9 +18,9 @@ def shown(renderable):
     return capture.get()
 
 
-def summary(events, model):
+def summary(events, *profiles):
     with Store(None) as store:
-        store.serve([model])
+        store.serve(profiles)
         store.add(events)
         return shown(summary_of(store))
 
@@ -63,3 +63,11 @@ def test_negation_is_shown_once_whether_or_not_the_cue_holds_it():
     cues = [Cue(text, 0, 1, True) for text in ("pleasant", "not friendly", "No", "isnt", "can’t")]
     shown = describe_cues(Opinion(0, None, None, cues, "negative", 0.9))
     assert shown == "not pleasant, not friendly, No, isnt, can’t"
+
+
+def test_summary_quotes_a_theme_in_each_language_and_marks_them_only_if_there_are_several():
+    profiles = in_languages(profile(themes=[theme("t1", "cold soup")]), "en", "ru")
+    english, russian = [event(name, "a1-t1") for name in "ab"], event("c", "a1-t1", lang="ru", lead="Увы. ")
+    mixed = summary([*english, russian], *profiles)
+    assert all(part in mixed for part in ("English 2, Russian 1", "3 reviews, 100%", "[en] “The", "[ru] “Увы"))
+    assert "[en]" not in summary(english, *profiles)
