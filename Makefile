@@ -8,6 +8,8 @@ PIP_INSTALL := pip install --quiet --disable-pip-version-check --constraint requ
 # A folder of public data, laid out as docs/quality.md says.
 DATA ?= data
 SEED ?= 0
+READER ?= en
+LANGS ?= en de es fr it nl pt ru
 
 .PHONY: install demo test lint check-wheel lock chaos evaluate benchmark reader encoders starters teachers
 
@@ -53,18 +55,17 @@ evaluate: teachers
 benchmark: install
 	$(BIN)/python -m benchmarks.speed $(DATA) $(PARTS)
 
-# Takes about two and a half hours of one core. It resumes where it stopped; delete reader-build in the cache to start anew.
+# English takes about two and a half hours of one core, and READER=multilingual an hour and a half. Each resumes where it
+# stopped; delete reader-build in the cache to start anew.
 reader: teachers
-	$(TEACHERS)/python -m trainer.reader $(DATA) models/readers/en.npz
+	$(TEACHERS)/python -m trainer.reader $(DATA) $(READER) models/readers/$(READER).npz
 
-# Takes about forty minutes of one core. Run `make starters` afterwards.
+# English takes about half an hour of one core, and each other language two minutes. Run `make starters` afterwards.
 encoders: teachers
-	$(TEACHERS)/python -m trainer.encoder $(DATA) en models/encoders/en.npz
-	$(TEACHERS)/python -m trainer.encoder $(DATA) ru models/encoders/ru.npz
+	$(TEACHERS)/python -m trainer.encoder $(DATA) models/encoders $(LANGS)
 
 starters: teachers
-	$(TEACHERS)/python -m trainer.starter $(DATA) en models/starters/en.snapshot
-	$(TEACHERS)/python -m trainer.starter $(DATA) ru models/starters/ru.snapshot
+	for lang in $(LANGS); do $(TEACHERS)/python -m trainer.starter $(DATA) $$lang models/starters/$$lang.snapshot || exit; done
 
 # Apart, because spaCy imports PyTorch wherever it is installed, which adds seconds to every start.
 teachers: | $(BIN)/pip

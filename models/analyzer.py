@@ -64,8 +64,7 @@ class Analyzer:
         """For all languages at once. If it raises, the old model goes on serving."""
         snapshots = {lang: in_language(model, lang) for lang in self._parsers}
         for lang, snapshot in snapshots.items():
-            if snapshot.sentiment.reader:
-                load_reader(lang)  # now, so that the first review does not wait for it
+            load_reader(lang)  # now, so that the first review does not wait for it
             if snapshot.by_meaning:
                 load_encoder(lang)
         self.model, self._snapshots = model, snapshots
@@ -99,8 +98,7 @@ class Analyzer:
         texts = [review.text for review in reviews]
         parse = self._parsers[lang].parse(texts)
         syntax = read_syntax(parse, lang)
-        findings = load_reader(lang).find(texts, parse) if snapshot.sentiment.reader else None
-        reading = Reading(parse, syntax, snapshot.sentiment, findings)
+        reading = Reading(parse, syntax, snapshot.sentiment, load_reader(lang).find(texts, parse))
         tagger = snapshot.by_meaning
         of_opinions, of_sentences = tagger.hear_opinions_and_sentences(reading, lang) if tagger else (None, None)
         judged, tags = answer_found(reading, snapshot, of_opinions)

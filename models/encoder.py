@@ -24,7 +24,7 @@ MARKS = ("[unknown]", "[unknown name]", "[own name]")
 _UNKNOWN, _UNKNOWN_NAME, _OWN_NAME = range(len(MARKS))
 _LONGEST_CUE = 60  # tokens
 _QUOTES_AT_ONCE = 4_096
-_OVERALL_ODDS = np.array([0.5, 0], np.float32)  # in unfamiliar reviews the network is too shy of verdicts on the whole
+OVERALL_ODDS = np.array([0.5, 0], np.float32)  # in unfamiliar reviews the network is too shy of verdicts on the whole
 _FADE = 0.2  # with each token from the opinion
 
 
@@ -36,9 +36,9 @@ class Quotes(NamedTuple):
 
     @classmethod
     def of_opinions(cls, found: Found) -> "Quotes":
-        mentions, cue_bounds, cues, _ = found
+        mentions, cues, _ = found
         targets = np.column_stack([mentions.firsts, np.where(mentions.implicit, mentions.firsts, mentions.stops)])
-        return cls(targets, np.column_stack([cues[cue_bounds[:-1], 0], cues[cue_bounds[1:] - 1, 1]]))
+        return cls(targets, cues)
 
     @classmethod
     def whole(cls, firsts: Ints, stops: Ints) -> "Quotes":
@@ -70,6 +70,9 @@ class Meanings(NamedTuple):
 class Vocabulary:
     def __init__(self, words: list[str]) -> None:
         self.words, self.index = words, KeyIndex(keys_of(words))
+
+    def listing(self) -> np.ndarray:
+        return np.frombuffer("\n".join(self.words).encode(), np.uint8)
 
     def rows_of(self, syntax: Syntax, own_names: Keys) -> Ints:
         by_lemma, by_word = self.index.find(syntax.lemmas), self.index.find(syntax.words)
@@ -110,7 +113,7 @@ class Encoder:
         inputs = np.hstack([zones.reshape(len(zones), len(ZONES) * WIDTH), reviews])
         outputs = product(np.maximum(product(inputs, self._inward) + self._bias, 0), self._outward) + self._offset
         direct = sum(zones[:, zone] * self._direct[zone] for zone in ZONES)
-        overall, vague = (1 / (1 + np.exp(-(outputs[:, WIDTH:] + _OVERALL_ODDS).clip(-20, 20)))).T
+        overall, vague = (1 / (1 + np.exp(-(outputs[:, WIDTH:] + OVERALL_ODDS).clip(-20, 20)))).T
         return Meanings(unit(outputs[:, :WIDTH] + direct), overall, vague)
 
     def _sums(self, bags: Bags) -> Floats:

@@ -13,7 +13,6 @@ from models.review import Target
 from models.sentiment.mentions import Mentions, locate_targets
 from models.sentiment.polarity import NEUTRAL, POLARITIES, PolarityModel
 from models.sentiment.reading import Reading
-from models.sentiment.valence import Voice
 from models.sentiment.verdicts import LEAST_CONFIDENCE, Verdict, span_sums
 from models.snapshot import Snapshot
 from models.subjects import Tags, best_aspects, tag_opinions
@@ -48,18 +47,14 @@ def tag_sentences(reading: Reading, snapshot: Snapshot, scores: Floats) -> list[
 
 
 def judge_found(reading: Reading, model: PolarityModel) -> Judged:
-    mentions, cue_bounds, cues, _ = reading.found
+    mentions, cues, _ = reading.found
     if not len(cues):
         return Judged(np.zeros(0, np.int32), np.zeros(0, np.float32), np.zeros(0, bool))
     probabilities = model.probabilities(reading.observe(mentions, model.groups))
     polarities, confidences = probabilities.argmax(axis=1), probabilities.max(axis=1)
-    if reading.findings:
-        realities = mentions.verdicts[:, Verdict.REALITY]
-        confidences *= model.support.adjusted(realities, polarities, span_sums(reading.scores, cues))
-        return Judged(polarities, confidences, confidences >= LEAST_CONFIDENCE)
-    # A target that is neutral without a word such as "okay" has only been mentioned.
-    lukewarm = np.add.reduceat(reading.scores[cues[:, 0], Voice.LUKEWARM], cue_bounds[:-1]) > 0
-    return Judged(polarities, confidences, (polarities != NEUTRAL) | lukewarm)
+    realities = mentions.verdicts[:, Verdict.REALITY]
+    confidences *= model.support.adjusted(realities, polarities, span_sums(reading.scores, cues))
+    return Judged(polarities, confidences, confidences >= LEAST_CONFIDENCE)
 
 
 def answer_found(reading: Reading, snapshot: Snapshot, heard: Heard | None = None) -> tuple[Judged, Tags]:
@@ -80,7 +75,7 @@ def answer_found(reading: Reading, snapshot: Snapshot, heard: Heard | None = Non
 def find_opinions(
     reading: Reading, snapshot: Snapshot, judged: Judged, tags: Tags, texts: Sequence[str]
 ) -> list[list[Opinion]]:
-    parse, (mentions, cue_bounds, cues, negated) = reading.parse, reading.found
+    parse, (mentions, cues, negated) = reading.parse, reading.found
     (polarities, confidences, kept), (shown, found_as, folding) = judged, snapshot.edited
     aspects = answers = tags.aspects
     if snapshot.hidden_gives_way and folding is not None:
@@ -89,7 +84,6 @@ def find_opinions(
 
     starts, ends = parse.tokens["start"], parse.tokens["end"]
     reviews = reading.review_of(mentions)
-    cue_spans = list(zip(starts[cues[:, 0]].tolist(), ends[cues[:, 1] - 1].tolist(), negated.tolist(), strict=True))
     columns = (
         reviews,
         reading.sentence_of(mentions.anchors) - reading.sentence_of(parse.review_bounds)[reviews],
@@ -100,22 +94,23 @@ def find_opinions(
         mentions.implicit,
         starts[mentions.firsts],
         ends[mentions.stops - 1],
-        cue_bounds[:-1],
-        cue_bounds[1:],
+        starts[cues[:, 0]],
+        ends[cues[:, 1] - 1],
+        negated,
         polarities,
     )
     opinions: list[list[Opinion]] = [[] for _ in texts]
     chances = (_rounded(column[kept]) for column in (confidences, tags.sureness))
     for row in zip(*(column[kept].tolist() for column in columns), *chances, strict=True):
-        review, sentence, answer, aspect, overall, theme, implicit, start, end, first_cue, stop_cue = row[:-3]
-        polarity, confidence, sureness = row[-3:]
+        review, sentence, answer, aspect, overall, theme, implicit, start, end, cue_start, cue_end = row[:-4]
+        denied, polarity, confidence, sureness = row[-4:]
         text, named = texts[review], shown[answer]
         opinions[review].append(
             Opinion(
                 sentence,
                 AspectRef(named.id, named.name, sureness) if named else None,
                 None if implicit else Span(text[start:end], start, end),
-                [Cue(text[a:b], a, b, denied) for a, b, denied in cue_spans[first_cue:stop_cue]],
+                [Cue(text[cue_start:cue_end], cue_start, cue_end, denied)],
                 POLARITIES[polarity],
                 confidence,
                 found_as[aspect],

@@ -1,6 +1,7 @@
 """What corrections have taught: patterns of words, each with the answer that an opinion gets if it shows one."""
 
 from enum import IntEnum
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from models.sentiment.verdicts import members
 
 NOT_AN_OPINION = 3  # an answer beside the three polarities
 _TELLING_SENTENCE = 6  # tokens. A shorter sentence, such as "Just great.", may mean something else in another review
+_MOST_CUE_WORDS, _NEAREST_WORDS = 3, 12
 
 
 class Scope(IntEnum):
@@ -46,9 +48,12 @@ class Precedents(Struct, frozen=True):
 
     polarities: Table
     aspects: Table  # places among the model's aspects, or `NO_ASPECT`
+    of_single_words: bool = False  # learned before format 5 without the reader, when a cue was a few separate words
 
     def rulings(self, reading: Reading) -> tuple[Rulings, Rulings]:
         patterns = patterns_of(reading)
+        if self.of_single_words:
+            patterns = Patterns._make(map(np.concatenate, zip(_single_word_quotes(reading), patterns, strict=True)))
         return _narrowest(self.polarities, patterns), _narrowest(self.aspects, patterns)
 
 
@@ -60,14 +65,14 @@ def _narrowest(table: Table, patterns: Patterns) -> Rulings:
 
 
 def patterns_of(reading: Reading) -> Patterns:
-    syntax, (mentions, cue_bounds, cues, negated_cues) = reading.syntax, reading.found
+    syntax, (mentions, cues, negated_cues) = reading.syntax, reading.found
     everyone = np.arange(len(mentions.firsts), dtype=np.int32)
     bounds, tokens = members(cues)
-    owners = owners_of(cue_bounds)[owners_of(bounds)]
+    owners = owners_of(bounds)
     targets = np.where(mentions.implicit, np.uint32(0), syntax.lemmas[mentions.anchors])
-    quotes = combine_all(combine_all(_contexts(reading), targets), _totals(syntax.words[tokens], bounds[cue_bounds]))
+    quotes = combine_all(combine_all(_contexts(reading), targets), _totals(syntax.words[tokens], bounds))
 
-    denials = negated_cues[owners_of(bounds)] | (syntax.moods[tokens] == Mood.NEGATED)
+    denials = negated_cues[owners] | (syntax.moods[tokens] == Mood.NEGATED)
     negated = np.bincount(owners, denials, len(everyone)) > 0
     pos, kinds = syntax.pos[tokens], syntax.kinds[tokens]
     degrees = (pos == Pos.ADV) & np.isin(syntax.pos[syntax.heads[tokens]], (Pos.ADJ, Pos.ADV))
@@ -75,7 +80,7 @@ def patterns_of(reading: Reading) -> Patterns:
     # A cue of nothing but small words, such as "never again", counts only as a whole.
     bare = everyone[np.bincount(owners[telling], minlength=len(everyone)) == 0]
     speakers = np.concatenate([owners[telling], bare])
-    words = np.concatenate([syntax.lemmas[tokens[telling]], _totals(syntax.lemmas[tokens], bounds[cue_bounds])[bare]])
+    words = np.concatenate([syntax.lemmas[tokens[telling]], _totals(syntax.lemmas[tokens], bounds)[bare]])
     words = combine_all(words, negated[speakers].astype(np.uint32))
     paired, named = np.flatnonzero(speakers[1:] == speakers[:-1]), everyone[~mentions.implicit]
 
@@ -89,6 +94,35 @@ def patterns_of(reading: Reading) -> Patterns:
     opinions, keys = map(np.concatenate, zip(*by_scope, strict=True))
     scopes = np.repeat(np.arange(len(Scope), dtype=np.int32), [len(each) for each, _ in by_scope])
     return Patterns(opinions, scopes, combine_all(scopes.astype(np.uint32), keys))
+
+
+def _single_word_quotes(reading: Reading) -> Patterns:
+    """The quotes that each opinion may have been stored as. A key cannot be taken apart, so each likely one is tried.
+
+    Such a quote shares a word with the opinion's cue, and its target is the opinion's unless one of the two has none.
+    """
+    syntax, (mentions, cues, _) = reading.syntax, reading.found
+    could_judge = ((syntax.pos >= Pos.NOUN) & (syntax.pos <= Pos.ADV)) | (syntax.kinds & Kind.LUKEWARM != 0)
+    words, lemmas, bounds = syntax.words.tolist(), syntax.lemmas.tolist(), reading.sentence_bounds
+    rows = []
+    for opinion, sentence in enumerate(reading.sentence_of(mentions.anchors)):
+        (first, stop), tokens = cues[opinion], np.arange(bounds[sentence], bounds[sentence + 1])
+        tokens = tokens[could_judge[tokens]]
+        distances = np.maximum(first - tokens, tokens + 1 - stop).clip(min=0)
+        near = tokens[np.argsort(distances, kind="stable")[:_NEAREST_WORDS]].tolist()  # the cue's own come first
+        named = range(mentions.firsts[opinion], mentions.stops[opinion])
+        nouns = [token for token in near if syntax.nameable[token]] if mentions.implicit[opinion] else named
+        totals = [
+            (words[near[at]] + sum(words[token] for token in others)) % 2**32
+            for at in range(min(np.sum(distances == 0), len(near)))
+            for count in range(_MOST_CUE_WORDS)
+            for others in combinations(near[at + 1 :], count)
+        ]
+        rows += [(opinion, target, total) for target in [*(lemmas[noun] for noun in nouns), 0] for total in totals]
+    opinions, targets, said = np.array(rows, np.uint32).reshape(-1, 3).T.copy()
+    scopes = np.full(len(rows), Scope.QUOTE, np.uint32)
+    keys = combine_all(scopes, combine_all(combine_all(_contexts(reading)[opinions], targets), said))
+    return Patterns(opinions.astype(np.int32), scopes.astype(np.int32), keys)
 
 
 def _contexts(reading: Reading) -> Keys:

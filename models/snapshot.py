@@ -21,13 +21,14 @@ from models.edited import EditedAspects, EditedThemes
 from models.key_words import KeyWords
 from models.keys import Table
 from models.precedents import Precedents
+from models.sentiment.features import Group
 from models.sentiment.polarity import PolarityModel
 from models.sentiment.reading import Sentiment
 from models.tagging import MeaningTagger
 from models.themes import ThemeTagger
 
-# Format 1 has no `Sentiment.reader`, and so finds its opinions by rules. Format 3 keeps merged and dormant aspects.
-# Format 4 can tag by meaning, and has themes. Format 5 has parts for other languages.
+# Format 3 keeps merged and dormant aspects. Format 4 can tag by meaning, and has themes. Format 5 has parts for other
+# languages. Older files hold `words` and `reader` in their sentiment, which decoding passes over.
 FORMAT = 5
 _MAGIC = b"aspectstream-snapshot"
 
@@ -123,6 +124,8 @@ class Snapshot(Struct, frozen=True, kw_only=True, dict=True):
                 raise SnapshotError("This is not an aspectstream snapshot. `aspectstream train` makes one.")
         with np.load(io.BytesIO(body), allow_pickle=False) as arrays:
             read = msgspec.json.decode(arrays["manifest"].tobytes(), type=cls, dec_hook=lambda _, name: arrays[name])
+        if int(version) < 5 and read.precedents and not read.polarity.groups & Group.READER:
+            read = replace(read, precedents=replace(read.precedents, of_single_words=True))
         return replace(read, info=replace(read.info, languages=read.info.languages or {read.lang: read.info.reviews}))
 
 

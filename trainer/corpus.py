@@ -97,7 +97,7 @@ class Corpus:
         return load_reader(self.lang).find([review.text for review in self.reviews], self.parse)
 
     def read(self, sentiment: Sentiment) -> Reading:
-        return Reading(self.parse, self.syntax, sentiment, self.findings if sentiment.reader else None)
+        return Reading(self.parse, self.syntax, sentiment, self.findings)
 
     def meanings(self, reading: Reading, own_names: Keys) -> Meanings:
         """Of the opinions. Every step of a training reads the same ones, so the last answer is kept."""

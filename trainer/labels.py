@@ -86,7 +86,7 @@ def _as_targets(review: ParsedReview) -> list[Target]:
 
 def covered_opinions(reading: Reading, labels: Corpus) -> Iterator[tuple[list[int], LabelledOpinion]]:
     """Each label with the opinions that it speaks of."""
-    (mentions, cue_bounds, cues, _), tokens = reading.found, reading.parse.tokens
+    (mentions, cues, _), tokens = reading.found, reading.parse.tokens
 
     def offsets(first: int, stop: int) -> Offsets:
         return tokens["start"][first], tokens["end"][stop - 1]
@@ -94,8 +94,7 @@ def covered_opinions(reading: Reading, labels: Corpus) -> Iterator[tuple[list[in
     by_review: dict[int, dict[int, OpinionPlace]] = defaultdict(dict)
     for opinion, review in enumerate(reading.review_of(mentions)):
         target = None if mentions.implicit[opinion] else offsets(mentions.firsts[opinion], mentions.stops[opinion])
-        said = [offsets(*cue) for cue in cues[cue_bounds[opinion] : cue_bounds[opinion + 1]]]
-        by_review[review][opinion] = target, said
+        by_review[review][opinion] = target, [offsets(*cues[opinion])]
     for review, found in by_review.items():
         opinions, places = list(found), list(found.values())
         for label in labels.reviews[review].opinions:

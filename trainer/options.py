@@ -7,12 +7,10 @@ import msgspec
 from msgspec import Struct
 
 from models.catalog import AspectEdits
-from models.sentiment.features import Group
+from models.sentiment.features import PAPER_FEATURES, Group
 from trainer.errors import OptionError
 
 Content = TypeVar("Content")
-
-PAPER_FEATURES = Group.CATEGORY | Group.SENTENCE | Group.SYNTAX | Group.VECTORS | Group.SPLIT
 
 
 class Seeds(Struct, frozen=True, forbid_unknown_fields=True):
@@ -30,8 +28,10 @@ class Method(Struct, frozen=True, kw_only=True):
     stars: bool = True
     topics: int | None = 30  # None: by cluster validation
     sweeps: int = 150
-    features: int = Group.EVIDENCE
-    features_with_labels: int = Group.EVIDENCE | Group.ZONES | Group.ZONE_VECTORS | Group.CATEGORY
+    features: int = Group.READER  # with none, the lexicon decides
+    features_with_labels: int = (
+        Group.READER | Group.EVIDENCE | Group.CONTEXT_WORDS | Group.CONTEXT_VECTORS | Group.CATEGORY
+    )
 
 
 METHODS = {

@@ -5,7 +5,7 @@ import numpy as np
 from models.arrays import Floats, owners_of
 from models.catalog import ModelInfo
 from models.sentiment.reading import Sentiment
-from models.sentiment.valence import Voice
+from models.sentiment.valence import TokenScore
 from trainer.corpus import Corpus
 
 _LEAST_ON_EACH_SIDE = 30
@@ -20,7 +20,7 @@ def trusted_stars(corpus: Corpus, knowledge: Sentiment) -> Floats:
     if np.isnan(stars).all():
         return stars
     scores, reviews = corpus.read(knowledge).scores, owners_of(corpus.parse.review_bounds)
-    said = scores[:, Voice.TAUGHT if knowledge.reader else Voice.WORD]
+    said = scores[:, TokenScore.OPINION_POLARITY]
     lean = np.bincount(reviews, said, len(stars)) / (np.bincount(reviews, np.abs(said), len(stars)) + _HESITATION)
     plain = (np.abs(lean) >= _PLAIN) & (np.abs(stars - 3) >= 1)
     contradicted = plain & (lean * (stars - 3) < 0)

@@ -44,7 +44,6 @@ from trainer.themes.said import ReadCorpus
 
 # For words that have been taught by this stream's stars. Fitted on the labelled reviews of the development corpora.
 _SUPPORT = Support(stars=0.9, lexicon=0.8, offset=-0.35)
-NO_KNOWLEDGE = Sentiment(Table.empty(2), Table.empty(1), Lexicon())
 
 _Tagged = tuple[MeaningTagger | WordTagger, list[Aspect]]
 
@@ -188,9 +187,8 @@ def _prepare(material: Material, starter: Snapshot, steps: Method) -> _Prepared:
     if not language.is_large:
         return language
     stars = trusted_stars(teaching, starter.sentiment) if steps.stars else language.stars
-    knowledge = starter.sentiment if steps.starter else NO_KNOWLEDGE
-    valence = adapt_valence(teaching, star_tones(stars), knowledge.valence)
-    return language._replace(stars=stars, knowledge=replace(knowledge, valence=valence, lexicon=Lexicon()))
+    valence = adapt_valence(teaching, star_tones(stars), starter.sentiment.valence if steps.starter else Table.empty(1))
+    return language._replace(stars=stars, knowledge=Sentiment(valence, Lexicon()))
 
 
 def _draft(
@@ -203,8 +201,8 @@ def _draft(
     (tagger, aspects), tones = tagged, star_tones(stars)
     if language.is_large:
         examples = for_svm(labels) if labels else None
-        snapshot = with_polarity(tagger, aspects, teaching, held_out, tones, counts, knowledge, options, examples)
-        if knowledge.reader and not np.isnan(tones).all():
+        snapshot = with_polarity(tagger, aspects, teaching, tones, counts, knowledge, options, examples)
+        if not np.isnan(tones).all():
             snapshot = replace(snapshot, polarity=replace(snapshot.polarity, support=_SUPPORT))
     else:
         snapshot = _snapshot(tagger, aspects, teaching, starter.sentiment, starter.polarity, options)
@@ -236,7 +234,6 @@ def with_polarity(
     tagger: MeaningTagger | WordTagger,
     aspects: list[Aspect],
     corpus: Corpus,
-    held_out: Corpus,
     stars: Floats,
     counts: CoModifications,
     knowledge: Sentiment,
@@ -247,7 +244,7 @@ def with_polarity(
     steps, found = options.steps, [aspect for aspect in aspects if not aspect.dormant]
     priors = adjective_priors(corpus.read(knowledge), stars, found) if steps.starter or steps.stars else {}
     sentiment = replace(knowledge, lexicon=build_lexicon(counts, found, corpus.lang, options.seeds, priors))
-    polarity = fit_polarity(corpus, held_out, stars, labels, sentiment, options)
+    polarity = fit_polarity(corpus, stars, labels, sentiment, options)
     return _snapshot(tagger, aspects, corpus, sentiment, polarity, options)
 
 

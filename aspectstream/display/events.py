@@ -1,7 +1,5 @@
 """An event as a person reads it: the review with its opinions marked, then a line for each."""
 
-import re
-
 from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.table import Table
@@ -9,12 +7,10 @@ from rich.text import Text
 
 from aspectstream.display.console import printable
 from models.event import Event, Opinion
-from models.languages.english import ENGLISH
 from models.review import Deletion, Polarity
 
 COLOURS: dict[Polarity, str] = {"positive": "green", "negative": "red", "neutral": "yellow"}
 _SIGNS: dict[Polarity, str] = {"positive": "+", "negative": "−", "neutral": "·"}
-_CONTRACTION = re.compile(r"n\W+t|^(do|does|did|is|are|was|were|has|have|ca|wo|could|would)nt$", re.IGNORECASE)
 
 
 def render_event(event: Event | Deletion) -> RenderableType:
@@ -51,12 +47,7 @@ def _marked_text(event: Event) -> Text:
 
 
 def describe_cues(opinion: Opinion) -> str:
-    """The reader's cues hold their own negation. A cue that rules found is one word, and needs it put back."""
-    return ", ".join(f"not {cue.text}" if cue.negated and not _denies(cue.text) else cue.text for cue in opinion.cues)
-
-
-def _denies(cue: str) -> bool:
-    return " " in cue or bool(_CONTRACTION.search(cue)) or cue.lower() in ENGLISH.negators
+    return ", ".join(cue.text for cue in opinion.cues)
 
 
 def _evidence(opinion: Opinion) -> str:

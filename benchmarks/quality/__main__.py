@@ -8,11 +8,13 @@ from models.process import tune_process
 
 def main() -> None:
     tune_process()
-    from benchmarks.quality import alerts, default, detection, finding, paper, tagging, themes
+    from benchmarks.quality import alerts, default, detection, finding, languages, paper, tagging, themes
     from benchmarks.quality.data import Data
 
     parts = {
         "finding": finding.starter_alone,
+        "languages": languages.starters_alone,
+        "parallel": languages.same_aspect,
         "learning": finding.learning,
         "default": default.headline,
         "ablation": default.ablation,

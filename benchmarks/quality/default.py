@@ -45,9 +45,9 @@ def _options(seed: int = 0, method: Method | None = None) -> TrainOptions:
 
 def _with_labels(model: Snapshot, corpus: Corpus, labels: Corpus, options: TrainOptions) -> Snapshot:
     """What `train` gives with labels, which touch its last step alone."""
-    teaching, held_out = corpus.split()
+    teaching, _ = corpus.split()
     stars = star_tones(trusted_stars(teaching, load_starter(corpus.lang).sentiment))
-    polarity = fit_polarity(teaching, held_out, stars, labels, model.sentiment, options)
+    polarity = fit_polarity(teaching, stars, labels, model.sentiment, options)
     return replace(model, polarity=polarity)
 
 
@@ -141,7 +141,7 @@ def ablation(data: Data) -> None:
         "the default": Method(),
         "without the encoder (LDA alone, 14 topics)": Method(encoder=False, topics=14),
         "without this corpus's stars": Method(stars=False),
-        "without the reader and the starter": Method(starter=False),
+        "without the starter's words and aspects": Method(starter=False),
         "without the SVM (the lexicon decides)": Method(features=0),
     }
     rows = []

@@ -65,12 +65,12 @@ def learning(data: Data) -> None:
         gold, everything = _of(name, development), data.corpus(name)
         labelled = {review.id.partition(":")[2] for review in gold}
         corpus = everything.where(review.id not in labelled for review in everything.reviews)
-        model, (teaching, held_out) = trained(corpus, options), corpus.split()
+        model, (teaching, _) = trained(corpus, options), corpus.split()
         stars, wordless = (
             star_tones(trusted_stars(teaching, starter.sentiment)),
             replace(model.sentiment, lexicon=Lexicon()),
         )
-        polarity = fit_polarity(teaching, held_out, stars, None, wordless, options)
+        polarity = fit_polarity(teaching, stars, None, wordless, options)
         for title, variant in {
             "the reader alone, with no SVM": _reader_alone(starter),
             "the starter": starter,

@@ -8,13 +8,13 @@ from msgspec.structs import replace
 
 from benchmarks.quality.data import Data, trained
 from benchmarks.tables import DOCS, write_table
-from models.sentiment.features import Group
+from models.sentiment.features import PAPER_FEATURES, Group
 from models.snapshot import Snapshot
 from trainer.counts import CoModifications
 from trainer.evaluation.aspects import plot_curves
 from trainer.lexicon.building import build_lexicon
 from trainer.material import Material
-from trainer.options import PAPER_FEATURES, Seeds, TrainOptions, read_toml
+from trainer.options import Seeds, TrainOptions, read_toml
 from trainer.polarity.examples import gold_examples
 from trainer.polarity.fitting import fit_as_in_the_paper
 from trainer.polarity.vectors import lemma_vectors

@@ -9,10 +9,11 @@ from models.process import tune_process
 
 def main() -> None:
     tune_process()
-    from benchmarks.speed import commands, dashboard, latency, memory, retraining, serving, throughput
+    from benchmarks.speed import commands, dashboard, languages, latency, memory, retraining, serving, throughput
 
     parts = {
         "throughput": throughput.measure,
+        "languages": languages.measure,
         "commands": commands.measure,
         "serving": serving.measure,
         "latency": latency.measure,

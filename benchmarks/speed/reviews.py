@@ -5,12 +5,12 @@ from pathlib import Path
 import msgspec
 
 from models.review import Review
-from trainer.starter.sources import SOURCES, read_sample
+from trainer.starter.sources import ENGLISH_SOURCES, read_sample
 
 
 def unseen_reviews(corpora: Path, count: int, name: str = "restaurants") -> list[Review]:
     """English reviews that the starter was not built from."""
-    seen = {review.id for review in read_sample(corpora, name, SOURCES["en"][name], "en")}
+    seen = {review.id for review in read_sample(corpora, name, ENGLISH_SOURCES[name], "en")}
     return [review for review in read_sample(corpora, name, 10**9, "en") if review.id not in seen][:count]
 
 
@@ -21,14 +21,14 @@ def short_reviews(corpora: Path) -> list[Review]:
     return [review for one_of_each in zip(*by_domain, strict=True) for review in one_of_each]
 
 
-def russian_reviews(corpora: Path) -> list[Review]:
-    """All that there are. The parser has seen none of them."""
-    return [review for name in SOURCES["ru"] for review in read_sample(corpora, name, 10**9, "ru")]
+def reviews_in(corpora: Path, lang: str) -> list[Review]:
+    """All that there are of a language other than English."""
+    return read_sample(corpora, f"reviews-{lang}", 10**9, lang)
 
 
 def small_and_large(corpora: Path) -> dict[str, tuple[str, list[Review]]]:
     """A column's title, to its language and reviews. Each small input is every tenth review of the large one."""
-    large = {"en": unseen_reviews(corpora, 5_000, "laptops"), "ru": russian_reviews(corpora)[:2_500]}
+    large = {"en": unseen_reviews(corpora, 5_000, "laptops"), "ru": reviews_in(corpora, "ru")[:2_500]}
     sizes = [(lang, reviews[::step]) for lang, reviews in large.items() for step in (10, 1)]
     return {f"{lang}, {len(reviews):,}": (lang, reviews) for lang, reviews in sizes}
 

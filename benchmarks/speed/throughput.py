@@ -7,15 +7,12 @@ from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from benchmarks.speed import baselines
 from benchmarks.speed.cluster import Cluster, cpu_seconds, local_servers, server
 from benchmarks.speed.commands import timed
-from benchmarks.speed.reviews import russian_reviews, short_reviews, unseen_reviews, written
+from benchmarks.speed.reviews import short_reviews, unseen_reviews, written
 from benchmarks.tables import write_table
 from models.review import Review
-from trainer.semeval import read_semeval
 
 REVIEWS = 20_000
 _HEADROOM = 2  # for peaks
@@ -31,9 +28,9 @@ class Costs(NamedTuple):
     stored: float  # bytes of Redis, beyond the corpus and counts
 
 
-def _stream(folder: Path, servers: dict[str, str], reviews: list[Review], lang: str, workers: int) -> Costs:
+def _stream(folder: Path, servers: dict[str, str], reviews: list[Review], workers: int) -> Costs:
     with ExitStack() as stack:
-        cluster = Cluster(stack, folder, servers, f"{lang}{workers}", lang=lang)
+        cluster = Cluster(stack, folder, servers, f"workers{workers}")
         for _ in range(workers):
             cluster.start("worker")
         time.sleep(3)  # for the partitions to be shared out
@@ -46,7 +43,7 @@ def _stream(folder: Path, servers: dict[str, str], reviews: list[Review], lang: 
         before, empty = clocks(), cluster.redis.info("memory")["used_memory"]
         cluster.process(reviews)
         spent = [now - then for now, then in zip(clocks(), before, strict=True)]
-        cluster.redis.delete(*(f"{cluster.settings.redis_prefix}:{name}:{lang}" for name in ("corpus", "counts")))
+        cluster.redis.delete(*(f"{cluster.settings.redis_prefix}:{name}:en" for name in ("corpus", "counts")))
         time.sleep(2)  # Valkey frees a large key in the background
         stored = cluster.redis.info("memory")["used_memory"] - empty
         return Costs(*(total / len(reviews) for total in (*spent, stored)))
@@ -54,9 +51,7 @@ def _stream(folder: Path, servers: dict[str, str], reviews: list[Review], lang: 
 
 def measure(corpora: Path, scratch: Path) -> None:
     english = unseen_reviews(corpora, REVIEWS)
-    russian = russian_reviews(corpora)
-    russian += [replace(review, targets=None) for review in read_semeval(corpora.parent / "gold" / _RUSSIAN_TEST)]
-    stock, stock_russian = baselines.stock_spacy(english[::13], "en"), baselines.stock_spacy(russian[::4], "ru")
+    stock = baselines.stock_spacy(english[::13], "en")
     costs = {"stock spaCy: parsing alone, no NER, batches of 64": stock}
     costs["spaCy, gensim and scikit-learn, one review at a time"] = baselines.plain_loop(english[:320])
     if importlib.util.find_spec("transformers"):
@@ -69,18 +64,13 @@ def measure(corpora: Path, scratch: Path) -> None:
     stock_short = baselines.stock_spacy(short[::5], "en")
     cold = timed("analyze", written(short, scratch / "short.jsonl"), "--model", "starter", "--jobs", 1).cpu / len(short)
     with local_servers(scratch) as servers:
-        stream, shared = (_stream(scratch, servers, english, "en", workers) for workers in (1, 2))
-        stream_russian = _stream(scratch, servers, russian, "ru", 1)
+        stream, shared = (_stream(scratch, servers, english, workers) for workers in (1, 2))
     costs["**the stream**, Kafka to Kafka"] = stream.worker
     costs["the stream, two workers"] = shared.worker
 
     rows = [[title, f"{1 / cost:,.0f}", f"{stock / cost:.2f}"] for title, cost in costs.items()]
     rows.append(["short reviews: stock spaCy", f"{1 / stock_short:,.0f}", "1.00"])
     rows.append(["short reviews: `analyze`, start-up included", f"{1 / cold:,.0f}", f"{stock_short / cold:.2f}"])
-    rows.append(["Russian: stock spaCy", f"{1 / stock_russian:,.0f}", "1.00"])
-    rows.append(
-        ["Russian: the stream", f"{1 / stream_russian.worker:,.0f}", f"{stock_russian / stream_russian.worker:.2f}"]
-    )
     write_table("performance.md", "throughput", ["", "reviews a CPU-second", "times stock spaCy"], rows)
     rows = [
         ["Valkey's CPU, a review", f"{stream.valkey * 1e6:.0f} µs"],
@@ -91,9 +81,6 @@ def measure(corpora: Path, scratch: Path) -> None:
     ]
     write_table("performance.md", "beside", ["in the same run", ""], rows)
     _write_sizing(stream)
-
-
-_RUSSIAN_TEST = "semeval16-restaurants-ru-test.xml"
 
 
 def _write_sizing(costs: Costs) -> None:

@@ -1,4 +1,4 @@
-"""Which noun each word of a sentence would be judging, by rules that all languages share."""
+"""Which noun each adjective and verb speaks of, by rules that all languages share."""
 
 import numpy as np
 
@@ -19,7 +19,7 @@ def attach_to_nouns(syntax: Syntax) -> None:
     # The top of each chain of modifiers, remembered so that a long list of adjectives is climbed once.
     leaders = np.arange(len(pos))
     for token in range(len(pos)):
-        if not (Pos.NOUN <= pos[token] <= Pos.ADV or kinds[token] & Kind.LUKEWARM):
+        if not (pos[token] in (Pos.ADJ.value, Pos.VERB.value) or kinds[token] & Kind.LUKEWARM):
             continue
         word = token
         while _leans_on_its_head(pos[word], roles[word], pos[heads[word]], roles[heads[word]], syntax.subjects[word]):
@@ -65,14 +65,14 @@ def _described(syntax: Syntax, word: int) -> int:
     if pos[word] == Pos.ADJ and role in (Role.PREDICATE.value, Role.COMPLEMENT.value) and syntax.objects[head] >= 0:
         return int(syntax.objects[head])
 
-    # "the soup was *cold*", "the battery *died*", "the lamp is *junk*"
+    # "the soup was *cold*", "the battery *died*", "the lamp is *standard*"
     subject = _subject(syntax, word)
     if subject >= 0 and nameable[subject]:
         return subject
     if subject >= 0 and syntax.obliques[subject] >= 0:  # "most of the staff", "everything on the menu"
         return int(syntax.obliques[subject])
 
-    # "we *loved* the soup", "I *enjoy* using the pen", "*happy* with the fit", "no *complaints* about the wine"
+    # "we *loved* the soup", "I *enjoy* using the pen", "*happy* with the fit"
     verb = syntax.complements[word] if syntax.objects[word] < 0 and syntax.complements[word] >= 0 else word
     acted_on = syntax.objects[verb]
     if acted_on >= 0 and nameable[acted_on]:

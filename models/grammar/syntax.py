@@ -52,5 +52,5 @@ class Syntax(NamedTuple):
     obliques: Ints  # the first noun after the token that hangs on it by a preposition or a case
     complements: Ints
     conjuncts: Ints  # the next one in a list
-    nameable: Flags  # a noun that can be a target
-    described: Ints  # the noun that an adjective, verb, adverb or noun speaks of
+    nameable: Flags  # a noun that is specific enough to be spoken of
+    described: Ints  # the noun that an adjective or verb speaks of

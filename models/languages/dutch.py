@@ -4,6 +4,7 @@ DUTCH = Language(
     code="nl",
     pipeline="nl_core_news_md",
     pipeline_version="3.8.0",
+    pipeline_licence="CC BY-SA 4.0",
     alphabet="[a-záéèëíïóöúü]",
     common_words=words(
         """de het een ik je we ze hij hem mijn me dit dat deze die er is zijn was waren heb heeft had kan wordt niet

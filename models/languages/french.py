@@ -4,6 +4,7 @@ FRENCH = Language(
     code="fr",
     pipeline="fr_core_news_md",
     pipeline_version="3.8.0",
+    pipeline_licence="LGPL-LR",
     alphabet="[a-zàâæçéèêëîïôœùûüÿ]",
     spelling={"œ": "oe"},
     common_words=words(

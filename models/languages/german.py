@@ -32,7 +32,6 @@ GERMAN = Language(
         clause="mo/VERB mo/AUX re rs par",
         subordinator="cp",
         apposition="app",
-        determiner="nk",
     ),
     negators=words("nicht kein keine keiner keinerlei nie niemals nichts nix niemand ohne weder kaum keineswegs"),
     not_negated_before=words("nur"),

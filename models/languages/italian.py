@@ -4,6 +4,7 @@ ITALIAN = Language(
     code="it",
     pipeline="it_core_news_md",
     pipeline_version="3.8.0",
+    pipeline_licence="CC BY-NC-SA 3.0, which forbids commercial use",
     alphabet="[a-zàèéìíòóùú]",
     common_words=words(
         """il lo la i gli le l un una uno mi si ci io è sono era ho ha hanno stato non e ed ma o se che come perché

@@ -4,6 +4,7 @@ PORTUGUESE = Language(
     code="pt",
     pipeline="pt_core_news_md",
     pipeline_version="3.8.0",
+    pipeline_licence="CC BY-SA 4.0",
     alphabet="[a-záàâãçéêíóôõúü]",
     common_words=words(
         """o a os as um uma eu me meu minha se você é são está esta esse essa isso foi era tem não nao nem e mas ou

@@ -4,6 +4,7 @@ SPANISH = Language(
     code="es",
     pipeline="es_core_news_md",
     pipeline_version="3.8.0",
+    pipeline_licence="GPL 3.0",
     alphabet="[a-záéíóúüñ]",
     opening_marks="¿¡",
     common_words=words(

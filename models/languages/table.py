@@ -21,11 +21,9 @@ class Role(IntEnum):
     OBLIQUE = 10  # the noun of a prepositional or case-marked phrase
     RELATIVE = 11  # soup that *tasted* of salt
     CLAUSE = 12
-    AUXILIARY = 13
-    SUBORDINATOR = 14
-    APPOSITION = 15
-    DETERMINER = 16
-    COORDINATOR = 17  # where "and" heads the word after it
+    SUBORDINATOR = 13
+    APPOSITION = 14
+    COORDINATOR = 15  # where "and" heads the word after it
 
 
 class Language(Struct, frozen=True, kw_only=True):
@@ -34,6 +32,7 @@ class Language(Struct, frozen=True, kw_only=True):
     code: str
     pipeline: str
     pipeline_version: str
+    pipeline_licence: str = "MIT"
     lemmatizer: str | None = None  # a spaCy lemmatizer mode that replaces the pipeline's own
     no_lemma: str = ""  # what the lemmatizer answers where it has none
     adjective_tags: frozenset[str] = frozenset()  # tags of adjectives that the pipeline calls something else
@@ -55,14 +54,14 @@ class Language(Struct, frozen=True, kw_only=True):
     hypotheticals: frozenset[str]
     contrasts: frozenset[str]
     additives: frozenset[str]
-    lukewarm: frozenset[str] = frozenset()  # judge a thing to be neither good nor bad
+    lukewarm: frozenset[str] = frozenset()  # such as "okay": counted as adjectives, whatever their tag
     speakers: frozenset[str] = frozenset()  # pronouns for the writer and the reader
     anaphors: frozenset[str] = frozenset()  # pronouns that stand for a thing named earlier
     relatives: frozenset[str]
-    vague_nouns: frozenset[str]  # never targets
+    vague_nouns: frozenset[str]  # never counted as what an adjective speaks of
     containers: frozenset[str] = frozenset()  # a *piece* of cake is about the cake
     plain_adjectives: frozenset[str]  # count or point, and judge nothing
-    set_phrases: tuple[tuple[str, ...], ...] = ()  # two lemmas that make a name: a "hard drive" is no complaint
+    set_phrases: tuple[tuple[str, ...], ...] = ()  # two lemmas that make a name: "hard" says nothing of a hard drive
     stop_words: frozenset[str]  # say nothing about a sentence's subject
     pauses: frozenset[str] = frozenset([*",.;:!?¡¿()—–…", "--", "..", "...", "...."])
 
@@ -92,8 +91,6 @@ UNIVERSAL_ROLES = roles(
     oblique="obl obl:agent obl:arg obl:mod nmod iobj",
     relative="acl acl:relcl",
     clause="advcl ccomp parataxis",
-    auxiliary="cop aux aux:pass aux:tense",
     subordinator="mark",
     apposition="appos",
-    determiner="det det:poss det:predet nmod:poss nummod",
 )

@@ -95,7 +95,8 @@ async def _download(language: Language, folder: Path) -> None:
         gateway = Gateway(cache_dir=folder.parent / "index", show_progress=True)
         found = await gateway.query(["conda-forge"], ["noarch"], [package], recursive=False)
         record = next(record for records in found for record in records)
-        log.info("Downloading %s from conda-forge: %.0f MB", record.file_name, (record.size or 0) / 1e6)
+        size, licence = (record.size or 0) / 1e6, language.pipeline_licence
+        log.info("Downloading %s from conda-forge: %.0f MB. Its licence is %s.", record.file_name, size, licence)
         await download_and_extract(Client(), record.url, folder, record.sha256)
     except Exception as error:  # py-rattler's errors share no base class
         raise FetchError(

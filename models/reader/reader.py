@@ -13,7 +13,7 @@ from models.parsing.parse import Parse
 from models.reader.decoding import decode
 from models.reader.layout import OUTPUTS
 from models.reader.passages import passage_bounds
-from models.reader.spelling import Speller
+from models.reader.spelling import NO_LEMMAS, Speller
 
 _TOKENS_AT_ONCE = 2_048  # a token's output takes a kilobyte until it is decoded
 
@@ -27,43 +27,50 @@ class Findings(NamedTuple):
     realities: Floats  # the chance that it is an opinion at all
 
 
-class Reader:
+class Weights:
     """Its file is a NumPy archive: an ONNX graph, the word pieces with their int8 vectors, and the signs' weights."""
 
     def __init__(self, file: IO[bytes]) -> None:
-        import onnxruntime  # slow to import, and a trainer of another language never needs it
+        import onnxruntime  # slow to import
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # it keeps a plan for every length that it has seen
         with np.load(file, allow_pickle=False) as arrays:
-            self._network = onnxruntime.InferenceSession(arrays["graph"].tobytes(), options, ["CPUExecutionProvider"])
-            self._speller = Speller(arrays["vocabulary"].tobytes().decode().split("\n"))
-            self._vectors, self._scales, self._sign_weights = arrays["vectors"], arrays["scales"], arrays["signs"]
+            self.network = onnxruntime.InferenceSession(arrays["graph"].tobytes(), options, ["CPUExecutionProvider"])
+            self.speller = Speller(arrays["vocabulary"].tobytes().decode().split("\n"), arrays.get("lemmas", NO_LEMMAS))
+            self.vectors, self.scales, self.signs = arrays["vectors"], arrays["scales"], arrays["signs"]
+
+
+class Reader(NamedTuple):
+    lang: str
+    weights: Weights
 
     def find(self, texts: Sequence[str], parse: Parse) -> Findings:
-        runs, rows, weights = self._speller.spell(texts, parse.tokens, parse.review_bounds)
-        weights *= self._scales[rows]
+        own = self.weights
+        runs, rows, weights = own.speller.spell(texts, [self.lang] * len(texts), parse.tokens, parse.review_bounds)
+        weights *= own.scales[rows]
         passages, parts = passage_bounds(parse), []
         edges = np.unique(np.searchsorted(passages, np.arange(0, passages[-1], _TOKENS_AT_ONCE)))
         for low, high in pairwise([0, *edges[1:].tolist(), len(passages) - 1]):
             first, bounds = passages[low], passages[low : high + 1] - passages[low]
-            words = weighted_sums(self._vectors, runs[first : passages[high] + 1], rows.view(np.int32), weights)
+            words = weighted_sums(own.vectors, runs[first : passages[high] + 1], rows.view(np.int32), weights)
             outputs = np.empty((len(words), OUTPUTS), np.float32)
             # One passage a run, so that its rounding to int8 does not depend on the rest of the batch.
             for start, stop in pairwise(bounds.tolist()):
-                outputs[start:stop] = self._network.run(None, {"words": words[None, start:stop]})[0]
+                outputs[start:stop] = own.network.run(None, {"words": words[None, start:stop]})[0]
             tags, (targets, cues, polarities, signs) = decode(outputs, bounds)
-            realities = 1 / (1 + np.exp(-product(signs, self._sign_weights[:, None])[:, 0]))
+            realities = 1 / (1 + np.exp(-product(signs, own.signs[:, None])[:, 0]))
             parts.append((tags, np.where(targets < 0, targets, targets + first), cues + first, polarities, realities))
         return Findings._make(map(np.concatenate, zip(*parts, strict=True)))
 
 
-def has_reader(lang: str) -> bool:
-    return (resources.files("models") / "readers" / f"{lang}.npz").is_file()
+def load_reader(lang: str) -> Reader:
+    """English has weights of its own. All other languages share theirs."""
+    return Reader(lang, _weights("en" if lang == "en" else "multilingual"))
 
 
 @cache
-def load_reader(lang: str) -> Reader:
-    with (resources.files("models") / "readers" / f"{lang}.npz").open("rb") as file:
-        return Reader(file)
+def _weights(name: str) -> Weights:
+    with (resources.files("models") / "readers" / f"{name}.npz").open("rb") as file:
+        return Weights(file)

@@ -1,4 +1,4 @@
-"""Sorts the tokens around a mention into zones, from its own cues outwards, and totals each voice in each zone."""
+"""Sorts the tokens around a mention into contexts, from its own cues outwards, and totals their scores in each."""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -13,23 +13,25 @@ from models.parsing.parse import Parse
 from models.sentiment.mentions import REACH, Mentions, surroundings
 
 
-class Zone(IntEnum):
+class Context(IntEnum):
+    """Where tokens stand, seen from a mention."""
+
     # Each token of the sentence is in one of these.
-    OWN = 0  # cues that speak of the target
+    OWN_CUES = 0
     TARGET = 1
-    CLAUSE = 2
-    RIVAL = 3  # cues that speak of something else
-    SIDE = 4  # other clauses
-    ACROSS = 5  # other clauses, beyond a "but"
+    OWN_CLAUSE = 2
+    OTHER_CUES = 3
+    OTHER_CLAUSES = 4
+    BEYOND_CONTRAST = 5  # other clauses, with a "but" between
     # These weigh all its tokens.
-    NEAR = 6  # by distance in words
-    TREE = 7  # by distance in the parse
-    CONCLUSION = 8  # after the last "but"
+    NEAR_IN_TEXT = 6
+    NEAR_IN_TREE = 7
+    AFTER_LAST_CONTRAST = 8
     SENTENCE = 9
     # These are other sentences.
-    PREVIOUS = 10
-    NEXT = 11
-    REVIEW = 12
+    PREVIOUS_SENTENCE = 10
+    NEXT_SENTENCE = 11
+    REST_OF_REVIEW = 12
 
 
 class Neighbours(NamedTuple):
@@ -37,14 +39,14 @@ class Neighbours(NamedTuple):
 
     bounds: Ints
     tokens: Ints
-    zones: Ints
-    nearness: Floats
-    kinship: Floats
+    contexts: Ints
+    text_nearness: Floats
+    tree_nearness: Floats
     concluding: Flags
 
 
-_ZONES = len(Zone)
-_RIVAL_SHARE = 0.4
+_CONTEXTS = len(Context)
+_OTHER_CUES_SHARE = 0.4
 _PER_WORD, _PER_PAUSE, _PER_CONTRAST, _PER_ARC = 0.87, 0.65, 0.3, 0.65
 
 
@@ -53,8 +55,9 @@ def find_neighbours(syntax: Syntax, cues: Flags, mentions: Mentions) -> Neighbou
     kinds, clauses, heads, roles, sentences = syntax.kinds, syntax.clauses, syntax.heads, syntax.roles, syntax.sentences
     described, count = syntax.described, len(mentions.firsts)
     size = count * 2 * REACH + np.sum(mentions.stops - mentions.firsts)
-    bounds, tokens, zones = np.zeros(count + 1, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
-    nearness, kinship, concluding = np.empty(size, np.float32), np.empty(size, np.float32), np.empty(size, np.bool_)
+    bounds, tokens, contexts = np.zeros(count + 1, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
+    text_nearness, tree_nearness = np.empty(size, np.float32), np.empty(size, np.float32)
+    concluding = np.empty(size, np.bool_)
     arcs_to_anchor = np.full(len(heads), -1, np.int32)
     for i in range(count):
         first, stop, anchor, implicit = mentions.firsts[i], mentions.stops[i], mentions.anchors[i], mentions.implicit[i]
@@ -82,21 +85,25 @@ def find_neighbours(syntax: Syntax, cues: Flags, mentions: Mentions) -> Neighbou
                     across |= contrast
                 together = inside if anchor < 0 else clauses[token] == clauses[anchor]
                 if inside and not implicit:
-                    zone = Zone.TARGET
+                    context = Context.TARGET
                 elif cues[token] and (together if implicit else first <= noun < stop or noun == lead):
-                    zone = Zone.OWN
+                    context = Context.OWN_CUES
                 elif cues[token] and noun >= 0:
-                    zone = Zone.RIVAL
+                    context = Context.OTHER_CUES
+                elif together:
+                    context = Context.OWN_CLAUSE
                 else:
-                    zone = Zone.CLAUSE if together else Zone.ACROSS if across else Zone.SIDE
+                    context = Context.BEYOND_CONTRAST if across else Context.OTHER_CLAUSES
                 at = base + token
-                tokens[at], zones[at], concluding[at] = token, zone.value, token >= conclusion
-                share = _RIVAL_SHARE if zone == Zone.RIVAL else 1.0
-                nearness[at] = share * near
-                kinship[at] = share * (near if anchor < 0 else _kinship(arcs_to_anchor, heads, token))
+                tokens[at], contexts[at], concluding[at] = token, context.value, token >= conclusion
+                share = _OTHER_CUES_SHARE if context == Context.OTHER_CUES else 1.0
+                text_nearness[at] = share * near
+                tree_nearness[at] = share * (near if anchor < 0 else _tree_nearness(arcs_to_anchor, heads, token))
         _mark_path_to_root(arcs_to_anchor, heads, anchor, False)
     used = bounds[-1]
-    return Neighbours(bounds, tokens[:used], zones[:used], nearness[:used], kinship[:used], concluding[:used])
+    return Neighbours(
+        bounds, tokens[:used], contexts[:used], text_nearness[:used], tree_nearness[:used], concluding[:used]
+    )
 
 
 @compiled
@@ -109,7 +116,7 @@ def _mark_path_to_root(arcs: Ints, heads: Ints, token: int, marked: bool) -> Non
 
 
 @compiled
-def _kinship(arcs_to_anchor: Ints, heads: Ints, token: int) -> float:
+def _tree_nearness(arcs_to_anchor: Ints, heads: Ints, token: int) -> float:
     for distance in range(8):
         if arcs_to_anchor[token] >= 0:
             return float(_PER_ARC ** max(distance + arcs_to_anchor[token] - 1, 0))
@@ -118,15 +125,15 @@ def _kinship(arcs_to_anchor: Ints, heads: Ints, token: int) -> float:
 
 
 def total_evidence(parse: Parse, scores: Floats, mentions: Mentions, neighbours: Neighbours) -> Floats:
-    """Mention, zone, voice. Totals are squashed to -1..1, so that no zone can shout down the others."""
+    """Mention, context, token score. Totals are squashed to -1..1, so that no context can shout down the others."""
     totals = np.tanh(_total_in_sentence(scores, neighbours))
     tones = np.tanh(np.add.reduceat(scores, parse.sentence_bounds[:-1]))
     first, last = parse.sentence_of[mentions.firsts], parse.sentence_of[mentions.stops - 1]
     reviews = parse.review_of_sentence[first]
     low, high = parse.review_sentence_bounds[reviews], parse.review_sentence_bounds[reviews + 1]
-    totals[:, Zone.PREVIOUS] = tones[first - 1] * (first > low)[:, None]
-    totals[:, Zone.NEXT] = tones[np.minimum(last + 1, high - 1)] * (last + 1 < high)[:, None]
-    totals[:, Zone.REVIEW] = np.tanh(
+    totals[:, Context.PREVIOUS_SENTENCE] = tones[first - 1] * (first > low)[:, None]
+    totals[:, Context.NEXT_SENTENCE] = tones[np.minimum(last + 1, high - 1)] * (last + 1 < high)[:, None]
+    totals[:, Context.REST_OF_REVIEW] = np.tanh(
         (review_tones(parse, tones)[reviews] - tones[first]) / np.sqrt(high - low)[:, None]
     )
     return totals
@@ -140,15 +147,15 @@ def review_tones(parse: Parse, sentence_tones: Floats) -> Floats:
 
 @compiled
 def _total_in_sentence(scores: Floats, neighbours: Neighbours) -> Floats:
-    bounds, tokens, zones, nearness, kinship, concluding = neighbours
-    totals = np.zeros((len(bounds) - 1, _ZONES, scores.shape[1]), np.float32)
+    bounds, tokens, contexts, text_nearness, tree_nearness, concluding = neighbours
+    totals = np.zeros((len(bounds) - 1, _CONTEXTS, scores.shape[1]), np.float32)
     for i in range(len(totals)):
         for at in range(bounds[i], bounds[i + 1]):
-            for voice in range(scores.shape[1]):
-                score = scores[tokens[at], voice]
-                totals[i, zones[at], voice] += score
-                totals[i, Zone.NEAR.value, voice] += score * nearness[at]
-                totals[i, Zone.TREE.value, voice] += score * kinship[at]
-                totals[i, Zone.CONCLUSION.value, voice] += score * concluding[at]
-                totals[i, Zone.SENTENCE.value, voice] += score
+            for column in range(scores.shape[1]):
+                score = scores[tokens[at], column]
+                totals[i, contexts[at], column] += score
+                totals[i, Context.NEAR_IN_TEXT.value, column] += score * text_nearness[at]
+                totals[i, Context.NEAR_IN_TREE.value, column] += score * tree_nearness[at]
+                totals[i, Context.AFTER_LAST_CONTRAST.value, column] += score * concluding[at]
+                totals[i, Context.SENTENCE.value, column] += score
     return totals

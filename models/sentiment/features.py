@@ -14,7 +14,7 @@ from models.compilation import compiled
 from models.grammar.syntax import Mood, Syntax
 from models.keys import combine
 from models.parsing.parse import Pos
-from models.sentiment.evidence import Neighbours, Zone
+from models.sentiment.evidence import Context, Neighbours
 from models.sentiment.mentions import Mentions
 from models.sentiment.valence import CARRY_OVER
 
@@ -29,10 +29,13 @@ class Group(IntEnum):
     VECTORS = 1 << 3
     SPLIT = 1 << 4  # explicit and implicit mentions share no weight, which makes two independent SVMs of one
     # Ours
-    ZONES = 1 << 5
-    ZONE_VECTORS = 1 << 6
+    CONTEXT_WORDS = 1 << 5
+    CONTEXT_VECTORS = 1 << 6
     EVIDENCE = 1 << 7
     READER = 1 << 8  # its verdict, and the evidence again in so far as it is in doubt
+
+
+PAPER_FEATURES = Group.CATEGORY | Group.SENTENCE | Group.SYNTAX | Group.VECTORS | Group.SPLIT
 
 
 class Slot(IntEnum):
@@ -47,7 +50,7 @@ class Slot(IntEnum):
     PARENT = 9
     CHILD_WORD = 10
     CHILD_LEMMA = 11
-    ZONE = 12
+    CONTEXT = 12
     NEAR = 13
     NEAR_PAIR = 14
     GOVERNOR = 15
@@ -92,8 +95,8 @@ def mention_features(syntax: Syntax, mentions: Mentions, neighbours: Neighbours,
             _add_window(found, syntax.lemmas, around, first, stop)
         if groups & Group.SYNTAX and not implicit:
             _add_syntax(found, syntax, around, first, stop, groups & Group.VECTORS != 0)
-        if groups & Group.ZONES:
-            _add_zones(found, syntax, neighbours, i, groups & Group.ZONE_VECTORS != 0)
+        if groups & Group.CONTEXT_WORDS:
+            _add_contexts(found, syntax, neighbours, i, groups & Group.CONTEXT_VECTORS != 0)
             if not implicit:
                 _add_frame(found, syntax, around, first, stop, mentions.anchors[i])
         bounds[i + 1] = len(found)
@@ -158,24 +161,25 @@ def _add_syntax(found: list[Any], syntax: Syntax, around: Ints, first: int, stop
 
 
 @compiled
-def _add_zones(found: list[Any], syntax: Syntax, neighbours: Neighbours, mention: int, vectors: bool) -> None:
+def _add_contexts(found: list[Any], syntax: Syntax, neighbours: Neighbours, mention: int, vectors: bool) -> None:
     lemmas, moods = syntax.lemmas, syntax.moods
-    bounds, tokens, zones, nearness, kinship, _ = neighbours
-    scale = 3 / np.sqrt(max(nearness[bounds[mention] : bounds[mention + 1]].sum(), 9))  # for whole sentences
+    bounds, tokens, contexts, text_nearness, tree_nearness, _ = neighbours
+    scale = 3 / np.sqrt(max(text_nearness[bounds[mention] : bounds[mention + 1]].sum(), 9))  # for whole sentences
     for at in range(bounds[mention], bounds[mention + 1]):
-        token, zone = tokens[at], zones[at]
+        token, context = tokens[at], contexts[at]
         lemma, mood = lemmas[token], moods[token]
         word = combine(lemma, mood == Mood.NEGATED)
-        near = scale * (0.0 if zone == Zone.TARGET else (nearness[at] + kinship[at]) / 2)
-        if zone <= Zone.CLAUSE:
-            found.append(_feature(Slot.ZONE, zone, word, 0.5 * scale if zone == Zone.CLAUSE else scale))
+        near = scale * (0.0 if context == Context.TARGET else (text_nearness[at] + tree_nearness[at]) / 2)
+        if context <= Context.OWN_CLAUSE:
+            found.append(_feature(Slot.CONTEXT, context, word, 0.5 * scale if context == Context.OWN_CLAUSE else scale))
         if near > 0.1:
             found.append(_feature(Slot.NEAR, 0, word, near))
             if at > bounds[mention]:
                 found.append(_feature(Slot.NEAR_PAIR, 0, combine(lemmas[token - 1], lemma), near))
         if vectors:
-            if zone <= Zone.CLAUSE:
-                found.append(_vector(Slot.ZONE, zone, lemma, scale * CARRY_OVER[mood if zone == Zone.OWN else 0]))
+            if context <= Context.OWN_CLAUSE:
+                carried = CARRY_OVER[mood if context == Context.OWN_CUES else 0]
+                found.append(_vector(Slot.CONTEXT, context, lemma, scale * carried))
             found.append(_vector(Slot.NEAR, mood == Mood.NEGATED, lemma, near))
 
 

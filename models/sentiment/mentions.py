@@ -24,7 +24,7 @@ class Mentions(NamedTuple):
     implicit: Flags
     entities: Keys  # the two halves of a category such as FOOD#QUALITY; 0 without one
     attributes: Keys
-    verdicts: Floats  # the reader's, in the columns of `Verdict`; no column without a reader
+    verdicts: Floats  # the reader's, in the columns of `Verdict`; `uncategorised` leaves none
 
     def take(self, chosen: Ints | Flags) -> "Mentions":
         return Mentions._make(column[chosen] for column in self)
@@ -32,9 +32,8 @@ class Mentions(NamedTuple):
 
 class Found(NamedTuple):
     mentions: Mentions
-    cue_bounds: Ints
-    cues: Ints  # cue, (first token, stop)
-    negated: Flags  # by cue
+    cues: Ints  # mention, (first token, stop)
+    negated: Flags  # the cue holds a negator
 
 
 def uncategorised(firsts: Ints, stops: Ints, anchors: Ints, implicit: Flags) -> Mentions:

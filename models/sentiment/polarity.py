@@ -9,7 +9,7 @@ from models.arrays import Flags, Floats, Ints, product, softmax, weighted_sums
 from models.keys import Table, combine_all
 from models.review import Polarity
 from models.sentiment.features import Features, Group
-from models.sentiment.valence import Voice
+from models.sentiment.valence import TokenScore
 
 POLARITIES: tuple[Polarity, ...] = get_args(Polarity)
 POSITIVE, NEGATIVE, NEUTRAL = range(3)
@@ -22,7 +22,7 @@ _LEAST_PROBABILITY = 0.003
 class Observations(NamedTuple):
     """All that the SVM is told about some mentions."""
 
-    evidence: Floats  # mention, zone, voice
+    evidence: Floats  # mention, context, token score
     whole: Flags  # the mention is a span with no anchor
     verdicts: Floats  # see `Mentions`
     features: Features
@@ -50,9 +50,9 @@ class Support(Struct, frozen=True):
     offset: float = 0
 
     def adjusted(self, realities: Floats, polarities: Ints, cue_scores: Floats) -> Floats:
-        """The chance that each opinion is real. `cue_scores` has a column for each `Voice`."""
+        """The chance that each opinion is real. `cue_scores` has a column for each `TokenScore`."""
         agreement = SIDES[polarities, None] * np.tanh(cue_scores)
-        shifts = self.stars * agreement[:, Voice.STARS] + self.lexicon * agreement[:, Voice.LEXICON]
+        shifts = self.stars * agreement[:, TokenScore.STARS] + self.lexicon * agreement[:, TokenScore.LEXICON]
         chances: Floats = realities / (realities + (1 - realities) * np.exp(-shifts - self.offset))
         return chances
 

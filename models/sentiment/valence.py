@@ -11,14 +11,14 @@ from models.keys import combine
 from models.parsing.parse import Pos
 
 
-class Voice(IntEnum):
-    """The sources that score a token. Each is a column of the token scores."""
+class TokenScore(IntEnum):
+    """The scores that each token has, in the order of their columns."""
 
-    TAUGHT = 0  # the reader's opinions, each spread over its cue; without a reader, the starter's teacher
+    OPINION_POLARITY = 0  # of the reader's opinions, each spread over its cue
     STARS = 1
     LEXICON = 2
-    WORD = 3  # how the reader takes the word; without a reader, what it means out of context
-    LUKEWARM = 4
+    WORD_POLARITY = 3  # of the token itself, as the reader takes it
+    WORD_NEUTRALITY = 4
 
 
 # By mood. What is known about a word carries over, weakened or reversed, to moods in which it is rare.

@@ -10,7 +10,7 @@ from models.reader.layout import CUE_TAGS, POLARITY_TAGS, TARGET_TAGS
 from models.reader.reader import Findings
 from models.sentiment.mentions import Found, Mentions, span_heads, uncategorised
 from models.sentiment.polarity import NEGATIVE, NEUTRAL, POSITIVE
-from models.sentiment.valence import Voice
+from models.sentiment.valence import TokenScore
 
 LEAST_CONFIDENCE = 0.5  # of an opinion that is reported
 _LEAST_REALITY = 0.3  # of one that a snapshot may yet lift to that
@@ -36,12 +36,12 @@ def span_sums(rows: Floats, spans: Ints) -> Floats:
 
 
 def score_cues(scores: Floats, findings: Findings) -> None:
-    """Fill in the voices TAUGHT, WORD and LUKEWARM."""
+    """Fill in the scores that the reader gives."""
     in_cue, polarities = 1 - findings.tags[:, CUE_TAGS], findings.tags[:, POLARITY_TAGS:]
     said = _spread(findings, findings.cues, np.ones(len(findings.cues)))
-    scores[:, Voice.TAUGHT] = _LOUDNESS * (said[:, POSITIVE] - said[:, NEGATIVE])
-    scores[:, Voice.WORD] = in_cue * (polarities[:, POSITIVE] - polarities[:, NEGATIVE])
-    scores[:, Voice.LUKEWARM] = in_cue * polarities[:, NEUTRAL]
+    scores[:, TokenScore.OPINION_POLARITY] = _LOUDNESS * (said[:, POSITIVE] - said[:, NEGATIVE])
+    scores[:, TokenScore.WORD_POLARITY] = in_cue * (polarities[:, POSITIVE] - polarities[:, NEGATIVE])
+    scores[:, TokenScore.WORD_NEUTRALITY] = in_cue * polarities[:, NEUTRAL]
 
 
 def found_by_reader(findings: Findings, syntax: Syntax) -> Found:
@@ -54,7 +54,7 @@ def found_by_reader(findings: Findings, syntax: Syntax) -> Found:
     mentions = uncategorised(firsts, stops, span_heads(syntax.heads, syntax.pos, firsts, stops), implicit[kept])
     verdicts = _verdicts(findings.polarities[kept], findings.realities[kept])
     negated = span_sums((syntax.kinds & Kind.NEGATORS).astype(np.float32)[:, None], cues)[:, 0] > 0
-    return Found(mentions._replace(verdicts=verdicts), np.arange(len(kept) + 1, dtype=np.int32), cues, negated)
+    return Found(mentions._replace(verdicts=verdicts), cues, negated)
 
 
 def with_verdicts(findings: Findings, mentions: Mentions) -> Mentions:

@@ -1,7 +1,7 @@
 from msgspec.structs import replace
 
 from aspectstream.display.console import PlainConsole
-from aspectstream.display.events import describe_cues, render_event
+from aspectstream.display.events import render_event
 from aspectstream.display.summary import summary_of
 from dashboard.store import Store
 from models.catalog import Aspect
@@ -57,12 +57,6 @@ def test_summary_leads_with_problems_then_what_is_rising_then_praise():
         "“The food was bad.”",
     ]
     assert 0 < lines.index("New or rising") < lines.index("Top praise")
-
-
-def test_negation_is_shown_once_whether_or_not_the_cue_holds_it():
-    cues = [Cue(text, 0, 1, True) for text in ("pleasant", "not friendly", "No", "isnt", "can’t")]
-    shown = describe_cues(Opinion(0, None, None, cues, "negative", 0.9))
-    assert shown == "not pleasant, not friendly, No, isnt, can’t"
 
 
 def test_summary_quotes_a_theme_in_each_language_and_marks_them_only_if_there_are_several():

@@ -14,20 +14,47 @@ def test_saved_snapshot_gives_the_same_events():
     assert Analyzer(loaded).analyze(sample_reviews()) == Analyzer(sample_model()).analyze(sample_reviews())
 
 
-def test_file_of_format_1_gives_the_answers_that_it_gave_when_written():
-    """A trimmed model of the sample. Never write it again: it stands for what users have stored."""
-    stored = Snapshot.from_bytes(Path(__file__).with_name("format-1.snapshot").read_bytes())
-    opinions = analyse("The pasta was delicious, but our waiter was rude.", Analyzer(stored)).event.opinions
+def stored(name):
+    """Models of the sample. Never write one again: they stand for what users have stored."""
+    return Snapshot.from_bytes(Path(__file__).with_name(f"{name}.snapshot").read_bytes())
 
-    assert [(each.aspect.id, each.polarity, each.confidence) for each in opinions] == [
-        ("a1", "positive", pytest.approx(0.945, abs=0.02)),
-        ("a5", "negative", pytest.approx(0.559, abs=0.02)),
+
+def test_file_of_format_1_tags_and_judges_what_the_reader_finds():
+    analyzer = Analyzer(stored("format-1"))
+    opinions = analyse("The pasta was delicious, but our waiter was very rude.", analyzer).event.opinions
+
+    assert [(each.aspect.id, each.cues[0].text, each.polarity) for each in opinions] == [
+        ("a1", "delicious", "positive"),
+        ("a5", "very rude", "negative"),
     ]
 
 
+def test_file_of_format_1_reports_no_weak_opinion():
+    analyses = Analyzer(stored("format-1")).analyze(sample_reviews())
+    assert 0.5 <= min(opinion.confidence for each in analyses for opinion in each.event.opinions) < 0.6
+
+
+@pytest.mark.parametrize("saved_again", [False, True])
+def test_corrections_that_were_stored_with_cues_of_single_words_still_hold(saved_again):
+    model = stored("format-4-paper")
+    analyzer = Analyzer(Snapshot.from_bytes(model.to_bytes()) if saved_again else model)
+
+    def answers(text):
+        opinions = analyse(text, analyzer).event.opinions
+        return {(each.target.text, each.polarity, each.confidence == 0.99) for each in opinions}
+
+    assert answers("The beer was really cold, and the staff were great.") == {
+        ("beer", "positive", True),
+        ("staff", "positive", False),
+    }
+    assert answers("The beer was really cold, and so was the room.") >= {("beer", "negative", False)}
+    assert answers("Our waiter was not rude at all that evening.") == {("waiter", "neutral", True)}
+    curry = analyse("The curry was very hot and spicy on Friday.", analyzer).event.opinions
+    assert {(each.polarity, each.aspect.id, each.aspect.score) for each in curry} == {("negative", "a42", 0.99)}
+
+
 def test_file_of_format_2_with_a_rename_a_merge_and_a_hidden_aspect_answers_as_it_did():
-    """Never write it again either."""
-    analyzer = Analyzer(Snapshot.from_bytes(Path(__file__).with_name("format-2-edited.snapshot").read_bytes()))
+    analyzer = Analyzer(stored("format-2-edited"))
     texts = [
         "The pasta was delicious.",
         "The wait was terrible.",
@@ -58,6 +85,6 @@ def test_spoilt_snapshot_is_refused_with_the_cause(spoil, cause):
 STARTERS = resources.files("models") / "starters"
 
 
-@pytest.mark.parametrize("lang", [lang for lang in LANGUAGES if (STARTERS / f"{lang}.snapshot").is_file()])
+@pytest.mark.parametrize("lang", LANGUAGES)
 def test_starter_is_at_most_eight_megabytes(lang):
     assert len((STARTERS / f"{lang}.snapshot").read_bytes()) <= 8_000_000

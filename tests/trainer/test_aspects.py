@@ -1,7 +1,9 @@
 from functools import cache
+from importlib import resources
 from itertools import product
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pytest
 from msgspec.structs import replace
@@ -19,6 +21,7 @@ from trainer.errors import OptionError
 from trainer.gate import aspect_fault
 from trainer.material import Material
 from trainer.options import METHODS, Seeds, TrainOptions
+from trainer.polarity.examples import gold_examples
 from trainer.preview import caught_by
 from trainer.retraining import retrain
 
@@ -241,14 +244,36 @@ def quick_paper_method():
     return replace(METHODS["paper"], topics=6, sweeps=200)
 
 
-def test_paper_method_uses_nothing_but_the_corpus():
+def test_paper_method_learns_from_nothing_but_the_corpus():
     model = trained_on(sample_reviews(), method=quick_paper_method(), seeds=Seeds(["good"], ["cold"]))
 
     assert (model.info.method, len(model.info.active)) == ("paper", 6)
-    assert len(model.sentiment.valence.keys) == len(model.sentiment.words.keys) == 0
+    assert len(model.sentiment.valence.keys) == 0
     assert len(set(model.tagger.thresholds)) == 6
-    judged = [analyse(f"It is a {word} car.", Analyzer(model)).event.opinions[0] for word in ("good", "cold")]
+    judged = [analyse(f"The soup was {word}.", Analyzer(model)).event.opinions[0] for word in ("good", "cold")]
     assert [opinion.polarity for opinion in judged] == ["positive", "negative"]
+
+
+@pytest.mark.parametrize("labelled", [False, True])
+def test_paper_method_judges_given_targets_the_same_whatever_the_reader_finds(labelled):
+    lines = (resources.files("trainer") / "probes" / "en.jsonl").read_bytes()
+    probes = msgspec.json.Decoder(Review).decode_lines(lines)
+    model = trained_on(
+        sample_reviews(),
+        labels=probes if labelled else None,
+        method=quick_paper_method(),
+        seeds=Seeds(["good"], ["cold"]),
+    )
+    heard, unheard = corpus_of(probes), corpus_of(probes)
+    findings = heard.findings
+    unheard.findings = findings._replace(tags=np.full_like(findings.tags, 0.5), realities=0 * findings.realities)
+
+    def scores(snapshot, corpus):
+        return gold_examples(corpus, snapshot.sentiment).scores(snapshot.polarity)
+
+    assert len(set(scores(model, heard).argmax(axis=1))) > 1
+    assert np.array_equal(scores(model, heard), scores(model, unheard))
+    assert not np.array_equal(scores(sample_model(), heard), scores(sample_model(), unheard))
 
 
 def test_paper_method_refuses_declared_aspects():

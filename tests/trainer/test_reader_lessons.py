@@ -12,7 +12,7 @@ from models.reader import layout
 from models.reader.decoding import decode
 from tests.models.hard_reviews import HARD_REVIEWS
 from tests.models.phrases import PHRASES
-from tests.reviews import parser, sample_reviews
+from tests.reviews import sample_reviews
 from trainer.evaluation.gold import GoldOpinion, GoldReview
 from trainer.reader.forms import made_form
 from trainer.reader.lessons import lessons_of
@@ -35,7 +35,7 @@ def quoted(review):
 
 
 def test_network_that_gave_its_lessons_answers_would_be_decoded_to_the_labels():
-    (lesson,) = lessons_of(parser(), [REVIEW])
+    (lesson,) = lessons_of([REVIEW])
     outputs = np.zeros((len(lesson.tokens), layout.OUTPUTS), np.float32)
     outputs[:, : layout.TAGS] = 20 * lesson.answers["tags"]
     for token, pointer, choice in zip(*np.nonzero(lesson.answers["shares"]), strict=True):
@@ -74,7 +74,7 @@ def test_bare_item_takes_its_new_heading_as_cue():
 @given(st.integers(0, 10**6))
 def test_made_forms_mark_the_things_that_they_were_given(seed):
     things = [f"thing {letter}" for letter in "abcdefghijkl"]
-    for target, cue in quoted(made_form(things, Random(seed))):
+    for target, cue in quoted(made_form("en", things, Random(seed))):
         assert target is None or target.lower() in things
         assert cue
         assert cue == cue.strip()

@@ -40,7 +40,7 @@ def test_one_inverted_source_among_others_loses_only_its_own_stars():
 
 @russian
 @pytest.mark.parametrize(("praised", "blamed", "kept"), [(5, 1, 40), (1, 5, 0)])
-def test_stars_are_checked_in_a_language_without_a_reader(praised, blamed, kept):
+def test_stars_are_checked_in_russian_too(praised, blamed, kept):
     texts = [("Прекрасная еда и отличный сервис.", praised), ("Ужасная еда и отвратительный сервис.", blamed)] * 20
     reviews = [Review(id=str(n), text=text, rating=stars) for n, (text, stars) in enumerate(texts)]
     assert len(trusted(reviews, "ru")) == kept

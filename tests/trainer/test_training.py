@@ -6,16 +6,12 @@ import pytest
 from msgspec.structs import replace
 
 from models.analyzer import Analyzer
-from models.keys import Table
 from models.review import Review, Target
-from models.sentiment.lexicon import Lexicon
-from models.sentiment.reading import Sentiment
 from models.snapshot import load_starter
 from tests.reviews import analyse, corpus_of, sample_model, sample_reviews, trained_on, upside_down
 from trainer.corpus import CorpusTooSmallError, is_held_out
 from trainer.gate import judge
 from trainer.polarity.examples import gold_examples
-from trainer.polarity.svm import lexicon_only
 
 
 def probe_accuracy(snapshot):
@@ -97,9 +93,8 @@ def test_gate_rejects_a_broken_candidate_and_accepts_an_equal_one(times, labels,
 
 
 def silent(snapshot):
-    """It has neither the reader nor any word to find an opinion by."""
-    sentiment = Sentiment(Table.empty(2), Table.empty(1), Lexicon())
-    return replace(snapshot, sentiment=sentiment, polarity=lexicon_only())
+    """It is never sure enough of an opinion to report it."""
+    return replace(snapshot, polarity=replace(snapshot.polarity, sharpness=0.0))
 
 
 def test_finding_no_opinion_is_not_a_right_answer_about_an_unhappy_review():

@@ -1,4 +1,4 @@
-"""The recipe of an encoder. The transformer's views are the slow part, and are kept in a work folder."""
+"""The recipe of the English encoder. The transformer's views are the slow part, and are kept in a work folder."""
 
 import hashlib
 import logging
@@ -10,66 +10,65 @@ from pathlib import Path
 import msgspec
 import numpy as np
 import torch
-from sklearn.linear_model import Ridge
 
 from models.arrays import Floats, Ints, unit
 from models.encoder import MARKS, WIDTH, Vocabulary
-from models.languages import LANGUAGES
 from trainer.encoder.quotes import Quoted, found_quotes, labelled_quotes, whole_texts
 from trainer.encoder.student import Exercises, Student
-from trainer.encoder.teacher import Space, Teacher, answers_of, as_whole, in_context, statement_of
+from trainer.encoder.teacher import (
+    ENGLISH_TRANSFORMER,
+    Space,
+    Teacher,
+    answers_of,
+    as_whole,
+    common_targets,
+    in_context,
+    statement_of,
+)
 from trainer.encoder.texts import labelled_reviews, unlabelled_texts
 from trainer.encoder.transformer import Transformer
 
 log = logging.getLogger(__name__)
 
-_ENGLISH, _OTHERS = (
-    "sentence-transformers/all-MiniLM-L6-v2",
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-)
 _OWN_WORDS_SHARE = 0.3  # keeps apart what no label has told apart, such as the parts of an unfamiliar machine
 _LEAST_USES, _KNOWN_WIDTH = 2, 256
 _NAME_USES, _NAME_OVERALL = 15, 0.35
-_LABELS_WEIGHT, _COMMON_TARGET = 3, 8
+_LABELS_WEIGHT = 3
 
 
-def build_encoder(data: Path, work: Path, lang: str, out: Path) -> None:
-    """The labels are English. A multilingual transformer carries what they teach over to any other language."""
-    work.mkdir(parents=True, exist_ok=True)
+def build_encoder(data: Path, work: Path, out: Path) -> None:
     torch.manual_seed(0)
-    english = Transformer(_ENGLISH)
-    transformer = english if lang == "en" else Transformer(_OTHERS)
-    labelled, opinions = labelled_quotes(labelled_reviews(data))
+    transformer, reviews = Transformer(ENGLISH_TRANSFORMER), labelled_reviews(data)
+    labelled, opinions = labelled_quotes(reviews)
     statements = list(map(statement_of, opinions))
-    phrases = english.encode([excerpt.phrase for excerpt in labelled.excerpts()])
-    space = _space(out.with_stem("en"), np.vstack([phrases, english.encode(sorted(set(statements)))]))
-    targets = Counter(each.text[slice(*each.target)].lower() for each in labelled.excerpts())
-    things = {target for target, uses in targets.items() if uses >= _COMMON_TARGET}
-    truth, views = answers_of(opinions, things, english, space), _views(transformer, labelled, work)
+    phrases = transformer.encode([excerpt.phrase for excerpt in labelled.excerpts()])
+    space = _space(out, np.vstack([phrases, transformer.encode(sorted(set(statements)))]))
+    truth, views = (
+        answers_of(opinions, common_targets(reviews), transformer, space),
+        _views(transformer, labelled, work),
+    )
     distinct = np.unique(statements, return_index=True)[1]
     stated = as_whole(transformer.encode([statements[at] for at in distinct]))
     teacher = Teacher(
         np.vstack([views, as_whole(views[::3, 2], views[::3, 4]), stated]),
         np.vstack([truth, truth[::3], truth[distinct]]),
     )
-    literal = Ridge(0.1).fit(views[:, 3].astype(np.float32), space.place(phrases))
 
     def answered(seen: np.ndarray, answers: Floats | None = None) -> Floats:
         answers = teacher.answer(seen) if answers is None else answers.copy()
-        own = unit(seen[:, 1].astype(np.float32) + seen[:, 3])
-        words = space.place(own) if lang == "en" else unit(literal.predict(own))
+        words = space.place(unit(seen[:, 1].astype(np.float32) + seen[:, 3]))
         answers[:, :WIDTH] = unit(answers[:, :WIDTH] + _OWN_WORDS_SHARE * words)
         return answers
 
-    found = found_quotes(lang, unlabelled_texts(data, lang))
+    found = found_quotes(unlabelled_texts(data))
     seen = _views(transformer, found, work)
     answers = answered(seen)
-    vocabulary = _vocabulary(lang, transformer, [found, labelled] if lang == "en" else [found])
+    vocabulary = _vocabulary(transformer, [found, labelled])
     words = vocabulary.words[len(MARKS) :]
     known = transformer.encode(words)
 
     def alone(texts: Sequence[str], taught: Floats, weight: float) -> Exercises:
-        quoted = whole_texts(lang, texts)
+        quoted = whole_texts(texts)
         places = [int(quoted.corpus.reviews[review].id) for review in quoted.reviews]
         return Exercises.of(quoted, vocabulary, taught[places], weight)
 
@@ -78,14 +77,12 @@ def build_encoder(data: Path, work: Path, lang: str, out: Path) -> None:
         Exercises.of(found.sentences(), vocabulary, answered(as_whole(seen[:, 2], seen[:, 4])), 0.35),
         alone([excerpt.phrase for excerpt in found.excerpts()[::2]], answered(as_whole(seen[::2, 3])), 0.5),
         alone(words, answered(as_whole(known)), 0.7),
+        Exercises.of(labelled, vocabulary, answered(views, truth), _LABELS_WEIGHT),
+        alone([statements[at] for at in distinct], answered(stated, truth[distinct]), 1),
     ]
-    if lang == "en":
-        exercises.append(Exercises.of(labelled, vocabulary, answered(views, truth), _LABELS_WEIGHT))
-        exercises.append(alone([statements[at] for at in distinct], answered(stated, truth[distinct]), 1))
     student = Student(_reduced(known))
     student.learn(Exercises.join(exercises), _names(found, answers[:, WIDTH], vocabulary))
-    listing = np.frombuffer("\n".join(vocabulary.words).encode(), np.uint8)
-    np.savez_compressed(out, vocabulary=listing, **student.arrays(), **space._asdict())
+    np.savez_compressed(out, vocabulary=vocabulary.listing(), **student.arrays(), **space._asdict())
 
 
 def _space(shipped: Path, encoded: Floats) -> Space:
@@ -108,11 +105,10 @@ def _views(transformer: Transformer, quoted: Quoted, work: Path) -> np.ndarray:
     return in_context(np.load(path), quoted.reviews)
 
 
-def _vocabulary(lang: str, transformer: Transformer, sources: Sequence[Quoted]) -> Vocabulary:
+def _vocabulary(transformer: Transformer, sources: Sequence[Quoted]) -> Vocabulary:
     """The lemmas that recur in the reviews, and the words that the transformer knows whole."""
     uses = Counter(lemma for quoted in sources for lemma in quoted.corpus.parse.lemmas)
-    whole = re.compile(f"{LANGUAGES[lang].alphabet}{{3,}}").fullmatch
-    theirs = filter(whole, (piece.removeprefix("▁") for piece in transformer.tokenizer.get_vocab()))
+    theirs = filter(re.compile("[a-z]{3,}").fullmatch, transformer.tokenizer.get_vocab())
     return Vocabulary([*MARKS, *sorted({*theirs, *(lemma for lemma, count in uses.items() if count >= _LEAST_USES)})])
 
 

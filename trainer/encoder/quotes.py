@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import Ints, owners_of
+from models.arrays import Flags, Ints, owners_of
 from models.encoder import Quotes
 from models.snapshot import load_starter
 from trainer.corpus import Corpus, parse_texts
@@ -34,6 +34,9 @@ class Quoted(NamedTuple):
     def reviews(self) -> Ints:
         return owners_of(self.corpus.parse.review_bounds)[self.quotes.cues[:, 0]]
 
+    def take(self, chosen: Ints | Flags) -> "Quoted":
+        return Quoted(self.corpus, self.quotes.take(chosen))
+
     def sentences(self) -> "Quoted":
         """For each quote, its whole sentence."""
         parse, (firsts, stops) = self.corpus.parse, self.quotes.extents.T
@@ -53,7 +56,8 @@ class Quoted(NamedTuple):
 
 
 def labelled_quotes(reviews: Sequence[GoldReview]) -> tuple[Quoted, list[GoldOpinion]]:
-    corpus = parse_texts("en", [review.text for review in reviews])
+    """The reviews are of one language."""
+    corpus = parse_texts(reviews[0].lang, [review.text for review in reviews])
     tokens, bounds, rows, opinions = corpus.parse.tokens, corpus.parse.review_bounds, [], []
     for review, low, high in zip(corpus.reviews, bounds, bounds[1:], strict=False):
         starts, ends = tokens["start"][low:high], tokens["end"][low:high]
@@ -69,12 +73,12 @@ def labelled_quotes(reviews: Sequence[GoldReview]) -> tuple[Quoted, list[GoldOpi
     return Quoted(corpus, Quotes(targets, cues)), opinions
 
 
-def found_quotes(lang: str, texts: Sequence[str]) -> Quoted:
-    corpus = parse_texts(lang, texts)
-    return Quoted(corpus, Quotes.of_opinions(corpus.read(load_starter(lang).sentiment).found))
+def found_quotes(texts: Sequence[str]) -> Quoted:
+    corpus = parse_texts("en", texts)
+    return Quoted(corpus, Quotes.of_opinions(corpus.read(load_starter("en").sentiment).found))
 
 
-def whole_texts(lang: str, texts: Sequence[str]) -> Quoted:
-    corpus = parse_texts(lang, texts)
+def whole_texts(texts: Sequence[str]) -> Quoted:
+    corpus = parse_texts("en", texts)
     bounds = corpus.parse.review_bounds
     return Quoted(corpus, Quotes.whole(bounds[:-1], bounds[1:]).take(np.diff(bounds) > 0))

@@ -1,7 +1,7 @@
 """The network that ships, as `models.encoder` runs it."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +56,17 @@ class Student(nn.Module):
         self.inward, self.outward = nn.Linear(_BAGS * WIDTH, _HIDDEN), nn.Linear(_HIDDEN, WIDTH + 2)
         self.direct = nn.Parameter(torch.tensor([1, 1, 0.3, 0.1])[:, None].repeat(1, WIDTH))
 
+    @torch.no_grad()
+    def start_from(self, english: Mapping[str, np.ndarray]) -> None:
+        """For words that are known by the vectors that they would have in the English encoder."""
+        self.projection.weight.copy_(torch.eye(WIDTH))
+        for name, weights in self._layers().items():
+            weights.copy_(torch.from_numpy(english[name]))
+
+    def _layers(self) -> dict[str, Tensor]:
+        hidden = {"inward": self.inward.weight.T, "bias": self.inward.bias}
+        return hidden | {"outward": self.outward.weight.T, "offset": self.outward.bias, "direct": self.direct}
+
     def vectors(self, words: Tensor) -> Tensor:
         vectors: Tensor = self.projection(self.known[words]) + self.own(words)
         return vectors
@@ -70,13 +81,13 @@ class Student(nn.Module):
         outputs: Tensor = self.outward(functional.dropout(self.inward((bags * kept).flatten(1)).relu(), 0.05))
         return outputs + functional.pad((bags[:, :-1] * self.direct).sum(1), (0, 2))
 
-    def learn(self, exercises: Exercises, names: Ints) -> None:
+    def learn(self, exercises: Exercises, names: Ints, *, rates: tuple[float, float] = (3e-3, 1e-2)) -> None:
         """`names` are the rows of words such as "app", which are now and then given as the product's own name."""
         dice, steps = np.random.default_rng(0), int(_PASSES * exercises.weights.sum() / _BATCH)
         dense = [weights for weights in self.parameters() if weights is not self.own.weight]
         optimizers = [
-            torch.optim.AdamW(dense, 3e-3, weight_decay=0.02),
-            torch.optim.SparseAdam([self.own.weight], 1e-2),
+            torch.optim.AdamW(dense, rates[0], weight_decay=0.02),
+            torch.optim.SparseAdam([self.own.weight], rates[1]),
         ]
         schedules = [
             torch.optim.lr_scheduler.LambdaLR(each, lambda step: min((step + 1) / 100, 1 - step / steps))
@@ -102,10 +113,10 @@ class Student(nn.Module):
                 log.info("Step %d of %d: distance %.3f", step, steps, distance.item())
 
     @torch.inference_mode()
-    def arrays(self) -> dict[str, np.ndarray]:
+    def arrays(self, levels: int = 127) -> dict[str, np.ndarray]:
         vectors = self.vectors(torch.arange(len(self.known))).numpy()
-        scales = np.abs(vectors).max(axis=1).clip(min=1e-6) / 127
-        layers = {"inward": self.inward.weight.T, "bias": self.inward.bias, "direct": self.direct}
-        layers |= {"outward": self.outward.weight.T, "offset": self.outward.bias}
-        rounded = {name: np.ascontiguousarray(each.detach().numpy(), np.float16) for name, each in layers.items()}
+        scales = np.abs(vectors).max(axis=1).clip(min=1e-6) / levels
+        rounded = {
+            name: np.ascontiguousarray(each.detach().numpy(), np.float16) for name, each in self._layers().items()
+        }
         return {"vectors": np.round(vectors / scales[:, None]).astype(np.int8), "scales": scales, **rounded}

@@ -1,6 +1,7 @@
 """Learns, from the transformer's views of a labelled opinion, the vector of what its label says."""
 
 import re
+from collections import Counter
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
@@ -13,8 +14,10 @@ from models.arrays import Floats, Ints, unit
 from models.encoder import WIDTH
 from models.labels import OVERALL
 from trainer.encoder.transformer import Transformer
-from trainer.evaluation.gold import GoldOpinion
+from trainer.evaluation.gold import GoldOpinion, GoldReview
 
+ENGLISH_TRANSFORMER = "sentence-transformers/all-MiniLM-L6-v2"
+_COMMON_TARGET = 8
 # The transformer minds nouns most, and finds "cold food" much like "bland food". So what is said of them counts again.
 _PREDICATE_SHARE, _ASPECT_SHARE = 0.6, 0.7
 _BARE_VERDICT = re.compile(r"(good|bad|average) ")
@@ -39,6 +42,11 @@ class Space(NamedTuple):
 
 def statement_of(opinion: GoldOpinion) -> str:
     return opinion.theme or _VERDICTS[opinion.polarity]
+
+
+def common_targets(reviews: Sequence[GoldReview]) -> set[str]:
+    uses = Counter(each.text[slice(*own.target)].lower() for each in reviews for own in each.opinions if own.target)
+    return {target for target, count in uses.items() if count >= _COMMON_TARGET}
 
 
 def answers_of(

@@ -15,13 +15,12 @@ from trainer.reader.texts import LABELS, Texts
 UNSEEN = "medicines"  # teaches nothing, and nothing was chosen on it, so it shows how an unfamiliar domain fares
 _WIDE = ("apps", "apps-mixed-languages", "businesses", "companies", "employers", "games", "hotels", "laptops")
 # How many characters of each.
-_SOURCES = {
-    "en": dict.fromkeys([*_WIDE, "restaurants", "clothing", "dmaste"], 750_000)
+_SOURCES = (
+    dict.fromkeys([*_WIDE, "restaurants", "clothing", "dmaste"], 750_000)
     | dict.fromkeys(["oats-courses", "oats-groceries"], 250_000)
-    | {"airlines": 500_000},
-    "ru": dict.fromkeys(["restaurants-ru", "apps-ru", "reviews-ru"], 500_000),
-}
-_LONGEST = {"en": 1_200, "ru": 3_000}
+    | {"airlines": 500_000}
+)
+_LONGEST = 1_200
 
 
 def unseen_reviews(data: Path) -> list[GoldReview]:
@@ -53,11 +52,21 @@ def _strung(sentences: list[GoldReview]) -> GoldReview:
     return GoldReview(text=text, opinions=opinions)
 
 
-def unlabelled_texts(data: Path, lang: str) -> list[str]:
+def originals(data: Path) -> dict[str, GoldReview]:
+    """Every labelled English text, by the id that its translations have. That of a written one is its line's number."""
+    texts = Texts(data)
+    return {review.id: review for review in (*texts.teaching(), *texts.development())} | {
+        f"{name}:{line}": review
+        for name in ("written", "written-meanings")
+        for line, review in enumerate(read_gold(LABELS / f"{name}.jsonl"))
+    }
+
+
+def unlabelled_texts(data: Path) -> list[str]:
     texts = []
-    for name, characters in _SOURCES[lang].items():
+    for name, characters in _SOURCES.items():
         for review in sorted(Texts(data).source(name), key=lambda review: key_of(review.id)):
-            if len(review.text) < _LONGEST[lang] and language_of(Review(id="", text=review.text), lang) == lang:
+            if len(review.text) < _LONGEST and language_of(Review(id="", text=review.text), "en") == "en":
                 texts.append(review.text)
                 if (characters := characters - len(review.text)) < 0:
                     break

@@ -22,6 +22,7 @@ class GoldOpinion(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 class GoldReview(Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str = ""
+    lang: str = "en"
     text: str = ""
     opinions: list[GoldOpinion] = []
 

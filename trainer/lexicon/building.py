@@ -12,7 +12,7 @@ from models.grammar.syntax import Mood, Syntax
 from models.languages import LANGUAGES, Language, Role
 from models.sentiment.lexicon import POOLED, Lexicon
 from models.sentiment.reading import Reading
-from models.sentiment.valence import Voice
+from models.sentiment.valence import TokenScore
 from trainer.counts import AdjectiveGraph, CoModifications
 from trainer.lexicon.propagation import propagate, propagate_seeds
 from trainer.lexicon.seeds import given_seeds, negation_seeds
@@ -65,7 +65,10 @@ def adjective_priors(reading: Reading, stars: np.ndarray, aspects: Sequence[Aspe
     tokens = np.flatnonzero(adjectives_of(syntax) & (syntax.described >= 0))
     scores = reading.scores[tokens]
     rated = stars[owners_of(parse.review_bounds)[tokens]]
-    tones = 0.35 * np.tanh(scores[:, Voice.TAUGHT] + scores[:, Voice.STARS]) + 0.4 * scores[:, Voice.WORD]
+    tones = (
+        0.35 * np.tanh(scores[:, TokenScore.OPINION_POLARITY] + scores[:, TokenScore.STARS])
+        + 0.4 * scores[:, TokenScore.WORD_POLARITY]
+    )
     if not np.isnan(rated).all():
         tones += 0.5 * np.nan_to_num(rated - np.nanmean(rated))
 

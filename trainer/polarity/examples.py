@@ -6,19 +6,11 @@ import numpy as np
 
 from models.arrays import Flags, Floats, Ints
 from models.languages import Role
-from models.sentiment.evidence import Zone
 from models.sentiment.mentions import Mentions, locate_targets, name_starts, uncategorised
-from models.sentiment.polarity import NEGATIVE, NEUTRAL, POLARITIES, POSITIVE, PolarityModel
+from models.sentiment.polarity import NEGATIVE, POLARITIES, POSITIVE, PolarityModel
 from models.sentiment.reading import Reading, Sentiment
-from models.sentiment.valence import Voice
 from trainer.corpus import Corpus
 
-# Without a reader: how far each zone and voice is believed. Evidence near the target counts most.
-ZONE_TRUST = {Zone.OWN: 1.0, Zone.CLAUSE: 0.3, Zone.NEAR: 0.5, Zone.TREE: 0.5, Zone.CONCLUSION: 0.1}
-VOICE_TRUST = {Voice.TAUGHT: 0.35, Voice.STARS: 0.27, Voice.LEXICON: 0.15, Voice.WORD: 0.28}
-CONTEXT_TRUST = {Zone.PREVIOUS: 0.1, Zone.NEXT: 0.1, Zone.REVIEW: 0.3}
-STAR_TRUST = 0.4
-_LEAST_CONVICTION = 0.1
 _LEAST_CHANCE = 0.01
 _GRADES = [-0.6, -0.1, 0.3, 0.75]  # of tones: from one or two stars to five
 
@@ -53,9 +45,6 @@ def gold_examples(labels: Corpus, sentiment: Sentiment) -> Examples:
 def pseudo_examples(reading: Reading, stars: Floats, size: int, seed: int) -> tuple[Examples, Floats]:
     """Each with its weight."""
     mentions = _candidates(reading, size, np.random.default_rng(seed))
-    if not reading.findings:
-        voted = _labelled_by_vote(reading, mentions, stars)
-        return voted, np.ones(len(voted.polarities), np.float32)
     chances = _chances_given_stars(reading, mentions, stars)
     rows, polarities = np.argwhere(chances > _LEAST_CHANCE).astype(np.int32).T
     return Examples(reading, mentions.take(rows), polarities), chances[rows, polarities]
@@ -77,21 +66,6 @@ def _chances_given_stars(reading: Reading, mentions: Mentions, stars: Floats) ->
     np.add.at(by_grade, grades, chances)
     chances = chances * (by_grade / by_grade.sum(axis=0))[grades]
     return np.asarray(chances / chances.sum(axis=1, keepdims=True), np.float32)
-
-
-def _labelled_by_vote(reading: Reading, mentions: Mentions, stars: Floats) -> Examples:
-    evidence = reading.observe(mentions, 0).evidence
-    heard = evidence[:, :, list(VOICE_TRUST)] @ np.array(list(VOICE_TRUST.values()))
-    near = heard[:, list(ZONE_TRUST)] @ np.array(list(ZONE_TRUST.values()))
-    context = heard[:, list(CONTEXT_TRUST)] @ np.array(list(CONTEXT_TRUST.values()))
-    rated = stars[reading.review_of(mentions)]
-    verdicts = near + np.where(np.isnan(rated), context, context / 2 + STAR_TRUST * rated)
-
-    own = evidence[:, Zone.OWN]
-    lukewarm = (own[:, Voice.LUKEWARM] > 0) & (np.abs(own[:, Voice.WORD]) < 0.3)
-    polarities = np.where(lukewarm, NEUTRAL, np.where(verdicts > 0, POSITIVE, NEGATIVE)).astype(np.int32)
-    kept = lukewarm | (np.abs(verdicts) > _LEAST_CONVICTION)
-    return Examples(reading, mentions, polarities).take(kept)
 
 
 def _candidates(reading: Reading, size: int, random: np.random.Generator) -> Mentions:

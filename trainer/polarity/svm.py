@@ -10,10 +10,10 @@ from sklearn.svm import LinearSVC
 
 from models.arrays import Floats, Ints, Keys, owners_of
 from models.keys import KeyIndex, Table, combine_all
-from models.sentiment.evidence import Zone
+from models.sentiment.evidence import Context
 from models.sentiment.features import Group
 from models.sentiment.polarity import NEGATIVE, NEUTRAL, POLARITIES, POSITIVE, VIEWS, Observations, PolarityModel
-from models.sentiment.valence import Voice
+from models.sentiment.valence import TokenScore
 from trainer.matrices import common_keys, design_matrix
 from trainer.polarity.examples import Examples
 
@@ -82,8 +82,8 @@ def _fold(keys: Keys, by_key: Floats, slots: Keys, by_slot: Floats, vectors: Tab
 
 def lexicon_only() -> PolarityModel:
     """Brody and Elhadad's polarity: the propagated score of the target's own adjectives, else of its sentence's."""
-    weights = np.zeros((VIEWS, len(Zone), len(Voice), len(POLARITIES)), np.float32)
-    for zone, trust in [(Zone.OWN, 1.0), (Zone.SENTENCE, 0.01)]:
-        weights[0, zone, Voice.LEXICON, [POSITIVE, NEGATIVE]] = trust, -trust
-    weights[1, :, Voice.LEXICON, NEUTRAL] = -1
+    weights = np.zeros((VIEWS, len(Context), len(TokenScore), len(POLARITIES)), np.float32)
+    for context, trust in [(Context.OWN_CUES, 1.0), (Context.SENTENCE, 0.01)]:
+        weights[0, context, TokenScore.LEXICON, [POSITIVE, NEGATIVE]] = trust, -trust
+    weights[1, :, TokenScore.LEXICON, NEUTRAL] = -1
     return PolarityModel(0, weights.reshape(-1, len(POLARITIES)), Table.empty(len(POLARITIES)), sharpness=2.0)

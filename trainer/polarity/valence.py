@@ -1,4 +1,4 @@
-"""Learns how words sound, from reviews' stars and from a teacher's scores for sentences."""
+"""Learns how words sound, from reviews' stars."""
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
@@ -6,7 +6,7 @@ from sklearn.linear_model import Ridge
 
 from models.arrays import Floats, Ints, Keys
 from models.keys import KeyIndex, Table
-from models.sentiment.valence import Voice, valence_features
+from models.sentiment.valence import valence_features
 from trainer.corpus import Corpus
 from trainer.matrices import common_keys, design_matrix
 
@@ -37,29 +37,22 @@ class ValenceDesign:
         leaning = np.abs(np.log((praise / praise.sum() + 2e-7) / (blame / blame.sum() + 2e-7)))
         return self._standardised(_corrected(prior, reviews, tones, np.sqrt(leaning) + 0.1, penalty=4))
 
-    def fit_teacher(self, prior: Floats, sentences: Ints, answers: Floats) -> Floats:
-        bounds = self._corpus.parse.sentence_bounds
-        rows = _scaled(self._rows(bounds), 3 / np.sqrt(np.diff(bounds) + 2))[sentences]
-        return self._standardised(_corrected(prior, rows, answers, np.ones(len(prior)), penalty=15))
-
     def _standardised(self, weights: Floats) -> Floats:
-        """Every voice speaks at one volume, so that thresholds on it mean the same for any corpus."""
+        """Scaled, so that a score means the same for any corpus."""
         spread = (self._rows(self._corpus.parse.sentence_bounds) @ weights).std()
         return np.asarray(weights / max(spread, 1e-6), np.float32)
 
-    def table(self, taught: Floats, stars: Floats) -> Table:
-        values = np.column_stack([taught, stars])
-        kept = np.abs(values).max(axis=1) >= _NEGLIGIBLE
-        return Table.of(self.keys[kept], values[kept])
+    def table(self, weights: Floats) -> Table:
+        kept = np.abs(weights) >= _NEGLIGIBLE
+        return Table.of(self.keys[kept], weights[kept, None])
 
 
 def adapt_valence(corpus: Corpus, tones: Floats, starter: Table) -> Table:
-    """The teacher's voice stays as the starter has it. The voice of stars moves towards this corpus."""
+    """The starter's weights, moved towards this corpus's stars."""
     if np.isnan(tones).all():
         return starter
     design = ValenceDesign(corpus, starter.keys)
-    known = starter.look_up(design.keys)
-    return design.table(known[:, Voice.TAUGHT], design.fit_stars(known[:, Voice.STARS], tones))
+    return design.table(design.fit_stars(starter.look_up(design.keys)[:, -1], tones))
 
 
 def _scaled(rows: csr_array, factors: np.ndarray) -> csr_array:

@@ -1,4 +1,4 @@
-"""python -m trainer.reader DATA OUT: build the English reader. Run it again to resume."""
+"""python -m trainer.reader DATA NAME OUT: build the reader `en` or `multilingual`. Run it again to resume."""
 
 import logging
 import sys
@@ -10,7 +10,8 @@ from models.process import tune_process
 tune_process()  # two threads on a busy machine wait for each other, and are slower than one
 
 from trainer.reader.build import build_reader  # noqa: E402
+from trainer.reader.syllabus import SYLLABUSES  # noqa: E402
 
 logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
-data, out = map(Path, sys.argv[1:])
-build_reader(data, cache_dir() / "reader-build", out)
+data, name, out = sys.argv[1:]
+build_reader(SYLLABUSES[name](Path(data)), cache_dir() / "reader-build" / name, Path(out))

@@ -12,10 +12,10 @@ from models.arrays import Floats
 from trainer.reader.student import Student
 
 
-def write_reader(student: Student, sign_weights: Floats, path: Path) -> None:
+def write_reader(student: Student, sign_weights: Floats, levels: int, path: Path) -> None:
     with torch.no_grad():
-        vectors = student.vectors(torch.arange(len(student.vocabulary))).numpy()
-    scales = np.abs(vectors).max(axis=1).clip(min=1e-6) / 127
+        vectors = student.vectors(torch.arange(len(student.known))).numpy()
+    scales = np.abs(vectors).max(axis=1).clip(min=1e-6) / levels
     with tempfile.TemporaryDirectory() as scratch:
         exact, rounded = Path(scratch, "float.onnx"), Path(scratch, "int8.onnx")
         example = (torch.from_numpy(vectors[None, :20]),)
@@ -28,7 +28,8 @@ def write_reader(student: Student, sign_weights: Floats, path: Path) -> None:
     np.savez_compressed(
         path,
         graph=np.frombuffer(graph, np.uint8),
-        vocabulary=np.frombuffer("\n".join(student.vocabulary).encode(), np.uint8),
+        vocabulary=np.frombuffer("\n".join(student.vocabulary.pieces).encode(), np.uint8),
+        lemmas=student.vocabulary.lemmas,
         vectors=np.round(vectors / scales[:, None]).astype(np.int8),
         scales=scales,
         signs=sign_weights,

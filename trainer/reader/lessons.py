@@ -1,16 +1,16 @@
 """Passages with the answers that a network should give for each token, from labels or from a teacher."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
-from models.parsing.parser import Parser
 from models.reader import layout
 from models.reader.passages import passage_bounds
 from models.sentiment.polarity import POLARITIES
+from trainer.corpus import shared_parser
 from trainer.evaluation.gold import GoldOpinion, GoldReview, Offsets
 
 CHOICES = 4  # the most places that one pointer's answer is spread over
@@ -18,18 +18,20 @@ ANSWER = np.dtype([("tags", "<f2", layout.TAGS), ("places", "u1", (2, CHOICES)),
 
 
 class Lesson(NamedTuple):
+    lang: str
     text: str  # of the whole review
     tokens: np.ndarray  # of `TOKEN`
     answers: np.ndarray  # of `ANSWER`
 
 
-def lessons_of(parser: Parser, reviews: Sequence[GoldReview]) -> Iterator[Lesson]:
-    for start in range(0, len(reviews), 256):
-        batch = reviews[start : start + 256]
-        parse = parser.parse([review.text for review in batch])
+def lessons_of(reviews: Sequence[GoldReview]) -> Iterator[Lesson]:
+    ordered = enumerate(sorted(reviews, key=lambda review: review.lang))
+    for (lang, _), numbered in groupby(ordered, key=lambda pair: (pair[1].lang, pair[0] // 256)):
+        batch = [review for _, review in numbered]
+        parse = shared_parser(lang, None).parse([review.text for review in batch])
         for first, stop in pairwise(passage_bounds(parse).tolist()):
             review, tokens = batch[parse.review_of_sentence[parse.sentence_of[first]]], parse.tokens[first:stop]
-            yield Lesson(review.text, tokens, _answers(tokens, review.opinions))
+            yield Lesson(lang, review.text, tokens, _answers(tokens, review.opinions))
 
 
 def _answers(tokens: np.ndarray, opinions: Sequence[GoldOpinion]) -> np.ndarray:
@@ -76,4 +78,4 @@ def cropped(lesson: Lesson, dice: Random) -> Lesson:
     places = answers["places"]
     aims = places.astype(int) - layout.REACH + np.arange(len(answers))[:, None, None]
     answers["shares"] *= (places == layout.NOWHERE) | ((aims >= 0) & (aims < len(answers)))
-    return Lesson(lesson.text, lesson.tokens[kept], answers)
+    return lesson._replace(tokens=lesson.tokens[kept], answers=answers)

@@ -7,7 +7,7 @@ from random import Random
 from msgspec.structs import replace
 
 from trainer.evaluation.gold import GoldOpinion, GoldReview, Offsets
-from trainer.reader.forms import HEADINGS
+from trainer.reader.forms import wording_of
 
 Edit = tuple[int, int, str]  # these characters become that text
 
@@ -72,11 +72,13 @@ def _apostrophes(review: GoldReview, dice: Random) -> Iterable[Edit]:
 
 def _capitals(review: GoldReview, dice: Random) -> Iterable[Edit]:
     change = dice.choice([str.upper, str.lower, str.lower, str.capitalize])
-    return ((*word.span(), change(word[0])) for word in re.finditer(r"[A-Za-z']+", review.text))
+    return ((*word.span(), change(word[0])) for word in re.finditer(r"(?:[^\W\d_]|')+", review.text))
 
 
 def _spacing(review: GoldReview, dice: Random) -> Iterable[Edit]:
-    pattern, new = dice.choice([(r"(?<=[a-z][.,!]) +", ""), (r"[.,!]+(?=\s|$)", ""), (r"(?=[.,!] )", " "), (" ", "  ")])
+    pattern, new = dice.choice(
+        [(r"(?<=[^\W\d][.,!]) +", ""), (r"[.,!]+(?=\s|$)", ""), (r"(?=[.,!] )", " "), (" ", "  ")]
+    )
     return _each(pattern, review, new)
 
 
@@ -93,7 +95,7 @@ def _markup(review: GoldReview, dice: Random) -> Iterator[Edit]:
 
 def _misspellings(review: GoldReview, dice: Random) -> Iterator[Edit]:
     judging = {at for opinion in review.opinions for at in range(*opinion.cue or (0, 0))}
-    for word in re.finditer(r"[A-Za-z]{4,}", review.text):
+    for word in re.finditer(r"[^\W\d_]{4,}", review.text):
         if dice.random() < (0.35 if word.start() in judging else 0.04):
             at = dice.randrange(word.start() + 1, word.end() - 1)
             here, after = review.text[at], review.text[at + 1]
@@ -118,7 +120,7 @@ _NOISES: list[Callable[[GoldReview, Random], Iterable[Edit]]] = [
 
 def with_headings(review: GoldReview, dice: Random) -> GoldReview:
     """Heads a paragraph of praise "Pros" and one of complaints "Cons". A bare item's cue is then its heading."""
-    pros, cons = dice.choice(HEADINGS)
+    pros, cons = wording_of(review.lang).pros_and_cons(dice)
     colon = dice.choice([": ", ":\n"])
     headings = {"positive": pros, "negative": cons}
     for paragraph in list(re.finditer(r"\S.*(?:\n.+)*", review.text))[::-1]:

@@ -7,14 +7,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from models.arrays import Floats, bounds_of
+from models.arrays import bounds_of
 from models.reader import layout
 from models.reader.passages import LONGEST_PASSAGE
 from models.reader.spelling import Speller
 from trainer.reader.heads import present
 from trainer.reader.lessons import Lesson
+from trainer.reader.vocabulary import Vocabulary
 
-_BLANKED = 0.02
+_BLANKED, _AS_IF_RARE = 0.02, 0.15
 _HEADS, _HEAD_WIDTH = 3, 32
 _TOLD_APART = 16  # offsets up to this far have an attention bias of their own
 
@@ -78,20 +79,25 @@ class Layers(nn.Module):
 class Student(nn.Module):
     """A piece's vector is a projection of what the encoder knows, which carries over to rare words, plus its own."""
 
-    def __init__(self, vocabulary: Sequence[str], known: Floats, width: int, plan: str) -> None:
+    def __init__(self, vocabulary: Vocabulary, width: int, plan: str) -> None:
         super().__init__()
-        self.vocabulary, self.speller, self.known = vocabulary, Speller(vocabulary), torch.from_numpy(known)
+        pieces, known, lemmas = self.vocabulary = vocabulary
+        self.speller, self.known = Speller(pieces, lemmas), torch.from_numpy(known)
         self.projection = nn.Linear(known.shape[1], width, bias=False)
-        self.sparse = nn.Embedding.from_pretrained(torch.zeros(len(vocabulary), width), freeze=False, sparse=True)
+        self.sparse = nn.Embedding.from_pretrained(torch.zeros(len(pieces), width), freeze=False, sparse=True)
         self.layers = Layers(width, plan)
 
     def vectors(self, pieces: Tensor) -> Tensor:
-        vectors: Tensor = self.projection(self.known[pieces]) + self.sparse(pieces)
+        known, own = self.known[pieces], self.sparse(pieces)
+        if self.training:  # most words are too rare to earn a vector of their own, so what is known must often do
+            own = own * ((torch.rand(len(pieces), 1) > _AS_IF_RARE) | (known[:, :1] == 0))
+        vectors: Tensor = self.projection(known) + own
         return vectors
 
     def forward(self, lessons: Sequence[Lesson]) -> Tensor:
         tokens, bounds = np.concatenate([each.tokens for each in lessons]), [len(each.tokens) for each in lessons]
-        runs, rows, weights = self.speller.spell([each.text for each in lessons], tokens, bounds_of(bounds))
+        texts, langs = [each.text for each in lessons], [each.lang for each in lessons]
+        runs, rows, weights = self.speller.spell(texts, langs, tokens, bounds_of(bounds))
         pieces, positions = map(torch.from_numpy, np.unique(rows.astype(np.int64), return_inverse=True))
         starts, shares = torch.from_numpy(runs[:-1]).long(), torch.from_numpy(weights)
         words = functional.embedding_bag(positions, self.vectors(pieces), starts, mode="sum", per_sample_weights=shares)

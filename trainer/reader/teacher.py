@@ -12,14 +12,14 @@ from trainer.reader.heads import padded
 from trainer.reader.lessons import Lesson
 
 _MOST_PIECES = 510
-_NO_DROPOUT = {"FacebookAI/roberta-base": {"attention_probs_dropout_prob": 0, "hidden_dropout_prob": 0}}
+_NO_DROPOUT = {"attention_probs_dropout_prob": 0, "hidden_dropout_prob": 0}
 
 
 class Teacher(nn.Module):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.tokenizer = AutoTokenizer.from_pretrained(name)
-        self.encoder = AutoModel.from_pretrained(name, attn_implementation="eager", **_NO_DROPOUT.get(name, {}))
+        self.encoder = AutoModel.from_pretrained(name, attn_implementation="eager", **_NO_DROPOUT)
         self.encoder.embeddings.requires_grad_(False)
         width = self.encoder.config.hidden_size
         self.head = nn.Sequential(nn.Dropout(0.1), nn.Linear(width, layout.OUTPUTS))

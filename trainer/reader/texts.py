@@ -1,7 +1,7 @@
 """The reviews that build the reader: labels from this project, joined to their texts in the data folder."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -48,6 +48,11 @@ class Texts:
     @cached_property
     def _all(self) -> dict[str, str]:
         return {each.id: each.text for name in (*CORPORA, *PUBLIC_SETS, *DEVELOPMENT) for each in self.source(name)}
+
+    def excerpts(self, ids: Sequence[str]) -> list[str]:
+        """Each id is a review's, a colon, and two offsets."""
+        places = (re.split(r":(\d+)-(\d+)$", id_) for id_ in ids)
+        return [self._all[id_][int(start) : int(end)] for id_, start, end, _ in places]
 
     def labelled(self, name: str) -> list[GoldReview]:
         return [replace(review, text=self._all[review.id]) for review in read_gold(LABELS / f"{name}.jsonl")]
@@ -106,14 +111,18 @@ def _is_english(review: GoldReview) -> bool:
 
 def varied(reviews: Sequence[GoldReview], seed: int, *, noise: float, forms: int) -> list[GoldReview]:
     """The reviews, a share of them spoilt, and some made forms. Each seed gives other ones."""
-    dice = Random(seed)
+    dice, things = Random(seed), defaultdict(list)
     named = Counter(
-        each.text[slice(*opinion.target)] for each in reviews for opinion in each.opinions if opinion.target
+        (each.lang, each.text[slice(*opinion.target)])
+        for each in reviews
+        for opinion in each.opinions
+        if opinion.target
     )
-    things = [thing for thing, uses in named.items() if uses > 1]
+    for lang, thing in (pair for pair, uses in named.items() if uses > 1):
+        things[lang].append(thing)
     headed = [
         with_headings(review, dice) if review.id.startswith(_TWO_BOXES) and dice.random() < 0.4 else review
         for review in reviews
     ]
-    made = [made_form(things, dice) for _ in range(forms)]
+    made = [made_form(lang, own, dice) for lang, own in things.items() for _ in range(forms // len(things))]
     return [spoilt(review, dice) if dice.random() < noise else review for review in (*headed, *made)]

@@ -8,7 +8,6 @@ from sklearn.linear_model import LogisticRegression
 from torch import nn
 
 from models.arrays import Floats
-from models.parsing.parser import Parser
 from models.reader.decoding import decode
 from models.sentiment.polarity import POLARITIES
 from trainer.evaluation.finding import FindingScores, Said, is_same_place, score_findings
@@ -18,10 +17,10 @@ from trainer.reader.lessons import lessons_of
 Guess = tuple[Said, Floats]  # its confidence is that of its polarity alone; and its signs
 
 
-def guesses_of(network: nn.Module, parser: Parser, reviews: Sequence[GoldReview]) -> list[list[Guess]]:
+def guesses_of(network: nn.Module, reviews: Sequence[GoldReview]) -> list[list[Guess]]:
     guesses: list[list[Guess]] = [[] for _ in reviews]
     for own, review in zip(guesses, reviews, strict=True):
-        for lesson in lessons_of(parser, [review]):
+        for lesson in lessons_of([review]):
             with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16):
                 outputs = network([lesson])[0].float().numpy()
             starts, ends = lesson.tokens["start"].tolist(), lesson.tokens["end"].tolist()
