@@ -16,7 +16,7 @@ SAID = {
     "fr": ("La pizza était bonne, mais le serveur n'était pas aimable.", "pizza", "serveur", "livraison en retard"),
     "it": ("La pizza era buona, ma il cameriere non era gentile.", "pizza", "cameriere", "Consegna in ritardo"),
     "nl": ("De pizza was lekker, maar de ober was niet vriendelijk.", "pizza", "ober", "De levering was te laat"),
-    "pt": ("A pizza estava gostosa, mas o garçom não foi simpático.", "pizza", "garçom", "A entrega atrasou"),
+    "pt": ("A pizza estava gostosa, mas o garçom não foi simpático.", "pizza", "garçom", "A entrega atrasou muito"),
     "ru": ("Пицца была вкусная, но официант был невежлив.", "Пицца", "официант", "Доставка опоздала"),
 }
 EACH = pytest.mark.parametrize(

@@ -32,12 +32,12 @@ def test_translations_have_their_spans_on_words_and_none_is_a_parallel_sentence(
     assert {each.id for each in translated}.isdisjoint(each.id.rpartition(":")[0] for each in parallel)
 
 
-def test_words_are_aligned_by_the_company_they_keep_though_their_order_differs():
-    # soupe froide, soupe chaude, bière froide; cold soup, hot soup, cold beer
-    spans, unknown = np.array([[0, 2], [2, 4], [4, 6]] * 5, np.int32), np.full((4, 4), 0.5, np.float32)
-    own, english = (Runs(np.array(rows, np.int32), spans) for rows in ([0, 1, 0, 2, 3, 1], [1, 0, 2, 0, 1, 3]))
-    meanings = np.eye(4, dtype=np.float32) * 0.15 + unknown * 0.85
-    counts, uses = translations(own, english, meanings, meanings)
+def test_words_are_aligned_with_their_translations_though_their_order_differs():
+    # soupe froide, cold soup; bonne soupe, good soup; bonne bière, good beer; bière froide, cold beer; soupe, soup
+    spans = np.array([[0, 2], [2, 4], [4, 6], [6, 8], [8, 9]] * 3, np.int32)
+    own, english = (Runs(np.array(rows), spans) for rows in ([0, 1, 2, 0, 2, 3, 3, 1, 0], [1, 0, 2, 0, 2, 3, 1, 3, 0]))
+    a_little_alike = np.sqrt(np.eye(4) * 0.6 + 0.1, dtype=np.float32)
+    counts, uses = translations(own, english, a_little_alike, a_little_alike)
 
     assert counts.toarray().argmax(axis=1).tolist() == [0, 1, 2, 3]
-    assert uses.tolist() == [10, 10, 5, 5]
+    assert uses.tolist() == [9, 6, 6, 6]

@@ -37,6 +37,7 @@ def build_reader(syllabus: Syllabus, work: Path, out: Path) -> None:
     round_to_int8(teacher, list(lessons_of(syllabus.shards[0][:8])))
     try_out(teacher, syllabus)
     shards = [answered_shard(teacher, reviews, number, work) for number, reviews in enumerate(syllabus.shards)]
+    drills = answered_shard(teacher, syllabus.drills, len(shards), work) if syllabus.drills else []
     del teacher
 
     labelled = varied([review for _, reviews in syllabus.labelled for review in reviews], 0, noise=0.1, forms=2_000)
@@ -44,7 +45,7 @@ def build_reader(syllabus: Syllabus, work: Path, out: Path) -> None:
     fit(
         student,
         student.optimizers(6e-3),
-        student_passes(syllabus, shards),
+        student_passes(syllabus, shards, drills),
         tokens=syllabus.student_tokens,
         tokens_a_step=8_192,
         checkpoint=work / "student.pt",
@@ -77,8 +78,8 @@ def answered_shard(teacher: Teacher, reviews: Sequence[GoldReview], number: int,
     ]
 
 
-def student_passes(syllabus: Syllabus, shards: Sequence[list[Lesson]]) -> Iterator[list[Lesson]]:
-    """Each has the teacher's answers that were used least, and some of the labels, spoilt anew."""
+def student_passes(syllabus: Syllabus, shards: Sequence[list[Lesson]], drills: list[Lesson]) -> Iterator[list[Lesson]]:
+    """Each has the teacher's answers that were used least, the drills, and some of the labels, spoilt anew."""
     dice, uses = Random(0), Counter[int]()
     while True:
         uses.update(chosen := sorted(range(len(shards)), key=uses.__getitem__)[: syllabus.shards_a_pass])
@@ -86,6 +87,7 @@ def student_passes(syllabus: Syllabus, shards: Sequence[list[Lesson]]) -> Iterat
         labelled = [each for share, own in syllabus.labelled for each in dice.sample(own, int(share * len(own)))]
         yield [
             *(cropped(each, dice) if dice.random() < _CROPPED else each for each in answers),
+            *drills,
             *lessons_of(varied(labelled, dice.getrandbits(32), noise=0.4, forms=1_500)),
         ]
 

@@ -6,6 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from trainer.evaluation.gold import GoldReview
+from trainer.reader.drills import adjective_drills
 from trainer.reader.lessons import Lesson
 from trainer.reader.other_texts import OTHERS, OtherTexts
 from trainer.reader.texts import Texts, denials, varied
@@ -22,6 +23,7 @@ class Syllabus(NamedTuple):
     teacher: str
     rounds: list[Round]  # the teacher's
     shards: list[list[GoldReview]]  # for the teacher to answer
+    drills: list[GoldReview]  # the same, but in every pass of the student
     vocabulary: Callable[[Iterable[Lesson], Path], Vocabulary]
     levels: int  # of a word piece's vector, either side of zero
     student_tokens: int
@@ -47,6 +49,7 @@ def english(data: Path) -> Syllabus:
             Round("doubtful", 7e-5, varied([*doubtful, *dice.sample(others, 2_000)], 1, noise=0.15, forms=300)),
         ],
         shards=[[*unlabelled[number::shards], *denied[number::shards]] for number in range(shards)],
+        drills=[],
         vocabulary=lambda lessons, _: english_vocabulary(lessons),
         levels=127,
         student_tokens=54_000_000,
@@ -74,9 +77,10 @@ def multilingual(data: Path) -> Syllabus:
             Round("again", 6e-5, varied([*drawn, *dice.sample(in_english, 1_200)], 1, noise=0.15, forms=160)),
         ],
         shards=[unlabelled[number::shards] for number in range(shards)],
+        drills=[each for own in texts for each in adjective_drills([*own.drawn(), *own.translated()])],
         vocabulary=multilingual_vocabulary,
         levels=8,  # it has three times the words, and a file may hold 15 MB
-        student_tokens=40_000_000,
+        student_tokens=45_000_000,
         shards_a_pass=12,
         labelled=[(1, drawn), (0.8, translated), (0.3, in_english)],
         held_out=held_out,
