@@ -6,11 +6,12 @@ The space is the same in every language and every release, since snapshots keep 
 from collections.abc import Sequence
 from functools import cache
 from importlib import resources
+from itertools import chain
 from typing import IO, NamedTuple
 
 import numpy as np
 
-from models.arrays import Flags, Floats, Ints, Keys, owners_of, product, unit, weighted_sums
+from models.arrays import Flags, Floats, Ints, Keys, bounds_of, owners_of, product, unit, weighted_sums
 from models.compilation import compiled
 from models.grammar.syntax import Syntax
 from models.keys import KeyIndex, keys_of
@@ -102,6 +103,13 @@ class Encoder:
             for own in map(quotes.take, parts)
         ]
         return Meanings._make(map(np.concatenate, zip(*encoded, strict=True)))
+
+    def encode_lemmas(self, phrases: Sequence[Sequence[str]]) -> Meanings:
+        """Like `encode` for cues with nothing around them, where there is no parser."""
+        lengths = np.array([[len(phrase) * (zone == CUE) for zone in ZONES] for phrase in phrases]).ravel()
+        rows, bounds = self.vocabulary.index.find(keys_of(chain.from_iterable(phrases))), bounds_of(lengths)
+        weights = (1 / np.sqrt(lengths + 1)).astype(np.float32)[owners_of(bounds)]
+        return self._encode(Bags(bounds, rows, weights), np.zeros((len(phrases), WIDTH), np.float32))
 
     def word_vectors(self, lemmas: Sequence[str]) -> Floats:
         """Of length one, or zero for an unknown word. Related words are near, though not in the space of meanings."""

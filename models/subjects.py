@@ -47,7 +47,7 @@ def tag_opinions(
         claims, complaints = themes.copy(), kept & (polarities == NEGATIVE) & are_specific(heard, odds)
         claims[complaints] = snapshot.key_words.claims(reading.parse, syntax.lemmas, heard.quotes.extents[complaints])
         worded = snapshot.themes.words.used_in(syntax, heard.quotes)
-        themes, grounds = snapshot.themes.choose(heard.meanings.vectors, polarities, worded, claims)
+        themes, grounds = snapshot.themes.choose(heard.meanings, polarities, worded, claims)
         themed = np.flatnonzero(themes != NO_THEME)
         homes = snapshot.themes.aspects[themes[themed]]
         # A user's words and labels outrank what was found without them.

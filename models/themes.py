@@ -8,10 +8,12 @@ from msgspec import Struct
 
 from models.arrays import Flags, Floats, Ints, product
 from models.declared_words import DeclaredWords
+from models.encoder import Meanings
 from models.sentiment.polarity import NEGATIVE, POSITIVE
 
 NO_THEME = -1
 NEAR = 0.85  # the similarity from which an opinion says what a theme says
+MOST_VAGUE = 0.4  # a bare verdict, such as "awful seats", says no one thing
 
 
 class Ground(IntEnum):
@@ -33,14 +35,14 @@ class ThemeTagger(Struct, frozen=True, dict=True):
     aspects: np.ndarray  # by theme: a column of the aspects' scores
     words: DeclaredWords
 
-    def choose(self, vectors: Floats, polarities: Ints, worded: Flags, claims: Ints) -> tuple[Ints, Ints]:
+    def choose(self, meanings: Meanings, polarities: Ints, worded: Flags, claims: Ints) -> tuple[Ints, Ints]:
         """Each opinion's theme and its `Ground`. `worded` is by opinion and theme, and `claims` are by key words."""
         themes, grounds = np.full(len(polarities), NO_THEME, np.int32), np.zeros(len(polarities), np.int32)
         for polarity, (owners, points) in self._by_polarity.items():
             rows, is_theme = np.flatnonzero(polarities == polarity), owners != NO_THEME
-            similarities = product(vectors[rows], points)
+            similarities = product(meanings.vectors[rows], points)
             is_near = similarities >= NEAR
-            eligible = {Ground.NEAR: is_near}
+            eligible = {Ground.NEAR: is_near & (meanings.vague[rows, None] <= MOST_VAGUE)}
             if (claims[rows] != NO_THEME).any():
                 eligible[Ground.KEY_WORD] = (claims[rows, None] == owners) & is_theme
             if self.declared.any():

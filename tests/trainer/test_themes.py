@@ -13,6 +13,7 @@ from tests.reviews import analyse, corpus_of, sample_model, sample_reviews, trai
 from trainer.preview import caught_by
 from trainer.themes.clustering import nearest_within, new_centroids
 from trainer.themes.discovery import with_new_themes
+from trainer.themes.phrases import phrases_in
 
 _REFUNDS = [
     "The refund never arrived.",
@@ -120,3 +121,23 @@ def test_changing_a_declared_themes_polarity_leaves_only_the_new_one_declared():
         declared = {"portion size": ThemeDeclaration(examples=["The size of the portions"], polarity=polarity)}
         model = trained_on(sample_reviews(), previous=model, edits=AspectEdits(themes=ThemeEdits(declare=declared)))
         assert [theme.polarity for theme in model.info.themes if theme.declaration] == [polarity]
+
+
+def test_pleas_to_fix_something_make_no_theme():
+    pleas = ["Please fix this!", "Fix it please.", "Please fix this problem.", "There is a problem with it."]
+    reviews = [Review(id=f"plea-{number}", text=pleas[number % 4]) for number in range(40)]
+    model = trained_on(sample_reviews() + reviews, previous=sample_model())
+    opinions = [opinion for text in pleas for opinion in analyse(text, Analyzer(model)).event.opinions]
+    assert opinions
+    assert not any(opinion.theme for opinion in opinions)
+
+
+def test_phrases_for_names_hang_together_and_keep_their_negation():
+    def phrases(text):
+        corpus = corpus_of([Review(id="1", text=text)])
+        return set(corpus.texts(*phrases_in(corpus, corpus.parse.review_bounds[None]).T))
+
+    assert {"extra charge", "extra charge for bags"} <= (found := phrases("We paid an extra charge for bags"))
+    assert not found & {"an extra charge", "extra charge for", "We paid"}
+    assert "app doesn't work" in (found := phrases("The app doesn't work"))
+    assert not found & {"work", "n't work", "app"}

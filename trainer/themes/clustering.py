@@ -6,7 +6,7 @@ from models.arrays import Floats, Ints, unit
 from models.themes import NEAR
 
 _SLACK = 0.02  # two opinions are farther from each other than from their centre
-_SAME_POINT = 0.92
+_SAME_POINT, _CLOSER, _MORE = 0.92, 0.05, 4
 _LOOSE, _MARGIN, _LEAST_REMOTE = 0.74, 0.08, 6
 _SEEDS, _ROUNDS, _SHIFTS = 2_500, 3, 3
 
@@ -29,7 +29,12 @@ def new_centroids(vectors: Floats, reviews: Ints, known: Floats, *, least_review
     Far from all other themes there is nothing to confuse a crowd with. There it may be looser, and its point is longer.
     """
     near = NEAR / reach_among(len(vectors))
-    tight = _crowds(vectors, reviews, known, near, least_reviews, most)
+    # Where opinions are many, several tight crowds share the ground of one, and each gets a truer name.
+    cores = _crowds(vectors, reviews, known, near + _CLOSER, least_reviews + _MORE, most)
+    cores = unit(cores) * np.float32(NEAR / near)
+    tight = np.vstack(
+        [cores, _crowds(vectors, reviews, np.vstack([known, cores]), near, least_reviews, most - len(cores))]
+    )
     similarities = unit(tight) @ unit(np.vstack([tight, known])).T
     np.fill_diagonal(similarities, 0)
     tight = unit(tight) * (NEAR / (similarities.max(axis=1, initial=0) + _MARGIN).clip(_LOOSE, near))[:, None]

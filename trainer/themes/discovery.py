@@ -15,7 +15,7 @@ from trainer.aspects.register import touched
 from trainer.aspects.wording import Wording
 from trainer.corpus import Corpus
 from trainer.themes.clustering import nearest_within, new_centroids, reach_among
-from trainer.themes.crowds import Crowd, by_aspect, is_specific, joined
+from trainer.themes.crowds import Crowd, by_aspect, called, is_hub, is_specific, joined, says_nothing
 from trainer.themes.history import newest_first, windows_of
 from trainer.themes.listing import Located, ThemeMap, new_theme
 from trainer.themes.naming import Namer
@@ -23,9 +23,10 @@ from trainer.themes.new_problems import Histories, add_new_problems
 from trainer.themes.said import ReadCorpus, Said, read_by
 
 _MOST_CARRIED: dict[Side, int] = {"negative": 440, "positive": 140}
-_ROOM_FOR_NEW, _MOST_BLANKS = 60, 100
-_LEAST_REVIEWS, _MOST_NEEDED, _REVIEWS_FOR_ONE_MORE = 3, 8, 1_500
+_ROOM_FOR_NEW = 60
+_LEAST_REVIEWS, _MOST_NEEDED, _REVIEWS_FOR_ONE_MORE = 3, 6, 2_500
 _LEAST_BETWEEN_TRAININGS, _MOST_BETWEEN_TRAININGS = 6, 10
+_CROWDS_A_THEME = 2
 _FEW = 4  # times the least crowd
 
 
@@ -110,28 +111,45 @@ def _aspect_now(theme: Theme, centroids: Floats, members: Ints, said: Said, mode
 
 
 def _add_new(themes: ThemeMap, side: Side, said: Said, namer: Namer, *, least: int, most: int) -> None:
+    before = {at: own for at, own in themes.members(side, said).items() if not themes.located[at].theme.key_words}
+    found = _named(_new_crowds(themes, side, said, least=least, most=_CROWDS_A_THEME * most), themes, side, said, namer)
+    earlier = [Crowd(themes.located[place].centroids, own) for place, own in before.items()]
+    aspects = [themes.located[place].theme.aspect for place in before]
+    crowds = [*earlier, *found]
+    for _ in range(2):  # two that have grown may turn out to be one
+        crowds = joined(crowds[: len(before)], aspects, crowds[len(before) :], said, few=_FEW * least)
+    for place, crowd in zip(before, crowds, strict=False):
+        theme, has_grown = themes.located[place].theme, len(crowd.members) > len(before[place])
+        themes.located[place] = Located(replace(theme, dormant=theme.dormant and not has_grown), crowd.centroids)
+    for points, own, names in crowds[len(before) :][:most]:
+        if name := themes.free_name([each.text for each in names], side):
+            themes.located.append(Located(new_theme(themes.located, name, side, said.aspect_of(own)), points))
+
+
+def _new_crowds(themes: ThemeMap, side: Side, said: Said, *, least: int, most: int) -> list[Crowd]:
+    """The specific ones. The others become blanks."""
     opinions, (known, _) = said.on(side), themes.points(side)
     opinions = opinions[said.claims(themes.themes)[opinions] == NO_THEME]
-    before = {at: own for at, own in themes.members(side, said).items() if not themes.located[at].theme.key_words}
     centroids = new_centroids(said.vectors[opinions], said.reviews[opinions], known, least_reviews=least, most=most)
     nearest = nearest_within(said.vectors[opinions], np.vstack([known, centroids])) - len(known)
     found = []
     for place, centroid in enumerate(centroids):
-        if len((crowd := Crowd(centroid[None], opinions[nearest == place])).members) < min(
-            least, _LEAST_BETWEEN_TRAININGS
-        ):
+        crowd = Crowd(centroid[None], opinions[nearest == place])
+        if len(crowd.members) < min(least, _LEAST_BETWEEN_TRAININGS):
             continue
         if is_specific(crowd, said):
             found += by_aspect(crowd, said, least=_FEW * least)
         else:
-            themes.blanks[side] = np.vstack([themes.blanks[side], centroid])[:_MOST_BLANKS]
-    earlier = [Crowd(themes.located[place].centroids, own) for place, own in before.items()]
-    crowds = joined(earlier, [themes.located[place].theme.aspect for place in before], found, said, few=_FEW * least)
-    for place, crowd in zip(before, crowds, strict=False):
-        theme, has_grown = themes.located[place].theme, len(crowd.members) > len(before[place])
-        themes.located[place] = Located(replace(theme, dormant=theme.dormant and not has_grown), crowd.centroids)
+            themes.add_blank(side, centroid)
+    return found
 
-    fresh = crowds[len(before) :]
-    for (points, own), names in zip(fresh, namer.names([own for _, own in fresh], side, said), strict=True):
-        if name := themes.free_name(names, side):
-            themes.located.append(Located(new_theme(themes.located, name, side, said.aspect_of(own)), points))
+
+def _named(crowds: Sequence[Crowd], themes: ThemeMap, side: Side, said: Said, namer: Namer) -> list[Crowd]:
+    """Those that have a name. One whose name is no problem, such as "please fix", becomes a blank."""
+    named = []
+    for crowd, names in zip(crowds, namer.names([crowd.members for crowd in crowds], side, said), strict=True):
+        if names and says_nothing(names[0]):
+            themes.add_blank(side, crowd.centroids[0])
+        elif names and not is_hub(names[0], crowd, said):
+            named.append(called(names, crowd))
+    return named

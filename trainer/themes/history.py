@@ -17,6 +17,7 @@ from models.parsing.parse import Pos
 from trainer.corpus import Corpus
 from trainer.matrices import design_matrix
 from trainer.themes.bursts import find_bursts
+from trainer.themes.phrases import common_words
 
 _WINDOWS = (100, 300, 1_000)  # the latest reviews
 _LEAST_EARLIER = 2  # times a window
@@ -45,7 +46,7 @@ def windows_of(history: Sequence[ParsedReview]) -> list[int]:
 
 
 def bursting_words(
-    history: Sequence[ParsedReview], corpus: Corpus, complaints: Ints, common: set[str], own_names: Keys
+    history: Sequence[ParsedReview], corpus: Corpus, complaints: Ints, own_names: Keys
 ) -> list[list[str]]:
     """The lemmas of each burst, the clearest first. `history` runs from the newest on, and `corpus` has the newest.
 
@@ -55,7 +56,7 @@ def bursting_words(
     if not (windows := windows_of(history)):
         return []
     ranks = {review.id: rank for rank, review in enumerate(history)}
-    parse, tokens = corpus.parse, np.flatnonzero(_may_be_key_words(corpus, common, own_names))
+    parse, tokens = corpus.parse, np.flatnonzero(_may_be_key_words(corpus, own_names))
     tokens = tokens[nearest_complaints(parse, tokens, complaints) >= 0]
     rank_of_review = np.array([ranks.get(review.id, len(history)) for review in corpus.reviews], np.int32)
     writers = rank_of_review[parse.review_of_sentence[parse.sentence_of[tokens]]]
@@ -82,11 +83,11 @@ def _matrix(rows: Sequence[Sequence[int]], width: int) -> csr_array:
     return design_matrix(bounds_of(list(map(len, rows))), columns, np.ones(len(columns), np.float32), width)
 
 
-def _may_be_key_words(corpus: Corpus, common: set[str], own_names: Keys) -> Flags:
-    """By token. Key words are shown, so they obey the rules of themes' names."""
+def _may_be_key_words(corpus: Corpus, own_names: Keys) -> Flags:
+    """By token. Key words are shown, so none is a name or a rare word."""
     syntax = corpus.syntax
     lemmas, of_token = np.unique(syntax.lemmas, return_inverse=True)
     is_plain = np.isin(syntax.pos, (Pos.NOUN, Pos.ADJ, Pos.VERB)) & (syntax.kinds & Kind.STOP_WORDS == 0)
-    is_common = np.bincount(of_token, np.isin(syntax.words, keys_of(common))) > 0
+    is_common = np.bincount(of_token, np.isin(syntax.words, keys_of(common_words(corpus)))) > 0
     allowed: Flags = is_common & (2 * np.bincount(of_token, is_plain) > np.bincount(of_token))
     return np.asarray((allowed & ~np.isin(lemmas, own_names))[of_token])

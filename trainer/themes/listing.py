@@ -34,6 +34,7 @@ from trainer.themes.said import Said
 log = logging.getLogger(__name__)
 
 _REACH = 1.03  # longer points reach further
+_MOST_BLANKS = 100
 _NOWHERE = np.zeros((0, WIDTH), np.float32)
 
 
@@ -91,6 +92,9 @@ class ThemeMap:
         is_declared = np.array([*(bool(theme.declaration) for theme in self.themes), False])[nearest]
         chosen = np.where(is_declared | (claims == NO_THEME), nearest, claims)
         return {place: opinions[chosen == place] for place in self.places(side)}
+
+    def add_blank(self, side: Side, point: Floats) -> None:
+        self.blanks[side] = np.vstack([self.blanks[side], point])[:_MOST_BLANKS]
 
     def free_name(self, names: Iterable[str], side: Side) -> str | None:
         """The first that no theme of that side has."""

@@ -1,40 +1,38 @@
 """Names a theme with the phrase, of those that its reviewers wrote, that best says it when read alone."""
 
-import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from models.arrays import Floats, Ints, unit
 from models.catalog import Side
-from models.grammar.syntax import Kind
 from models.judgement import judge_found
-from models.keys import key_of, keys_of
-from models.languages import LANGUAGES
-from models.parsing.parse import Pos
+from models.keys import keys_of
 from models.sentiment.polarity import POLARITIES
-from models.sentiment.verdicts import members as tokens_of
-from models.snapshot import Snapshot
+from models.themes import MOST_VAGUE
 from trainer.aspects.declared import meanings_of
-from trainer.corpus import Corpus, parse_texts
+from trainer.corpus import parse_texts
+from trainer.themes.phrases import candidates, naming_words, phrases_in
 from trainer.themes.said import ReadCorpus, Said
 
-_LONGEST, _LONGEST_IN_LETTERS = 7, 48
-_LEAST_WRITERS = 3
-_CANDIDATES, _MOST_READ = 16, 600
-_FOR_USES, _FOR_TYPICAL_WORDS, _FOR_A_WORD, _WITHOUT_NOUN, _FOR_AN_ASIDE = 0.04, 0.2, -0.012, -0.11, -0.04
-_FOR_CLARITY = 0.25
-_LEAST_FIT, _FULL_FIT, _LEAST_CLARITY, _FULL_CLARITY = 0.7, 0.93, 0.5, 0.85
-_USUAL_WORD = 0.35
+_MOST_READ = 400
+_FOR_CLARITY, _FOR_VAGUENESS = 0.25, -0.2
+_LEAST_FIT, _FULL_FIT, _LEAST_CLARITY, _FULL_CLARITY = 0.7, 0.95, 0.5, 0.85
 _MAIN, _GOOD_FIT = 0, 0.8  # where the main language is in the minority, its few phrases may miss the point
-_WORD = re.compile(r"[^\W\d_]+")
-_ADDRESS = re.compile(r"(?<!\S)\S*?(@|://|www\.)\S*")
-_PLAIN = re.compile(r"[^\W\d_]+([ '’-][^\W\d_]+)*")
-_ASIDES = (Pos.PRON, Pos.INTJ, Pos.NUM, Pos.SCONJ, Pos.CCONJ)
-_DANGLING = (Pos.ADP, Pos.DET, Pos.CCONJ, Pos.SCONJ, Pos.AUX)
-_LEADING = (Pos.DET, Pos.CCONJ, Pos.SCONJ, Pos.PUNCT)
+
+
+class Name(NamedTuple):
+    text: str
+    vector: Floats
+
+
+class _Alone(NamedTuple):
+    """A phrase, as it reads with nothing around it."""
+
+    name: Name
+    merit: float
 
 
 class Namer:
@@ -42,9 +40,9 @@ class Namer:
 
     def __init__(self, corpora: Sequence[ReadCorpus], pipelines: Mapping[str, str]) -> None:
         self._corpora, self._pipelines = corpora, pipelines
-        self.common_words = cache(_common_words)
+        self._words = cache(naming_words)
 
-    def names(self, themes: Sequence[Ints], side: Side, said: Said) -> list[list[str]]:
+    def names(self, themes: Sequence[Ints], side: Side, said: Said) -> list[list[Name]]:
         """For each theme's opinions, the names that fit, the best first. There may be none.
 
         Good ones in the main language lead. Then come those in the language of most of its opinions, and so on.
@@ -56,124 +54,59 @@ class Namer:
             for place, read in enumerate(self._corpora)
         ]
         names = []
-        for theme, own in enumerate(voices):
-            main = found[_MAIN][theme]
-            good = [name for name, fit in main.items() if fit >= _GOOD_FIT or next(iter(own)) == _MAIN]
-            names.append(good + [name for place in own for name in found[place][theme]])
+        for theme, (own, centre) in enumerate(zip(voices, centres, strict=True)):
+            good = [name for name in found[_MAIN][theme] if name.vector @ centre >= _GOOD_FIT]
+            names.append(good * (next(iter(own)) != _MAIN) + [name for place in own for name in found[place][theme]])
         return names
 
     def names_with(self, words: Sequence[str], lang: str, opinions: Ints, said: Said) -> list[str]:
-        """Names that hold one of these lemmas, the best first: complaints if any fit, and else their subject alone."""
-        place = [each.corpus.lang for each in self._corpora].index(lang)
-        (corpus, snapshot), quotes = self._corpora[place], said.phrases(opinions[-_MOST_READ:])
-        is_key = np.isin(corpus.syntax.lemmas, keys_of(words))
-        keys_before, common = np.append(0, is_key.cumsum()), self.common_words(corpus)
-
-        def holding(runs: Ints) -> Ints:
-            return runs[keys_before[runs[:, 1]] > keys_before[runs[:, 0]]]
-
-        complaints = _candidates(corpus, holding(np.vstack([quotes.extents, quotes.cues])), quotes.extents, common)
-        clarities = _clarities(self._parse(lang, list(complaints)), "negative", snapshot) if complaints else {}
-        scores = {
-            name: merit + _FOR_CLARITY * min(clarities[name], _FULL_CLARITY)
-            for name, merit in complaints.items()
-            if clarities[name] >= _LEAST_CLARITY
-        }
-        subjects = _candidates(corpus, holding(quotes.targets), quotes.extents, common)
-        return [*sorted(scores, key=scores.__getitem__, reverse=True), *subjects, *(set(words[:1]) & common)]
-
-    def _parse(self, lang: str, phrases: Sequence[str]) -> Corpus:
-        return parse_texts(lang, phrases, self._pipelines.get(lang))
+        """Names that hold one of these lemmas, the best first: complaints if any are clear, and else their subject."""
+        read = next(each for each in self._corpora if each.corpus.lang == lang)
+        corpus, extents = read.corpus, said.phrases(opinions[:_MOST_READ]).extents
+        keys_before = np.append(0, np.isin(corpus.syntax.lemmas, keys_of(words)).cumsum())
+        runs, common = phrases_in(corpus, extents), self._words(corpus)
+        runs = runs[keys_before[runs[:, 1]] > keys_before[runs[:, 0]]]
+        subjects = candidates(corpus, runs, extents, common)
+        merits = subjects | candidates(corpus, runs[np.diff(runs)[:, 0] > 2], extents, common)
+        alone = self._read_alone(read, list(merits), "negative")
+        complaints = sorted(alone, key=lambda name: -merits[name] - alone[name].merit)
+        return [*complaints, *subjects, *(word for word in words if word in common)]
 
     def _fitting(
         self, read: ReadCorpus, side: Side, said: Said, themes: Sequence[Ints | None], centres: Sequence[Floats]
-    ) -> list[dict[str, float]]:
-        """In one language: each theme's names, the best first, with their similarity to its centre."""
-        corpus, snapshot = read
-        candidates: list[dict[str, float]] = [{} for _ in themes]
+    ) -> list[list[Name]]:
+        """In one language: each theme's names, the best first."""
+        corpus, offered = read.corpus, [dict[str, float]() for _ in themes]
         for place, own in enumerate(themes):
             if own is not None:
-                quotes = said.phrases(own[:: len(own) // _MOST_READ + 1])
-                runs = np.vstack([quotes.extents, quotes.cues])
-                candidates[place] = _candidates(corpus, runs, quotes.extents, self.common_words(corpus))
-        if not (phrases := sorted({phrase for own in candidates for phrase in own})):
-            return [{} for _ in candidates]
-        assert snapshot.by_meaning
-        alone = self._parse(corpus.lang, phrases)
-        vectors = dict(zip(phrases, meanings_of(alone, snapshot.by_meaning.own_names).vectors, strict=True))
-        clarities, names = _clarities(alone, side, snapshot), []
-        for centre, merits in zip(centres, candidates, strict=True):
-            fits = {phrase: vectors[phrase] @ centre for phrase in merits}
+                extents = said.phrases(own[:: len(own) // _MOST_READ + 1]).extents
+                runs = phrases_in(corpus, extents)
+                offered[place] = candidates(corpus, runs, extents, self._words(corpus))
+        alone, names = self._read_alone(read, sorted({phrase for own in offered for phrase in own}), side), []
+        for centre, merits in zip(centres, offered, strict=True):
             scores = {
-                phrase: min(fit, _FULL_FIT) + merits[phrase] + _FOR_CLARITY * min(clarities[phrase], _FULL_CLARITY)
-                for phrase, fit in fits.items()
-                if fit >= _LEAST_FIT and clarities[phrase] >= _LEAST_CLARITY
+                phrase: min(fit, _FULL_FIT) + merit + alone[phrase].merit
+                for phrase, merit in merits.items()
+                if phrase in alone and (fit := alone[phrase].name.vector @ centre) >= _LEAST_FIT
             }
-            names.append({phrase: fits[phrase] for phrase in sorted(scores, key=scores.__getitem__, reverse=True)})
+            names.append([alone[text].name for text in sorted(scores, key=lambda text: -scores[text])])
         return names
 
-
-def _clarities(phrases: Corpus, side: Side, snapshot: Snapshot) -> dict[str, float]:
-    """How surely each phrase, read alone, is an opinion of that side. "Prices paid" is no complaint."""
-    reading, sureness = phrases.read(snapshot.sentiment), np.zeros(len(phrases))
-    polarities, confidences, _ = judge_found(reading, snapshot.polarity)
-    np.maximum.at(
-        sureness, reading.review_of(reading.found.mentions), confidences * (polarities == POLARITIES.index(side))
-    )
-    return dict(zip((phrase.text for phrase in phrases.reviews), sureness.tolist(), strict=True))
-
-
-def _common_words(corpus: Corpus) -> set[str]:
-    """Those that several reviewers wrote in lower case. So no name holds a person, a place, a number or an address."""
-    writers = Counter(word for review in corpus.reviews for word in set(_WORD.findall(_ADDRESS.sub("", review.text))))
-    common = {word for word, count in writers.items() if count >= _LEAST_WRITERS}
-    if not LANGUAGES[corpus.lang].capitalises_nouns:
-        return set(filter(str.islower, common))
-    # Here capitals tell nothing, so the parser decides: a noun must be no name three times in four.
-    nouns, names = (Counter(corpus.syntax.words[corpus.syntax.pos == pos].tolist()) for pos in (Pos.NOUN, Pos.PROPN))
-    return {word.lower() for word in common if word.islower() or nouns[key := key_of(word.lower())] > 3 * names[key]}
-
-
-def _as_name(text: str, pos: Ints, lang: str) -> str:
-    """In lower case, but for the nouns of a language that capitalises them."""
-    name = text.lower().replace("’", "'")
-    if LANGUAGES[lang].capitalises_nouns and len(words := name.split(" ")) == len(pos):
-        return " ".join(word.capitalize() if tag == Pos.NOUN else word for word, tag in zip(words, pos, strict=True))
-    return name
-
-
-def _candidates(corpus: Corpus, runs: Ints, extents: Ints, common: set[str]) -> dict[str, float]:
-    """The best of some runs of tokens, with their merits as names for the opinions at `extents`."""
-    syntax = corpus.syntax
-    _, tokens = tokens_of(extents)
-    telling = (syntax.pos[tokens] >= Pos.NOUN) & (syntax.pos[tokens] <= Pos.VERB)
-    shares = {lemma: count / len(extents) for lemma, count in Counter(syntax.lemmas[tokens[telling]].tolist()).items()}
-    runs = np.unique(runs, axis=0)
-    firsts, stops = runs[(np.diff(runs)[:, 0] <= _LONGEST) & ~np.isin(syntax.pos[runs[:, 1] - 1], _DANGLING)].T
-    is_filler = (
-        np.isin(syntax.pos[firsts], _LEADING) & (syntax.kinds[firsts] & Kind.NEGATORS == 0) & (stops - firsts > 1)
-    )
-    firsts = firsts + (is_filler & syntax.nameable[stops - 1])
-    uses, spans = Counter[str](), dict[str, slice]()
-    for text, first, stop in zip(corpus.texts(firsts, stops), firsts.tolist(), stops.tolist(), strict=True):
-        if not text.islower() and Pos.PROPN in syntax.pos[first:stop]:
-            continue
-        phrase = _as_name(text, syntax.pos[first:stop], corpus.lang)
-        is_plain = len(phrase) <= _LONGEST_IN_LETTERS and _PLAIN.fullmatch(phrase)
-        if is_plain and common.issuperset(_WORD.findall(phrase.lower())):
-            uses[phrase] += 1
-            spans.setdefault(phrase, slice(first, stop))
-
-    def merit(phrase: str) -> float:
-        """Words that many of the opinions share count for it, and rare ones against it."""
-        own, pos = spans[phrase], syntax.pos[spans[phrase]]
-        typical = [shares[lemma] ** 0.5 for lemma in set(syntax.lemmas[own].tolist()) if lemma in shares]
-        return float(
-            _FOR_USES * np.log(uses[phrase])
-            + _FOR_TYPICAL_WORDS * (sum(typical) - _USUAL_WORD * len(typical))
-            + _FOR_A_WORD * phrase.count(" ")
-            + _WITHOUT_NOUN * (not syntax.nameable[own].any() or " " not in phrase)
-            + _FOR_AN_ASIDE * np.isin(pos, _ASIDES).sum()
-        )
-
-    return dict(Counter({phrase: merit(phrase) for phrase in uses}).most_common(_CANDIDATES))
+    def _read_alone(self, read: ReadCorpus, phrases: Sequence[str], side: Side) -> dict[str, _Alone]:
+        """Those that are clearly a specific opinion of that side: neither "prices paid" nor "prices are bad"."""
+        if not phrases:
+            return {}
+        corpus, snapshot = read
+        assert snapshot.by_meaning
+        parsed = parse_texts(corpus.lang, phrases, self._pipelines.get(corpus.lang))
+        reading, clarities = parsed.read(snapshot.sentiment), np.zeros(len(phrases))
+        polarities, confidences, _ = judge_found(reading, snapshot.polarity)
+        places = np.array([int(review.id) for review in parsed.reviews])[reading.review_of(reading.found.mentions)]
+        np.maximum.at(clarities, places, confidences * (polarities == POLARITIES.index(side)))
+        vectors, overall, vague = meanings_of(parsed, snapshot.by_meaning.own_names)
+        vague = np.maximum(overall, vague)
+        merits = _FOR_CLARITY * np.minimum(clarities, _FULL_CLARITY) + _FOR_VAGUENESS * vague
+        return {
+            phrases[at]: _Alone(Name(phrases[at], vectors[at]), merits[at])
+            for at in np.flatnonzero((clarities >= _LEAST_CLARITY) & (vague <= MOST_VAGUE))
+        }

@@ -29,7 +29,7 @@ def add_new_problems(themes: ThemeMap, said: Said, namer: Namer, histories: Hist
         assert snapshot.by_meaning
         if corpus and (history := histories.get(corpus.lang)):
             complaints, own_names = said.phrases(said.on("negative", place)).extents, snapshot.by_meaning.own_names
-            for words in bursting_words(history, corpus, complaints, namer.common_words(corpus), own_names):
+            for words in bursting_words(history, corpus, complaints, own_names):
                 _add(themes, said, namer, corpus.lang, words, published)
     themes.located[published:] = [each for each in themes.located[published:] if len(each.centroids)]
     _retire_key_words(themes)
@@ -41,9 +41,17 @@ def _add(themes: ThemeMap, said: Said, namer: Namer, lang: str, words: list[str]
     shared = {place: int(np.isin(theirs, own).sum()) for place, theirs in members.items()}
     taken = {word for theme in themes.themes for word in theme.key_words.get(lang, ())}
     free = [word for word in words if word not in taken]
+    # A theme that no model has had yet is taken in, if it is a part of the burst.
+    parts = [
+        place
+        for place, count in shared.items()
+        if place >= published
+        and count >= max(_LEAST_SHARED, _SAME_THEME * len(members[place]))
+        and not themes.located[place].theme.key_words
+    ]
     for place, count in shared.items():
         theme, centroids = themes.located[place]
-        if _tells_it(theme, words, count / len(own)):
+        if place not in parts and _tells_it(theme, words, count / len(own)):
             # As a problem grows, more of its words stand out.
             if words[0] in (its := theme.key_words.get(lang, [])):
                 key_words = theme.key_words | {lang: [*its, *free][:_MOST_WORDS]}
@@ -52,13 +60,10 @@ def _add(themes: ThemeMap, said: Said, namer: Namer, lang: str, words: list[str]
     if not (name := themes.free_name(namer.names_with(free, lang, own, said), "negative")):
         return
     points = [_SHORT * unit(said.vectors[own].mean(axis=0))[None]]
-    # A theme that no model has had yet is taken in, if it is a part of the burst.
-    for place, theirs in members.items():
+    for place in parts:
         theme, centroids = themes.located[place]
-        is_part = shared[place] >= max(_LEAST_SHARED, _SAME_THEME * len(theirs))
-        if place >= published and is_part and not theme.key_words:
-            points.append(centroids)
-            themes.located[place] = Located(theme, centroids[:0])
+        points.append(centroids)
+        themes.located[place] = Located(theme, centroids[:0])
     theme = replace(draft, name=name, aspect=said.aspect_of(own), key_words={lang: free})
     themes.located.append(Located(theme, np.vstack(points)))
 
