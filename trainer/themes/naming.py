@@ -87,7 +87,7 @@ class Namer:
             scores = {
                 phrase: min(fit, _FULL_FIT) + merit + alone[phrase].merit
                 for phrase, merit in merits.items()
-                if phrase in alone and (fit := alone[phrase].name.vector @ centre) >= _LEAST_FIT
+                if phrase in alone and (fit := float(alone[phrase].name.vector @ centre)) >= _LEAST_FIT
             }
             names.append([alone[text].name for text in sorted(scores, key=lambda text: -scores[text])])
         return names
@@ -108,5 +108,5 @@ class Namer:
         merits = _FOR_CLARITY * np.minimum(clarities, _FULL_CLARITY) + _FOR_VAGUENESS * vague
         return {
             phrases[at]: _Alone(Name(phrases[at], vectors[at]), merits[at])
-            for at in np.flatnonzero((clarities >= _LEAST_CLARITY) & (vague <= MOST_VAGUE))
+            for at in np.flatnonzero((clarities >= _LEAST_CLARITY) & (vague <= MOST_VAGUE)).tolist()
         }

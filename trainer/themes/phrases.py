@@ -47,8 +47,8 @@ def naming_words(corpus: Corpus) -> set[str]:
     tokens = np.flatnonzero(np.isin(syntax.pos, (Pos.ADJ, Pos.VERB, Pos.ADV)))
     tokens = tokens[np.unique(syntax.words[tokens], return_index=True)[1]]
     is_known = load_encoder(corpus.lang).vocabulary.index.find(syntax.lemmas[tokens]) >= 0
-    tokens = tokens[is_known & ~np.isin(syntax.words[tokens], syntax.words[syntax.pos == Pos.PROPN])].astype(np.int32)
-    return common_words(corpus) | set(filter(str.islower, corpus.texts(tokens, tokens + 1)))
+    plain = tokens[is_known & ~np.isin(syntax.words[tokens], syntax.words[syntax.pos == Pos.PROPN])].astype(np.int32)
+    return common_words(corpus) | set(filter(str.islower, corpus.texts(plain, plain + 1)))
 
 
 def _as_name(text: str, pos: Ints, lang: str) -> str:
