@@ -38,11 +38,15 @@ class Candidates(NamedTuple):
     signs: Floats  # opinion, sign that it is real
 
 
-def decode(outputs: Floats, passages: Ints) -> tuple[Floats, Candidates]:
+def decode(outputs: Floats, tokens: np.ndarray, passages: Ints) -> tuple[Floats, Candidates]:
     """The probability of each tag, and the candidates."""
     scores = outputs[:, :TAGS].reshape(-1, 3, 3)
     raised = np.exp(scores - scores.max(axis=2, keepdims=True))
     tags = (raised / raised.sum(axis=2, keepdims=True)).reshape(-1, TAGS)
+    # No cue begins where another would end with no space between them, as in "can" and "not".
+    attached = np.flatnonzero(tokens["start"][1:] == tokens["end"][:-1]) + 1
+    tags[attached, CUE_TAGS + CONTINUES] += tags[attached, CUE_TAGS + BEGINS]
+    tags[attached, CUE_TAGS + BEGINS] = 0
     return tags, Candidates(*_join(outputs, tags, passages))
 
 

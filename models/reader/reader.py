@@ -59,7 +59,7 @@ class Reader(NamedTuple):
             # One passage a run, so that its rounding to int8 does not depend on the rest of the batch.
             for start, stop in pairwise(bounds.tolist()):
                 outputs[start:stop] = own.network.run(None, {"words": words[None, start:stop]})[0]
-            tags, (targets, cues, polarities, signs) = decode(outputs, bounds)
+            tags, (targets, cues, polarities, signs) = decode(outputs, parse.tokens[first : passages[high]], bounds)
             realities = 1 / (1 + np.exp(-product(signs, own.signs[:, None])[:, 0]))
             parts.append((tags, np.where(targets < 0, targets, targets + first), cues + first, polarities, realities))
         return Findings._make(map(np.concatenate, zip(*parts, strict=True)))

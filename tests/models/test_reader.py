@@ -71,3 +71,9 @@ def test_passages_cover_every_review_and_none_is_too_long(lengths):
     assert set(parse.review_bounds) <= set(bounds)
     assert np.all(np.diff(bounds) > 0)
     assert np.all(np.diff(bounds) <= LONGEST_PASSAGE)
+
+
+@pytest.mark.parametrize("text", ["The helpdesk cannot fix the fault.", "I cannot log in most of the time."])
+def test_cue_is_not_cut_inside_a_word(text):
+    (opinion,) = analyse(text).event.opinions
+    assert opinion.cues[0].text.startswith("cannot ")

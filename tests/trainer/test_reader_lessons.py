@@ -41,7 +41,7 @@ def test_network_that_gave_its_lessons_answers_would_be_decoded_to_the_labels():
     for token, pointer, choice in zip(*np.nonzero(lesson.answers["shares"]), strict=True):
         first = layout.TAGS + pointer * layout.POINTER_WIDTH + 2 * layout.KEY_WIDTH
         outputs[token, first + lesson.answers["places"][token, pointer, choice]] = 20
-    _, found = decode(outputs, np.array([0, len(outputs)], np.int32))
+    _, found = decode(outputs, lesson.tokens, np.array([0, len(outputs)], np.int32))
 
     def offsets(first, stop):
         return None if first < 0 else (lesson.tokens["start"][first], lesson.tokens["end"][stop - 1])

@@ -24,7 +24,7 @@ def guesses_of(network: nn.Module, reviews: Sequence[GoldReview]) -> list[list[G
             with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16):
                 outputs = network([lesson])[0].float().numpy()
             starts, ends = lesson.tokens["start"].tolist(), lesson.tokens["end"].tolist()
-            _, candidates = decode(outputs, np.array([0, len(outputs)], np.int32))
+            _, candidates = decode(outputs, lesson.tokens, np.array([0, len(outputs)], np.int32))
             for target, cue, polarities, signs in zip(*candidates, strict=True):
                 named, said = ((starts[first], ends[stop - 1]) for first, stop in (target, cue))
                 polarity = POLARITIES[polarities.argmax()]
