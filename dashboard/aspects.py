@@ -5,11 +5,11 @@ from functools import cached_property
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from dashboard.lineages import Lineages, key_in, lineage_of
+from dashboard.lineages import Lineages, key_in
 from dashboard.mentions import regroup_mentions
 from dashboard.tags import NO_ASPECT
 from dashboard.transaction import Transaction
-from models.catalog import ModelInfo
+from models.catalog import ModelInfo, lineage_of
 
 
 class KnownAspect(Struct, frozen=True):

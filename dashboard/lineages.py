@@ -1,6 +1,5 @@
 """Whose ids an event has. One lineage of models serves all languages, but old events may come from others."""
 
-import re
 from collections.abc import Container
 
 import msgspec
@@ -10,10 +9,6 @@ from dashboard.transaction import Transaction
 from models.catalog import ModelInfo
 
 Key = tuple[str, str]  # a lineage, and an id of its own
-
-
-def lineage_of(version: str) -> str:
-    return re.split("[-:]", version)[0]
 
 
 def key_in(lineage: str, shown_id: str) -> Key:

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from dashboard.aspects import AspectCodes, KnownAspect
-from dashboard.lineages import lineage_of
 from dashboard.tags import NO_ASPECT, OVERALL_ID, found_aspect_id, found_theme_id, stars_a_complaint
 from dashboard.themes import KnownTheme, ThemeCodes
 from models import labels
-from models.catalog import Side
+from models.catalog import Side, lineage_of
 from models.correction import Correction
 from models.event import AspectRef, Cue, Event, Opinion, Sentence, Span, ThemeRef
 from models.review import Polarity

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from dashboard.aspects import AspectCodes
-from dashboard.lineages import Lineages, lineage_of
+from dashboard.lineages import Lineages
 from dashboard.profile import Profile
 from dashboard.themes import ThemeCodes
 from dashboard.transaction import Transaction, to_json
-from models.catalog import ModelInfo
+from models.catalog import ModelInfo, lineage_of
 
 
 def serve_models(writing: Transaction, profiles: Sequence[Profile], history: Sequence[ModelInfo]) -> None:

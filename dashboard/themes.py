@@ -8,11 +8,11 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from dashboard.aspects import AspectCodes
-from dashboard.lineages import Key, key_in, lineage_of
+from dashboard.lineages import Key, key_in
 from dashboard.mentions import regroup_theme_mentions
 from dashboard.tags import OTHER_ID
 from dashboard.transaction import Transaction, as_bits
-from models.catalog import ModelInfo, Side, Theme
+from models.catalog import ModelInfo, Side, Theme, lineage_of
 
 
 class KnownTheme(Struct, frozen=True, gc=False):

@@ -11,12 +11,13 @@ import pyarrow as pa
 from dashboard.aspects import KnownAspect, known_aspects
 from dashboard.cells import cell_key
 from dashboard.languages import LANGUAGE, Languages
-from dashboard.lineages import key_in, lineage_of, serving_model
+from dashboard.lineages import key_in, serving_model
 from dashboard.question import ANY_ASPECT, Question, QuestionError
 from dashboard.search import reviews_with, words_of
 from dashboard.tags import OVERALL_ID
 from dashboard.themes import KnownTheme, known_themes
 from dashboard.transaction import Transaction, as_bits, in_bits, strings
+from models.catalog import lineage_of
 
 
 def month_number(month: str) -> int:

@@ -10,6 +10,11 @@ Side = Literal["negative", "positive"]
 LONGEST_NAME = 60
 
 
+def lineage_of(version: str) -> str:
+    """The language whose ids a model answers with: "en" for en-12, en-starter and en-file-3fa2."""
+    return version.partition("-")[0]
+
+
 class Declaration(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """What a user means by an aspect."""
 

@@ -33,6 +33,7 @@ _ASPECT_ID = re.compile("[ag][0-9]+")
 
 def adopt(heritage: Heritage, old: Snapshot) -> Heritage:
     """What the user edited there is edited here too, unless the user has already touched it here."""
+    old = Heritage.of(old, load_starter(old.lang), ()).previous  # as its own successor would read an old format
     aspects, ids = _with_aspects_of(old, heritage)
     themes, theme_ids = _with_themes_of(old, heritage.previous, ids)
     info = heritage.previous.info
@@ -94,8 +95,12 @@ def _with_aspects_of(old: Snapshot, heritage: Heritage) -> tuple[list[Aspect], d
     declared = {id_: points for id_, points in shared.items() if lineage.aspects[id_].declaration}
     alike = counterparts(own | general, shared | aspect_points(load_starter(previous.lang)))
     declared_alike, ids = counterparts(own, declared), dict[str, str]()
+    # One that came along before a rollback is now dormant.
+    dormant = {
+        name_key(plain_name(each)): each.id for each in previous.info.aspects if each.dormant and each.name != each.id
+    }
     for aspect in old.info.aspects:
-        same = alike.get(aspect.id)
+        same = alike.get(aspect.id) or dormant.get(name_key(plain_name(aspect)))
         if aspect.declaration and (namesake := find_aspect(previous.info.aspects, plain_name(aspect))):
             same = namesake.id
         elif aspect.declaration and aspect.id not in general:  # it was declared because no general aspect would do

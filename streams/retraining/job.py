@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from models.cache import FetchError
-from models.catalog import AspectChanges, AspectEdits, ModelInfo
+from models.catalog import AspectChanges, AspectEdits, ModelInfo, lineage_of
 from models.process import tune_process
 from streams.logs import describe_failure
 from streams.outages import is_outage
@@ -16,7 +16,7 @@ from streams.retraining.declarations import with_waiting_declarations
 from streams.retraining.new_themes import are_common_anywhere, new_themes_in
 from streams.settings import Settings
 from streams.state.store import Keys, connect
-from streams.state.versions import SNAPSHOTS_KEPT, Candidate, lineage_of
+from streams.state.versions import SNAPSHOTS_KEPT, Candidate
 from streams.stats import Conclusion
 from trainer.declaration_rules import check_limits, check_strict, declares, meanings_of
 from trainer.errors import OptionError

@@ -7,7 +7,7 @@ from contextlib import suppress
 import msgspec
 from msgspec.structs import asdict, replace
 
-from models.catalog import Declaration, ModelInfo
+from models.catalog import Declaration, ModelInfo, lineage_of
 from models.keys import key_of
 from models.parsed import ParsedReview
 from models.snapshot import Snapshot, SnapshotError, load_starter
@@ -18,7 +18,7 @@ from streams.state.clients import Redis
 from streams.state.ledger import read_corpus, read_counts, read_parsed, read_recent
 from streams.state.lineage import former_versions
 from streams.state.store import Keys
-from streams.state.versions import is_starter, lineage_of, predecessor, version_order
+from streams.state.versions import is_starter, predecessor, version_order
 from trainer.aspects.register import Listed, recalling, referred_to
 from trainer.corpus import Corpus
 from trainer.counts import CoModifications

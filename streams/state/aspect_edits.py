@@ -2,18 +2,21 @@
 
 import asyncio
 import secrets
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from models.catalog import AspectEdits, ThemeEdits
+from models.catalog import LONGEST_NAME, AspectEdits, ModelInfo, ThemeEdits
 from streams.settings import Settings
 from streams.state.clients import AsyncRedis, Redis
 from streams.state.lineage import former_languages
 from streams.state.store import Keys
-from trainer.declaration_rules import followed_by
+from streams.state.versions import serving_description
+from trainer.aspects.register import name_key, plain_name
+from trainer.declaration_rules import Meaning, declarations_of, declares, followed_by
 
 _PATIENCE_SECONDS = 20
 _OUTCOME_SECONDS = 60
@@ -67,14 +70,26 @@ def waiting_declarations(settings: Settings, redis: Redis) -> AspectEdits:
     keys = Keys(settings.redis_prefix)
     waiting = waiting_in(redis, keys, settings.lineage)
     for lang in former_languages(settings, redis):
-        left = waiting_in(redis, keys, lang)
-        themes = {
-            name: theme if theme.aspect in left.declare else replace(theme, aspect=None)
-            for name, theme in left.themes.declare.items()
-        }
-        if left.declare or themes:
-            waiting = followed_by(AspectEdits(declare=left.declare, themes=ThemeEdits(declare=themes)), waiting)
+        if declares(left := waiting_in(redis, keys, lang)):
+            former, serving = (serving_description(redis, keys, each) for each in (lang, settings.lineage))
+            waiting = followed_by(_carried_over(left, former, declarations_of(serving)), waiting)
     return waiting
+
+
+def _carried_over(left: AspectEdits, former: ModelInfo | None, held: AspectEdits) -> AspectEdits:
+    """By name, where they gave an id. What the serving model has declared under a name stands."""
+    entries = [*former.aspects, *former.themes] if former else []
+    names = {entry.id: plain_name(entry)[:LONGEST_NAME] for entry in entries}
+    aspects: dict[str | None, str] = {given: names.get(given, given) for given in left.declare}
+    themes = {name: replace(theme, aspect=aspects.get(theme.aspect)) for name, theme in left.themes.declare.items()}
+
+    def new(declared: Mapping[str, Meaning], standing: Iterable[str]) -> dict[str, Meaning]:
+        named, taken = {names.get(given, given): own for given, own in declared.items()}, set(map(name_key, standing))
+        return {name: own for name, own in named.items() if name_key(name) not in taken}
+
+    return AspectEdits(
+        declare=new(left.declare, held.declare), themes=ThemeEdits(declare=new(themes, held.themes.declare))
+    )
 
 
 def waiting_in(redis: Redis, keys: Keys, lang: str) -> AspectEdits:

@@ -11,12 +11,12 @@ import zstandard
 from msgspec import Raw, Struct
 from msgspec.structs import astuple, replace
 
+from models.catalog import lineage_of
 from models.event import Revision
 from models.review import Review
 from streams.state.clients import AsyncRedis, Redis
 from streams.state.sentinel import replicated
 from streams.state.store import Keys, lua
-from streams.state.versions import lineage_of
 
 Header = tuple[str, bytes | None]
 

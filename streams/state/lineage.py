@@ -2,10 +2,12 @@
 
 import logging
 
+from models.catalog import lineage_of
+from models.languages import LANGUAGES
 from streams.settings import Settings
 from streams.state.clients import AsyncRedis, Redis
 from streams.state.store import Keys
-from streams.state.versions import is_starter, lineage_of
+from streams.state.versions import is_starter
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +28,7 @@ async def with_stored_lineage(settings: Settings, redis: AsyncRedis) -> Settings
 async def choose_among_lineages(settings: Settings, redis: AsyncRedis) -> None:
     """The main language's goes on. It may be repeated without harm."""
     keys = Keys(settings.redis_prefix)
-    stored = {lineage_of(version.decode()) for version in await redis.hkeys(keys.catalog)}
+    stored = {lineage_of(version.decode()) for version in await redis.hkeys(keys.catalog)} & LANGUAGES.keys()
     chosen = settings.lang if settings.lang in stored else min(stored, default=settings.lang)
     lineage = (await redis.set(keys.lineage, chosen, nx=True, get=True) or chosen.encode()).decode()
     for lang in sorted(stored - {lineage}):

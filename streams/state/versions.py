@@ -9,7 +9,7 @@ from msgspec import Raw, Struct
 from msgspec.structs import asdict, replace
 from redis.exceptions import WatchError
 
-from models.catalog import ModelInfo, Theme
+from models.catalog import ModelInfo, Theme, lineage_of
 from streams.state.clients import AsyncRedis, Redis
 from streams.state.store import Keys
 
@@ -44,10 +44,6 @@ def version_order(version: str) -> tuple[str, int]:
     """Sorts by lineage, then age, with the starter first."""
     lang, _, number = version.rpartition("-")
     return lang, int(number) if number.isdecimal() else 0
-
-
-def lineage_of(version: str) -> str:
-    return version_order(version)[0]
 
 
 def is_starter(version: str) -> bool:

@@ -84,11 +84,11 @@ class Corrector:
             found = await self.relay.ask("GET", URL("/api/review").with_query(id=asked.review[:1_001]))
             review = msgspec.json.decode(found, type=_Review)
             so_far = await self._so_far(review, asked.opinion)
-            correction, label = so_far.correction, None
+            # One that keeps the aspect of a former lineage stays a correction of that lineage.
+            is_shared = asked.aspect or not so_far.own_lineage
+            correction, label = so_far.under(self.analysis.model) if is_shared else so_far.correction, None
             if not asked.undo:
                 fields = (await self._amended(correction, asked, review.lang)).to_label(review.text, review.lang)
-                # One that keeps the aspect of a former lineage stays a correction of that lineage.
-                is_shared = asked.aspect or not so_far.own_lineage
                 label = msgspec.json.encode(fields | ({LINEAGE: self.settings.lineage} if is_shared else {}))
             await self._store(correction.id, label)
             await self.relay.ask("POST", URL(REFRESH_PATH))

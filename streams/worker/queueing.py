@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from models.catalog import ModelInfo
+from models.catalog import ModelInfo, lineage_of
 from streams.settings import Settings
 from streams.state.clients import AsyncRedis
 from streams.state.ledger import Entry, read_entries, scan_entries
 from streams.state.reports import has_earlier_workers
 from streams.state.store import Keys
 from streams.state.unread import list_unread
-from streams.state.versions import is_starter, lineage_of, version_order
+from streams.state.versions import is_starter, version_order
 
 _PAGE = 500
 

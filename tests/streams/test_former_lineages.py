@@ -10,14 +10,16 @@ from msgspec.structs import replace
 
 from models.analyzer import Analyzer
 from models.catalog import Aspect, AspectEdits
-from models.correction import Correction
+from models.correction import Answer, Correction
 from models.event import Revision
 from models.parsed import ParsedReview
 from models.review import Review, review_from_fields
 from models.snapshot import load_starter
 from streams.records import Record, scorer
 from streams.settings import Settings
+from streams.state.aspect_edits import waiting_declarations
 from streams.state.compatibility import check_redis
+from streams.state.corrections import read_corrections
 from streams.state.ledger import Change, Ledger
 from streams.state.store import connect_async
 from streams.worker import reading
@@ -82,7 +84,7 @@ def in_format_2(deployment):
             deployment.send(msgspec.json.encode(replace(each.event, revision=revision)), key=each.event.id, topic=topic)
 
     event = analyses[0].event
-    correction = replace(Correction.of(event, event.opinions[0]), aspect="a13")
+    correction = replace(Correction.of(event, event.opinions[0]), aspect="a13", was=Answer("negative", "a13"))
     label = review_from_fields(correction.to_label(event.text, "ru"), fallback_id="")
     change = as_change(label, analyzer.analyze([label], learn=True)[0], revision)
     text = zstandard.compress(msgspec.json.encode({"review": label}))
@@ -133,6 +135,12 @@ def test_upgrade_carries_edits_and_corrections_over_and_then_scores_the_second_l
         assert deployment.http("/corrections", {"review": "ru0", "opinion": place, **change})[0] == 200
         assert corrected()["aspect"] == aspect
 
+    async def stored():
+        async with connect_async(deployment.settings) as redis:
+            return await read_corrections(redis, deployment.keys, [correction.id])
+
+    assert asyncio.run(stored())[0].correction.was.aspect == "a12"
+
 
 def test_correction_that_is_replayed_from_before_the_upgrade_keeps_its_languages_ids():
     event = analyse("The soup was cold.").event
@@ -151,3 +159,32 @@ def test_upgrade_under_another_main_language_keeps_the_only_lineage_there_is(dep
     deployment.redis.hset(deployment.keys.catalog, "ru-3", "{}")
     assert asyncio.run(check_redis(deployment.settings)).served_languages == ("ru", "en")
     assert not deployment.redis.exists(deployment.keys.former)
+
+
+def test_upgrade_takes_no_foreign_record_of_the_models_topic_for_a_lineage(deploy):
+    deployment = deploy()
+    deployment.redis.set(deployment.keys.format, 2)
+    deployment.redis.hset(deployment.keys.catalog, mapping={"ru-3": "{}", "canary": "{}"})
+    assert asyncio.run(check_redis(deployment.settings)).lineage == "ru"
+
+
+def left_waiting(deployment, waiting, *declared_in_english):
+    redis, keys = deployment.redis, deployment.keys
+    for each in (model("en-2", *declared_in_english), model("ru-6")):
+        redis.hset(keys.catalog, each.version, msgspec.json.encode(each.info))
+        redis.hset(keys.serving, each.lang, each.version)
+    redis.sadd(keys.former, "ru")
+    redis.set(keys.declarations("ru"), json.dumps(waiting))
+    return waiting_declarations(deployment.settings, redis)
+
+
+def test_declaration_left_waiting_under_a_former_id_does_not_take_the_shared_aspect_of_that_id(deploy):
+    themes = {"declare": {"опоздал": {"words": ["опоздал"], "aspect": "a13"}}}
+    waiting = left_waiting(deploy(languages="ru"), {"declare": {"a13": ["курьер"]}, "themes": themes})
+    assert (waiting.declare, waiting.themes.declare["опоздал"].aspect) == ({"доставка": ["курьер"]}, "доставка")
+
+
+def test_declaration_left_waiting_does_not_replace_the_main_lineages_of_that_name(deploy):
+    left = {"declare": {"wifi": ["вайфай"], "веранда": ["веранда"]}}
+    waiting = left_waiting(deploy(languages="ru"), left, Aspect(id="a900", name="WiFi", words=["router"]))
+    assert list(waiting.declare) == ["веранда"]

@@ -10,7 +10,8 @@ from models.review import Review
 from models.sharing import adopting_starters
 from models.snapshot import load_starter
 from tests.reviews import corpus_of, sample_model, sample_reviews
-from trainer.adoption import with_shared_categories
+from trainer.adoption import adopt, with_shared_categories
+from trainer.aspects.lineage import Heritage
 from trainer.corpus import Corpus
 from trainer.edits import apply_edits
 from trainer.material import Material
@@ -91,3 +92,29 @@ def test_old_labels_ids_are_translated_and_new_ones_are_not():
 
     assert categories("a13", "a999", "overall", None, has_shared_ids=False) == ["a12", None, "overall", None]
     assert categories("a13", "поддержка", "price", has_shared_ids=True) == ["a13", "a13", "price"]
+
+
+def adopted_by_the_starter(old, abandoned=()):
+    starter = load_starter("en")
+    return adopt(Heritage.of(starter, starter, abandoned), old).previous
+
+
+def test_words_of_an_old_starter_that_was_edited_are_not_carried_over_as_declarations():
+    old = russian_model(rename={"a13": "курьеры"})
+    aspects = [replace(each, words=[each.name]) for each in old.info.aspects]
+    info = adopted_by_the_starter(replace(old, info=replace(old.info, provisional=True, aspects=aspects))).info
+    assert [each.name for each in info.aspects if each.former_names or each.declaration] == ["курьеры"]
+
+
+def test_merge_that_an_old_snapshot_has_only_in_its_id_map_is_carried_over():
+    old = russian_model()
+    *aspects, last = old.info.aspects
+    info = replace(old.info, aspects=aspects, id_map={last.id: "a1"})
+    info = adopted_by_the_starter(replace(old, info=info, by_meaning=None)).info
+    assert info.id_map == {info.adopted["ru"][last.id]: "a1"}
+
+
+def test_aspect_that_is_carried_over_again_after_a_rollback_gets_the_same_id():
+    old = russian_model(Aspect(id="a900", name="кальян", hidden=True))
+    first = adopted_by_the_starter(old)
+    assert adopted_by_the_starter(old, abandoned=[first]).info.adopted == first.info.adopted
