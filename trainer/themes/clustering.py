@@ -9,6 +9,7 @@ _SLACK = 0.02  # two opinions are farther from each other than from their centre
 _SAME_POINT, _CLOSER, _MORE = 0.92, 0.05, 4
 _LOOSE, _MARGIN, _LEAST_REMOTE = 0.74, 0.08, 6
 _SEEDS, _ROUNDS, _SHIFTS = 2_500, 3, 3
+_AT_ONCE = 8_192  # opinions, to bound memory
 
 
 def reach_among(opinions: int) -> float:
@@ -16,11 +17,13 @@ def reach_among(opinions: int) -> float:
     return float(np.interp(np.log(opinions + 1), np.log([1_000, 8_000]), [1.06, 1]))
 
 
-def nearest_within(vectors: Floats, centroids: Floats) -> Ints:
+def nearest_within(vectors: Floats, centroids: Floats, near: float = NEAR) -> Ints:
     """Each vector's nearest centroid, or -1 if none is near."""
-    similarities = np.pad(vectors @ centroids.T, [(0, 0), (1, 0)], constant_values=NEAR)
-    places: Ints = similarities.argmax(axis=1).astype(np.int32) - 1
-    return places
+    places = [
+        np.pad(part @ centroids.T, [(0, 0), (1, 0)], constant_values=near).argmax(axis=1) - 1
+        for part in np.array_split(vectors, len(vectors) // _AT_ONCE + 1)
+    ]
+    return np.concatenate(places).astype(np.int32)
 
 
 def new_centroids(vectors: Floats, reviews: Ints, known: Floats, *, least_reviews: int, most: int) -> Floats:
@@ -39,7 +42,7 @@ def new_centroids(vectors: Floats, reviews: Ints, known: Floats, *, least_review
     np.fill_diagonal(similarities, 0)
     tight = unit(tight) * (NEAR / (similarities.max(axis=1, initial=0) + _MARGIN).clip(_LOOSE, near))[:, None]
     everything = np.vstack([known, tight])
-    remote = (vectors @ unit(everything).T).max(axis=1, initial=0) < _LOOSE - _MARGIN / 2
+    remote = nearest_within(vectors, unit(everything), _LOOSE - _MARGIN / 2) < 0
     loose = _crowds(
         vectors[remote], reviews[remote], everything, _LOOSE, min(least_reviews + 2, _LEAST_REMOTE), most - len(tight)
     )
@@ -54,7 +57,7 @@ def _crowds(vectors: Floats, reviews: Ints, known: Floats, near: float, least_re
         pool, is_free = vectors[free], np.ones(len(free), bool)
         seeds = dice.permutation(len(free))[:_SEEDS]
         crowds = np.concatenate(
-            [(pool[part] @ pool.T >= near - _SLACK).sum(axis=1) for part in np.array_split(seeds, 10)]
+            [(pool[part] @ pool.T >= near - _SLACK).sum(axis=1) for part in np.array_split(seeds, 20)]
         )
         for seed in seeds[np.argsort(-crowds, kind="stable")][: np.sum(crowds >= least_reviews)]:
             if not is_free[seed] or len(centroids) - len(known) == most:
