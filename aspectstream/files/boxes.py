@@ -7,17 +7,36 @@ from typing import Any, Literal, get_args
 from aspectstream.files.names import names_writing, rank
 from aspectstream.files.ratings import read_rating
 from aspectstream.files.samples import Column, is_blank
+from models.languages.detection import detected_language, language_of
+from models.review import Review
 
 Purpose = Literal["title", "body", "pros", "cons", "other"]  # in the order of the text
 
-_HEADINGS = {"pros": ("Pros", "Плюсы"), "cons": ("Cons", "Минусы")}
+_SIDES = ("pros", "cons")
+_HEADINGS = {  # the pair that the reader met most often in each language
+    "en": ("Pros", "Cons"),
+    "ru": ("Плюсы", "Минусы"),
+    "de": ("Pro", "Contra"),
+    "es": ("Pros", "Contras"),
+    "fr": ("Points positifs", "Points négatifs"),
+    "it": ("Pro", "Contro"),
+    "nl": ("Pluspunten", "Minpunten"),
+    "pt": ("Prós", "Contras"),
+}
 _EITHER = re.compile(r"(?<![^\W_])(and|or|и|или)(?![^\W_])|[/&]", re.IGNORECASE)
 _NOT_WORDS = re.compile(r"[\d\[{]|\S+[@/]\S+$|.*\?$")
 _TO_A_CUSTOMER = re.compile(
-    r"(dear|hello|hi|здравствуйте|добрый день)\b|(thank(s| you)\b[^.!]* for|we(.re| are)\b[^.!]* (sorry|glad))\b",
+    r"(dear|hello|hi|здравствуйте|добрый день)\b|(thank(s| you)\b[^.!]* for|we(.re| are)\b[^.!]* (sorry|glad))\b"
+    r"|(sehr geehrte|liebe[rs]? (kund|gast|herr|frau)|estimad[oa]|ch[eè]re? (client|m)|gentile (client|ospit|sig)|"
+    r"geachte|beste (klant|gast)|prezad[oa])|(vielen dank|(muchas )?gracias|merci|grazie|bedankt|obrigad[oa]) "
+    r"(für ihr|por (su|tu|sua)|pour votre|per (la|il) [st]u|voor (uw|je)|pel[ao] s)",
     re.IGNORECASE,
 )
-_STARS = re.compile(r"(One|Two|Three|Four|Five) Stars?")
+_STARS = re.compile(
+    r"(One|Two|Three|Four|Five) Stars?|(?i:(ein|zwei|drei|vier|fünf) sterne?|(una|dos|tres|cuatro|cinco) estrellas?|"
+    r"(une|deux|trois|quatre|cinq) étoiles?|(una|due|tre|quattro|cinque) stell[ae]|(een|twee|drie|vier|vijf) "
+    r"ster(ren)?|(uma|duas|três|quatro|cinco) estrelas?)"
+)
 _PHRASE, _PROSE = 0.5, 2.5  # words in a value, on average, that are neither its first nor a name
 
 
@@ -33,7 +52,7 @@ def find_boxes(columns: Collection[Column]) -> list[Column]:
 
 
 def _boxes_among(columns: list[Column]) -> list[Column]:
-    bodies = [column for column in columns if rank("text", column.name) is not None]
+    bodies = [column for column in columns if rank("text", column.english_name) is not None]
     body = min(bodies, key=_order_of_bodies, default=None)
     others = [column for column in columns if column is not body and _holds_writing(column, body)]
     asked = list(filter(_is_asked_for, others))
@@ -46,7 +65,7 @@ def _boxes_among(columns: list[Column]) -> list[Column]:
 
 
 def _order_of_bodies(column: Column) -> tuple[Any, ...]:
-    return not column.values, ".0." in column.name, rank("text", column.name), -_running_words(column)
+    return not column.values, ".0." in column.name, rank("text", column.english_name), -_running_words(column)
 
 
 def _may_be_written(column: Column) -> bool:
@@ -79,11 +98,11 @@ def _is_asked_for(column: Column) -> bool:
     if _purpose(column) == "title":
         return not names_items(column)
     is_plain = not column.says("unknown", "rating", "stars", "score") and not (column.says("ask") and column.values)
-    if is_plain and names_writing(column.wording):
+    if is_plain and names_writing(column.english_wording):
         return not column.values or _is_free(column, 0)
-    if _purpose(column) in _HEADINGS:  # One word may answer these.
+    if _purpose(column) in _SIDES:  # One word may answer these.
         return _is_free(column, 0 if column.says("ask") else _PHRASE)
-    return (column.says("ask") or names_writing(column.wording)) and _is_free(column, 2 * _PHRASE)
+    return (column.says("ask") or names_writing(column.english_wording)) and _is_free(column, 2 * _PHRASE)
 
 
 def _is_answer(column: Column) -> bool:
@@ -115,11 +134,11 @@ def _purpose(column: Column) -> Purpose:
         return "title"
     if column.says("complaint"):
         # "Pros and cons" and "Any comments or suggestions?" ask for more than complaints.
-        is_mixed = column.says("praise", "review") and _EITHER.search(column.wording)
+        is_mixed = column.says("praise", "review") and _EITHER.search(column.english_wording)
         return "other" if is_mixed or (column.says("praise") and not column.says("unknown")) else "cons"
     if column.says("praise"):
-        return "pros" if not column.says("not") else "other" if _EITHER.search(column.wording) else "cons"
-    return "body" if names_writing(column.wording) else "other"
+        return "pros" if not column.says("not") else "other" if _EITHER.search(column.english_wording) else "cons"
+    return "body" if names_writing(column.english_wording) else "other"
 
 
 def arrange(columns: list[Column]) -> dict[Column, Purpose]:
@@ -135,14 +154,22 @@ def arrange(columns: list[Column]) -> dict[Column, Purpose]:
 def join_boxes(boxes: dict[Column, Purpose], values: list[Any]) -> str:
     filled = {box: str(value).strip() for box, value in zip(boxes, values, strict=True) if not is_blank(value)}
     body = next((text for box, text in filled.items() if boxes[box] == "body"), "")
-    written = " ".join(filled.values())[:300].lower()
-    is_russian = len(re.findall("[а-яё]", written)) > len(re.findall("[a-z]", written))
+    sides = [box for box in filled if boxes[box] in _SIDES]
+    headings = _headings(" ".join(filled.values())[:300].lower(), sides[0].lang) if sides else ()
     parts = []
     for box, text in filled.items():
         # Some sites fill a missing title with the opening of the body, or with the stars, which must not judge it.
         is_cut = text.endswith(("...", "…")) and body.startswith(text.rstrip(".… "))
         if boxes[box] == "title" and (is_cut or text == body or _STARS.fullmatch(text)):
             continue
-        heading = _HEADINGS[boxes[box]][is_russian] if boxes[box] in _HEADINGS else box.wording
+        heading = headings[_SIDES.index(boxes[box])] if box in sides else box.wording
         parts.append(text if boxes[box] in ("title", "body") else f"{heading.rstrip(':')}: {text}")
     return "\n\n".join(parts)
+
+
+def _headings(written: str, lang_of_names: str | None) -> tuple[str, ...]:
+    """In the text's language. In doubt, that is the language of the columns' names."""
+    if len(re.findall("[а-яё]", written)) > len(re.findall("[a-z]", written)):
+        return _HEADINGS["ru"]
+    lang = language_of(Review(id="", text=written), lang_of_names) if lang_of_names else detected_language(written)
+    return _HEADINGS[lang if lang in _HEADINGS and lang != "ru" else lang_of_names or "en"]

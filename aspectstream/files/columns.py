@@ -5,11 +5,12 @@ from collections.abc import Collection
 from typing import Any
 
 from aspectstream.files.boxes import names_items
+from aspectstream.files.dates import read_date
 from aspectstream.files.names import rank
 from aspectstream.files.options import Role
 from aspectstream.files.ratings import read_rating
 from aspectstream.files.samples import Column
-from dashboard.times import possible_orders, read_time
+from dashboard.times import possible_orders
 
 ROLES: tuple[Role, ...] = ("item", "rating", "time", "id", "lang")
 
@@ -21,7 +22,7 @@ _NUMERIC_RATINGS = {"rating", "stars", "overall", "score", "nps", "satisfaction"
 
 def find_column(role: Role, free: Collection[Column], item: Column | None) -> Column | None:
     """The best-named column whose values suit the role, or else one that is known by its values alone."""
-    named = [column for column in free if rank(role, column.wording) is not None and _suits(role, column)]
+    named = [column for column in free if rank(role, column.english_wording) is not None and _suits(role, column)]
     if role == "rating":
         on_forum = any(column.says("forum") for column in (*free, item) if column)
         named = [column for column in named if _rates_the_review(column, item, on_forum=on_forum)]
@@ -39,12 +40,12 @@ def is_guess(column: Column) -> bool:
 def _order(role: Role, column: Column) -> tuple[Any, ...]:
     says = column.says
     lesser: dict[Role, list[Any]] = {
-        "rating": [says("item", "site"), rank(role, column.wording), not says("overall")],
+        "rating": [says("item", "site"), rank(role, column.english_wording), not says("overall")],
         "time": [says("changed"), any(map(possible_orders, column.values)), not says("review"), says("made")],
-        "item": [says("site"), says("code"), says("id"), says("forum"), not _PRODUCT.search(column.name)],
+        "item": [says("site"), says("code"), says("id"), says("forum"), not _PRODUCT.search(column.english_name)],
         "id": [not says("review"), len(column.kinds)],
     }
-    return (not column.values, is_guess(column), *lesser.get(role, ()), column.name.casefold())
+    return (not column.values, is_guess(column), *lesser.get(role, ()), column.english_name.casefold())
 
 
 def _suits(role: Role, column: Column) -> bool:
@@ -58,7 +59,7 @@ def _suits(role: Role, column: Column) -> bool:
 
 
 def _is_time(value: Any) -> bool:
-    return bool(read_time(value, "dmy") or read_time(value, "mdy"))
+    return bool(read_date(value, "dmy") or read_date(value, "mdy"))
 
 
 def _rates_the_review(column: Column, item: Column | None, *, on_forum: bool) -> bool:

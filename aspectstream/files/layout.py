@@ -130,7 +130,7 @@ def _choose_columns(file: str, table: Table, found: dict[str, Column], options: 
             table.notes.extend(
                 f"{column.name!r} does not seem to hold {role}s, so it is unused; --{role}-column would use it"
                 for column in free
-                if column.values and rank(role, column.name) is not None and not is_guess(column)
+                if column.values and rank(role, column.english_name) is not None and not is_guess(column)
             )
     columns = {role: column.name for role, column in taken.items()}
     is_strict = "id" in found and all(role == name for role, name in columns.items())
@@ -147,4 +147,4 @@ def _scale(column: Column, ratings: Counter[Rating], found: Iterable[Column], *,
         # Stars by contract, unless several ratings agree on another scale. Those that do not fit are named later.
         return (ratings.total() >= 3 and recognise_scale("stars", ratings)) or OWN_SCALE
     beside_nps = any(str(value).lower() in ("detractor", "promoter") for other in found for value in other.values)
-    return recognise_scale(column.wording, ratings, beside_nps=beside_nps)
+    return recognise_scale(column.english_wording, ratings, beside_nps=beside_nps)

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from functools import lru_cache
 from itertools import pairwise
 
+from aspectstream.files.glossary import LANGUAGES_GLOSSED, gloss, own_words
 from aspectstream.files.options import ReadOptions, Role
 
 # Each entry is a regular expression, and may take an "s".
@@ -114,6 +116,27 @@ def names_writing(name: str) -> bool:
     return last in (["text"], ["review"], ["praise"], ["complaint"])
 
 
+def in_english(name: str, lang: str | None, *, holds_ratings: bool = False) -> str:
+    if not lang or "unknown" not in kinds_of(name):
+        return name
+    return gloss(_IDLE.sub("", name[:300]), lang, holds_ratings=holds_ratings)
+
+
+def language_of_names(names: Collection[str]) -> str | None:
+    """The language that explains the most of them. None if they need no more than English and Russian."""
+    strange = [name[:300] for name in names if "unknown" in kinds_of(name)]
+
+    def explained(lang: str) -> list[str]:
+        return [name for name in strange if "?" in name or "unknown" not in kinds_of(in_english(name, lang))]
+
+    def evidence(lang: str) -> tuple[int, int]:
+        words = [word for name in explained(lang) for word in own_words(name, lang) if "unknown" in kinds_of(word)]
+        return len(words), len(explained(lang))
+
+    best = max(LANGUAGES_GLOSSED, key=evidence)
+    return best if evidence(best)[0] else None
+
+
 def plain_name(name: str) -> str:
     return re.sub(r"\([^()]*\)|[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
@@ -121,6 +144,11 @@ def plain_name(name: str) -> str:
 def roles_named(cells: list[str], options: ReadOptions) -> set[Role]:
     """The roles that a row would name, were it the header."""
     plain = {plain_name(cell) for cell in cells if 0 < len(cell) <= 300}
-    known = [cell for cell in cells if len(cell) < 60 and "unknown" not in kinds_of(cell)]
+    short = [cell for cell in cells if len(cell) < 60]
+    # Beside a number, "Avis" is a value.
+    has_number = any(cell[:1].isdigit() and not any(map(str.isalpha, cell)) for cell in cells)
+    lang = None if has_number else language_of_names(short)
+    readings = {in_english(cell, lang, holds_ratings=rates) for cell in short for rates in (False, True)}
+    known = [name for name in readings if "unknown" not in kinds_of(name)]
     flagged = {role for role in _RULES for name in options.columns(role) if plain_name(name) in plain}
     return flagged | {role for role in _RULES for name in known if rank(role, name) is not None}

@@ -15,17 +15,22 @@ Scale = tuple[float, float]  # the worst rating, then the best
 
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _RATING = re.compile(
-    rf"(?:rated )?([-+]?{_NUMBER}(?:e[-+]?\d{{1,2}})?)(?: ?(?:/|out of|of|из) ?({_NUMBER}))?"
-    r" ?(?:stars?|bubbles|зв[её]зд\w*|[★*%])?"
+    rf"(?:rated )?([-+]?{_NUMBER}(?:e[-+]?\d{{1,2}})?)"
+    rf"(?: ?(?:/|out of|of|из|von|van(?: de)?|de|em|sobre|sur|su) ?({_NUMBER}))?"
+    r" ?(?:stars?|bubbles|зв[её]зд\w*|ster(?:ne?n?|ren)?|estrell?as?|[ée]toiles?|stell[ae]|[★*%])?"
 )
 _STARS = re.compile(r"([★⭐]+)(☆*)")
 _WORDS = ("one", "two", "three", "four", "five")
+_SATISFIED = "(zufrieden|satisfech[oa]|satisfaite?|soddisfatt[oa]|tevreden|satisfeit[oa])"
+_VERY, _UN = "(sehr|muy|tr[eè]s|molto|zeer|muito) ", "(un|in|on)"
 _VERDICTS = {
-    5: "true|yes|good|positive|(thumbs )?up|recommended|👍|very satisfied|да",
-    4: "(somewhat )?satisfied",
-    3: "neutral|neither satisfied nor dissatisfied",
-    2: "(somewhat )?(dis|un)satisfied",
-    1: "false|no|bad|negative|(thumbs )?down|not recommended|👎|very (dis|un)satisfied|нет",
+    5: "true|yes|good|positive|(thumbs )?up|recommended|👍|very satisfied|да|"
+    f"ja|s[iíì]|oui|sim|wahr|verdadero|vrai|vero|waar|verdadeiro|{_VERY}{_SATISFIED}",
+    4: f"(somewhat )?satisfied|{_SATISFIED}",
+    3: "neutral|neutr[eo]|neutraal|neither satisfied nor dissatisfied",
+    2: f"(somewhat )?(dis|un)satisfied|{_UN}{_SATISFIED}",
+    1: "false|no|bad|negative|(thumbs )?down|not recommended|👎|very (dis|un)satisfied|нет|"
+    f"nein|non|nee|n[aã]o|falsch|falso|faux|onwaar|{_VERY}{_UN}{_SATISFIED}",
 }
 _RANGE = re.compile(rf"(-?{_NUMBER}) ?(?:-|–|to|\.\.) ?({_NUMBER})")
 

@@ -4,20 +4,32 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
-from aspectstream.files.names import kinds_of
+from aspectstream.files.names import in_english, kinds_of, language_of_names, names_writing
+from aspectstream.files.ratings import read_rating
 from aspectstream.files.rows import Row, Table
+from models.languages.detection import language_of
+from models.review import Review
 
 _ROWS, _VALUES, _NESTING = 1_000, 100, 5
 _BLANKS = {"", "-", "—", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"}
+_BLANKS |= {"k.a.", "k. a.", "n.v.t.", "nvt", "ns/nc", "#nv", "#n/d", "#n/b"}
 
 
 class Column:
     def __init__(self, name: str, wording: str = "") -> None:
         self.name = name
         self.wording = wording or name  # A survey may name a column with a code, and give the question below it.
-        self.kinds = set(kinds_of(self.wording))
         self.by_row: dict[int, Any] = {}
         self.values = self.by_row.values()
+        self.read_in(None)
+
+    def read_in(self, lang: str | None) -> None:
+        """Take the name to be in this language, and let the values say whether a "Bewertung" is words or stars."""
+        rates = bool(self.values) and self.mostly(read_rating)
+        self.lang = lang
+        self.english_name = in_english(self.name, lang, holds_ratings=rates)
+        self.english_wording = in_english(self.wording, lang, holds_ratings=rates)
+        self.kinds = set(kinds_of(self.english_wording))
 
     def says(self, *kinds: str) -> bool:
         return not self.kinds.isdisjoint(kinds)
@@ -36,7 +48,19 @@ def sample_columns(table: Table) -> dict[str, Column]:
             column = columns[name] = columns.get(name) or Column(name)
             if len(column.values) < _VALUES and not is_blank(value):
                 column.by_row[position] = value[:300] if isinstance(value, str) else value
+    lang = language_of_names([column.wording for column in columns.values()])
+    if lang and not any(map(_is_english_or_russian_box, columns.values())):
+        for column in columns.values():
+            column.read_in(lang)
     return columns
+
+
+def _is_english_or_russian_box(column: Column) -> bool:
+    """Beside one, a stray foreign name does not make `note` a rating or `data` a date."""
+    if not (names_writing(column.wording) and "unknown" not in column.kinds) and not column.says("ask"):
+        return False
+    written = " ".join(map(str, column.values))
+    return len(set(written.split())) > 5 and language_of(Review(id="", text=written), "en") in ("en", "ru")
 
 
 def is_blank(value: Any) -> bool:
