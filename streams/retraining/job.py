@@ -108,8 +108,11 @@ def _wants_recent(settings: Settings, snapshot: "Snapshot", previous: ModelInfo)
     return are_common_anywhere(new_themes_in(recent, snapshot, previous))
 
 
-def themed_candidate(settings: Settings, version: str) -> Result:
-    """The serving model with the new themes of the latest reviews. No polarity changes, so the gate is not asked."""
+def themed_candidate(settings: Settings, version: str, untrained: int) -> Result:
+    """The serving model with the new themes of the latest reviews. No polarity changes, so the gate is not asked.
+
+    They must be common in the `untrained` newest reviews: a crowd that the last training passed over is nothing new.
+    """
     from streams.retraining.sources import read_arrivals, read_latest, read_serving
     from trainer.themes.discovery import with_new_themes
 
@@ -118,7 +121,8 @@ def themed_candidate(settings: Settings, version: str) -> Result:
         recent, arrivals = read_latest(settings, redis), read_arrivals(settings, redis)
     serving = _unchanged(serving)
     themed = with_new_themes(serving, [each.corpus for each in recent], settings.pipelines, arrivals) or serving
-    if not are_common_anywhere(found := new_themes_in(recent, themed, serving.info)):
+    found = new_themes_in(recent, themed, serving.info)
+    if not are_common_anywhere([language[:untrained] for language in found]):
         return Result("rejected", "no new theme is common")
     # A problem that has come back forms no new cluster, since its dormant theme still takes its opinions.
     new = {theme for language in found for review in language for theme in review}

@@ -128,10 +128,13 @@ class _Scheduler:
             sum(map(int, redis.hvals(keys.retrain_requests))),
             tuple(former_versions(self._settings, redis)),
         )
-        raw = redis.hget(keys.attempts, self._lineage)
-        last = msgspec.json.decode(raw, type=Attempt) if raw else None
+        last = self._last_attempt()
         trigger = why_due(self._settings, progress, last, up_since=self._up_since, now=datetime.now(UTC))
         return (trigger, progress) if trigger else None
+
+    def _last_attempt(self) -> Attempt | None:
+        raw = self._redis.hget(self._keys.attempts, self._lineage)
+        return msgspec.json.decode(raw, type=Attempt) if raw else None
 
     def _changes_to_look_at(self) -> int | None:
         """The count of changes to reviews, if a look for new themes is due."""
@@ -149,7 +152,10 @@ class _Scheduler:
 
     def _look(self, changes: int) -> None:
         version = next_version(self._redis, self._keys, self._lineage)
-        if not (result := self._in_child(partial(themed_candidate, self._settings, version), self._gives_way)):
+        last = self._last_attempt()
+        untrained = changes - (last.covers.changes if last and last.outcome == "accepted" else 0)
+        job = partial(themed_candidate, self._settings, version, untrained)
+        if not (result := self._in_child(job, self._gives_way)):
             return
 
         def record(transaction: Any) -> None:

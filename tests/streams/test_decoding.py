@@ -49,7 +49,7 @@ def decode(value, mapping=None, headers=()):
 
 @pytest.fixture(scope="module")
 def read():
-    reading.start(Settings(), {})
+    reading.start(Settings(), None)
     return lambda value: reading.read_batch([record(value)], "reviews")[0]
 
 

@@ -76,6 +76,6 @@ def test_rules_name_only_metrics_that_workers_give(running):
     assert "aspectstream_ready 1.0" in metrics
     attempt = {"trigger": "time", "outcome": "failed", "reason": "", "version": None, "seconds": 1, "covers": {}}
     stats["trainer"]["last"] = {"en": attempt | {"finished": datetime.fromtimestamp(60, UTC)}}
-    metrics += generate_latest(_gauges(convert(stats, Stats))).decode()
+    metrics += generate_latest(_gauges(convert(stats, Stats), "en")).decode()
     assert f"aspectstream_{TRAINING % 'failed'} 60.0" in metrics
     assert set(re.findall(r"aspectstream_\w+", RULES.read_text())) <= set(re.findall(r"^\w+", metrics, re.MULTILINE))

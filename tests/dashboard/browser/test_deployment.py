@@ -143,10 +143,10 @@ def theme_of(system, review_id):
 
 def test_new_problem_gets_a_theme_and_an_alert_with_no_retrain_and_a_steady_stream_gets_no_version(system):
     texts = [review.text for review in sample_reviews()]
-    send(system, "before", texts[:270])
+    send(system, "before", texts[:260])
     system.command("retrain")
     trained = at_rest(system)
-    send(system, "steady", texts[270:])
+    send(system, "steady", texts[260:])
     assert at_rest(system) == trained
     assert len(system.events("steady-0")) == 1
 
