@@ -1,6 +1,6 @@
 """A whole default retrain, gate included."""
 
-import resource
+import re
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
@@ -27,7 +27,9 @@ def _retrain(blobs: list[bytes], counts: dict[str, int]) -> tuple[float, float]:
     retrain(
         [Material(corpus, CoModifications(counts))], TrainOptions(version="trial"), load_starter("en")
     ).model.to_bytes()
-    return time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    # getrusage's peak is at least the parent's size, which the parts before this one have swollen.
+    (kilobytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return time.process_time() - start, int(kilobytes) / 1024
 
 
 def measure(corpora: Path, scratch: Path) -> None:
