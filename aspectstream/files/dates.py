@@ -10,7 +10,8 @@ _MONTHS = (  # how each begins
     "jan|ene|gen fe[bv] maa?r|mr[tz] a[pbv]r ma[iyg]|mei jui?n|giu jui?l|lug aug|ago|aou se[pt] o[ckut]t nov d[ei][cz]"
 )
 _WRITTEN = re.compile(
-    r"\b(\d\d?)(?:\.|er|o|°)? (?:de )?([a-z]{3,9})\.? (?:del? )?(\d{4})\b(?:\D+(\d\d?)[:h](\d\d\S*))?"
+    r"\b(\d\d?)(?:\.|er|o|°)? (?:de )?([a-z]{3,9})\.? (?:del? )?(\d{4})\b"
+    r"(?:\D+(\d\d?)[:h](\d\d\S*)(?:\s([ap])\.?\s?m\b)?)?"
 )
 # "Stayed 4 March 2024" is English, and no date to `read_time`. "Rezension vom 4. April 2024" has the same month.
 _ENGLISH_MONTH = re.compile(r"(jan|febr)uary|march|april|june|july|august|(septem|octo|novem|decem)ber|sept|[a-z]{3}")
@@ -24,6 +25,6 @@ def read_date(value: Any, order: DateOrder | None) -> str | None:
     written = _WRITTEN.search(plain := without_accents(value[:100]))
     if not written or (_ENGLISH_MONTH.fullmatch(written[2]) and not _FOREIGN.search(plain)):
         return None
-    day, name, year, hour, minutes = written.groups()
+    day, name, year, hour, minutes, half = written.groups()
     month = next((number for number, opening in enumerate(_MONTHS.split(), 1) if re.match(opening, name)), 0)
-    return read_time(f"{year}-{month}-{day}" + (f" {hour}:{minutes}" if hour else ""))
+    return read_time(f"{year}-{month}-{day}" + (f" {hour}:{minutes}" if hour else "") + (f" {half}m" if half else ""))

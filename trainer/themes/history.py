@@ -27,7 +27,8 @@ _LEAST_DATED = 0.9
 def newest_first(reviews: Sequence[ParsedReview]) -> list[ParsedReview] | None:
     """By their times, with the undated last. None if too many are undated, or all are of one moment."""
     moments = np.array([_moment(review.time) for review in reviews])
-    if np.isfinite(moments).sum() < _LEAST_DATED * len(reviews) or len(set(moments)) < 2:
+    dated = moments[np.isfinite(moments)]
+    if len(dated) < _LEAST_DATED * len(reviews) or len(set(dated)) < 2:
         return None
     return [reviews[at] for at in np.argsort(-moments, kind="stable")]
 

@@ -9,7 +9,7 @@ from models.arrays import Flags, Ints, owners_of
 from models.encoder import load_encoder
 from models.grammar.syntax import Kind, Mood, Syntax
 from models.keys import key_of
-from models.languages import LANGUAGES
+from models.languages import LANGUAGES, Role
 from models.parsing.parse import Pos
 from models.sentiment.verdicts import members
 from trainer.corpus import Corpus
@@ -34,11 +34,18 @@ def common_words(corpus: Corpus) -> set[str]:
     """Those that several reviewers wrote in lower case. So no name holds a person, a place, a number or an address."""
     writers = Counter(word for review in corpus.reviews for word in set(_WORD.findall(_ADDRESS.sub("", review.text))))
     common = {word for word, count in writers.items() if count >= _LEAST_WRITERS}
-    if not LANGUAGES[corpus.lang].capitalises_nouns:
-        return set(filter(str.islower, common))
-    # Here capitals tell nothing, so the parser decides: a noun must be no name three times in four.
     nouns, names = (Counter(corpus.syntax.words[corpus.syntax.pos == pos].tolist()) for pos in (Pos.NOUN, Pos.PROPN))
-    return {word.lower() for word in common if word.islower() or nouns[key := key_of(word.lower())] > 3 * names[key]}
+    if LANGUAGES[corpus.lang].capitalises_nouns:
+        # Here capitals tell nothing, so the parser decides: a noun must be no name three times in four.
+        return {
+            word.lower() for word in common if word.islower() or nouns[key := key_of(word.lower())] > 3 * names[key]
+        }
+    # A few write even a name in lower case.
+    uses = Counter(corpus.syntax.words.tolist())
+    capitalised = {word for word in common if writers[word.capitalize()] > writers[word]}
+    return set(filter(str.islower, common)) - {
+        word for word in capitalised if 2 * names[key_of(word)] > uses[key_of(word)]
+    }
 
 
 def naming_words(corpus: Corpus) -> set[str]:
@@ -86,7 +93,7 @@ def _open_well(corpus: Corpus, firsts: Ints, is_cut: Flags) -> Flags:
     syntax, tokens = corpus.syntax, corpus.parse.tokens
     pos, before, seconds = syntax.pos[firsts], syntax.pos[firsts - 1], np.minimum(firsts + 1, len(tokens) - 1)
     is_negator, is_negated = (syntax.kinds[each] & Kind.NEGATORS != 0 for each in (firsts, seconds))
-    is_in_a_word = tokens["end"][firsts - 1] == tokens["start"][firsts]
+    is_in_a_word = (tokens["end"][firsts - 1] == tokens["start"][firsts]) & (before != Pos.DET)  # but "l'*attente*"
     is_measure = (before == Pos.NUM) | ((before == Pos.DET) & (syntax.kinds[firsts] & Kind.VAGUE_NOUNS != 0))
     is_a_rest = is_in_a_word | (is_negator & (before == Pos.AUX)) | is_measure | (is_cut & (pos == Pos.PART))
     return np.asarray((~np.isin(pos, _LEADING) | is_negator | ((pos == Pos.AUX) & is_negated)) & ~is_a_rest)
@@ -96,7 +103,11 @@ def _close_well(syntax: Syntax, lasts: Ints) -> Flags:
     pos, nexts = syntax.pos[lasts], np.minimum(lasts + 1, len(syntax.pos) - 1)
     is_completed = (nexts > lasts) & (syntax.heads[nexts] == lasts) & np.isin(syntax.pos[nexts], _COMPLETING)
     leans_on_next = (pos == Pos.ADV) & np.isin(syntax.pos[nexts], (Pos.VERB, Pos.ADJ, Pos.ADV))
-    return np.asarray(~np.isin(pos, _DANGLING) & ~(is_completed & (pos == Pos.VERB)) & ~leans_on_next)
+    # "Funktioniert *nicht*" and "stürzt *ab*" end on a word that belongs to the verb before it.
+    heads, is_negator = syntax.heads[lasts], syntax.kinds[lasts] & Kind.NEGATORS != 0
+    ends_verb = (heads < lasts) & (syntax.pos[heads] == Pos.VERB) & (is_negator | (pos == Pos.ADP))
+    dangles = np.isin(pos, _DANGLING) & ~(ends_verb & (syntax.roles[lasts] != Role.PREPOSITION))
+    return np.asarray(~dangles & ~(is_completed & (pos == Pos.VERB)) & ~leans_on_next)
 
 
 def _negators(syntax: Syntax, runs: Ints) -> np.ndarray:
