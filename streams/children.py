@@ -20,7 +20,11 @@ def spawn_child(*, niceness: int = 0) -> ProcessPoolExecutor:
     os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(1 << 20))
     os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(8 << 20))
     level = logging.getLogger("streams").getEffectiveLevel()
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _prepare, (niceness, level))
+    child = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _prepare, (niceness, level))
+    child.submit(int)  # starts it
+    # While the parent holds this end too, it waits for ever for the rest of an answer from a child that was killed.
+    child._result_queue._writer.close()  # type: ignore[attr-defined]
+    return child
 
 
 def kill_child(child: ProcessPoolExecutor) -> None:
