@@ -145,6 +145,7 @@ def test_new_problem_gets_a_theme_and_an_alert_with_no_retrain_and_a_steady_stre
     texts = [review.text for review in sample_reviews()]
     send(system, "before", texts[:260])
     system.command("retrain")
+    system.wait_for(lambda: not at_rest(system)["provisional"], seconds=300)  # it may rest before it sees the request
     trained = at_rest(system)
     send(system, "steady", texts[260:])
     assert at_rest(system) == trained
