@@ -153,7 +153,8 @@ class _Scheduler:
     def _look(self, changes: int) -> None:
         version = next_version(self._redis, self._keys, self._lineage)
         last = self._last_attempt()
-        untrained = changes - (last.covers.changes if last and last.outcome == "accepted" else 0)
+        covered = last.covers.changes if last and last.outcome == "accepted" else 0
+        untrained = changes + count_changes(self._redis, self._keys.labels) - covered  # which counts labels too
         job = partial(themed_candidate, self._settings, version, untrained)
         if not (result := self._in_child(job, self._gives_way)):
             return
