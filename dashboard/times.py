@@ -16,6 +16,16 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE]\+?\d{1,2})?")
 _AFTER_OFFSET = re.compile(r" ?[(\[].*|(?<= [-+]\d{4}) (?!\d{4}).*")
 _RUSSIAN_MONTHS = "янв фев мар апр ма[йя] июн июл авг сен окт ноя дек"
 _ENGLISH_MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
+_LATIN_MONTHS = (  # how each begins in German, Spanish, French, Italian, Portuguese and Dutch
+    "jan|ene|gen fe[bv] maa?r|mr[tz] a[pbv]r ma[iyg]|mei jui?n|giu jui?l|lug aug|ago|aou se[pt] o[ckut]t nov d[ei][cz]"
+)
+_DAY_MONTH_YEAR = re.compile(
+    r"\b(\d\d?)(?:\.|er|o|°)? (?:de )?([a-z]{3,9})\.? (?:del? )?(\d{4})\b"
+    r"(?:\D+(\d\d?)[:h](\d\d\S*)(?:\s([ap])\.?\s?m\b)?)?"
+)
+# "Stayed 4 March 2024" is English, and not the review's date. "Rezension vom 4. April 2024" has the same month.
+_ENGLISH_MONTH = re.compile(r"(jan|febr)uary|march|april|june|july|august|(septem|octo|novem|decem)ber|sept|[a-z]{3}")
+_FOREIGN = re.compile(r"^\d+ \S+ \d+([ ,]+[\d:]+)?$|\d\. |\b(de|el|le|il|op|om|em|alle|a(?= \d))\b")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _YEARS = range(1970, 2100)
 
@@ -24,7 +34,7 @@ def read_time(value: Any, order: DateOrder | None = None, *, with_offset: bool =
     """ISO 8601 on the writer's own clock. Without an `order`, 03/04/2026 is not read: it may be March or April."""
     if type(value) not in (str, int, float) or len(text := str(value)) > 100:
         return None
-    return _read(text, order, with_offset)
+    return _read(text, order, with_offset) or _read(_month_as_number(text), None, with_offset)
 
 
 def write_time(moment: datetime | None) -> str | None:
@@ -88,6 +98,17 @@ def _from_words(text: str) -> datetime:
     # "GMT+3" is east of Greenwich to everyone but POSIX. A zone's bare name is ignored, whatever this machine's is.
     text = re.sub(r"(?:GMT|UTC)(?=[-+]\d)", " ", text)
     return parse(text, default=datetime.min, tzinfos=lambda _, offset: offset)
+
+
+def _month_as_number(text: str) -> str:
+    """The date in "4. März 2024" or "Commenté en France le 4 mars 2024", year first. Empty if there is none."""
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
+    written = _DAY_MONTH_YEAR.search(plain)
+    if not written or (_ENGLISH_MONTH.fullmatch(written[2]) and not _FOREIGN.search(plain)):
+        return ""
+    day, name, year, hour, minutes, half = written.groups()
+    month = next((number for number, opening in enumerate(_LATIN_MONTHS.split(), 1) if re.match(opening, name)), 0)
+    return f"{year}-{month}-{day}" + (f" {hour}:{minutes}" if hour else "") + (f" {half}m" if half else "")
 
 
 def _from_number(number: float) -> datetime:

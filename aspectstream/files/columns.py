@@ -5,12 +5,11 @@ from collections.abc import Collection
 from typing import Any
 
 from aspectstream.files.boxes import names_items
-from aspectstream.files.dates import read_date
 from aspectstream.files.names import rank
 from aspectstream.files.options import Role
 from aspectstream.files.ratings import read_rating
 from aspectstream.files.samples import Column
-from dashboard.times import possible_orders
+from dashboard.times import possible_orders, read_time
 
 ROLES: tuple[Role, ...] = ("item", "rating", "time", "id", "lang")
 
@@ -59,7 +58,7 @@ def _suits(role: Role, column: Column) -> bool:
 
 
 def _is_time(value: Any) -> bool:
-    return bool(read_date(value, "dmy") or read_date(value, "mdy"))
+    return bool(read_time(value, "dmy") or read_time(value, "mdy"))
 
 
 def _rates_the_review(column: Column, item: Column | None, *, on_forum: bool) -> bool:

@@ -8,13 +8,13 @@ from msgspec.structs import replace
 
 from aspectstream.files.boxes import join_boxes
 from aspectstream.files.columns import ROLES
-from aspectstream.files.dates import read_date
 from aspectstream.files.identity import content_id, label, tidied
 from aspectstream.files.layout import Layout
 from aspectstream.files.options import ReadOptions
 from aspectstream.files.ratings import read_rating
 from aspectstream.files.rows import BadRow, Row
 from aspectstream.files.samples import is_blank
+from dashboard.times import read_time
 from models.languages.detection import detected_language
 from models.review import Deletion, InvalidReviewError, Review, review_from_fields
 from streams.mapping import stars, value_at
@@ -113,7 +113,7 @@ def _stars(value: Any, layout: Layout) -> float:
 
 
 def _time(value: Any, layout: Layout) -> str:
-    if moment := read_date(value, layout.date_order):
+    if moment := read_time(value, layout.date_order):
         return moment
     raise ValueError("is not a date" + (f" with --date-order {layout.date_order}" if layout.date_order else ""))
 

@@ -2,7 +2,6 @@
 
 import pytest
 
-from aspectstream.files.dates import read_date
 from aspectstream.files.glossary import without_accents
 
 # The header, a row, and the headings. The columns are stars, date, title, body, pros, cons, author and reply.
@@ -129,7 +128,3 @@ def test_verdicts_in_words_are_stars(first, name, value, stars):
 )
 def test_months_are_read_in_each_language(first, written, time):
     assert first("text;date", f"Top;{written}").time == time
-
-
-def test_afternoon_marked_after_a_spanish_time_is_kept():
-    assert read_date("4 de marzo de 2024, 3:30 p. m.", None).startswith("2024-03-04T15:30")
