@@ -62,13 +62,13 @@ def demo(
     file: Annotated[Path | None, Argument(metavar="FILE", help="Reviews to use instead of the sample.")] = None,
     lang: Lang = None,
     config: Config = None,
-    reading: ReadOptions = RECOGNISE,
+    read_options: ReadOptions = RECOGNISE,
 ) -> None:
     """Watch the whole system work, in a temporary folder."""
     settings = settings_from(config, lang=lang)
     from aspectstream.commands.demo import demo
 
-    demo(file, settings, reading)
+    demo(file, settings, read_options)
 
 
 @app.command()
@@ -153,12 +153,12 @@ def produce(
     kafka: Kafka = None,
     data_dir: DataDir = None,
     config: Config = None,
-    reading: ReadOptions = RECOGNISE,
+    read_options: ReadOptions = RECOGNISE,
 ) -> None:
     """Send a file of reviews to a running system."""
     from aspectstream.commands.produce import produce
 
-    produce(file, settings_from(config, kafka=kafka, data_dir=data_dir), reading)
+    produce(file, settings_from(config, kafka=kafka, data_dir=data_dir), read_options)
 
 
 @app.command()
@@ -220,7 +220,7 @@ def train(
     seed: Annotated[int, Option(metavar="N", min=0, max=2**31 - 1, help="Seeds the sample and the training.")] = 0,
     jobs: Jobs = None,
     config: Config = None,
-    reading: ReadOptions = RECOGNISE,
+    read_options: ReadOptions = RECOGNISE,
 ) -> None:
     """Learn a model from files, with no servers."""
     settings = settings_from(config, lang=lang, languages=languages)
@@ -230,7 +230,7 @@ def train(
         files,
         out,
         settings,
-        reading,
+        read_options,
         labels=labels,
         aspects=aspects,
         seeds=seeds,
@@ -258,7 +258,7 @@ def analyze(
     ] = False,
     jobs: Jobs = None,
     config: Config = None,
-    reading: ReadOptions = RECOGNISE,
+    read_options: ReadOptions = RECOGNISE,
 ) -> None:
     """Turn a file of reviews into events, with no servers.
 
@@ -268,7 +268,9 @@ def analyze(
     settings = settings_from(config, lang=lang, languages=languages)
     from aspectstream.commands.analyze import analyze
 
-    analyze(file, settings, reading, models=model or [], out=out, report=report, jobs=jobs, all_reviews=all_reviews)
+    analyze(
+        file, settings, read_options, models=model or [], out=out, report=report, jobs=jobs, all_reviews=all_reviews
+    )
 
 
 @app.command()

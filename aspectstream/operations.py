@@ -10,7 +10,7 @@ from aspectstream.flags import Config, DataDir, Http, settings_from
 if TYPE_CHECKING:
     from aspectstream.client.http import Worker
 
-Lang = Annotated[str | None, Option(metavar="L", help="Any language that is switched on means the one model.")]
+IgnoredLang = Annotated[str | None, Option(metavar="L", help="Changes nothing: one model serves all languages.")]
 Version = Annotated[str, Argument(metavar="VERSION", help="Such as en-3 or en-starter.")]
 Positions = Annotated[list[str] | None, Argument(metavar="[POSITION]...", help="As listed. All unless given.")]
 
@@ -45,7 +45,7 @@ def show(version: Version, http: Http = None, data_dir: DataDir = None, config: 
 def edit(
     file: Annotated[Path, Argument(metavar="FILE.toml", help="Aspects and themes to declare, rename, merge or hide.")],
     preview: Annotated[bool, Option("--preview", help="Only print what each declaration would catch.")] = False,
-    lang: Lang = None,
+    lang: IgnoredLang = None,
     http: Http = None,
     data_dir: DataDir = None,
     config: Config = None,
@@ -65,7 +65,7 @@ def pin(version: Version, http: Http = None, data_dir: DataDir = None, config: C
 
 
 @_models.command()
-def rollback(lang: Lang = None, http: Http = None, data_dir: DataDir = None, config: Config = None) -> None:
+def rollback(lang: IgnoredLang = None, http: Http = None, data_dir: DataDir = None, config: Config = None) -> None:
     """Pin the version before the serving one."""
     from aspectstream.commands import steering
 
@@ -73,7 +73,7 @@ def rollback(lang: Lang = None, http: Http = None, data_dir: DataDir = None, con
 
 
 @_models.command()
-def unpin(lang: Lang = None, http: Http = None, data_dir: DataDir = None, config: Config = None) -> None:
+def unpin(lang: IgnoredLang = None, http: Http = None, data_dir: DataDir = None, config: Config = None) -> None:
     """Let retraining go on from the serving version."""
     from aspectstream.commands import steering
 
@@ -114,7 +114,7 @@ def discard(
     dead_letters.resolve_dead_letters(_worker(http, data_dir, config), "discard", positions or [])
 
 
-def retrain(lang: Lang = None, http: Http = None, data_dir: DataDir = None, config: Config = None) -> None:
+def retrain(lang: IgnoredLang = None, http: Http = None, data_dir: DataDir = None, config: Config = None) -> None:
     """Ask the trainer to retrain now."""
     from aspectstream.commands import steering
 

@@ -42,7 +42,7 @@ _FOLLOWING = {
     "enable.auto.commit": False,
     "auto.offset.reset": "earliest",
     "fetch.wait.max.ms": 100,
-    "fetch.queue.backoff.ms": 10,  # By default a reader that has filled its queue fetches nothing for a second.
+    "fetch.queue.backoff.ms": 10,  # By default a consumer that has filled its queue fetches nothing for a second.
 }
 
 
@@ -79,7 +79,7 @@ def send_reviews(
 
 
 @contextmanager
-def event_reader(settings: Settings, *, last: int | None) -> Iterator[Callable[[], Event | Deletion | None]]:
+def event_poller(settings: Settings, *, last: int | None) -> Iterator[Callable[[], Event | Deletion | None]]:
     """Yield a function that gives the next event, or None after a short wait.
 
     Reading starts `last` records before each partition's end, or at its beginning. No offsets are committed.

@@ -16,7 +16,7 @@ from aspectstream.errors import CommandError
 from aspectstream.files.opinion_rows import OpinionTable
 from aspectstream.files.opinions import opinions_output
 from aspectstream.files.options import ReadOptions
-from aspectstream.files.output import atomic_output, lines_output, refuse_to_overwrite
+from aspectstream.files.output import atomic_output, open_output, refuse_to_overwrite
 from aspectstream.files.reviews import live_reviews, open_reviews
 from aspectstream.files.snapshots import read_snapshot
 from models.review import Deletion, Review
@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 def analyze(
     path: Path,
     settings: Settings,
-    reading: ReadOptions,
+    read_options: ReadOptions,
     *,
     models: Sequence[str],
     out: Path | None,
@@ -55,12 +55,12 @@ def analyze(
         begin_table = stack.enter_context(table_output) if table_output else None
         # Someone who asks for a page at a terminal does not want it flooded with events as well.
         quiet = begin_table or (report and not out and sys.stdout.isatty())
-        stream = None if quiet else stack.enter_context(lines_output(out))
+        stream = None if quiet else stack.enter_context(open_output(out))
         page = stack.enter_context(atomic_output(report)) if report else None
 
         pool = stack.enter_context(Pool(recipe, jobs))
         pool.expect([path])
-        file = open_reviews(path, reading)
+        file = open_reviews(path, read_options)
         languages = switched_on([file], settings, given.info.languages if given else ())
         pool.switch_on(languages)
         if learned := None if models else model_learned_from(file, languages, pool, settings):

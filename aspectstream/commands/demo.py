@@ -18,7 +18,7 @@ from rich.text import Text
 from aspectstream.batch.languages import switched_on
 from aspectstream.client.endpoints import Endpoints
 from aspectstream.client.http import Worker, read_stats
-from aspectstream.client.topics import event_reader, send_reviews
+from aspectstream.client.topics import event_poller, send_reviews
 from aspectstream.display.console import PlainConsole, printable, progress, stderr
 from aspectstream.display.events import render_event
 from aspectstream.display.summary import summary_of
@@ -49,8 +49,8 @@ READING_SECONDS = 1.0
 SILENCE_SECONDS = 120
 
 
-def demo(path: Path | None, settings: Settings, reading: ReadOptions) -> None:
-    file = open_reviews(path or SAMPLE, reading)
+def demo(path: Path | None, settings: Settings, read_options: ReadOptions) -> None:
+    file = open_reviews(path or SAMPLE, read_options)
     reviews = list(islice(live_reviews([file]), TABLE_REVIEWS))
     if not reviews:
         raise CommandError(f"{file.name} holds no reviews to show.")
@@ -62,7 +62,7 @@ def demo(path: Path | None, settings: Settings, reading: ReadOptions) -> None:
         )
     shown = sorted(reviews, key=lambda review: len(review.text) not in SHOWN_LENGTHS)[: 2 * SHOWN_PER_STEP]
     source = f"{file.records:,} reviews from {file.name}" if path else f"{file.records} model-written sample reviews"
-    with _throwaway_system(settings) as (settings, endpoints), event_reader(settings, last=None) as poll:
+    with _throwaway_system(settings) as (settings, endpoints), event_poller(settings, last=None) as poll:
         tour = _Tour(settings, endpoints, poll, PlainConsole())
         tour.step(
             "1. Reviews go into Kafka, and events come out", "The starter model answers from the first review on."

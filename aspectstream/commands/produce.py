@@ -10,8 +10,8 @@ from streams.settings import Settings
 log = logging.getLogger(__name__)
 
 
-def produce(path: Path, settings: Settings, reading: ReadOptions) -> None:
-    file = open_reviews(path, reading)
+def produce(path: Path, settings: Settings, read_options: ReadOptions) -> None:
+    file = open_reviews(path, read_options)
     with progress("Sending", file.records) as advance:
-        send_reviews(settings, file.beside_others(), advance)
+        send_reviews(settings, file.with_content_ids(), advance)
     log.info("Records sent to %s: %s", settings.reviews_topic, f"{file.records:,}")

@@ -4,7 +4,7 @@ from contextlib import closing, suppress
 from itertools import count, islice
 
 from aspectstream.client.latest import latest_events
-from aspectstream.client.topics import event_reader
+from aspectstream.client.topics import event_poller
 from aspectstream.display.console import PlainConsole
 from aspectstream.display.events import render_event
 from aspectstream.files.records import encode_record
@@ -18,7 +18,7 @@ def tail(settings: Settings, *, last: int | None, latest: bool, limit: int | Non
         with closing(latest_events(settings)) as events:
             _print(islice(events, limit), as_json=as_json)
     else:
-        with suppress(KeyboardInterrupt), event_reader(settings, last=last) as poll:
+        with suppress(KeyboardInterrupt), event_poller(settings, last=last) as poll:
             _print(islice(filter(None, (poll() for _ in count())), limit), as_json=as_json)
 
 

@@ -29,7 +29,7 @@ def train(
     paths: list[Path],
     out: Path,
     settings: Settings,
-    reading: ReadOptions,
+    read_options: ReadOptions,
     *,
     labels: Path | None,
     aspects: Path | None,
@@ -54,7 +54,7 @@ def train(
     with atomic_output(out) as stream:
         with Pool(AnalyzerRecipe(default_lang=lang, pipelines=settings.pipelines), jobs) as pool:
             pool.expect(paths)
-            files = [open_reviews(path, reading) for path in paths]
+            files = [open_reviews(path, read_options) for path in paths]
             # The paper's aspects are made of words, which languages do not share.
             languages = [lang] if method == "paper" else switched_on(files, settings)
             pool.switch_on(languages)

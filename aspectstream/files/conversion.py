@@ -7,8 +7,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from aspectstream.files.boxes import join_boxes
-from aspectstream.files.columns import ROLES
-from aspectstream.files.identity import content_id, label, tidied
+from aspectstream.files.columns import OPTIONAL_FIELDS
+from aspectstream.files.identity import as_identifier, content_id, tidied
 from aspectstream.files.layout import Layout
 from aspectstream.files.options import ReadOptions
 from aspectstream.files.ratings import read_rating
@@ -24,9 +24,9 @@ _OWN_NAMES = frozenset(Review.__struct_fields__) - {"meta"}
 
 
 def convert(
-    rows: Iterable[Row | BadRow], layout: Layout, options: ReadOptions, shared_ids: dict[str, str]
+    rows: Iterable[Row | BadRow], layout: Layout, options: ReadOptions, content_ids: dict[str, str]
 ) -> Iterator[Review | Deletion | BadRow]:
-    """Where ids only number the rows, `shared_ids` is given the id that each review has beside other files."""
+    """Where ids only number the rows, `content_ids` is filled with the hash that can stand in for each."""
     seen: Counter[bytes] = Counter()
     for row in rows:
         if isinstance(row, BadRow):
@@ -47,44 +47,48 @@ def convert(
         if isinstance(record, Review) and fields["id"] is None:
             record = replace(record, id=content_id(record, _marks(row, layout), "", seen))
         elif isinstance(record, Review) and layout.ids_number_rows:
-            shared_ids.setdefault(record.id, content_id(record, _marks(row, layout), record.id, seen))
+            content_ids.setdefault(record.id, content_id(record, _marks(row, layout), record.id, seen))
         yield record
 
 
 def _own_fields(row: Row, layout: Layout, options: ReadOptions) -> tuple[dict[str, Any], list[str]]:
     """The row in the product's own format, and why each value that could not be read was left in `meta`."""
-    present = [role for role in ROLES if layout.own_format and role in row.fields and not options.columns(role)]
-    columns = layout.columns | {role: role for role in present if row.fields[role] is not None}
-    found = {role: value_at(row.fields, name) for role, name in columns.items()}
-    found = {role: value for role, value in found.items() if not (layout.of_cells and is_blank(value))}
-    own = {"text": _text(row, layout), "id": label(found.get("id")), "item": label(found.get("item"))}
+    present = [
+        field for field in OPTIONAL_FIELDS if layout.own_format and field in row.fields and not options.columns(field)
+    ]
+    columns = layout.columns | {field: field for field in present if row.fields[field] is not None}
+    found = {field: value_at(row.fields, name) for field, name in columns.items()}
+    found = {field: value for field, value in found.items() if not (layout.is_grid and is_blank(value))}
+    own = {"text": _text(row, layout), "id": as_identifier(found.get("id")), "item": as_identifier(found.get("item"))}
     own["lang"] = lang = found.get("lang")
     # An export's language may be that of the phone, the shop or the search.
     if lang and isinstance(own["text"], str) and not (options.lang_column or "lang" in present):
         detected = detected_language(own["text"])
         own["lang"] = lang if str(lang).lower().startswith(detected or "") else detected
     # A record's other fields come back untouched, even those that were also read. A cell is used up.
-    used = {name for role, name in columns.items() if layout.of_cells or role == name}
+    used = {name for field, name in columns.items() if layout.is_grid or field == name}
     used.update(present, (box.name for box in layout.boxes))
     unread = []
-    for role, value in found.items():
+    for field, value in found.items():
         try:
-            if role in _READERS and not is_blank(value):
-                own[role] = _READERS[role](value, layout)
+            if field in _CONVERTERS and not is_blank(value):
+                own[field] = _CONVERTERS[field](value, layout)
         except ValueError as error:
             unread.append(f"{str(value)[:40]!r} {error}")
-            used.discard(columns[role])
+            used.discard(columns[field])
     for name, value in row.fields.items():
         if name not in used:
-            is_free = name not in _OWN_NAMES or (name == "targets" and not layout.of_cells)
+            is_free = name not in _OWN_NAMES or (name == "targets" and not layout.is_grid)
             own[name if is_free else f"original_{name}"] = value
-    if layout.of_cells and own["id"] and own.get("deleted", "").lower() == "true":
+    if layout.is_grid and own["id"] and own.get("deleted", "").lower() == "true":
         own["deleted"] = True
     return own, unread
 
 
 def _marks(row: Row, layout: Layout) -> list[str]:
-    marks = [str(label(value)) for name in layout.whose if not is_blank(value := value_at(row.fields, name))]
+    marks = [
+        str(as_identifier(value)) for name in layout.writer_columns if not is_blank(value := value_at(row.fields, name))
+    ]
     rating = read_rating(value_at(row.fields, layout.columns.get("rating", "rating")))
     return [*marks, f"{rating.value:g}"] if rating else marks
 
@@ -95,7 +99,7 @@ def _text(row: Row, layout: Layout) -> Any:
     if values[1:] and not (layout.own_format and row.fields.get("targets")):
         return tidied(join_boxes(layout.boxes, values)) or None
     text = row.fields.get("text") if layout.own_format else values[0] or None
-    return tidied(text) if text and layout.of_cells else text
+    return tidied(text) if text and layout.is_grid else text
 
 
 def _stars(value: Any, layout: Layout) -> float:
@@ -118,4 +122,4 @@ def _time(value: Any, layout: Layout) -> str:
     raise ValueError("is not a date" + (f" with --date-order {layout.date_order}" if layout.date_order else ""))
 
 
-_READERS = {"rating": _stars, "time": _time}
+_CONVERTERS = {"rating": _stars, "time": _time}

@@ -17,7 +17,7 @@ def tidied(text: str) -> str:
     return unicodedata.normalize("NFC", text).replace("\xa0", " ").rstrip("\0")
 
 
-def label(value: Any) -> Any:
+def as_identifier(value: Any) -> Any:
     """An id or an item, which is the same however its accents are stored and whether it is 12 or 12.0."""
     return _WHOLE_FLOAT.sub(r"\1", tidied(str(value))) or None if type(value) in (str, int, float) else value
 

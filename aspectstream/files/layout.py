@@ -3,16 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from aspectstream.errors import CommandError
 from aspectstream.files.boxes import Purpose, arrange, find_boxes
-from aspectstream.files.columns import ROLES, find_column, is_guess
-from aspectstream.files.identity import label, tells_apart
+from aspectstream.files.columns import OPTIONAL_FIELDS, find_column, is_guess
+from aspectstream.files.identity import as_identifier, tells_apart
 from aspectstream.files.names import plain_name, rank
-from aspectstream.files.options import NO_COLUMN, ReadOptions, Role
+from aspectstream.files.options import NO_COLUMN, ReadOptions, ReviewField
 from aspectstream.files.ratings import Rating, Scale, given_scale, read_rating, recognise_scale
-from aspectstream.files.rows import Row, Table
+from aspectstream.files.rows import InputTable, Row
 from aspectstream.files.samples import Column, is_blank, sample_columns
 from dashboard.times import DateOrder, possible_orders
 from streams.mapping import value_at
@@ -25,35 +26,36 @@ _NAMES_SHOWN = 30
 _DATE_ORDERS = {"dmy": " (day first)", "mdy": " (month first)", "ymd": " (year first)", None: ""}
 
 
-@dataclass
-class Layout:
-    boxes: dict[Column, Purpose] = field(default_factory=dict)
-    columns: dict[Role, str] = field(default_factory=dict)
+class Layout(Struct):
+    boxes: dict[Column, Purpose] = {}
+    columns: dict[ReviewField, str] = {}
     scale: Scale = OWN_SCALE
     date_order: DateOrder | None = None  # None where no date needs one
-    of_cells: bool = False  # rows are a grid's, and not records with fields of their own
+    is_grid: bool = False  # rows are a grid's, and not records with fields of their own
     own_format: bool = False  # records have a `text`
     ids_number_rows: bool = False
-    whose: list[str] = field(default_factory=list)  # columns that tell two people with the same words apart
+    writer_columns: list[str] = []  # columns that tell two people with the same words apart
 
     def describe(self) -> str:
         details = {"rating": f" ({self.scale[0]:g} to {self.scale[1]:g})", "time": _DATE_ORDERS[self.date_order]}
         used = {"text": " + ".join(box.name for box in self.boxes)}
-        used |= {role: self.columns[role] for role in ("rating", "time", "item", "id", "lang") if role in self.columns}
-        return ", ".join(f"{role} = {name}{details.get(role, '')}" for role, name in used.items())
+        used |= {
+            field: self.columns[field] for field in ("rating", "time", "item", "id", "lang") if field in self.columns
+        }
+        return ", ".join(f"{field} = {name}{details.get(field, '')}" for field, name in used.items())
 
 
-def settle_layout(file: str, table: Table, options: ReadOptions) -> Layout:
+def settle_layout(file: str, table: InputTable, options: ReadOptions) -> Layout:
     if not (found := sample_columns(table)):
         return Layout(own_format=True)  # There are no fields, so there is nothing to choose.
     layout = _choose_columns(file, table, found, options)
     columns, (ratings, dates, ids) = layout.columns, _gather(table, layout)
 
-    def doubt(role: Role, message: str) -> None:
+    def doubt(field: ReviewField, message: str) -> None:
         """A file is refused neither for a mere guess nor, in the product's own format, for another field."""
-        name = columns.pop(role)
-        if options.columns(role) or name == role or not (layout.own_format or is_guess(found[name])):
-            raise CommandError(f"{file}: {message}, or --{role}-column none.")
+        name = columns.pop(field)
+        if options.columns(field) or name == field or not (layout.own_format or is_guess(found[name])):
+            raise CommandError(f"{file}: {message}, or --{field}-column none.")
         table.notes.append(f"{message}; until then it is unused")
 
     if options.rating_scale:
@@ -83,15 +85,15 @@ def settle_layout(file: str, table: Table, options: ReadOptions) -> Layout:
     return layout
 
 
-def _gather(table: Table, layout: Layout) -> tuple[Counter[Rating], _Dates, _Ids]:
+def _gather(table: InputTable, layout: Layout) -> tuple[Counter[Rating], _Dates, _Ids]:
     ratings: Counter[Rating] = Counter()
     dates: _Dates = {}
     ids: _Ids = set()
     for row in (row for row in table.shown("Reading") if isinstance(row, Row)):
         texts = tuple(text for box in layout.boxes if isinstance(text := value_at(row.fields, box.name), str))
-        values = {role: value_at(row.fields, name) for role, name in layout.columns.items()}
+        values = {field: value_at(row.fields, name) for field, name in layout.columns.items()}
         if not is_blank(values.get("id")):
-            ids.add((str(label(values["id"])), hash(texts) if texts else None))
+            ids.add((str(as_identifier(values["id"])), hash(texts) if texts else None))
         if texts and (rating := read_rating(values.get("rating"))):  # A row with no text may hold totals.
             ratings[rating] += 1
         if texts and (orders := possible_orders(values.get("time"))):
@@ -99,19 +101,21 @@ def _gather(table: Table, layout: Layout) -> tuple[Counter[Rating], _Dates, _Ids
     return ratings, dates, ids
 
 
-def _choose_columns(file: str, table: Table, found: dict[str, Column], options: ReadOptions) -> Layout:
+def _choose_columns(file: str, table: InputTable, found: dict[str, Column], options: ReadOptions) -> Layout:
     shown = ", ".join([name[:60] for name in found][:_NAMES_SHOWN]) + ", ..." * (len(found) > _NAMES_SHOWN)
 
-    def named(role: Role, wanted: str) -> Column:
+    def named(field: ReviewField, wanted: str) -> Column:
         in_list = re.match(r"(.*?\.)\d+(\.|$)", wanted)
         if wanted in found or (in_list and any(f"{name}.".startswith(in_list[1]) for name in found)):
             return found.setdefault(wanted, Column(wanted))
         alike = [each for each in found.values() if plain_name(wanted) in map(plain_name, (each.name, each.wording))]
         if len(alike) != 1:
-            raise CommandError(f"{file} has no column {wanted!r} for --{role}-column (columns: {shown}).")
+            raise CommandError(f"{file} has no column {wanted!r} for --{field}-column (columns: {shown}).")
         return alike[0]
 
-    taken = {role: named(role, name) for role in ROLES for name in options.columns(role) if name != NO_COLUMN}
+    taken = {
+        field: named(field, name) for field in OPTIONAL_FIELDS for name in options.columns(field) if name != NO_COLUMN
+    }
     given = [named("text", name) for name in options.columns("text")]
     boxes = given or [column for column in find_boxes(found.values()) if column not in taken.values()]
     if not (given or table.header) and ("text" in found or ("deleted" in found and not boxes)):
@@ -122,24 +126,26 @@ def _choose_columns(file: str, table: Table, found: dict[str, Column], options: 
         )
     own_format = not table.header and boxes[0].name == "text"
     free = [column for column in found.values() if column not in (*boxes, *taken.values())]
-    for role in (role for role in ROLES if not options.columns(role)):
-        is_own = own_format and role in found and found[role].values
-        if column := found[role] if is_own else find_column(role, free, taken.get("item")):
-            taken[role], free = column, [other for other in free if other is not column]
-        elif role in ("rating", "time"):
+    for field in (field for field in OPTIONAL_FIELDS if not options.columns(field)):
+        is_own = own_format and field in found and found[field].values
+        if column := found[field] if is_own else find_column(field, free, taken.get("item")):
+            taken[field], free = column, [other for other in free if other is not column]
+        elif field in ("rating", "time"):
             table.notes.extend(
-                f"{column.name!r} does not seem to hold {role}s, so it is unused; --{role}-column would use it"
+                f"{column.name!r} does not seem to hold {field}s, so it is unused; --{field}-column would use it"
                 for column in free
-                if column.values and rank(role, column.english_name) is not None and not is_guess(column)
+                if column.values and rank(field, column.english_name) is not None and not is_guess(column)
             )
-    columns = {role: column.name for role, column in taken.items()}
-    is_strict = "id" in found and all(role == name for role, name in columns.items())
-    whose = [column.name for column in free if tells_apart(column)]
+    columns = {field: column.name for field, column in taken.items()}
+    is_strict = "id" in found and all(field == name for field, name in columns.items())
+    writer_columns = [column.name for column in free if tells_apart(column)]
     if own_format and not given and boxes[1:] and (is_strict or "targets.0.start" in found):
         # The sender's offsets point into `text`, and the stream would read no more of these records.
         others, boxes = ", ".join(box.name for box in boxes[1:]), boxes[:1]
         table.notes.append(f"only 'text' is read; to add {others}, give --text-column for each")
-    return Layout(arrange(boxes), columns, of_cells=bool(table.header), own_format=own_format, whose=whose)
+    return Layout(
+        arrange(boxes), columns, is_grid=bool(table.header), own_format=own_format, writer_columns=writer_columns
+    )
 
 
 def _scale(column: Column, ratings: Counter[Rating], found: Iterable[Column], *, own_format: bool) -> Scale | None:

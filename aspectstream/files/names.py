@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from aspectstream.files.glossary import LANGUAGES_GLOSSED, gloss, own_words
-from aspectstream.files.options import ReadOptions, Role
+from aspectstream.files.options import ReadOptions, ReviewField
 
 # Each entry is a regular expression, and may take an "s".
 _WORDS = {
@@ -61,8 +61,8 @@ _IDLE = re.compile(
     r"|(?<=how )(well|good|(much )?(did|do) you (like|enjoy))\b|best(?= descri)"
 )
 
-# The words that give a role, best first, and the others that may stand beside them.
-_RULES: dict[Role, tuple[str, str]] = {
+# The words that give a field, best first, and the others that may stand beside them.
+_RULES: dict[ReviewField, tuple[str, str]] = {
     "text": ("text review", "person made"),
     "rating": (
         "rating stars overall score nps satisfaction recommend thumb",
@@ -99,13 +99,13 @@ def _split(token: str) -> tuple[str, ...]:
     return ("unknown",)
 
 
-def rank(role: Role, name: str) -> int | None:
-    """How well a name says the role, 0 being best. None if it says something else."""
-    heads, beside = (words.split() for words in _RULES[role])
+def rank(field: ReviewField, name: str) -> int | None:
+    """How well a name says the field, 0 being best. None if it says something else."""
+    heads, beside = (words.split() for words in _RULES[field])
     kinds = kinds_of(name)
-    if role == "item" and kinds[:1] == ("which",):  # "Which branch did you visit?"
+    if field == "item" and kinds[:1] == ("which",):  # "Which branch did you visit?"
         kinds = kinds[1:2]
-    if not set(kinds) <= {*heads, *beside} or (role == "text" and not names_writing(name)):
+    if not set(kinds) <= {*heads, *beside} or (field == "text" and not names_writing(name)):
         return None
     return next((position for position, head in enumerate(heads) if head in kinds), None)
 
@@ -141,8 +141,8 @@ def plain_name(name: str) -> str:
     return re.sub(r"\([^()]*\)|[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
-def roles_named(cells: list[str], options: ReadOptions) -> set[Role]:
-    """The roles that a row would name, were it the header."""
+def fields_named(cells: list[str], options: ReadOptions) -> set[ReviewField]:
+    """The fields that a row would name, were it the header."""
     plain = {plain_name(cell) for cell in cells if 0 < len(cell) <= 300}
     short = [cell for cell in cells if len(cell) < 60]
     # Beside a number, "Avis" is a value.
@@ -150,5 +150,5 @@ def roles_named(cells: list[str], options: ReadOptions) -> set[Role]:
     lang = None if has_number else language_of_names(short)
     readings = {in_english(cell, lang, holds_ratings=rates) for cell in short for rates in (False, True)}
     known = [name for name in readings if "unknown" not in kinds_of(name)]
-    flagged = {role for role in _RULES for name in options.columns(role) if plain_name(name) in plain}
-    return flagged | {role for role in _RULES for name in known if rank(role, name) is not None}
+    flagged = {field for field in _RULES for name in options.columns(field) if plain_name(name) in plain}
+    return flagged | {field for field in _RULES for name in known if rank(field, name) is not None}

@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from aspectstream.errors import CommandError
 from aspectstream.files.opinion_rows import NUMERIC_COLUMNS, Cells
-from aspectstream.files.output import lines_output
+from aspectstream.files.output import open_output
 from dashboard.spreadsheets import csv_bytes
 
 _SHEET_ROWS = 1_048_576
@@ -40,7 +40,7 @@ def opinions_output(path: Path) -> AbstractContextManager[BeginTable] | None:
 
 @contextmanager
 def _opened(path: Path, writer: Callable[..., AbstractContextManager[WriteRows]]) -> Iterator[BeginTable]:
-    with lines_output(path) as stream:
+    with open_output(path) as stream:
         yield partial(writer, stream)
 
 

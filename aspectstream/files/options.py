@@ -11,7 +11,7 @@ from typer import Option
 from dashboard.times import DateOrder
 
 Format = Literal["csv", "json", "text"]
-Role = Literal["text", "rating", "time", "item", "id", "lang"]
+ReviewField = Literal["text", "rating", "time", "item", "id", "lang"]
 
 NO_COLUMN = "none"
 
@@ -22,7 +22,7 @@ def _column(holding: str) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """None leaves the choice to the reader."""
+    """What is None is recognised from the file."""
 
     text_column: Annotated[list[str] | None, _column("review text; repeat it for several boxes")] = None
     rating_column: Annotated[str | None, _column("ratings, or `none`")] = None
@@ -36,8 +36,8 @@ class ReadOptions:
     format: Annotated[Format | None, Option(help="What a text file holds, if that is misjudged.")] = None
     encoding: Annotated[str, Option(metavar="NAME", help="Such as cp1252, if there is no byte-order mark.")] = "utf-8"
 
-    def columns(self, role: Role) -> list[str]:
-        given = getattr(self, f"{role}_column") or []
+    def columns(self, field: ReviewField) -> list[str]:
+        given = getattr(self, f"{field}_column") or []
         return [given] if isinstance(given, str) else list(dict.fromkeys(given))
 
 
@@ -45,13 +45,13 @@ RECOGNISE = ReadOptions()
 
 
 def with_read_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace a command's `reading` parameter by a flag for each option. Typer has no groups of options."""
+    """Replace a command's `read_options` parameter by a flag for each option. Typer has no groups of options."""
     flags = inspect.signature(ReadOptions).parameters
-    own = [each for each in inspect.signature(command).parameters.values() if each.name != "reading"]
+    own = [each for each in inspect.signature(command).parameters.values() if each.name != "read_options"]
 
     @wraps(command)
     def run(**arguments: Any) -> None:
-        command(reading=ReadOptions(**{name: arguments.pop(name) for name in flags}), **arguments)
+        command(read_options=ReadOptions(**{name: arguments.pop(name) for name in flags}), **arguments)
 
     run.__signature__ = inspect.Signature([*own, *flags.values()])  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in (*own, *flags.values())}

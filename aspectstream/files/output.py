@@ -37,8 +37,8 @@ def atomic_output(path: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def lines_output(path: Path | None) -> Iterator[BinaryIO | BufferedIOBase]:
-    """Where JSON Lines go: standard output, or a file, gzipped if its name ends in .gz."""
+def open_output(path: Path | None) -> Iterator[BinaryIO | BufferedIOBase]:
+    """Standard output, or a file that is gzipped if its name ends in .gz."""
     if path is None or path == Path("-"):
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()

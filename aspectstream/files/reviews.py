@@ -1,4 +1,4 @@
-"""The one reader of review files: source -> table -> layout -> reviews."""
+"""How every command reads a file of reviews: source -> table -> layout -> reviews."""
 
 import logging
 from collections import Counter
@@ -14,7 +14,7 @@ from aspectstream.files.conversion import convert
 from aspectstream.files.formats import read_table
 from aspectstream.files.layout import settle_layout
 from aspectstream.files.options import RECOGNISE, ReadOptions
-from aspectstream.files.rows import BadRow, Fault, Table
+from aspectstream.files.rows import BadRow, Fault, InputTable
 from aspectstream.files.source import open_source
 from aspectstream.files.spool import Spool
 from models.review import Deletion, Review
@@ -32,17 +32,17 @@ class ReviewFile:
     records: int = 0
     faults: Counter[Fault] = field(default_factory=Counter)
     spool: Iterable[Review | Deletion] = ()
-    shared_ids: dict[str, str] = field(default_factory=dict)  # for ids that only number the rows
+    content_ids: dict[str, str] = field(default_factory=dict)  # for ids that only number the rows
 
     def __iter__(self) -> Iterator[Review | Deletion]:
         return iter(self.spool)
 
-    def beside_others(self) -> Iterator[Review | Deletion]:
+    def with_content_ids(self) -> Iterator[Review | Deletion]:
         """The records under ids that another export's row numbers cannot overwrite."""
-        if self.shared_ids:
+        if self.content_ids:
             log.info("%s: its ids only number its rows, so they go to `meta`; --id-column keeps them", self.name)
         for record in self:
-            if shared := self.shared_ids.get(record.id):
+            if shared := self.content_ids.get(record.id):
                 meta = {"meta": record.meta | {"original_id": record.id}} if isinstance(record, Review) else {}
                 record = replace(record, id=shared, **meta)
             yield record
@@ -57,13 +57,13 @@ def open_reviews(path: Path, options: ReadOptions = RECOGNISE) -> ReviewFile:
             log.info("%s: %s; %s", file.name, table.kind, layout.describe())
         for note in table.notes:
             log.warning("%s: %s", file.name, note)
-        file.spool = Spool(_valid(file, table, convert(table.shown("Checking"), layout, options, file.shared_ids)))
+        file.spool = Spool(_valid(file, table, convert(table.shown("Checking"), layout, options, file.content_ids)))
     return file
 
 
 def live_reviews(files: Sequence[ReviewFile], *, quiet: bool = False) -> Iterator[Review]:
     """What the stream would hold after these files: each id's last version, unless that is a deletion."""
-    records = files[0] if len(files) == 1 else Spool(chain(*(file.beside_others() for file in files)))
+    records = files[0] if len(files) == 1 else Spool(chain(*(file.with_content_ids() for file in files)))
     last = {record.id: position for position, record in enumerate(records)}
     if (replaced := sum(file.records for file in files) - len(last)) and not quiet:
         log.warning("Rows replaced by a later one with the same id: %s. --id-column none keeps all.", f"{replaced:,}")
@@ -72,7 +72,9 @@ def live_reviews(files: Sequence[ReviewFile], *, quiet: bool = False) -> Iterato
             yield record
 
 
-def _valid(file: ReviewFile, table: Table, reads: Iterable[Review | Deletion | BadRow]) -> Iterator[Review | Deletion]:
+def _valid(
+    file: ReviewFile, table: InputTable, reads: Iterable[Review | Deletion | BadRow]
+) -> Iterator[Review | Deletion]:
     """Yield the records, and then name the rows that lose something."""
     counts = file.faults
     named, first_unwritten = [], 0

@@ -24,7 +24,7 @@ class BadRow(Struct, frozen=True):
     fault: Fault = "invalid"
 
 
-class Table(Struct, frozen=True):
+class InputTable(Struct, frozen=True):
     kind: str  # as told to the user: "CSV", "JSON Lines"
     unit: str  # what rows are numbered by: "line", "row", "record"
     rows: Callable[[], Iterator[Row | BadRow]]

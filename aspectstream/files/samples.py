@@ -6,7 +6,7 @@ from typing import Any
 
 from aspectstream.files.names import in_english, kinds_of, language_of_names, names_writing
 from aspectstream.files.ratings import read_rating
-from aspectstream.files.rows import Row, Table
+from aspectstream.files.rows import InputTable, Row
 from models.languages.detection import language_of
 from models.review import Review
 
@@ -39,7 +39,7 @@ class Column:
         return 2 * sum(bool(test(value)) for value in self.values) >= len(self.values)
 
 
-def sample_columns(table: Table) -> dict[str, Column]:
+def sample_columns(table: InputTable) -> dict[str, Column]:
     """Empty if the table has no rows."""
     columns: dict[str, Column] = {}
     for position, row in enumerate(islice((row for row in table.rows() if isinstance(row, Row)), _ROWS)):

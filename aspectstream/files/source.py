@@ -23,7 +23,7 @@ _ENCODINGS = "cp1252, cp1251 or utf-16-le"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Source:
+class SourceFile:
     name: str
     file: IO[bytes]
     encoding: str
@@ -67,14 +67,14 @@ class Source:
 
 
 @contextmanager
-def open_source(path: Path, encoding: str) -> Iterator[Source]:
+def open_source(path: Path, encoding: str) -> Iterator[SourceFile]:
     try:
         "".encode(encoding)
     except (LookupError, UnicodeError):
         raise CommandError(f"There is no --encoding {encoding}. Try utf-8, {_ENCODINGS}.") from None
     is_input = path == Path("-")
     with sys.stdin.buffer if is_input else path.open("rb") as stream, seekable(stream) as file:
-        yield Source(name="standard input" if is_input else str(path), file=file, encoding=encoding)
+        yield SourceFile(name="standard input" if is_input else str(path), file=file, encoding=encoding)
 
 
 @contextmanager

@@ -48,7 +48,7 @@ def test_two_exports_numbered_from_one_do_not_overwrite_each_other(export):
     june = export("id review", enumerate(["Great!", f"{LONG} in June"], 1))
     assert (total(may, june), total(may, june, may)) == (4, 4)
     assert [review.id for review in may] == ["1", "2"]
-    assert [review.meta for review in may.beside_others()] == [{"original_id": "1"}, {"original_id": "2"}]
+    assert [review.meta for review in may.with_content_ids()] == [{"original_id": "1"}, {"original_id": "2"}]
 
 
 def test_export_numbered_afresh_counts_each_review_once(export):

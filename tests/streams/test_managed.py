@@ -11,7 +11,7 @@ import pytest
 from aws_msk_iam_sasl_signer import MSKAuthTokenProvider
 from confluent_kafka.admin import AdminClient, ConfigResource
 
-from aspectstream.client.topics import event_reader, send_reviews
+from aspectstream.client.topics import event_poller, send_reviews
 from aspectstream.errors import CommandError
 from models.review import Review
 from streams.kafka import oauth
@@ -63,7 +63,7 @@ def test_worker_and_commands_outlive_their_tokens_and_the_worker_an_outage_of_th
             time.sleep(provider.seconds / 4)
 
     send_reviews(settings, slowly())
-    with event_reader(settings, last=None) as poll:
+    with event_poller(settings, last=None) as poll:
         assert hosted.wait_for(poll).id.startswith("slow")
     assert hosted.settle()["reviews"] == 6
     provider.is_away = True

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 from redis import RedisError
 
-from aspectstream.client.topics import event_reader, send_reviews
+from aspectstream.client.topics import event_poller, send_reviews
 from aspectstream.local.ports import LOOPBACK, remembered_port
 from aspectstream.local.process import Program, supervised
 from aspectstream.local.valkey import valkey_server
@@ -50,7 +50,7 @@ def guarded(servers):
 
 def test_review_passes_through_servers_that_demand_tls_and_passwords_and_the_log_keeps_them_secret(guarded):
     send_reviews(guarded.settings, [Review(id="safe", text="The private soup was good.")])
-    with event_reader(guarded.settings, last=None) as poll:
+    with event_poller(guarded.settings, last=None) as poll:
         assert guarded.wait_for(poll).id == "safe"
     assert guarded.settle()["reviews"] == 1
     guarded.wait_for(lambda: guarded.stats()["trainer"]["state"] == "idle")

@@ -1,4 +1,4 @@
-"""Each format as a `Table`."""
+"""Each format as a `InputTable`."""
 
 import re
 from pathlib import Path
@@ -8,8 +8,8 @@ from aspectstream.files.formats.delimited import read_delimited
 from aspectstream.files.formats.json_records import read_json
 from aspectstream.files.formats.workbook import read_workbook
 from aspectstream.files.options import Format, ReadOptions
-from aspectstream.files.rows import Table
-from aspectstream.files.source import Source
+from aspectstream.files.rows import InputTable
+from aspectstream.files.source import SourceFile
 
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARCHIVES = (".7z", ".bz2", ".rar", ".tar", ".tgz", ".xz", ".zst")
@@ -18,7 +18,7 @@ _OPENS_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[{"\]])')
 _OPENS_OTHERWISE = re.compile(r"\s*(<\?xml|<!doctype|<html|%PDF|\{\\rtf)|.?\0", re.IGNORECASE)
 
 
-def read_table(source: Source, options: ReadOptions) -> Table:
+def read_table(source: SourceFile, options: ReadOptions) -> InputTable:
     """Content counts for more than the name: files are renamed, and a pipe has no name."""
     suffix = Path(source.name.lower().removesuffix(".gz")).suffix
     with source.binary() as stream:

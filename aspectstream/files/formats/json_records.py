@@ -12,8 +12,8 @@ import msgspec
 
 from aspectstream.errors import CommandError
 from aspectstream.files.names import kinds_of, names_writing, rank
-from aspectstream.files.rows import MAX_ROW_LENGTH, TOO_LONG, BadRow, Row, Table
-from aspectstream.files.source import Source
+from aspectstream.files.rows import MAX_ROW_LENGTH, TOO_LONG, BadRow, InputTable, Row
+from aspectstream.files.source import SourceFile
 
 _MAX_DEPTH = 100
 _HEAD_LINES, _HEAD_VALUES, _HEAD_FIELDS = 10, 20, 10_000
@@ -25,20 +25,20 @@ _OBJECT = msgspec.json.Decoder(dict[str, Any])
 _EXACT = msgspec.json.Encoder(decimal_format="number")
 
 
-def read_json(source: Source) -> Table:
+def read_json(source: SourceFile) -> InputTable:
     lines = filter(None, (line.strip() for _, line in source.lines("replace")))
     head = list(islice(chain(lines, "{"), _HEAD_LINES))
     # A bad first line may look like the start of an array, but there a comma or a bracket follows each object.
     stands_alone = [line[0] + line[-1] + after[0] == "{}{" for line, after in pairwise(head)]
     prefix, *others = _arrays(source) or [""]
     if (any(stands_alone) and not stands_alone[0]) or not (prefix or (head[0] == "{" and head[1:])):
-        return Table("JSON Lines", "line", lambda: _unnested(_lines(source)))
+        return InputTable("JSON Lines", "line", lambda: _unnested(_lines(source)))
     kind = f"JSON, under {prefix.removesuffix('.item')!r}" if "." in prefix else "JSON"
     notes = [f"the array {other.removesuffix('.item')!r} is passed over" for other in others[:_HEAD_LINES] if other]
-    return Table(kind, "record", lambda: _unnested(_items(source, prefix)), notes=notes)
+    return InputTable(kind, "record", lambda: _unnested(_items(source, prefix)), notes=notes)
 
 
-def _arrays(source: Source) -> list[str]:
+def _arrays(source: SourceFile) -> list[str]:
     """Those that hold writing, the fullest first, in ijson's notation. Empty if each value is a record itself."""
     writing: Counter[str] = Counter()
     outer: dict[str, str] = {}  # the strings that are in no array
@@ -74,7 +74,7 @@ def _is_review(fields: dict[str, Any]) -> bool:
     return any(rank("text", name) is not None or kinds_of(name) == ("review", "id") for name in names)
 
 
-def _events(source: Source, prefix: str | None = None) -> Iterator[tuple[str, str, Any]]:
+def _events(source: SourceFile, prefix: str | None = None) -> Iterator[tuple[str, str, Any]]:
     """Refuses a token, or a field of a record under `prefix`, that is over the limit, before it has all been read."""
     inside = f"{prefix}." if prefix else prefix
     length = 0
@@ -106,7 +106,7 @@ def _finite(text: str) -> str:
     return _NOT_FINITE.sub(lambda found: found[1] or "null", text) if "NaN" in text or "Infinity" in text else text
 
 
-def _items(source: Source, prefix: str) -> Iterator[Row | BadRow]:
+def _items(source: SourceFile, prefix: str) -> Iterator[Row | BadRow]:
     number = 0
     try:
         for number, value in enumerate(ijson.items(_events(source, prefix), prefix), 1):
@@ -116,7 +116,7 @@ def _items(source: Source, prefix: str) -> Iterator[Row | BadRow]:
         raise CommandError(f"{source.name} is not valid JSON after record {number}: {cause}.") from None
 
 
-def _lines(source: Source) -> Iterator[Row | BadRow]:
+def _lines(source: SourceFile) -> Iterator[Row | BadRow]:
     for number, line in source.lines("surrogateescape"):  # Each line stands alone, so a bad byte costs only its own.
         try:
             if line.strip():

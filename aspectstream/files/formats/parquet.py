@@ -11,15 +11,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from aspectstream.errors import CommandError
-from aspectstream.files.rows import Row, Table
-from aspectstream.files.source import Source, seekable
+from aspectstream.files.rows import InputTable, Row
+from aspectstream.files.source import SourceFile, seekable
 
 _BATCH_ROWS = 512
 _LONGEST_ID = 32  # bytes
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 
 
-def read_parquet(source: Source) -> Table:
+def read_parquet(source: SourceFile) -> InputTable:
     def rows() -> Iterator[Row]:
         try:
             with source.binary() as stream, seekable(stream) as whole:
@@ -32,7 +32,7 @@ def read_parquet(source: Source) -> Table:
         except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
             raise CommandError(f"Cannot read {source.name} as Parquet: {error}") from None
 
-    return Table("Parquet", "row", rows)
+    return InputTable("Parquet", "row", rows)
 
 
 def _in_microseconds(field: Any) -> Any:
