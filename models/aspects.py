@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from models.arrays import Flags, Floats, Ints, Sparse, product, softmax, weighted_sums
 from models.compilation import compiled
 from models.grammar.syntax import Kind, Syntax
-from models.keys import Table
+from models.keys import KeyTable
 from models.parsing.parse import Pos
 
 ALPHA = 0.1  # LDA's prior on a sentence's topics
@@ -20,8 +20,8 @@ class WordTagger(Struct, frozen=True, dict=True):
     """Scores clusters of sentences, each of which belongs to one aspect or to none."""
 
     vocabulary: list[str]  # the lemmas of `word_weights`
-    topic_words: Table  # P(lemma | topic), each row scaled to sum to one
-    word_weights: Table  # lemma, cluster
+    topic_words: KeyTable  # P(lemma | topic), each row scaled to sum to one
+    word_weights: KeyTable  # lemma, cluster
     topic_weights: np.ndarray  # topic, cluster
     bias: np.ndarray
     aspect_of_cluster: np.ndarray = field(name="aspect_of_theme")  # as snapshots store it
@@ -69,7 +69,7 @@ def unit_weights(bounds: Ints, positions: Ints, weights: Floats) -> Floats:
     return scaled
 
 
-def topic_posteriors(topic_words: Table, bags: Sparse) -> tuple[Floats, Flags]:
+def topic_posteriors(topic_words: KeyTable, bags: Sparse) -> tuple[Floats, Flags]:
     """P(topic | bag), and whether LDA knew any of the bag's words."""
     return _fold_in(topic_words.rows, bags.bounds, topic_words.index.find(bags.keys), bags.weights)
 

@@ -59,9 +59,8 @@ class Theme(Entry, frozen=True, kw_only=True):
 
     aspect: str | None  # an id, before any merge
     polarity: Side
-    key_words: dict[
-        str, list[str]
-    ] = {}  # by language: lemmas that burst out together, and claim the complaint beside them
+    # By language: lemmas that burst out together, and claim the complaint beside them.
+    key_words: dict[str, list[str]] = {}
 
 
 def heirs_of(entries: Iterable[Entry]) -> dict[str, str]:

@@ -7,20 +7,20 @@ from msgspec.structs import replace
 from models.arrays import Flags, weighted_sums
 from models.encoder import Quotes
 from models.grammar.syntax import Syntax
-from models.keys import Table
+from models.keys import KeyTable
 from models.sentiment.verdicts import members
 
 
 class DeclaredWords(Struct, frozen=True):
     """A declared phrase counts where all its parts stand between a quote's first word and its last, in any order."""
 
-    forms: Table  # the key of a word or a lemma, part: one where it is a form of that part
+    forms: KeyTable  # the key of a word or a lemma, part: one where it is a form of that part
     parts: np.ndarray  # part, phrase
     owners: np.ndarray  # phrase, aspect or theme
 
     @classmethod
     def none(cls, owners: int) -> "DeclaredWords":
-        return cls(Table.empty(0), np.zeros((0, 0), np.float32), np.zeros((0, owners), np.float32))
+        return cls(KeyTable.empty(0), np.zeros((0, 0), np.float32), np.zeros((0, owners), np.float32))
 
     def widened(self, owners: int) -> "DeclaredWords":
         """For a list that has grown by entries with no words."""

@@ -16,7 +16,7 @@ from models.compilation import compiled
 from models.grammar.syntax import Syntax
 from models.keys import KeyIndex, keys_of
 from models.parsing.parse import Pos
-from models.sentiment.mentions import Found, surroundings
+from models.sentiment.targets import Found, surroundings
 
 WIDTH = 128
 TARGET, CUE, CLAUSE, SENTENCE = ZONES = range(4)
@@ -37,9 +37,8 @@ class Quotes(NamedTuple):
 
     @classmethod
     def of_opinions(cls, found: Found) -> "Quotes":
-        mentions, cues, _ = found
-        targets = np.column_stack([mentions.firsts, np.where(mentions.implicit, mentions.firsts, mentions.stops)])
-        return cls(targets, cues)
+        targets, cues, _ = found
+        return cls(np.column_stack([targets.firsts, np.where(targets.implicit, targets.firsts, targets.stops)]), cues)
 
     @classmethod
     def whole(cls, firsts: Ints, stops: Ints) -> "Quotes":

@@ -10,9 +10,9 @@ from models.aspects import NO_ASPECT
 from models.event import AspectRef, AspectScore, Cue, JudgedTarget, Opinion, Sentence, Span
 from models.precedents import NOT_AN_OPINION, Rulings
 from models.review import Target
-from models.sentiment.mentions import Mentions, locate_targets
 from models.sentiment.polarity import NEUTRAL, POLARITIES, PolarityModel
 from models.sentiment.reading import Reading
+from models.sentiment.targets import Targets, locate_targets
 from models.sentiment.verdicts import LEAST_CONFIDENCE, Verdict, span_sums
 from models.snapshot import Snapshot
 from models.subjects import Tags, best_aspects, tag_opinions
@@ -47,12 +47,12 @@ def tag_sentences(reading: Reading, snapshot: Snapshot, scores: Floats) -> list[
 
 
 def judge_found(reading: Reading, model: PolarityModel) -> Judged:
-    mentions, cues, _ = reading.found
+    targets, cues, _ = reading.found
     if not len(cues):
         return Judged(np.zeros(0, np.int32), np.zeros(0, np.float32), np.zeros(0, bool))
-    probabilities = model.probabilities(reading.observe(mentions, model.groups))
+    probabilities = model.probabilities(reading.observe(targets, model.groups))
     polarities, confidences = probabilities.argmax(axis=1), probabilities.max(axis=1)
-    realities = mentions.verdicts[:, Verdict.REALITY]
+    realities = targets.verdicts[:, Verdict.REALITY]
     confidences *= model.support.adjusted(realities, polarities, span_sums(reading.scores, cues))
     return Judged(polarities, confidences, confidences >= LEAST_CONFIDENCE)
 
@@ -75,7 +75,7 @@ def answer_found(reading: Reading, snapshot: Snapshot, heard: Heard | None = Non
 def find_opinions(
     reading: Reading, snapshot: Snapshot, judged: Judged, tags: Tags, texts: Sequence[str]
 ) -> list[list[Opinion]]:
-    parse, (mentions, cues, negated) = reading.parse, reading.found
+    parse, (targets, cues, negated) = reading.parse, reading.found
     (polarities, confidences, kept), (shown, found_as, folding) = judged, snapshot.edited
     aspects = answers = tags.aspects
     if snapshot.hidden_gives_way and folding is not None:
@@ -83,17 +83,17 @@ def find_opinions(
     themes = snapshot.edited_themes
 
     starts, ends = parse.tokens["start"], parse.tokens["end"]
-    reviews = reading.review_of(mentions)
+    reviews = reading.review_of(targets)
     columns = (
         reviews,
-        reading.sentence_of(mentions.anchors) - reading.sentence_of(parse.review_bounds)[reviews],
+        reading.sentence_of(targets.anchors) - reading.sentence_of(parse.review_bounds)[reviews],
         np.maximum(answers, NO_ASPECT),
         np.maximum(aspects, NO_ASPECT),
         aspects == OVERALL_VERDICT,
         tags.themes,
-        mentions.implicit,
-        starts[mentions.firsts],
-        ends[mentions.stops - 1],
+        targets.implicit,
+        starts[targets.firsts],
+        ends[targets.stops - 1],
         starts[cues[:, 0]],
         ends[cues[:, 1] - 1],
         negated,
@@ -123,16 +123,16 @@ def find_opinions(
 
 
 def judge_targets(
-    reading: Reading, snapshot: Snapshot, targets: Sequence[Sequence[Target]]
+    reading: Reading, snapshot: Snapshot, by_review: Sequence[Sequence[Target]]
 ) -> list[list[JudgedTarget]]:
-    mentions, readable = locate_targets(reading.parse, targets)
+    targets, readable = locate_targets(reading.parse, by_review)
     # A span of nothing but blanks says nothing.
     probabilities = np.tile(np.eye(3, dtype=np.float32)[NEUTRAL], (len(readable), 1))
     if readable.any():
-        seen = reading.observe(reading.named(mentions.take(readable)), snapshot.polarity.groups)
+        seen = reading.observe(reading.named(targets.take(readable)), snapshot.polarity.groups)
         probabilities[readable] = snapshot.polarity.probabilities(seen)
         if snapshot.precedents:
-            _follow_precedents(probabilities, mentions, reading.found.mentions, snapshot.precedents.rulings(reading)[0])
+            _follow_precedents(probabilities, targets, reading.found.targets, snapshot.precedents.rulings(reading)[0])
     answers = zip(probabilities.argmax(axis=1).tolist(), _rounded(probabilities.max(axis=1)), strict=True)
     return [
         [
@@ -146,11 +146,11 @@ def judge_targets(
             )
             for target, (polarity, confidence) in zip(named, answers, strict=False)
         ]
-        for named in targets
+        for named in by_review
     ]
 
 
-def _follow_precedents(probabilities: Floats, named: Mentions, found: Mentions, rulings: Rulings) -> None:
+def _follow_precedents(probabilities: Floats, named: Targets, found: Targets, rulings: Rulings) -> None:
     """A named target takes the polarity that a precedent gives an opinion of it."""
     for opinion, answer, confidence in zip(*rulings, strict=True):
         anchor = found.anchors[opinion]

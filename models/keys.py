@@ -71,19 +71,19 @@ def _find(keys: Keys, buckets: Ints, wanted: Keys) -> Ints:
     return positions
 
 
-class Table(Struct, frozen=True, dict=True):
+class KeyTable(Struct, frozen=True, dict=True):
     """A row of numbers for each of some keys."""
 
     keys: np.ndarray
     values: np.ndarray
 
     @classmethod
-    def of(cls, keys: ArrayLike, values: ArrayLike) -> "Table":
+    def of(cls, keys: ArrayLike, values: ArrayLike) -> "KeyTable":
         """Half precision is plenty for weights, and halves a snapshot."""
         return cls(np.asarray(keys, np.uint32), np.asarray(values, np.float16))
 
     @classmethod
-    def empty(cls, columns: int) -> "Table":
+    def empty(cls, columns: int) -> "KeyTable":
         return cls.of([], np.zeros((0, columns)))
 
     @cached_property

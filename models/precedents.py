@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from models.arrays import Floats, Ints, Keys, owners_of
 from models.grammar.syntax import Kind, Mood
-from models.keys import Table, combine_all
+from models.keys import KeyTable, combine_all
 from models.parsing.parse import Pos
 from models.sentiment.reading import Reading
 from models.sentiment.verdicts import members
@@ -46,8 +46,8 @@ class Rulings(NamedTuple):
 class Precedents(Struct, frozen=True):
     """Each table has an answer and a confidence for the key of a pattern. They hold no text."""
 
-    polarities: Table
-    aspects: Table  # places among the model's aspects, or `NO_ASPECT`
+    polarities: KeyTable
+    aspects: KeyTable  # places among the model's aspects, or `NO_ASPECT`
     of_single_words: bool = False  # learned before format 5 without the reader, when a cue was a few separate words
 
     def rulings(self, reading: Reading) -> tuple[Rulings, Rulings]:
@@ -57,7 +57,7 @@ class Precedents(Struct, frozen=True):
         return _narrowest(self.polarities, patterns), _narrowest(self.aspects, patterns)
 
 
-def _narrowest(table: Table, patterns: Patterns) -> Rulings:
+def _narrowest(table: KeyTable, patterns: Patterns) -> Rulings:
     rows = table.index.find(patterns.keys)
     opinions, firsts = np.unique(patterns.opinions[rows >= 0], return_index=True)
     answers, confidences = table.rows[rows[rows >= 0][firsts]].T
@@ -65,12 +65,12 @@ def _narrowest(table: Table, patterns: Patterns) -> Rulings:
 
 
 def patterns_of(reading: Reading) -> Patterns:
-    syntax, (mentions, cues, negated_cues) = reading.syntax, reading.found
-    everyone = np.arange(len(mentions.firsts), dtype=np.int32)
+    syntax, (targets, cues, negated_cues) = reading.syntax, reading.found
+    everyone = np.arange(len(targets.firsts), dtype=np.int32)
     bounds, tokens = members(cues)
     owners = owners_of(bounds)
-    targets = np.where(mentions.implicit, np.uint32(0), syntax.lemmas[mentions.anchors])
-    quotes = combine_all(combine_all(_contexts(reading), targets), _totals(syntax.words[tokens], bounds))
+    things = np.where(targets.implicit, np.uint32(0), syntax.lemmas[targets.anchors])
+    quotes = combine_all(combine_all(_contexts(reading), things), _totals(syntax.words[tokens], bounds))
 
     denials = negated_cues[owners] | (syntax.moods[tokens] == Mood.NEGATED)
     negated = np.bincount(owners, denials, len(everyone)) > 0
@@ -82,14 +82,14 @@ def patterns_of(reading: Reading) -> Patterns:
     speakers = np.concatenate([owners[telling], bare])
     words = np.concatenate([syntax.lemmas[tokens[telling]], _totals(syntax.lemmas[tokens], bounds)[bare]])
     words = combine_all(words, negated[speakers].astype(np.uint32))
-    paired, named = np.flatnonzero(speakers[1:] == speakers[:-1]), everyone[~mentions.implicit]
+    paired, named = np.flatnonzero(speakers[1:] == speakers[:-1]), everyone[~targets.implicit]
 
     by_scope = [
         (everyone, quotes),
-        (speakers, combine_all(targets[speakers], words)),
+        (speakers, combine_all(things[speakers], words)),
         (speakers[paired], combine_all(words[paired], words[paired + 1])),
         (speakers, words),
-        (named, targets[named]),
+        (named, things[named]),
     ]
     opinions, keys = map(np.concatenate, zip(*by_scope, strict=True))
     scopes = np.repeat(np.arange(len(Scope), dtype=np.int32), [len(each) for each, _ in by_scope])
@@ -101,17 +101,17 @@ def _single_word_quotes(reading: Reading) -> Patterns:
 
     Such a quote shares a word with the opinion's cue, and its target is the opinion's unless one of the two has none.
     """
-    syntax, (mentions, cues, _) = reading.syntax, reading.found
+    syntax, (targets, cues, _) = reading.syntax, reading.found
     could_judge = ((syntax.pos >= Pos.NOUN) & (syntax.pos <= Pos.ADV)) | (syntax.kinds & Kind.LUKEWARM != 0)
     words, lemmas, bounds = syntax.words.tolist(), syntax.lemmas.tolist(), reading.sentence_bounds
     rows = []
-    for opinion, sentence in enumerate(reading.sentence_of(mentions.anchors)):
+    for opinion, sentence in enumerate(reading.sentence_of(targets.anchors)):
         (first, stop), tokens = cues[opinion], np.arange(bounds[sentence], bounds[sentence + 1])
         tokens = tokens[could_judge[tokens]]
         distances = np.maximum(first - tokens, tokens + 1 - stop).clip(min=0)
         near = tokens[np.argsort(distances, kind="stable")[:_NEAREST_WORDS]].tolist()  # the cue's own come first
-        named = range(mentions.firsts[opinion], mentions.stops[opinion])
-        nouns = [token for token in near if syntax.nameable[token]] if mentions.implicit[opinion] else named
+        named = range(targets.firsts[opinion], targets.stops[opinion])
+        nouns = [token for token in near if syntax.nameable[token]] if targets.implicit[opinion] else named
         totals = [
             (words[near[at]] + sum(words[token] for token in others)) % 2**32
             for at in range(min(np.sum(distances == 0), len(near)))
@@ -119,17 +119,17 @@ def _single_word_quotes(reading: Reading) -> Patterns:
             for others in combinations(near[at + 1 :], count)
         ]
         rows += [(opinion, target, total) for target in [*(lemmas[noun] for noun in nouns), 0] for total in totals]
-    opinions, targets, said = np.array(rows, np.uint32).reshape(-1, 3).T.copy()
+    opinions, things, said = np.array(rows, np.uint32).reshape(-1, 3).T.copy()
     scopes = np.full(len(rows), Scope.QUOTE, np.uint32)
-    keys = combine_all(scopes, combine_all(combine_all(_contexts(reading)[opinions], targets), said))
+    keys = combine_all(scopes, combine_all(combine_all(_contexts(reading)[opinions], things), said))
     return Patterns(opinions.astype(np.int32), scopes.astype(np.int32), keys)
 
 
 def _contexts(reading: Reading) -> Keys:
     """For each opinion, a key of the words of its sentence, or of its review if the sentence is short."""
-    mentions, words, bounds = reading.found.mentions, reading.syntax.words, reading.sentence_bounds
-    sentences = reading.sentence_of(mentions.anchors)
-    of_reviews = _totals(words, reading.parse.review_bounds)[reading.review_of(mentions)]
+    targets, words, bounds = reading.found.targets, reading.syntax.words, reading.sentence_bounds
+    sentences = reading.sentence_of(targets.anchors)
+    of_reviews = _totals(words, reading.parse.review_bounds)[reading.review_of(targets)]
     return np.where(np.diff(bounds)[sentences] >= _TELLING_SENTENCE, _totals(words, bounds)[sentences], of_reviews)
 
 

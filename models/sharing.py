@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from models.arrays import Floats, bounds_of
-from models.keys import Table
+from models.keys import KeyTable
 from models.snapshot import LanguagePart, Snapshot, load_starter
 
 _SAME_ASPECT = 0.8  # the mean similarity of each one's points to the nearest of the other's
@@ -25,7 +25,7 @@ def in_language(model: Snapshot, lang: str) -> Snapshot:
     else:
         starter = load_starter(lang)
         sentiment, polarity, part = starter.sentiment, starter.polarity, part or _unlearned_part(model, starter)
-    by_word = part.taught_words or Table.empty(len(tagger.thresholds) + 2)
+    by_word = part.taught_words or KeyTable.empty(len(tagger.thresholds) + 2)
     return Snapshot(
         info=replace(model.info, lang=lang),
         by_meaning=replace(
@@ -102,7 +102,7 @@ def _unlearned_part(model: Snapshot, starter: Snapshot) -> LanguagePart:
     tagger, own = model.by_meaning, starter.by_meaning
     assert tagger
     assert own
-    topic_words, lifts = Table.empty(0), tagger.topic_lifts[:0]
+    topic_words, lifts = KeyTable.empty(0), tagger.topic_lifts[:0]
     if model.provisional:
         shared, known = aspect_points(model), aspect_points(starter)
         same, places = counterparts(shared, known), {id_: place for place, id_ in enumerate(known)}

@@ -19,7 +19,7 @@ from models.catalog import ModelInfo
 from models.declared_words import DeclaredWords
 from models.edited import EditedAspects, EditedThemes
 from models.key_words import KeyWords
-from models.keys import Table
+from models.keys import KeyTable
 from models.precedents import Precedents
 from models.sentiment.features import Group
 from models.sentiment.polarity import PolarityModel
@@ -45,11 +45,11 @@ class LanguagePart(Struct, frozen=True, kw_only=True):
     polarity: PolarityModel | None = None
     precedents: Precedents | None = None
     own_names: np.ndarray
-    topic_words: Table
+    topic_words: KeyTable
     topic_lifts: np.ndarray
     aspect_words: DeclaredWords
     theme_words: DeclaredWords | None = None
-    taught_words: Table | None = None
+    taught_words: KeyTable | None = None
 
 
 class Snapshot(Struct, frozen=True, kw_only=True, dict=True):

@@ -7,9 +7,9 @@ import numpy as np
 from models.arrays import Flags, Floats, Ints, bounds_of, softmax, weighted_sums
 from models.aspects import content_words, sentence_bags
 from models.encoder import Quotes
-from models.sentiment.mentions import mention_bags
 from models.sentiment.polarity import NEGATIVE
 from models.sentiment.reading import Reading
+from models.sentiment.targets import target_bags
 from models.snapshot import Snapshot
 from models.tagging import DECLARED_WORD, OTHER, OVERALL_VERDICT, Heard
 from models.themes import NO_THEME
@@ -37,7 +37,7 @@ def tag_opinions(
     syntax, themes = reading.syntax, np.full(len(polarities), NO_THEME, np.int32)
     if not (tagger := snapshot.by_meaning):
         assert snapshot.by_words
-        bags = mention_bags(syntax, content_words(syntax), reading.cues, reading.found.mentions)
+        bags = target_bags(syntax, content_words(syntax), reading.cues, reading.found.targets)
         scores = snapshot.by_words.probabilities(bags)
         return Tags(best_aspects(scores), scores.max(axis=1, initial=0), themes, scores)
 
@@ -79,16 +79,16 @@ def best_aspects(scores: Floats) -> Ints:
 
 def score_sentences(reading: Reading, snapshot: Snapshot, tags: Tags, kept: Flags, heard: Heard | None) -> Floats:
     """One reading of a sentence has one winner, so its opinions bring out a second subject. `heard` is of sentences."""
-    bounds, mentions = reading.sentence_bounds, reading.found.mentions
+    bounds, targets = reading.sentence_bounds, reading.found.targets
     if tagger := snapshot.by_meaning:
         assert heard
         scores, share, heeded = softmax(tagger.decide(reading, heard))[:, :OTHER], _OPINIONS_SHARE, kept
     else:
         assert snapshot.by_words
         scores = snapshot.by_words.probabilities(sentence_bags(reading.syntax, bounds))
-        share, heeded = snapshot.by_words.target_share, ~mentions.implicit
+        share, heeded = snapshot.by_words.target_share, ~targets.implicit
     opinions = np.flatnonzero(heeded).astype(np.int32)
-    sentences = reading.sentence_of(mentions.anchors[opinions])
+    sentences = reading.sentence_of(targets.anchors[opinions])
     counts = np.bincount(sentences, minlength=len(scores))
     scores[counts > 0] *= 1 - share
     return scores + weighted_sums(

@@ -10,7 +10,7 @@ from models.arrays import Flags, Floats, Sparse, owners_of, product, softmax, we
 from models.aspects import sentence_bags, topic_posteriors
 from models.declared_words import DeclaredWords
 from models.encoder import ZONES, Meanings, Quotes, load_encoder, zone_bags
-from models.keys import Table, combine_all
+from models.keys import KeyTable, combine_all
 from models.sentiment.reading import Reading
 
 OTHER, OVERALL_VERDICT = -2, -1  # the scores' last columns: about no known aspect, and about the whole
@@ -37,7 +37,7 @@ class Taught(Struct, frozen=True):
     """What labelled categories add to the scores."""
 
     by_meaning: np.ndarray  # dimension, column
-    by_word: Table
+    by_word: KeyTable
     bias: np.ndarray
     trust: float  # in the untaught scores
     declared_word: np.ndarray  # by column
@@ -49,7 +49,7 @@ class MeaningTagger(Struct, frozen=True, dict=True):
     handicaps: np.ndarray  # by aspect: taken from its similarity, the more the rarer it is
     thresholds: np.ndarray  # by aspect: the probability from which a sentence is tagged
     own_names: np.ndarray  # keys of the lemmas that name the thing under review
-    topic_words: Table  # LDA's P(lemma | topic), each row scaled to sum to one
+    topic_words: KeyTable  # LDA's P(lemma | topic), each row scaled to sum to one
     topic_lifts: np.ndarray  # topic, aspect: P(aspect | topic) / P(aspect)
     words: DeclaredWords
     takes_verdicts: int | None = None  # a declared aspect that stands for verdicts on the whole

@@ -17,14 +17,15 @@ from trainer.aspects.register import (
     find_aspect,
     last_theme_number,
     name_key,
-    plain_name,
     referred_to,
     touched,
+    unmarked_name,
     with_aspects,
     with_themes,
 )
 from trainer.corpus import Corpus
 from trainer.edits import apply_edits
+from trainer.material import Material
 from trainer.themes.listing import ThemeMap
 
 _SAME_THEME = 0.88
@@ -57,9 +58,11 @@ def adopting_themes(model: Snapshot, old: Snapshot) -> Snapshot:
 
 
 def with_shared_categories(
-    labels: Corpus, info: ModelInfo, declared: Collection[str], former: Sequence[Snapshot]
-) -> Corpus:
+    material: Material, info: ModelInfo, declared: Collection[str], former: Sequence[Snapshot]
+) -> Material:
     """Labels may name an aspect as their language's starter does, or as its own models did. Old ones use their ids."""
+    if not (labels := material.labels):
+        return material
     adopted, being_declared = info.adopted.get(labels.lang, {}), set(map(name_key, declared))
     models = [*(each for each in former if each.lang == labels.lang), load_starter(labels.lang)]
     own_aspects = [aspect for model in models for aspect in model.info.aspects]
@@ -80,7 +83,7 @@ def with_shared_categories(
         ]
         return replace(review, opinions=opinions)
 
-    return Corpus(labels.lang, map(translated, labels.reviews))
+    return material._replace(labels=Corpus(labels.lang, map(translated, labels.reviews)))
 
 
 def _adopting(info: ModelInfo, lang: str, ids: Mapping[str, str]) -> ModelInfo:
@@ -97,18 +100,20 @@ def _with_aspects_of(old: Snapshot, heritage: Heritage) -> tuple[list[Aspect], d
     declared_alike, ids = counterparts(own, declared), dict[str, str]()
     # One that came along before a rollback is now dormant.
     dormant = {
-        name_key(plain_name(each)): each.id for each in previous.info.aspects if each.dormant and each.name != each.id
+        name_key(unmarked_name(each)): each.id
+        for each in previous.info.aspects
+        if each.dormant and each.name != each.id
     }
     for aspect in old.info.aspects:
-        same = alike.get(aspect.id) or dormant.get(name_key(plain_name(aspect)))
-        if aspect.declaration and (namesake := find_aspect(previous.info.aspects, plain_name(aspect))):
+        same = alike.get(aspect.id) or dormant.get(name_key(unmarked_name(aspect)))
+        if aspect.declaration and (namesake := find_aspect(previous.info.aspects, unmarked_name(aspect))):
             same = namesake.id
         elif aspect.declaration and aspect.id not in general:  # it was declared because no general aspect would do
             same = declared_alike.get(aspect.id)
         if previous.info.strict:
             ids |= {aspect.id: same} if same else {}
         elif same or aspect.id in edited or (aspect.id in own and not aspect.dormant):
-            heir = lineage.aspects[same] if same else lineage.added(plain_name(aspect))
+            heir = lineage.aspects[same] if same else lineage.added(unmarked_name(aspect))
             lineage.aspects[heir.id] = heir if heir.declaration else replace(heir, **asdict(aspect.declaration))
             ids[aspect.id] = heir.id
     return list(lineage.aspects.values()), ids
@@ -124,10 +129,10 @@ def _with_themes_of(
         same = alike.get(theme.id)
         if theme.declaration:
             rivals = [each for each in previous.info.themes if each.polarity == theme.polarity]
-            namesakes = [each.id for each in referred_to(rivals, plain_name(theme))]
+            namesakes = [each.id for each in referred_to(rivals, unmarked_name(theme))]
             same = next(iter(namesakes), same if same and themes[same].declaration else None)
         id_, aspect = same or f"t{last_theme_number(themes.values()) + 1}", aspect_ids.get(theme.aspect or "")
-        heir = themes.get(id_) or Theme(id=id_, name=plain_name(theme), aspect=aspect, polarity=theme.polarity)
+        heir = themes.get(id_) or Theme(id=id_, name=unmarked_name(theme), aspect=aspect, polarity=theme.polarity)
         themes[id_] = heir if heir.declaration else replace(heir, **asdict(theme.declaration))
         ids[theme.id] = id_
     return list(themes.values()), ids
@@ -153,7 +158,7 @@ def _edits(old: Sequence[Entry], ids: Mapping[str, str], settled: Collection[str
             under[ids[entry.id]].append(entry)
     heirs = {id_: {ids.get(each.merged_into or each.id) for each in own} for id_, own in under.items()}
     return {
-        "rename": {id_: plain_name(each) for id_, own in under.items() for each in own if each.former_names},
+        "rename": {id_: unmarked_name(each) for id_, own in under.items() for each in own if each.former_names},
         "merge": {id_: heir for id_, (heir, *others) in heirs.items() if heir and heir != id_ and not others},
         "hide": [id_ for id_, own in under.items() if all(each.hidden for each in own)],
     }

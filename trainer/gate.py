@@ -137,7 +137,7 @@ def _opinion_counts(snapshot: Snapshot, reading: Reading) -> np.ndarray:
     """Review, polarity."""
     polarities, _, kept = judge_found(reading, snapshot.polarity)
     shape = (len(reading.parse.review_bounds) - 1, len(POLARITIES))
-    return tally(reading.review_of(reading.found.mentions)[kept], polarities[kept], shape)
+    return tally(reading.review_of(reading.found.targets)[kept], polarities[kept], shape)
 
 
 def _probes(lang: str, pipeline: str | None) -> Corpus:

@@ -86,14 +86,14 @@ def _as_targets(review: ParsedReview) -> list[Target]:
 
 def covered_opinions(reading: Reading, labels: Corpus) -> Iterator[tuple[list[int], LabelledOpinion]]:
     """Each label with the opinions that it speaks of."""
-    (mentions, cues, _), tokens = reading.found, reading.parse.tokens
+    (targets, cues, _), tokens = reading.found, reading.parse.tokens
 
     def offsets(first: int, stop: int) -> Offsets:
         return tokens["start"][first], tokens["end"][stop - 1]
 
     by_review: dict[int, dict[int, OpinionPlace]] = defaultdict(dict)
-    for opinion, review in enumerate(reading.review_of(mentions)):
-        target = None if mentions.implicit[opinion] else offsets(mentions.firsts[opinion], mentions.stops[opinion])
+    for opinion, review in enumerate(reading.review_of(targets)):
+        target = None if targets.implicit[opinion] else offsets(targets.firsts[opinion], targets.stops[opinion])
         by_review[review][opinion] = target, [offsets(*cues[opinion])]
     for review, found in by_review.items():
         opinions, places = list(found), list(found.values())

@@ -11,7 +11,7 @@ from scipy.stats import binom
 
 from models.arrays import Floats, Ints
 from models.judgement import judge_found
-from models.keys import Table
+from models.keys import KeyTable
 from models.precedents import NOT_AN_OPINION, Patterns, Precedents, Scope, patterns_of
 from models.sentiment.polarity import POLARITIES, SIDES
 from models.sentiment.reading import Reading
@@ -56,10 +56,8 @@ class _Answers(NamedTuple):
         reading = reviews.read(snapshot.sentiment)
         polarities, _, kept = judge_found(reading, snapshot.polarity)
         heard = reviews.hear(reading, snapshot.by_meaning) if snapshot.by_meaning else None
-        tags, polarities = (
-            tag_opinions(reading, snapshot, polarities, kept, heard),
-            np.where(kept, polarities, NOT_AN_OPINION),
-        )
+        tags = tag_opinions(reading, snapshot, polarities, kept, heard)
+        polarities = np.where(kept, polarities, NOT_AN_OPINION)
         return cls(reading, patterns_of(reading), polarities, tags.aspects, tags.scores.max(axis=1, initial=0))
 
 
@@ -69,7 +67,7 @@ class _Usage:
     def __init__(self, answers: _Answers, stars: Floats) -> None:
         self._answers, self._size = answers, max(len(answers.polarities), 1)
         self._sides = sides = _SIDES[answers.polarities]
-        reviews = answers.reading.review_of(answers.reading.found.mentions)
+        reviews = answers.reading.review_of(answers.reading.found.targets)
         others = (np.bincount(reviews, sides)[reviews] - sides) / np.maximum(np.bincount(reviews)[reviews] - 1, 1)
         # How much happier than usual each opinion's review is: by its stars, or else by its other opinions.
         tones = np.where(np.isnan(stars[reviews]), others, stars[reviews])
@@ -102,10 +100,8 @@ def learn_precedents(snapshot: Snapshot, corpus: Corpus, stars: Floats, labels: 
     if not labels:
         return None
     own, usage = _Answers.of(snapshot, labels), _Usage(_Answers.of(snapshot, corpus.sample(_REVIEWS_TO_WEIGH)), stars)
-    labelled, place_of = (
-        [(each, label) for opinions, label in covered_opinions(own.reading, labels) for each in opinions],
-        aspect_finder(snapshot.info.aspects),
-    )
+    labelled = [(each, label) for opinions, label in covered_opinions(own.reading, labels) for each in opinions]
+    place_of = aspect_finder(snapshot.info.aspects)
     polarities = [(opinion, _ANSWERS[label.polarity]) for opinion, label in labelled if label.polarity in _ANSWERS]
     places = [(opinion, place_of(label.category)) for opinion, label in labelled if label.category]
     aspects = [(opinion, place) for opinion, place in places if place is not None]
@@ -128,7 +124,7 @@ def _votes(patterns: Patterns, labels: list[tuple[int, int]], given: Ints) -> _V
     return votes
 
 
-def _table(votes: _Votes, usage: _Usage, *, of_polarity: bool) -> Table:
+def _table(votes: _Votes, usage: _Usage, *, of_polarity: bool) -> KeyTable:
     corrections = Counter(vote.answer for vote in set().union(*votes.values()) if vote.corrects)
     labels_to_change = usage.labels_to_judge if of_polarity else usage.labels_to_move
     rows: dict[int, tuple[int, float]] = {}
@@ -153,4 +149,4 @@ def _table(votes: _Votes, usage: _Usage, *, of_polarity: bool) -> Table:
             continue
         if not usage.is_coincidence(key, agreeing, corrections[answer] + len(cast) - mistakes):
             rows[key] = answer, (agreeing + 1) / (len(cast) + 2)
-    return Table.of(list(rows), np.reshape(list(rows.values()), (-1, 2)))
+    return KeyTable.of(list(rows), np.reshape(list(rows.values()), (-1, 2)))

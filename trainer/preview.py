@@ -50,7 +50,7 @@ def caught_by(
         names = [*(each.name if each else "hidden" for each in snapshot.edited.shown[:-1]), "other", "overall"]
         taken_from.update(names[place] for place in answer_found(reading, snapshot)[1].aspects[opinions])
         # The corpus is in the order of a hash, so its first sentences are a fair sample.
-        sentences = np.unique(reading.syntax.sentences[reading.found.mentions.anchors[opinions]])[:_QUOTES]
+        sentences = np.unique(reading.syntax.sentences[reading.found.targets.anchors[opinions]])[:_QUOTES]
         quotes.append(corpus.sentence_texts(sentences))
     in_turn = [quote for rank in zip_longest(*quotes) for quote in rank if quote]
     return Preview(sum(sizes.values()), taken_from.total(), dict(taken_from.most_common()), in_turn[:_QUOTES])

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from benchmarks.quality.data import Data, analyzer, trained
 from benchmarks.tables import write_table
-from models.keys import Table
+from models.keys import KeyTable
 from models.sentiment.features import Group
 from models.sentiment.lexicon import Lexicon
 from models.sentiment.polarity import VERDICT_VOLUME, PolarityModel
@@ -55,7 +55,7 @@ def _reader_alone(starter: Snapshot) -> Snapshot:
     """Weights that hand the reader's probabilities on unchanged."""
     weights = np.zeros_like(starter.polarity.evidence_weights)
     weights[:3] = (2 * np.eye(3) - 1) / VERDICT_VOLUME
-    return replace(starter, polarity=PolarityModel(Group.READER, weights, Table.empty(3), sharpness=1.0))
+    return replace(starter, polarity=PolarityModel(Group.READER, weights, KeyTable.empty(3), sharpness=1.0))
 
 
 def learning(data: Data) -> None:

@@ -30,7 +30,7 @@ _WORD = re.compile(r"(?:[^\W\d_]|[\u0900-\u0eff\u1000-\u109f\u1780-\u17ff])+")  
 # The small model knows few of their characters. Japanese comes first, since it uses Chinese ones too.
 _EAST_ASIAN = {"ja": re.compile("[ぁ-ヿ]"), "ko": re.compile("[가-힣]"), "zh": re.compile("[\u4e00-\u9fff]")}
 _COMMON = {
-    code: language.common_words | language.negators | language.contrasts | language.stop_words
+    code: language.everyday_words | language.negators | language.contrasts | language.stop_words
     for code, language in LANGUAGES.items()
 }
 _LETTERS = {code: re.compile(f"{language.alphabet}+") for code, language in LANGUAGES.items()}

@@ -6,7 +6,7 @@ DUTCH = Language(
     pipeline_version="3.8.0",
     pipeline_licence="CC BY-SA 4.0",
     alphabet="[a-záéèëíïóöúü]",
-    common_words=words(
+    everyday_words=words(
         """de het een ik je we ze hij hem mijn me dit dat deze die er is zijn was waren heb heeft had kan wordt niet
         geen en maar of als dan te in op aan voor met van bij naar uit om ook nog al wel zo heel erg zeer echt
         veel meer alles niets nooit altijd wat goed goede slecht slechte mooi mooie leuk leuke fijn fijne prima

@@ -5,7 +5,7 @@ ENGLISH = Language(
     pipeline="en_core_web_sm",
     pipeline_version="3.8.0",
     alphabet="[a-z]",
-    common_words=words(
+    everyday_words=words(
         """a an the i me my we our you your it its they he she this that these there is are was were be been am have
         has had do does did dont don doesn didn isn t s can cant will would not no and but or if so as of to in
         on at for with from by about up out all any some very too just only really more most much than what when

@@ -7,7 +7,7 @@ FRENCH = Language(
     pipeline_licence="LGPL-LR",
     alphabet="[a-zàâæçéèêëîïôœùûüÿ]",
     spelling={"œ": "oe"},
-    common_words=words(
+    everyday_words=words(
         """le la les l un une des du de d ce c cette ça je j il on nous vous me mon ma mes se est sont était a ai
         été fait ne n pas et mais ou si que qu qui comme à au aux en dans sur avec sans pour par très tres trop
         plus peu tout rien jamais toujours vraiment bien bon bonne mauvais mauvaise meilleur nul nulle excellent

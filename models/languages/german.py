@@ -9,7 +9,7 @@ GERMAN = Language(
     alphabet="[a-zäöüß]",
     capitalises_nouns=True,
     spelling={"ß": "ss"},
-    common_words=words(
+    everyday_words=words(
         """der die das den dem des ein eine einen einem ich es wir sie man mir mich sich ist sind war hat habe haben
         kann wird nicht kein keine und aber oder wenn dass wie als zu zum zur in im an am auf für mit von vom bei
         nach aus auch noch nur schon so sehr mehr immer wieder alles nichts leider einfach gut gute guter gutes

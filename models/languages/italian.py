@@ -6,7 +6,7 @@ ITALIAN = Language(
     pipeline_version="3.8.0",
     pipeline_licence="CC BY-NC-SA 3.0, which forbids commercial use",
     alphabet="[a-zàèéìíòóùú]",
-    common_words=words(
+    everyday_words=words(
         """il lo la i gli le l un una uno mi si ci io è sono era ho ha hanno stato non e ed ma o se che come perché
         di del della dei a al alla da in nel con senza per su molto più troppo poco tutto tutti niente mai sempre
         davvero questo bene male buono buona ottimo ottima ottimi bello bella bel pessimo pessima migliore

@@ -6,7 +6,7 @@ PORTUGUESE = Language(
     pipeline_version="3.8.0",
     pipeline_licence="CC BY-SA 4.0",
     alphabet="[a-záàâãçéêíóôõúü]",
-    common_words=words(
+    everyday_words=words(
         """o a os as um uma eu me meu minha se você é são está esta esse essa isso foi era tem não nao nem e mas ou
         que como porque quando de do da dos das ao em no na com sem por para pra muito mais pouco já só tudo nada
         nunca sempre bem mal bom boa ruim melhor pior ótimo otimo ótima péssimo pessimo excelente perfeito

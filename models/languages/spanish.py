@@ -7,7 +7,7 @@ SPANISH = Language(
     pipeline_licence="GPL 3.0",
     alphabet="[a-záéíóúüñ]",
     opening_marks="¿¡",
-    common_words=words(
+    everyday_words=words(
         """el la los las un una lo le me mi se te su yo es son está esta este esto fue era ha he hay tiene no ni y
         pero o si que como porque cuando de del a al en con sin por para muy más mas mucho poco tan ya todo nada
         nunca siempre bien mal bueno buena buen malo mala mejor peor excelente pésimo pésima perfecto genial

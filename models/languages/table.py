@@ -40,7 +40,7 @@ class Language(Struct, frozen=True, kw_only=True):
     capitalises_nouns: bool = False
     opening_marks: str = ""  # stand before a sentence's first letter
     spelling: dict[str, str] = {}  # letters that writers use interchangeably
-    common_words: frozenset[str]  # a hundred of the commonest in reviews, as written: they tell a short text's language
+    everyday_words: frozenset[str]  # a hundred of the commonest in reviews, as written, to tell a text's language
     telling_words: frozenset[str] = frozenset()  # common ones that no other language has
     roles: dict[str, Role]  # by the parser's label; "nk/ADJ" is the label on that part of speech alone
     negators: frozenset[str]

@@ -1,4 +1,4 @@
-"""Sorts the tokens around a mention into contexts, from its own cues outwards, and totals their scores in each."""
+"""Sorts the tokens around a target into contexts, from its own cues outwards, and totals their scores in each."""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -10,11 +10,11 @@ from models.compilation import compiled
 from models.grammar.syntax import Kind, Syntax
 from models.languages import Role
 from models.parsing.parse import Parse
-from models.sentiment.mentions import REACH, Mentions, surroundings
+from models.sentiment.targets import REACH, Targets, surroundings
 
 
 class Context(IntEnum):
-    """Where tokens stand, seen from a mention."""
+    """Where tokens stand, seen from a target."""
 
     # Each token of the sentence is in one of these.
     OWN_CUES = 0
@@ -35,7 +35,7 @@ class Context(IntEnum):
 
 
 class Neighbours(NamedTuple):
-    """For each mention, a run of the tokens around it."""
+    """For each target, a run of the tokens around it."""
 
     bounds: Ints
     tokens: Ints
@@ -51,28 +51,24 @@ _PER_WORD, _PER_PAUSE, _PER_CONTRAST, _PER_ARC = 0.87, 0.65, 0.3, 0.65
 
 
 @compiled
-def find_neighbours(syntax: Syntax, cues: Flags, mentions: Mentions) -> Neighbours:
-    kinds, clauses, heads, roles, sentences = syntax.kinds, syntax.clauses, syntax.heads, syntax.roles, syntax.sentences
-    described, count = syntax.described, len(mentions.firsts)
-    size = count * 2 * REACH + np.sum(mentions.stops - mentions.firsts)
+def find_neighbours(syntax: Syntax, cues: Flags, targets: Targets) -> Neighbours:
+    kinds, clauses, heads, sentences = syntax.kinds, syntax.clauses, syntax.heads, syntax.sentences
+    described, count = syntax.described, len(targets.firsts)
+    size = count * 2 * REACH + np.sum(targets.stops - targets.firsts)
     bounds, tokens, contexts = np.zeros(count + 1, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
     text_nearness, tree_nearness = np.empty(size, np.float32), np.empty(size, np.float32)
     concluding = np.empty(size, np.bool_)
     arcs_to_anchor = np.full(len(heads), -1, np.int32)
     for i in range(count):
-        first, stop, anchor, implicit = mentions.firsts[i], mentions.stops[i], mentions.anchors[i], mentions.implicit[i]
+        first, stop, anchor, implicit = targets.firsts[i], targets.stops[i], targets.anchors[i], targets.implicit[i]
         low, high = surroundings(sentences, first, stop)
         base = bounds[i] - low
         bounds[i + 1] = base + high
 
-        # A noun with no cue of its own shares those of the list that it is in.
-        lead, has_own, conclusion = anchor, False, low
+        lead, conclusion = _list_lead(syntax, cues, first, stop, anchor), low
         for token in range(low, high):
-            has_own |= cues[token] and first <= described[token] < stop
             if kinds[token] & Kind.CONTRASTS:
                 conclusion = token
-        while anchor >= 0 and not has_own and roles[lead] == Role.CONJUNCT and heads[lead] >= low:
-            lead = heads[lead]
 
         _mark_path_to_root(arcs_to_anchor, heads, anchor, True)
         for step in range(-1, 2, 2):  # outwards from the target, to either side
@@ -107,6 +103,18 @@ def find_neighbours(syntax: Syntax, cues: Flags, mentions: Mentions) -> Neighbou
 
 
 @compiled
+def _list_lead(syntax: Syntax, cues: Flags, first: int, stop: int, anchor: int) -> int:
+    """A noun with no cue of its own shares those of the list that it is in, which speak of the list's first noun."""
+    low, high = surroundings(syntax.sentences, first, stop)
+    for token in range(low, high):
+        if cues[token] and first <= syntax.described[token] < stop:
+            return anchor
+    while anchor >= 0 and syntax.roles[anchor] == Role.CONJUNCT and syntax.heads[anchor] >= low:
+        anchor = syntax.heads[anchor]
+    return anchor
+
+
+@compiled
 def _mark_path_to_root(arcs: Ints, heads: Ints, token: int, marked: bool) -> None:
     for distance in range(8 if token >= 0 else 0):
         arcs[token] = distance if marked else -1
@@ -124,11 +132,11 @@ def _tree_nearness(arcs_to_anchor: Ints, heads: Ints, token: int) -> float:
     return 0.0
 
 
-def total_evidence(parse: Parse, scores: Floats, mentions: Mentions, neighbours: Neighbours) -> Floats:
-    """Mention, context, token score. Totals are squashed to -1..1, so that no context can shout down the others."""
+def total_evidence(parse: Parse, scores: Floats, targets: Targets, neighbours: Neighbours) -> Floats:
+    """Target, context, token score. Totals are squashed to -1..1, so that no context can shout down the others."""
     totals = np.tanh(_total_in_sentence(scores, neighbours))
     tones = np.tanh(np.add.reduceat(scores, parse.sentence_bounds[:-1]))
-    first, last = parse.sentence_of[mentions.firsts], parse.sentence_of[mentions.stops - 1]
+    first, last = parse.sentence_of[targets.firsts], parse.sentence_of[targets.stops - 1]
     reviews = parse.review_of_sentence[first]
     low, high = parse.review_sentence_bounds[reviews], parse.review_sentence_bounds[reviews + 1]
     totals[:, Context.PREVIOUS_SENTENCE] = tones[first - 1] * (first > low)[:, None]

@@ -1,4 +1,4 @@
-"""The words that the SVM sees for a mention, each in a slot that says where it stands.
+"""The words that the SVM sees for a target, each in a slot that says where it stands.
 
 A feature in an odd slot stands for its lemma's vector. The trainer folds such weights into one for each lemma,
 so that serving treats every feature as a look-up.
@@ -15,7 +15,7 @@ from models.grammar.syntax import Mood, Syntax
 from models.keys import combine
 from models.parsing.parse import Pos
 from models.sentiment.evidence import Context, Neighbours
-from models.sentiment.mentions import Mentions
+from models.sentiment.targets import Targets
 from models.sentiment.valence import CARRY_OVER
 
 
@@ -27,7 +27,7 @@ class Group(IntEnum):
     SENTENCE = 1 << 1
     SYNTAX = 1 << 2
     VECTORS = 1 << 3
-    SPLIT = 1 << 4  # explicit and implicit mentions share no weight, which makes two independent SVMs of one
+    SPLIT = 1 << 4  # explicit and implicit targets share no weight, which makes two independent SVMs of one
     # Ours
     CONTEXT_WORDS = 1 << 5
     CONTEXT_VECTORS = 1 << 6
@@ -78,17 +78,17 @@ def _vector(slot: Slot, detail: Any, lemma: Any, weight: float) -> tuple[Any, An
 
 
 @compiled
-def mention_features(syntax: Syntax, mentions: Mentions, neighbours: Neighbours, groups: int) -> Features:
-    count = len(mentions.firsts)
+def target_features(syntax: Syntax, targets: Targets, neighbours: Neighbours, groups: int) -> Features:
+    count = len(targets.firsts)
     bounds = np.zeros(count + 1, np.int32)
     found = [_feature(Slot.BIAS, 0, 0, 1.0) for _ in range(0)]
     for i in range(count):
-        first, stop, implicit = mentions.firsts[i], mentions.stops[i], mentions.implicit[i]
+        first, stop, implicit = targets.firsts[i], targets.stops[i], targets.implicit[i]
         around = neighbours.tokens[neighbours.bounds[i] : neighbours.bounds[i + 1]]
         found.append(_feature(Slot.BIAS, 0, implicit, 1.0))
-        if groups & Group.CATEGORY and mentions.entities[i]:
-            found.append(_feature(Slot.ENTITY, 0, mentions.entities[i], 1.0))
-            found.append(_feature(Slot.ATTRIBUTE, 0, mentions.attributes[i], 1.0))
+        if groups & Group.CATEGORY and targets.entities[i]:
+            found.append(_feature(Slot.ENTITY, 0, targets.entities[i], 1.0))
+            found.append(_feature(Slot.ATTRIBUTE, 0, targets.attributes[i], 1.0))
         if groups & Group.SENTENCE:
             _add_unigrams(found, syntax, around)
         if groups & Group.SENTENCE and groups & Group.VECTORS and not implicit:
@@ -98,13 +98,13 @@ def mention_features(syntax: Syntax, mentions: Mentions, neighbours: Neighbours,
         if groups & Group.CONTEXT_WORDS:
             _add_contexts(found, syntax, neighbours, i, groups & Group.CONTEXT_VECTORS != 0)
             if not implicit:
-                _add_frame(found, syntax, around, first, stop, mentions.anchors[i])
+                _add_frame(found, syntax, around, first, stop, targets.anchors[i])
         bounds[i + 1] = len(found)
 
     slots, words = np.empty(len(found), np.uint32), np.empty(len(found), np.uint32)
     weights = np.empty(len(found), np.float32)
     for i in range(count):
-        salt = np.uint32(2 if groups & Group.SPLIT and mentions.implicit[i] else 0)
+        salt = np.uint32(2 if groups & Group.SPLIT and targets.implicit[i] else 0)
         for at in range(bounds[i], bounds[i + 1]):
             slots[at], words[at], weights[at] = found[at][0] ^ salt, found[at][1], found[at][2]
     return Features(bounds, slots, words, weights)
@@ -161,11 +161,11 @@ def _add_syntax(found: list[Any], syntax: Syntax, around: Ints, first: int, stop
 
 
 @compiled
-def _add_contexts(found: list[Any], syntax: Syntax, neighbours: Neighbours, mention: int, vectors: bool) -> None:
+def _add_contexts(found: list[Any], syntax: Syntax, neighbours: Neighbours, target: int, vectors: bool) -> None:
     lemmas, moods = syntax.lemmas, syntax.moods
     bounds, tokens, contexts, text_nearness, tree_nearness, _ = neighbours
-    scale = 3 / np.sqrt(max(text_nearness[bounds[mention] : bounds[mention + 1]].sum(), 9))  # for whole sentences
-    for at in range(bounds[mention], bounds[mention + 1]):
+    scale = 3 / np.sqrt(max(text_nearness[bounds[target] : bounds[target + 1]].sum(), 9))  # for whole sentences
+    for at in range(bounds[target], bounds[target + 1]):
         token, context = tokens[at], contexts[at]
         lemma, mood = lemmas[token], moods[token]
         word = combine(lemma, mood == Mood.NEGATED)
@@ -174,7 +174,7 @@ def _add_contexts(found: list[Any], syntax: Syntax, neighbours: Neighbours, ment
             found.append(_feature(Slot.CONTEXT, context, word, 0.5 * scale if context == Context.OWN_CLAUSE else scale))
         if near > 0.1:
             found.append(_feature(Slot.NEAR, 0, word, near))
-            if at > bounds[mention]:
+            if at > bounds[target]:
                 found.append(_feature(Slot.NEAR_PAIR, 0, combine(lemmas[token - 1], lemma), near))
         if vectors:
             if context <= Context.OWN_CLAUSE:

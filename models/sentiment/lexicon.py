@@ -8,7 +8,7 @@ from msgspec import Struct
 from models.arrays import Floats
 from models.grammar.modifications import NEGATED_PREFIX, adjectives_of
 from models.grammar.syntax import Mood, Syntax
-from models.keys import KeyIndex, Table, combine_all, key_of, keys_of
+from models.keys import KeyIndex, KeyTable, combine_all, key_of, keys_of
 
 POOLED = "*"  # the graph of all nouns, which answers where an aspect's own graph does not
 
@@ -39,7 +39,7 @@ class Lexicon(Struct, frozen=True, dict=True):
         return keys_of([*self.aspect_of_noun.values(), POOLED])
 
     @cached_property
-    def _scores(self) -> Table:
+    def _scores(self) -> KeyTable:
         """A column for the adjective and one for its negation. Either, if unseen, is the other's opposite."""
         graphs, lemmas, rows = [], [], []
         for graph, scores in self.adjectives.items():
@@ -50,4 +50,4 @@ class Lexicon(Struct, frozen=True, dict=True):
                 lemmas.append(lemma)
                 rows.append((plain, scores.get(denial, 1 - plain)))
         keys = combine_all(np.array(graphs, np.uint32), keys_of(lemmas))
-        return Table.of(keys, 2 * np.reshape(rows, (-1, 2)) - 1)
+        return KeyTable.of(keys, 2 * np.reshape(rows, (-1, 2)) - 1)

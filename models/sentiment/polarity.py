@@ -1,4 +1,4 @@
-"""The linear SVM that judges a mention."""
+"""The linear SVM that judges a target."""
 
 from typing import NamedTuple, get_args
 
@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from models.arrays import Flags, Floats, Ints, product, softmax, weighted_sums
-from models.keys import Table, combine_all
+from models.keys import KeyTable, combine_all
 from models.review import Polarity
 from models.sentiment.features import Features, Group
 from models.sentiment.valence import TokenScore
@@ -20,11 +20,11 @@ _LEAST_PROBABILITY = 0.003
 
 
 class Observations(NamedTuple):
-    """All that the SVM is told about some mentions."""
+    """All that the SVM is told about some targets."""
 
-    evidence: Floats  # mention, context, token score
-    whole: Flags  # the mention is a span with no anchor
-    verdicts: Floats  # see `Mentions`
+    evidence: Floats  # target, context, token score
+    whole: Flags  # the target is a span with no anchor
+    verdicts: Floats  # see `Targets`
     features: Features
 
     def dense(self, groups: int) -> Floats:
@@ -60,7 +60,7 @@ class Support(Struct, frozen=True):
 class PolarityModel(Struct, frozen=True):
     groups: int  # bits of `Group`
     evidence_weights: np.ndarray  # a row for each column of `Observations.dense`
-    feature_weights: Table
+    feature_weights: KeyTable
     sharpness: float  # turns scores into calibrated probabilities
     support: Support = Support()
 

@@ -1,4 +1,4 @@
-"""A parse with its opinions found and a score on every token: what both serving and training judge mentions by."""
+"""A parse with its opinions found and a score on every token: what both serving and training judge targets by."""
 
 from functools import cached_property
 
@@ -8,14 +8,14 @@ from msgspec import Struct
 from models.arrays import Ints, owners_of, weighted_sums
 from models.grammar.modifications import adjectives_of
 from models.grammar.syntax import Syntax
-from models.keys import Table
+from models.keys import KeyTable
 from models.parsing.parse import Parse
 from models.reader.reader import Findings
 from models.sentiment.evidence import find_neighbours, total_evidence
-from models.sentiment.features import PAPER_FEATURES, mention_features
+from models.sentiment.features import PAPER_FEATURES, target_features
 from models.sentiment.lexicon import Lexicon
-from models.sentiment.mentions import Mentions
 from models.sentiment.polarity import Observations
+from models.sentiment.targets import Targets
 from models.sentiment.valence import TokenScore, valence_features
 from models.sentiment.verdicts import found_by_reader, members, score_cues, with_verdicts
 
@@ -23,7 +23,7 @@ from models.sentiment.verdicts import found_by_reader, members, score_cues, with
 class Sentiment(Struct, frozen=True):
     """What words say, before any of it is weighed for a particular target."""
 
-    valence: Table  # its last column is what stars say of each feature. Older snapshots have another, which is unused
+    valence: KeyTable  # its last column is what stars say of each feature. Older snapshots have another, unused
     lexicon: Lexicon
 
 
@@ -37,37 +37,37 @@ class Reading:
         score_cues(scores, findings)
         self.found = found_by_reader(findings, syntax)
         # A cue speaks of the target that the reader gave it, whatever the grammar says.
-        (bounds, tokens), mentions = members(self.found.cues), self.found.mentions
+        (bounds, tokens), targets = members(self.found.cues), self.found.targets
         self.cues, self.syntax = np.zeros(len(scores), bool), syntax._replace(described=syntax.described.copy())
         self.cues[tokens] = True
-        self.syntax.described[tokens] = np.where(mentions.implicit, -1, mentions.anchors)[owners_of(bounds)]
+        self.syntax.described[tokens] = np.where(targets.implicit, -1, targets.anchors)[owners_of(bounds)]
 
     @cached_property
     def sentence_bounds(self) -> Ints:
         """The parser's sentences, joined where an opinion runs across them, as from "Cons:" to its list."""
-        (mentions, cues, _), bounds = self.found, self.parse.sentence_bounds
-        lows, highs = np.minimum(mentions.firsts, cues[:, 0]), np.maximum(mentions.stops, cues[:, 1])
+        (targets, cues, _), bounds = self.found, self.parse.sentence_bounds
+        lows, highs = np.minimum(targets.firsts, cues[:, 0]), np.maximum(targets.stops, cues[:, 1])
         crossed = np.searchsorted(np.sort(lows), bounds) > np.searchsorted(np.sort(highs), bounds, "right")
         return bounds[~crossed]
 
     def sentence_of(self, tokens: Ints) -> Ints:
         return np.searchsorted(self.sentence_bounds, tokens, "right").astype(np.int32) - 1
 
-    def review_of(self, mentions: Mentions) -> Ints:
-        return self.parse.review_of_sentence[self.parse.sentence_of[mentions.firsts]]
+    def review_of(self, targets: Targets) -> Ints:
+        return self.parse.review_of_sentence[self.parse.sentence_of[targets.firsts]]
 
-    def named(self, mentions: Mentions) -> Mentions:
+    def named(self, targets: Targets) -> Targets:
         """Spans that were given and not found, ready to be observed."""
-        return with_verdicts(self._findings, mentions)
+        return with_verdicts(self._findings, targets)
 
-    def observe(self, mentions: Mentions, groups: int) -> Observations:
+    def observe(self, targets: Targets, groups: int) -> Observations:
         # In the papers, what is said of a target is the adjectives that the grammar ties to it.
         is_ours = groups & ~PAPER_FEATURES
         syntax, cues = (self.syntax, self.cues) if is_ours else (self._grammar, adjectives_of(self._grammar))
-        neighbours = find_neighbours(syntax, cues, mentions)
+        neighbours = find_neighbours(syntax, cues, targets)
         return Observations(
-            total_evidence(self.parse, self.scores, mentions, neighbours),
-            mentions.anchors < 0,
-            mentions.verdicts,
-            mention_features(syntax, mentions, neighbours, groups),
+            total_evidence(self.parse, self.scores, targets, neighbours),
+            targets.anchors < 0,
+            targets.verdicts,
+            target_features(syntax, targets, neighbours, groups),
         )

@@ -1,4 +1,4 @@
-"""Turns what the reader found into mentions, token scores, and its own verdict on each mention."""
+"""Turns what the reader found into targets, token scores, and its own verdict on each target."""
 
 from enum import IntEnum
 
@@ -8,8 +8,8 @@ from models.arrays import Floats, Ints, bounds_of, owners_of, weighted_sums
 from models.grammar.syntax import Kind, Syntax
 from models.reader.layout import CUE_TAGS, POLARITY_TAGS, TARGET_TAGS
 from models.reader.reader import Findings
-from models.sentiment.mentions import Found, Mentions, span_heads, uncategorised
 from models.sentiment.polarity import NEGATIVE, NEUTRAL, POSITIVE
+from models.sentiment.targets import Found, Targets, span_heads, uncategorised
 from models.sentiment.valence import TokenScore
 
 LEAST_CONFIDENCE = 0.5  # of an opinion that is reported
@@ -45,28 +45,28 @@ def score_cues(scores: Floats, findings: Findings) -> None:
 
 
 def found_by_reader(findings: Findings, syntax: Syntax) -> Found:
-    """One mention for each opinion that is likely enough, in the order of their targets."""
+    """The opinions that are likely enough, in the order of their targets."""
     implicit = findings.targets[:, 0] < 0
     spans = np.where(implicit[:, None], findings.cues, findings.targets)
     kept = np.flatnonzero(findings.realities >= _LEAST_REALITY)
     kept = kept[np.argsort(spans[kept, 0], kind="stable")]
     (firsts, stops), cues = spans[kept].T.copy(), findings.cues[kept]
-    mentions = uncategorised(firsts, stops, span_heads(syntax.heads, syntax.pos, firsts, stops), implicit[kept])
+    targets = uncategorised(firsts, stops, span_heads(syntax.heads, syntax.pos, firsts, stops), implicit[kept])
     verdicts = _verdicts(findings.polarities[kept], findings.realities[kept])
     negated = span_sums((syntax.kinds & Kind.NEGATORS).astype(np.float32)[:, None], cues)[:, 0] > 0
-    return Found(mentions._replace(verdicts=verdicts), cues, negated)
+    return Found(targets._replace(verdicts=verdicts), cues, negated)
 
 
-def with_verdicts(findings: Findings, mentions: Mentions) -> Mentions:
+def with_verdicts(findings: Findings, targets: Targets) -> Targets:
     """For spans that a review names: the opinions that were found of them or in them, and how their own words sound."""
-    spans, named = np.column_stack([mentions.firsts, mentions.stops]), findings.targets[:, 0] >= 0
+    spans, named = np.column_stack([targets.firsts, targets.stops]), findings.targets[:, 0] >= 0
     of_them = span_sums(_spread(findings, findings.targets, named), spans)
     in_them = span_sums(_spread(findings, findings.cues, np.where(named, _OF_ANOTHER_THING, 1)), spans)
-    heard = np.where(mentions.implicit[:, None], in_them, of_them)
+    heard = np.where(targets.implicit[:, None], in_them, of_them)
     means = span_sums(findings.tags, spans) / np.diff(spans).astype(np.float32)
     votes = heard + _OWN_TOKENS * means[:, POLARITY_TAGS:]
     realities = np.maximum(heard.sum(axis=1).clip(max=1), 1 - means[:, TARGET_TAGS])
-    return mentions._replace(verdicts=_verdicts(votes / votes.sum(axis=1, keepdims=True), realities))
+    return targets._replace(verdicts=_verdicts(votes / votes.sum(axis=1, keepdims=True), realities))
 
 
 def _verdicts(polarities: Floats, realities: Floats) -> Floats:

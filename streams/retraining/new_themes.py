@@ -57,7 +57,7 @@ def new_themes_in(recent: Sequence[Recent], model: "Snapshot", previous: ModelIn
         reading = corpus.read(snapshot.sentiment)
         judged, tags = answer_found(reading, snapshot)
         themed = judged.kept & (tags.themes != NO_THEME)
-        for review, place in zip(reading.review_of(reading.found.mentions)[themed], tags.themes[themed], strict=True):
+        for review, place in zip(reading.review_of(reading.found.targets)[themed], tags.themes[themed], strict=True):
             found[corpus.reviews[review].id].add(themes[place].id)
         by_language.append([own - known for own in found.values()])
     return by_language

@@ -15,7 +15,7 @@ from streams.state.clients import AsyncRedis, Redis
 from streams.state.lineage import former_languages
 from streams.state.store import Keys
 from streams.state.versions import serving_description
-from trainer.aspects.register import name_key, plain_name
+from trainer.aspects.register import name_key, unmarked_name
 from trainer.declaration_rules import Meaning, declarations_of, declares, followed_by
 
 _PATIENCE_SECONDS = 20
@@ -79,7 +79,7 @@ def waiting_declarations(settings: Settings, redis: Redis) -> AspectEdits:
 def _carried_over(left: AspectEdits, former: ModelInfo | None, held: AspectEdits) -> AspectEdits:
     """By name, where they gave an id. What the serving model has declared under a name stands."""
     entries = [*former.aspects, *former.themes] if former else []
-    names = {entry.id: plain_name(entry)[:LONGEST_NAME] for entry in entries}
+    names = {entry.id: unmarked_name(entry)[:LONGEST_NAME] for entry in entries}
     aspects: dict[str | None, str] = {given: names.get(given, given) for given in left.declare}
     themes = {name: replace(theme, aspect=aspects.get(theme.aspect)) for name, theme in left.themes.declare.items()}
 

@@ -88,7 +88,8 @@ def test_old_labels_ids_are_translated_and_new_ones_are_not():
     def categories(*given, has_shared_ids):
         opinions = [LabelledOpinion(category=each) for each in given]
         labels = Corpus("ru", [replace(review, opinions=opinions, has_shared_ids=has_shared_ids)])
-        return [each.category for each in with_shared_categories(labels, model.info, [], [old]).reviews[0].opinions]
+        shared = with_shared_categories(Material.of(labels, labels), model.info, [], [old]).labels
+        return [each.category for each in shared.reviews[0].opinions]
 
     assert categories("a13", "a999", "overall", None, has_shared_ids=False) == ["a12", None, "overall", None]
     assert categories("a13", "поддержка", "price", has_shared_ids=True) == ["a13", "a13", "price"]

@@ -130,13 +130,13 @@ def test_main_language_with_no_reviews_names_the_aspects_and_the_reviewers_name_
 
 @russian
 def test_language_that_fails_the_gate_keeps_its_polarity_and_holds_back_no_other(monkeypatch):
-    serving, honest = bilingual().model, training.with_polarity
+    serving, honest = bilingual().model, training.new_snapshot
 
     def spoilt(*arguments):
         snapshot = honest(*arguments)
         return upside_down(snapshot) if snapshot.lang == "ru" else snapshot
 
-    monkeypatch.setattr(training, "with_polarity", spoilt)
+    monkeypatch.setattr(training, "new_snapshot", spoilt)
     model, accepted, reason = retrained(english_reviews(), russian_reviews(), serving=serving)
     assert (accepted, "so ru keeps the polarity of en-1" in reason) == (True, True)
     assert model.parts["ru"].polarity is serving.parts["ru"].polarity

@@ -5,8 +5,8 @@ import pytest
 
 from models.review import Review
 from tests.reviews import corpus_of, western
-from trainer.themes.history import newest_first
-from trainer.themes.phrases import common_words, phrases_in
+from trainer.themes.history import latest_first
+from trainer.themes.phrases import impersonal_words, phrases_in
 
 
 def corpus(texts, lang="en"):
@@ -28,11 +28,11 @@ def test_phrase_may_end_on_its_verbs_particle_and_begin_after_an_elided_article(
 
 
 def test_name_that_a_few_write_in_lower_case_is_no_common_word():
-    words = common_words(corpus(["We asked Priya for the bill."] * 6 + ["we asked priya for the bill"] * 3))
+    words = impersonal_words(corpus(["We asked Priya for the bill."] * 6 + ["we asked priya for the bill"] * 3))
     assert "bill" in words
     assert "priya" not in words
 
 
 def test_reviews_of_one_day_have_no_order_though_one_is_undated():
     reviews = [Review(id=str(at), text="Cold soup.", time="2026-03-01" if at else None) for at in range(20)]
-    assert newest_first(corpus_of(reviews).reviews) is None
+    assert latest_first(corpus_of(reviews).reviews) is None

@@ -12,7 +12,7 @@ from models.catalog import Aspect, AspectEdits, Declaration, Entry, ModelInfo
 from models.declared_words import DeclaredWords
 from models.encoder import Meanings, Quotes, load_encoder
 from models.grammar.syntax import Syntax
-from models.keys import Table
+from models.keys import KeyTable
 from models.parsing.parse import Pos
 from trainer.aspects.register import referred_to
 from trainer.corpus import Corpus, parse_texts
@@ -51,7 +51,7 @@ def texts_of(declaration: Declaration) -> list[str]:
     return [text for text in (declaration.description, *declaration.examples, *declaration.words) if text.strip()]
 
 
-def meanings_of(corpus: Corpus, own_names: Keys) -> Meanings:
+def encode_texts(corpus: Corpus, own_names: Keys) -> Meanings:
     """Of the result of `parse_texts`, in the order of the texts. Nothing is near a text that has no word."""
     bounds, places = corpus.parse.review_bounds, np.array([int(review.id) for review in corpus.reviews])
     worded = np.diff(bounds) > 0
@@ -80,7 +80,7 @@ def declared_words(
     parts[part_of_token, np.searchsorted(bounds, tokens, "right") - 1] = 1
     spoken = parts.any(axis=0)
     return DeclaredWords(
-        Table.of(keys, np.reshape([np.isin(keys, own) for own in forms], (len(forms), len(keys))).T),
+        KeyTable.of(keys, np.reshape([np.isin(keys, own) for own in forms], (len(forms), len(keys))).T),
         parts[:, spoken],
         np.equal.outer(owners, np.arange(entries)).astype(np.float32)[spoken],
     )

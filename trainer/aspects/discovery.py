@@ -1,6 +1,7 @@
 """Chooses a model's aspects: the declared ones, the known ones that its reviews bear out, and LDA's proposals."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -36,33 +37,21 @@ def discover_aspects(
 
     `general` are the starter's subjects. A known aspect that labels name is kept, however rare.
     """
-    lineage, specific = Lineage(heritage), [np.flatnonzero(each.meanings.overall < 0.5) for each in surveys]
-    total = max(sum(map(len, specific)), _MOST_OPINIONS)
-    specific = [own[: len(own) * _MOST_OPINIONS // total] for own in specific]
+    lineage, specific = Lineage(heritage), _specific_opinions(surveys)
     vectors = np.vstack([each.meanings.vectors[own] for each, own in zip(surveys, specific, strict=True)])
-
-    known = _known_subjects(lineage, heritage, general)
-    changed = redeclared(
-        list(lineage.aspects.values()),
-        edits.declarations,
-        edits.undeclare,
-        lambda name: lineage.named(name, by_user=True),
-    )
-    lineage.aspects |= {aspect.id: aspect for aspect in changed}
+    known, changed = _known_subjects(lineage, heritage, general), _redeclare(lineage, edits)
     declared, verdicts = _declared_subjects([each for each in changed if each.declaration], wording)
     subjects, carried = declared, list[Subject]()
     if not is_strict(heritage.previous.info, edits, changed):
         declared, known = claim(declared, [each._replace(aspect=lineage.aspects[each.aspect.id]) for each in known])
         before = [subject.aspect for subject in subjects_of(heritage.previous) if not heritage.previous.provisional]
         found = _borne_out(declared, known, vectors, {aspect.id for aspect in before if not aspect.dormant})
-        named = {aspect.id for name in labelled for aspect in referred_to(list(lineage.aspects.values()), name)}
-        named -= {each.aspect.id for each in found}
-        subjects = [*declared, *found, *(each for each in known if each.aspect.id in named)]
+        subjects = [*declared, *found, *_named_by_labels(labelled, _without(known, found), lineage)]
         for survey, opinions in zip(surveys, specific, strict=True):
-            for name, prototypes in _proposals(survey, opinions, subjects, len(vectors)):
+            for name, prototypes in propose_aspects(survey, opinions, subjects, len(vectors)):
                 subjects = _with(subjects, Subject(lineage.named(name), prototypes))
-        # A subject that the reviews have left stays, so that a re-score leaves its old mentions in place.
-        left = {each.aspect.id: each for each in known if all(each.aspect.id != own.aspect.id for own in subjects)}
+        # A subject that the reviews have left stays, so that a re-score leaves its old opinions in place.
+        left = {each.aspect.id: each for each in _without(known, subjects)}
         carried = [left[aspect.id] for aspect in before if aspect.id in left][:MOST_CARRIED]
     if not subjects:
         raise CorpusTooSmallError("The reviews hold too few opinions to find an aspect.")
@@ -72,14 +61,29 @@ def discover_aspects(
     return [(tagger, lineage.listed(aspects)) for tagger, aspects in built]
 
 
-def _proposals(
-    survey: Survey, opinions: np.ndarray, subjects: Sequence[Subject], among: int
-) -> list[tuple[str, Floats]]:
-    if not survey.lda:
-        return []
-    mentions, vectors = survey.reading.found.mentions, survey.meanings.vectors[opinions]
-    anchors = np.where(mentions.implicit, -1, mentions.anchors)[opinions]
-    return propose_aspects(survey.lda, survey.corpus, anchors, vectors, survey.own_names, subjects, among)
+def _specific_opinions(surveys: Sequence[Survey]) -> list[np.ndarray]:
+    """Each survey's that are no verdicts on the whole, or the same share of each if they are too many."""
+    specific = [np.flatnonzero(each.meanings.overall < 0.5) for each in surveys]
+    total = max(sum(map(len, specific)), _MOST_OPINIONS)
+    return [own[: len(own) * _MOST_OPINIONS // total] for own in specific]
+
+
+def _redeclare(lineage: Lineage, edits: AspectEdits) -> list[Aspect]:
+    """Enters the user's declarations, and gives the aspects that are or were declared."""
+    named = partial(lineage.named, by_user=True)
+    changed = redeclared(list(lineage.aspects.values()), edits.declarations, edits.undeclare, named)
+    lineage.aspects |= {aspect.id: aspect for aspect in changed}
+    return changed
+
+
+def _named_by_labels(categories: Collection[str], subjects: Sequence[Subject], lineage: Lineage) -> list[Subject]:
+    named = {aspect.id for name in categories for aspect in referred_to(list(lineage.aspects.values()), name)}
+    return [each for each in subjects if each.aspect.id in named]
+
+
+def _without(subjects: Sequence[Subject], others: Sequence[Subject]) -> list[Subject]:
+    ids = {each.aspect.id for each in others}
+    return [each for each in subjects if each.aspect.id not in ids]
 
 
 def _known_subjects(lineage: Lineage, heritage: Heritage, general: Sequence[Subject]) -> list[Subject]:

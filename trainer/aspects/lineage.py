@@ -10,7 +10,7 @@ from models.catalog import Aspect
 from models.sharing import aspect_points
 from models.snapshot import Snapshot
 from trainer.aspects.declared import texts_of
-from trainer.aspects.register import find_aspect, name_key, plain_name, recalling
+from trainer.aspects.register import find_aspect, name_key, recalling, unmarked_name
 
 _OWN = "a"  # begins the ids that a deployment gives. A starter that grows takes another letter, so that none collides
 
@@ -81,4 +81,4 @@ class Lineage:
 
 
 def first_name(aspect: Aspect) -> str:
-    return [*aspect.former_names, plain_name(aspect)][0]
+    return [*aspect.former_names, unmarked_name(aspect)][0]

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from models.arrays import unit
 from models.aspects import WordTagger
 from models.catalog import Aspect
-from models.keys import Table
+from models.keys import KeyTable
 from trainer.aspects.lineage import Heritage, Lineage
 from trainer.aspects.topics import Documents, Topics, documents_of, fit_topics, representative_nouns, validate_orders
 from trainer.corpus import Corpus
@@ -35,7 +35,7 @@ def topics_as_aspects(corpus: Corpus, options: TrainOptions, heritage: Heritage)
     tagger = WordTagger(
         vocabulary=[],
         topic_words=topic_words,
-        word_weights=Table.empty(k),
+        word_weights=KeyTable.empty(k),
         topic_weights=np.eye(k, dtype=np.float32),
         bias=np.zeros(k, np.float32),
         aspect_of_cluster=np.array(list(map(ids.index, owners)), np.int32),
@@ -58,7 +58,7 @@ def order_scores(documents: Documents, seed: int) -> dict[int, float]:
     return validate_orders(documents, sample, sweeps=_VALIDATION_SWEEPS, seed=seed)
 
 
-def _continued(topics: Topics, topic_words: Table, heritage: Heritage) -> list[str | None]:
+def _continued(topics: Topics, topic_words: KeyTable, heritage: Heritage) -> list[str | None]:
     """For each topic, the aspect of the previous model's topic that it continues."""
     info, old = heritage.previous.info, heritage.previous.by_words
     if not old or info.method != "paper":

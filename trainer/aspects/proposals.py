@@ -1,36 +1,19 @@
 """LDA proposes aspects: the nouns of its topics whose opinions no known aspect accounts for."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import Floats, Ints, Keys, unit
+from models.arrays import Floats, unit
 from models.keys import keys_of
 from models.parsing.parse import Pos
 from trainer.aspects.lineage import Subject
-from trainer.aspects.topics import Documents, Topics, documents_of, fit_topics, representative_nouns
-from trainer.corpus import Corpus
-from trainer.options import TrainOptions
+from trainer.aspects.survey import Survey
+from trainer.aspects.topics import representative_nouns
 
-_MOST_SENTENCES = 50_000
 _NOUNS_A_TOPIC = 8
 _LEAST_OPINIONS, _LEAST_SHARE = 8, 0.003
 _ACCOUNTED_FOR, _COHERENT, _SAME = 0.74, 0.65, 0.8
-
-
-class Lda(NamedTuple):
-    documents: Documents
-    topics: Topics
-
-    @classmethod
-    def of(cls, corpus: Corpus, options: TrainOptions) -> "Lda":
-        documents, steps = documents_of(corpus), options.steps
-        sentences = range(len(documents.bounds) - 1)
-        k = min(steps.topics or len(sentences), 8 + int(np.sqrt(len(sentences)) / 4))
-        return cls(
-            documents, fit_topics(documents, sentences[:_MOST_SENTENCES], k=k, sweeps=steps.sweeps, seed=options.seed)
-        )
 
 
 def nearness(vectors: Floats, subjects: Sequence[Subject]) -> Floats:
@@ -40,22 +23,25 @@ def nearness(vectors: Floats, subjects: Sequence[Subject]) -> Floats:
 
 
 def propose_aspects(
-    lda: Lda, corpus: Corpus, anchors: Ints, vectors: Floats, own_names: Keys, subjects: Sequence[Subject], among: int
+    survey: Survey, opinions: np.ndarray, subjects: Sequence[Subject], among: int
 ) -> list[tuple[str, Floats]]:
-    """Names with their points. A commoner noun names its synonyms too.
+    """Names with their points, from these of the survey's opinions. A commoner noun names its synonyms too.
 
-    `anchors` are the opinions' targets, or -1. `among` counts the opinions of all languages.
+    `among` counts the opinions of all languages.
     """
-    documents, syntax = lda.documents, corpus.syntax
+    if not (lda := survey.lda):
+        return []
+    documents, syntax, targets = lda.documents, survey.corpus.syntax, survey.reading.found.targets
+    vectors = survey.meanings.vectors[opinions]
     common_noun = syntax.nameable & (syntax.pos == Pos.NOUN)
     is_noun = np.bincount(documents.words, common_noun[documents.tokens] - 0.5) > 0
     keys = keys_of(documents.vocabulary)
-    topical = representative_nouns(lda.topics.counts, is_noun & ~np.isin(keys, own_names))
-    targets = np.where(anchors >= 0, syntax.lemmas[anchors], 0)
+    topical = representative_nouns(lda.topics.counts, is_noun & ~np.isin(keys, survey.own_names))
+    things = np.where(targets.implicit, 0, syntax.lemmas[targets.anchors])[opinions]
     accounted = nearness(vectors, subjects).max(axis=1, initial=0) >= _ACCOUNTED_FOR
     proposed: dict[str, list[Floats]] = {}
     for noun in sorted({noun for nouns in topical for noun in nouns[:_NOUNS_A_TOPIC]}):
-        own = targets == keys[noun]
+        own = things == keys[noun]
         if (own & ~accounted).sum() < max(_LEAST_OPINIONS, _LEAST_SHARE * among, own.sum() / 2):
             continue
         if np.linalg.norm(mean := vectors[own & ~accounted].mean(axis=0)) < _COHERENT:

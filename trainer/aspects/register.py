@@ -17,7 +17,7 @@ def name_key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
-def plain_name(entry: Entry) -> str:
+def unmarked_name(entry: Entry) -> str:
     return entry.name.removesuffix(f" ({entry.id})")
 
 
@@ -101,8 +101,8 @@ def recalling(info: ModelInfo, others: Iterable[ModelInfo]) -> ModelInfo:
 def uniquely_named(entries: Sequence[Listed]) -> list[Listed]:
     """The holder of a name keeps it. One that had to give its name up gets it back once it is free."""
     taken, named = set(), {}
-    for entry in sorted(entries, key=lambda entry: entry.name != plain_name(entry)):
-        entry = replace(entry, name=plain_name(entry))
+    for entry in sorted(entries, key=lambda entry: entry.name != unmarked_name(entry)):
+        entry = replace(entry, name=unmarked_name(entry))
         while (key := name_key(entry.name)) == OVERALL or (side_of(entry), key) in taken:
             entry = marked(entry)
         taken.add((side_of(entry), key))

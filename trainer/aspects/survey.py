@@ -8,9 +8,25 @@ from models.arrays import Keys
 from models.encoder import Meanings
 from models.sentiment.reading import Reading, Sentiment
 from trainer.aspects.own_names import own_names
-from trainer.aspects.proposals import Lda
+from trainer.aspects.topics import Documents, Topics, documents_of, fit_topics
 from trainer.corpus import Corpus, CorpusTooSmallError
 from trainer.options import TrainOptions
+
+_MOST_SENTENCES = 50_000
+
+
+class Lda(NamedTuple):
+    documents: Documents
+    topics: Topics
+
+    @classmethod
+    def of(cls, corpus: Corpus, options: TrainOptions) -> "Lda":
+        documents, steps = documents_of(corpus), options.steps
+        sentences = range(len(documents.bounds) - 1)
+        k = min(steps.topics or len(sentences), 8 + int(np.sqrt(len(sentences)) / 4))
+        return cls(
+            documents, fit_topics(documents, sentences[:_MOST_SENTENCES], k=k, sweeps=steps.sweeps, seed=options.seed)
+        )
 
 
 class Survey(NamedTuple):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from models.arrays import Floats, softmax
 from models.aspects import topic_posteriors
 from models.catalog import Aspect
-from models.keys import KeyIndex, Table, keys_of
+from models.keys import KeyIndex, KeyTable, keys_of
 from models.tagging import OTHER, MeaningTagger
 from trainer.aspects.lineage import Subject
 from trainer.aspects.survey import Survey
@@ -38,7 +38,7 @@ def build_tagger(
         handicaps=handicaps,
         thresholds=np.full(len(everything), _THRESHOLD, np.float32),
         own_names=own_names,
-        topic_words=lda.topics.table(lda.documents.vocabulary) if lda else Table.empty(0),
+        topic_words=lda.topics.table(lda.documents.vocabulary) if lda else KeyTable.empty(0),
         topic_lifts=np.zeros((0, len(everything)), np.float32),
         words=wording.words([each.aspect for each in everything], corpus),
         takes_verdicts=takes_verdicts,
@@ -47,14 +47,14 @@ def build_tagger(
     if not lda:
         return tagger, aspects
 
-    heard, mentions, vocabulary = corpus.hear(reading, tagger), reading.found.mentions, lda.documents.vocabulary
+    heard, targets, vocabulary = corpus.hear(reading, tagger), reading.found.targets, lda.documents.vocabulary
     shares = softmax(tagger.decide(reading, heard))
     topics, _ = topic_posteriors(tagger.topic_words, lda.documents.bags())
     lifts = _lifts(topics[reading.syntax.sentences[heard.quotes.cues[:, 0]]], shares[:, :OTHER])
 
-    lemmas = reading.syntax.lemmas[mentions.anchors]
+    lemmas = reading.syntax.lemmas[targets.anchors]
     nouns = KeyIndex(keys_of(vocabulary)).find(lemmas)
-    named = ~mentions.implicit & reading.syntax.nameable[mentions.anchors] & (nouns >= 0) & ~np.isin(lemmas, own_names)
+    named = ~targets.implicit & reading.syntax.nameable[targets.anchors] & (nouns >= 0) & ~np.isin(lemmas, own_names)
     counts = tally(nouns[named], shares.argmax(axis=1)[named], (len(vocabulary), shares.shape[1]))
     # A noun represents only the aspect that has most of its opinions.
     chosen = representative_nouns(counts + 1e-9, (counts == counts.max(axis=1, keepdims=True)) & (counts > 0))

@@ -15,7 +15,7 @@ from scipy.sparse import block_diag, csr_array, hstack
 from models.arrays import Flags, Floats, Keys
 from models.encoder import WIDTH
 from models.judgement import judge_found
-from models.keys import KeyIndex, Table
+from models.keys import KeyIndex, KeyTable
 from models.sentiment.reading import Reading
 from models.snapshot import Snapshot
 from models.tagging import DECLARED_WORD, OTHER, Heard, Taught, word_features
@@ -37,7 +37,7 @@ class _Claims(NamedTuple):
     denied: np.ndarray  # opinion, column: its review's labels lack that category
 
 
-class _Lessons(NamedTuple):
+class _Labelled(NamedTuple):
     """One language's labelled opinions."""
 
     heard: Heard
@@ -48,10 +48,10 @@ class _Lessons(NamedTuple):
 
 def teach_tagger(snapshots: Sequence[Snapshot], labels: Sequence[Corpus | None]) -> list[Snapshot]:
     """Both are by language. What is taught by meaning holds in all of them."""
-    lessons = {each.lang: _lessons(each, own) for each, own in zip(snapshots, labels, strict=True) if own}
-    if sum(len(each.claims.columns) for each in lessons.values()) < _LEAST_LABELS:
+    labelled = {each.lang: _labelled(each, own) for each, own in zip(snapshots, labels, strict=True) if own}
+    if sum(len(each.claims.columns) for each in labelled.values()) < _LEAST_LABELS:
         return list(snapshots)
-    heard, claimed, words, uses = zip(*lessons.values(), strict=True)
+    heard, claimed, words, uses = zip(*labelled.values(), strict=True)
     bags, columns, denied = zip(*claimed, strict=True)
     claims = _Claims(csr_array(block_diag(bags)), np.concatenate(columns), np.vstack(denied))
     vectors = np.vstack([each.meanings.vectors for each in heard])
@@ -60,32 +60,32 @@ def teach_tagger(snapshots: Sequence[Snapshot], labels: Sequence[Corpus | None])
     trust, declared_word, fitted = _fit(features.astype(np.float32), untaught, worded, claims)
     fitted[WIDTH, OTHER] -= _AGAINST_NONE
     weights = np.split(_WORD_SCALE * fitted[WIDTH + 1 :], np.cumsum(list(map(len, words)))[:-1])
-    by_word = dict(zip(lessons, map(Table.of, words, weights), strict=True))
+    by_word = dict(zip(labelled, map(KeyTable.of, words, weights), strict=True))
     # Labels overrule only the words of aspects that they speak of.
     by_column = np.where(np.isin(np.arange(fitted.shape[1]), claims.columns), declared_word, DECLARED_WORD)
 
     def taught(snapshot: Snapshot) -> Snapshot:
         assert snapshot.by_meaning
-        own = by_word.get(snapshot.lang, Table.empty(fitted.shape[1]))
+        own = by_word.get(snapshot.lang, KeyTable.empty(fitted.shape[1]))
         learned = Taught(_MEANING_SCALE * fitted[:WIDTH], own, fitted[WIDTH], trust, by_column.astype(np.float32))
         return replace(snapshot, by_meaning=replace(snapshot.by_meaning, taught=learned))
 
     return list(map(taught, snapshots))
 
 
-def _lessons(snapshot: Snapshot, labels: Corpus) -> _Lessons:
+def _labelled(snapshot: Snapshot, labels: Corpus) -> _Labelled:
     assert snapshot.by_meaning
     reading = labels.read(snapshot.sentiment)
     heard = labels.hear(reading, snapshot.by_meaning)
     bounds, keys, weights = word_features(reading, heard.quotes)
     common = common_keys(keys, 2)
     uses = design_matrix(bounds, KeyIndex(common).find(keys), _WORD_SCALE * weights, len(common))
-    return _Lessons(heard, _claims(snapshot, reading, labels, heard.scores.shape[1]), common, uses)
+    return _Labelled(heard, _claims(snapshot, reading, labels, heard.scores.shape[1]), common, uses)
 
 
 def _claims(snapshot: Snapshot, reading: Reading, labels: Corpus, width: int) -> _Claims:
     place_of, kept = aspect_finder(snapshot.info.aspects), judge_found(reading, snapshot.polarity).kept
-    reviews = reading.review_of(reading.found.mentions)
+    reviews = reading.review_of(reading.found.targets)
     bags, columns, listed = [], [], np.zeros((len(labels), width), bool)
 
     def claim(opinions: np.ndarray, category: str | None) -> int | None:

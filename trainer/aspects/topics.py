@@ -10,7 +10,7 @@ import tomotopy
 
 from models.arrays import Ints, Sparse, owners_of
 from models.aspects import ALPHA, content_words
-from models.keys import Table, keys_of
+from models.keys import KeyTable, keys_of
 from trainer.corpus import Corpus, CorpusTooSmallError
 from trainer.matrices import tally
 
@@ -36,9 +36,9 @@ class Topics(NamedTuple):
     counts: np.ndarray  # word, topic: how often the sampler gave the word that topic
     best: Ints  # each sentence's most probable topic, or -1 if it has no words
 
-    def table(self, vocabulary: list[str]) -> Table:
+    def table(self, vocabulary: list[str]) -> KeyTable:
         likelihoods = (self.counts + BETA) / (self.counts + BETA).sum(axis=0)
-        return Table.of(keys_of(vocabulary), likelihoods / likelihoods.sum(axis=1, keepdims=True))
+        return KeyTable.of(keys_of(vocabulary), likelihoods / likelihoods.sum(axis=1, keepdims=True))
 
 
 def documents_of(corpus: Corpus) -> Documents:

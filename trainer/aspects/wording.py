@@ -17,7 +17,7 @@ from models.declared_words import DeclaredWords
 from models.encoder import Meanings, load_encoder
 from models.languages.detection import language_of
 from models.review import Review
-from trainer.aspects.declared import declared_words, meanings_of, texts_of
+from trainer.aspects.declared import declared_words, encode_texts, texts_of
 from trainer.corpus import Corpus, parse_texts, shared_parser
 
 log = logging.getLogger(__name__)
@@ -65,7 +65,7 @@ class Wording:
         for place, text in enumerate(texts):
             places[self.language_of(text)].append(place)
         parts = [
-            meanings_of(self.parse(lang, [texts[place] for place in own]), self.own_names.get(lang, _NO_NAMES))
+            encode_texts(self.parse(lang, [texts[place] for place in own]), self.own_names.get(lang, _NO_NAMES))
             for lang, own in places.items()
         ]
         order = np.argsort(np.concatenate(list(places.values()))).astype(np.int32)
@@ -84,7 +84,7 @@ class Wording:
         uses = Counter(corpus.parse.lemmas[token] for token in np.flatnonzero(content_words(corpus.syntax)))
         candidates = [lemma for lemma, _ in uses.most_common(_MOST_CANDIDATES) if _knows(corpus.lang, lemma)]
         meant = replace(self, own_names={}).meanings(words).vectors
-        read = meanings_of(self.parse(corpus.lang, [*words, *candidates]), _NO_NAMES).vectors
+        read = encode_texts(self.parse(corpus.lang, [*words, *candidates]), _NO_NAMES).vectors
         translations = {}
         for place, (word, vector) in enumerate(zip(words, meant, strict=True)):
             fits = read[len(words) :] @ vector

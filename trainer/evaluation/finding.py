@@ -11,7 +11,7 @@ from trainer.evaluation.gold import GoldOpinion, GoldReview, Offsets
 _CONFIDENT = 0.9
 
 
-class Said(NamedTuple):
+class Reported(NamedTuple):
     target: Offsets | None
     cues: Sequence[Offsets]
     polarity: Polarity
@@ -39,7 +39,7 @@ class FindingScores(Struct, frozen=True):
     confident_precision: float
 
 
-def is_same_place(said: Said, gold: GoldOpinion) -> bool:
+def is_same_place(said: Reported, gold: GoldOpinion) -> bool:
     def overlap(one: Offsets | None, other: Offsets | None) -> bool:
         return one is not None and other is not None and max(one[0], other[0]) < min(one[1], other[1])
 
@@ -48,7 +48,7 @@ def is_same_place(said: Said, gold: GoldOpinion) -> bool:
     return gold.sentence is None or any(overlap(span, gold.sentence) for span in (said.target, *said.cues))
 
 
-def score_findings(reviews: Sequence[GoldReview], answers: Sequence[Sequence[Said]]) -> FindingScores:
+def score_findings(reviews: Sequence[GoldReview], answers: Sequence[Sequence[Reported]]) -> FindingScores:
     pairs = [(said, review.opinions) for review, said in zip(reviews, answers, strict=True)]
 
     def agreement(polarities: Collection[str], least_confidence: float = 0) -> Agreement:

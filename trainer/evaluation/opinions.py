@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from models.analyzer import Analyzer
 from models.event import Event, Opinion
 from models.review import Review
-from trainer.evaluation.finding import FindingScores, Said, score_findings
+from trainer.evaluation.finding import FindingScores, Reported, score_findings
 from trainer.evaluation.gold import GoldReview
 from trainer.evaluation.metrics import PolarityScores, SpanScores, polarity_scores, span_scores
 
@@ -30,9 +30,9 @@ def score_unprompted(analyzer: Analyzer, gold: Sequence[GoldReview], lang: str) 
     return score_findings(gold, [list(map(_said, event.opinions)) for event in events])
 
 
-def _said(opinion: Opinion) -> Said:
+def _said(opinion: Opinion) -> Reported:
     target = (opinion.target.start, opinion.target.end) if opinion.target else None
-    return Said(target, [(cue.start, cue.end) for cue in opinion.cues], opinion.polarity, opinion.confidence)
+    return Reported(target, [(cue.start, cue.end) for cue in opinion.cues], opinion.polarity, opinion.confidence)
 
 
 def score_opinions(analyzer: Analyzer, gold: Sequence[Review], lang: str) -> OpinionScores:

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from models.arrays import Floats
-from models.keys import Table
+from models.keys import KeyTable
 from models.sentiment.features import Group
 from models.sentiment.polarity import PolarityModel
 from models.sentiment.reading import Sentiment
@@ -30,10 +30,10 @@ def fit_polarity(
         if not steps.features:
             return lexicon_only()
         examples = pseudo_examples(corpus.read(sentiment), stars, _PSEUDO_EXAMPLES, seed)
-        return fit_svm([examples], steps.features, Table.empty(1), cost=_PSEUDO_COST, seed=seed)
+        return fit_svm([examples], steps.features, KeyTable.empty(1), cost=_PSEUDO_COST, seed=seed)
 
     groups = steps.features_with_labels
-    vectors = lemma_vectors([corpus, labels], seed=seed) if groups & _VECTOR_GROUPS else Table.empty(1)
+    vectors = lemma_vectors([corpus, labels], seed=seed) if groups & _VECTOR_GROUPS else KeyTable.empty(1)
     if not steps.features:
         return fit_as_in_the_paper(gold_examples(labels, sentiment), groups, vectors, seed)
 
@@ -50,5 +50,5 @@ def fit_polarity(
     return replace(model, sharpness=calibrated_sharpness(unseen.scores(model), unseen.polarities))
 
 
-def fit_as_in_the_paper(gold: Examples, groups: int, vectors: Table, seed: int) -> PolarityModel:
+def fit_as_in_the_paper(gold: Examples, groups: int, vectors: KeyTable, seed: int) -> PolarityModel:
     return fit_svm([(gold, 1)], groups, vectors, cost=_PAPER_COST, seed=seed)

@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
 from models.arrays import Floats, Ints, Keys, owners_of
-from models.keys import KeyIndex, Table, combine_all
+from models.keys import KeyIndex, KeyTable, combine_all
 from models.sentiment.evidence import Context
 from models.sentiment.features import Group
 from models.sentiment.polarity import NEGATIVE, NEUTRAL, POLARITIES, POSITIVE, VIEWS, Observations, PolarityModel
@@ -22,10 +22,10 @@ _LEAST_SLOT_USES = 5
 
 
 def fit_svm(
-    teachers: Sequence[tuple[Examples, float | Floats]], groups: int, vectors: Table, *, cost: float, seed: int
+    teachers: Sequence[tuple[Examples, float | Floats]], groups: int, vectors: KeyTable, *, cost: float, seed: int
 ) -> PolarityModel:
     """Each set of examples comes with the weight of each of them."""
-    seen = [examples.reading.observe(examples.mentions, groups) for examples, _ in teachers]
+    seen = [examples.reading.observe(examples.targets, groups) for examples, _ in teachers]
     slots, words = (np.concatenate([getattr(part.features, name) for part in seen]) for name in ("slots", "words"))
     plain = slots % 2 == 0
     keys = np.unique(combine_all(slots[plain], words[plain]))
@@ -38,10 +38,10 @@ def fit_svm(
     dense = len(fitted) - len(keys) - len(vector_slots) * vectors.values.shape[1]
     evidence, by_key, by_slot = np.split(fitted, [dense, dense + len(keys)])
     keys, by_key = _fold(keys, by_key, vector_slots, by_slot, vectors)
-    return PolarityModel(groups, evidence, Table.of(keys, by_key), sharpness=1.0)
+    return PolarityModel(groups, evidence, KeyTable.of(keys, by_key), sharpness=1.0)
 
 
-def _design(seen: Observations, groups: int, keys: Keys, vector_slots: Keys, vectors: Table) -> csr_array:
+def _design(seen: Observations, groups: int, keys: Keys, vector_slots: Keys, vectors: KeyTable) -> csr_array:
     bounds, slots, words, weights = seen.features
     blocks = [
         csr_array(seen.dense(groups) * bool(groups & (Group.EVIDENCE | Group.READER))),
@@ -57,7 +57,7 @@ def _design(seen: Observations, groups: int, keys: Keys, vector_slots: Keys, vec
 
 
 def _one_against_rest(rows: csr_array, polarities: Ints, weights: np.ndarray, cost: float, seed: int) -> Floats:
-    """A column for each polarity. There is no intercept, since every mention has a constant feature."""
+    """A column for each polarity. There is no intercept, since every target has a constant feature."""
     rows.indices, rows.indptr = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
     # A row of zeros on either side changes no weight, and lets a class with no example learn that it never applies.
     rows = vstack([rows, csr_array((2, rows.shape[1]))], format="csr").astype(np.float64)
@@ -70,7 +70,7 @@ def _one_against_rest(rows: csr_array, polarities: Ints, weights: np.ndarray, co
     return np.column_stack(columns).astype(np.float32)
 
 
-def _fold(keys: Keys, by_key: Floats, slots: Keys, by_slot: Floats, vectors: Table) -> tuple[Keys, Floats]:
+def _fold(keys: Keys, by_key: Floats, slots: Keys, by_slot: Floats, vectors: KeyTable) -> tuple[Keys, Floats]:
     all_keys, all_weights = [keys], [by_key]
     for slot, weights in zip(slots, by_slot.reshape(len(slots), vectors.values.shape[1], 3), strict=True):
         all_keys.append(combine_all(np.full(len(vectors.keys), slot), vectors.keys))
@@ -86,4 +86,4 @@ def lexicon_only() -> PolarityModel:
     for context, trust in [(Context.OWN_CUES, 1.0), (Context.SENTENCE, 0.01)]:
         weights[0, context, TokenScore.LEXICON, [POSITIVE, NEGATIVE]] = trust, -trust
     weights[1, :, TokenScore.LEXICON, NEUTRAL] = -1
-    return PolarityModel(0, weights.reshape(-1, len(POLARITIES)), Table.empty(len(POLARITIES)), sharpness=2.0)
+    return PolarityModel(0, weights.reshape(-1, len(POLARITIES)), KeyTable.empty(len(POLARITIES)), sharpness=2.0)

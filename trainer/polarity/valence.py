@@ -5,7 +5,7 @@ from scipy.sparse import csr_array, diags_array
 from sklearn.linear_model import Ridge
 
 from models.arrays import Floats, Ints, Keys
-from models.keys import KeyIndex, Table
+from models.keys import KeyIndex, KeyTable
 from models.sentiment.valence import valence_features
 from trainer.corpus import Corpus
 from trainer.matrices import common_keys, design_matrix
@@ -42,12 +42,12 @@ class ValenceDesign:
         spread = (self._rows(self._corpus.parse.sentence_bounds) @ weights).std()
         return np.asarray(weights / max(spread, 1e-6), np.float32)
 
-    def table(self, weights: Floats) -> Table:
+    def table(self, weights: Floats) -> KeyTable:
         kept = np.abs(weights) >= _NEGLIGIBLE
-        return Table.of(self.keys[kept], weights[kept, None])
+        return KeyTable.of(self.keys[kept], weights[kept, None])
 
 
-def adapt_valence(corpus: Corpus, tones: Floats, starter: Table) -> Table:
+def adapt_valence(corpus: Corpus, tones: Floats, starter: KeyTable) -> KeyTable:
     """The starter's weights, moved towards this corpus's stars."""
     if np.isnan(tones).all():
         return starter

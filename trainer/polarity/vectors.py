@@ -5,13 +5,13 @@ from itertools import pairwise
 import numpy as np
 
 from models.arrays import unit
-from models.keys import Table, keys_of
+from models.keys import KeyTable, keys_of
 from trainer.corpus import Corpus
 
 _WORDS_TO_SEE = 2_500_000  # a small corpus is read more often
 
 
-def lemma_vectors(corpora: list[Corpus], *, seed: int) -> Table:
+def lemma_vectors(corpora: list[Corpus], *, seed: int) -> KeyTable:
     from gensim.models import Word2Vec  # slow to import, and needed only where there are labels
 
     sentences = [
@@ -22,6 +22,6 @@ def lemma_vectors(corpora: list[Corpus], *, seed: int) -> Table:
     model = Word2Vec(vector_size=100, window=10, sg=1, min_count=2, max_final_vocab=15_000, seed=seed, workers=1)
     model.build_vocab(sentences)
     if not len(model.wv):
-        return Table.empty(100)
+        return KeyTable.empty(100)
     model.train(sentences, total_examples=len(sentences), epochs=epochs)
-    return Table.of(keys_of(model.wv.index_to_key), unit(model.wv.vectors - model.wv.vectors.mean(axis=0)))
+    return KeyTable.of(keys_of(model.wv.index_to_key), unit(model.wv.vectors - model.wv.vectors.mean(axis=0)))

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from random import Random
 
 from models.parsing.parse import Pos
-from trainer.corpus import parse_texts
 from trainer.evaluation.gold import GoldReview
-from trainer.reader.multilingual import common_words
+from trainer.reader.multilingual import common_words, parse_words
 
 _WORDS, _MOST_ADJECTIVES = 70_000, 4_500
 _LONGEST = 32  # characters
@@ -27,7 +26,7 @@ def adjective_drills(labelled: Sequence[GoldReview]) -> list[GoldReview]:
 def _adjectives(lang: str) -> list[str]:
     """The commonest form of each."""
     words = common_words(lang, _WORDS)
-    corpus = parse_texts(lang, [" , ".join(words[at : at + 50]) for at in range(0, len(words), 50)])
+    corpus = parse_words(lang, words)
     tokens, ranks = (corpus.syntax.pos == Pos.ADJ).nonzero()[0].astype("i"), {word: at for at, word in enumerate(words)}
     forms = [(form, corpus.parse.lemmas[at]) for form, at in zip(corpus.texts(tokens, tokens + 1), tokens, strict=True)]
     by_lemma: dict[str, str] = {}

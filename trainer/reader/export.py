@@ -9,10 +9,10 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
 from models.arrays import Floats
-from trainer.reader.student import Student
+from trainer.reader.student import ReaderStudent
 
 
-def write_reader(student: Student, sign_weights: Floats, levels: int, path: Path) -> None:
+def write_reader(student: ReaderStudent, sign_weights: Floats, levels: int, path: Path) -> None:
     with torch.no_grad():
         vectors = student.vectors(torch.arange(len(student.known))).numpy()
     scales = np.abs(vectors).max(axis=1).clip(min=1e-6) / levels

@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from torch import nn
 
-from trainer.reader.heads import answers_of, loss_of
-from trainer.reader.lessons import Lesson
+from trainer.reader.heads import loss_of, network_answers
+from trainer.reader.passages import Passage
 
 log = logging.getLogger(__name__)
 
@@ -21,25 +21,25 @@ _WARM_UP = 0.03
 _PARTS_A_STEP = 2  # each holds passages of one length, and a step should see several lengths
 
 
-def batches_of(lessons: Sequence[Lesson], tokens: int) -> Iterator[list[int]]:
-    """Lessons of about one length go together, so that little is spent on padding."""
+def batches_of(passages: Sequence[Passage], tokens: int) -> Iterator[list[int]]:
+    """Passages of about one length go together, so that little is spent on padding."""
     batch: list[int] = []
-    for position in sorted(range(len(lessons)), key=lambda position: len(lessons[position].tokens)):
-        if batch and (len(batch) + 1) * len(lessons[position].tokens) > tokens:
+    for position in sorted(range(len(passages)), key=lambda position: len(passages[position].tokens)):
+        if batch and (len(batch) + 1) * len(passages[position].tokens) > tokens:
             yield batch
             batch = []
         batch.append(position)
     yield batch
 
 
-def size_of(lessons: Iterable[Lesson]) -> int:
-    return sum(len(lesson.tokens) for lesson in lessons)
+def size_of(passages: Iterable[Passage]) -> int:
+    return sum(len(passage.tokens) for passage in passages)
 
 
-def _steps(passes: Iterable[Sequence[Lesson]], tokens_a_step: int) -> Iterator[list[list[Lesson]]]:
+def _steps(passes: Iterable[Sequence[Passage]], tokens_a_step: int) -> Iterator[list[list[Passage]]]:
     dice = random.Random(0)
-    for lessons in passes:
-        mixed = dice.sample(lessons, len(lessons))
+    for passages in passes:
+        mixed = dice.sample(passages, len(passages))
         parts = [[mixed[at] for at in batch] for batch in batches_of(mixed, tokens_a_step // _PARTS_A_STEP)]
         dice.shuffle(parts)
         yield from (parts[first : first + _PARTS_A_STEP] for first in range(0, len(parts), _PARTS_A_STEP))
@@ -48,7 +48,7 @@ def _steps(passes: Iterable[Sequence[Lesson]], tokens_a_step: int) -> Iterator[l
 def fit(
     network: nn.Module,
     optimizers: Sequence[torch.optim.Optimizer],
-    passes: Iterable[Sequence[Lesson]],
+    passes: Iterable[Sequence[Passage]],
     *,
     tokens: int,
     tokens_a_step: int,
@@ -92,14 +92,14 @@ def fit(
     network.eval()
 
 
-def answered(network: nn.Module, lessons: Sequence[Lesson]) -> list[Lesson]:
+def answered(network: nn.Module, passages: Sequence[Passage]) -> list[Passage]:
     """The same passages, with the network's answers."""
-    result = list(lessons)
-    for batch in batches_of(lessons, 1_024):
-        part = [lessons[at] for at in batch]
+    result = list(passages)
+    for batch in batches_of(passages, 1_024):
+        part = [passages[at] for at in batch]
         with torch.inference_mode():
             with torch.autocast("cpu", torch.bfloat16):
                 outputs = network(part)
-            for at, answers in zip(batch, answers_of(outputs, part), strict=True):
-                result[at] = lessons[at]._replace(answers=answers)
+            for at, answers in zip(batch, network_answers(outputs, part), strict=True):
+                result[at] = passages[at]._replace(answers=answers)
     return result

@@ -17,7 +17,7 @@ _EMOJI: dict[Polarity, list[str]] = {
 }
 
 
-class Wording(Struct, frozen=True):
+class FormWording(Struct, frozen=True):
     """Commas part the choices."""
 
     headings: str
@@ -37,12 +37,12 @@ def _choices(listing: str) -> list[str]:
 
 
 @cache
-def wording_of(lang: str) -> Wording:
-    return read_toml(Path(__file__).with_name("wording.toml"), dict[str, Wording])[lang]
+def wording_of(lang: str) -> FormWording:
+    return read_toml(Path(__file__).with_name("wording.toml"), dict[str, FormWording])[lang]
 
 
 class _Draft:
-    def __init__(self, wording: Wording) -> None:
+    def __init__(self, wording: FormWording) -> None:
         self.wording, self.text = wording, ""
         self.opinions: list[GoldOpinion] = []
 

@@ -11,6 +11,7 @@ from transformers import AutoModel, AutoTokenizer
 from wordfreq import top_n_list
 
 from models.arrays import Floats, unit
+from trainer.corpus import Corpus, parse_texts
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +23,11 @@ _WORD = re.compile(r"[^\W\d_]+")
 def common_words(lang: str, count: int) -> list[str]:
     """In the language at large, since the reviews at hand are of few domains."""
     return [word for word in top_n_list(lang, count) if _WORD.fullmatch(word)]
+
+
+def parse_words(lang: str, words: Sequence[str]) -> Corpus:
+    """In lists with commas between, so that each gets the tag and lemma that it has alone."""
+    return parse_texts(lang, [" , ".join(words[at : at + 50]) for at in range(0, len(words), 50)])
 
 
 class Multilingual:

@@ -11,7 +11,7 @@ from models.keys import key_of
 from models.languages import LANGUAGES
 from models.languages.detection import detected_language
 from trainer.evaluation.gold import GoldReview, read_gold
-from trainer.reader.texts import LABELS
+from trainer.reader.texts import LABELS, Texts, source_path
 
 OTHERS = [lang for lang in LANGUAGES if lang != "en"]
 _MIXED = "apps-mixed-languages"
@@ -28,7 +28,7 @@ class OtherTexts:
 
     def corpora(self) -> list[str]:
         names = (f"reviews-{self._lang}", f"apps-{self._lang}", _MIXED)
-        return [name for name in names if _corpus_path(self._data, name).exists()]
+        return [name for name in names if source_path(self._data, name).exists()]
 
     def _real(self) -> dict[str, GoldReview]:
         return {review.id: review for name in self.corpora() for review in _corpus(self._data, name)}
@@ -80,6 +80,7 @@ class OtherTexts:
         return [(one, other) for one, other in pairs if 0.75 < len(one.text) / len(other.text) < 1.6]
 
 
+@cache
 def _mabsa(data: Path, lang: str) -> list[GoldReview]:
     path = data / f"opinions/train/mabsa-{lang}.jsonl.gz"
     return read_gold(path) if path.exists() else []
@@ -89,10 +90,7 @@ def _is_held_out(review: GoldReview) -> bool:
     return key_of(review.id) % 12 == 0
 
 
-def _corpus_path(data: Path, name: str) -> Path:
-    return data / "corpora" / f"{name}.jsonl.gz"
-
-
 @cache
 def _corpus(data: Path, name: str) -> list[GoldReview]:
-    return [replace(review, id=f"{name}:{review.id}") for review in read_gold(_corpus_path(data, name))]
+    """The languages share some, so each is read once."""
+    return Texts(data).source(name)

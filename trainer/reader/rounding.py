@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from trainer.reader.lessons import Lesson
-from trainer.reader.teacher import Teacher
+from trainer.reader.passages import Passage
+from trainer.reader.teacher import ReaderTeacher
 
 
 class RoundedLinear(nn.Module):
@@ -39,7 +39,7 @@ def _scaled(products: Tensor, row_steps: Tensor, column_steps: Tensor, bias: Ten
 
 
 @torch.no_grad()
-def round_to_int8(teacher: Teacher, sample: Sequence[Lesson]) -> None:
+def round_to_int8(teacher: ReaderTeacher, sample: Sequence[Passage]) -> None:
     peaks: dict[nn.Module, Tensor] = {}
 
     def listen(linear: nn.Module, inputs: tuple[Tensor]) -> None:

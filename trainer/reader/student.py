@@ -12,8 +12,8 @@ from models.reader import layout
 from models.reader.passages import LONGEST_PASSAGE
 from models.reader.spelling import Speller
 from trainer.reader.heads import present
-from trainer.reader.lessons import Lesson
-from trainer.reader.vocabulary import Vocabulary
+from trainer.reader.passages import Passage
+from trainer.reader.vocabulary import WordPieces
 
 _BLANKED, _AS_IF_RARE = 0.02, 0.15
 _HEADS, _HEAD_WIDTH = 3, 32
@@ -76,10 +76,10 @@ class Layers(nn.Module):
         return outputs
 
 
-class Student(nn.Module):
+class ReaderStudent(nn.Module):
     """A piece's vector is a projection of what the encoder knows, which carries over to rare words, plus its own."""
 
-    def __init__(self, vocabulary: Vocabulary, width: int, plan: str) -> None:
+    def __init__(self, vocabulary: WordPieces, width: int, plan: str) -> None:
         super().__init__()
         pieces, known, lemmas = self.vocabulary = vocabulary
         self.speller, self.known = Speller(pieces, lemmas), torch.from_numpy(known)
@@ -94,16 +94,16 @@ class Student(nn.Module):
         vectors: Tensor = self.projection(known) + own
         return vectors
 
-    def forward(self, lessons: Sequence[Lesson]) -> Tensor:
-        tokens, bounds = np.concatenate([each.tokens for each in lessons]), [len(each.tokens) for each in lessons]
-        texts, langs = [each.text for each in lessons], [each.lang for each in lessons]
+    def forward(self, passages: Sequence[Passage]) -> Tensor:
+        tokens, bounds = np.concatenate([each.tokens for each in passages]), [len(each.tokens) for each in passages]
+        texts, langs = [each.text for each in passages], [each.lang for each in passages]
         runs, rows, weights = self.speller.spell(texts, langs, tokens, bounds_of(bounds))
         pieces, positions = map(torch.from_numpy, np.unique(rows.astype(np.int64), return_inverse=True))
         starts, shares = torch.from_numpy(runs[:-1]).long(), torch.from_numpy(weights)
         words = functional.embedding_bag(positions, self.vectors(pieces), starts, mode="sum", per_sample_weights=shares)
         if self.training:  # a word that is blanked now and then must be made out from those around it
             words = words * (torch.rand(len(words), 1) > _BLANKED)
-        real = present(lessons)
+        real = present(passages)
         padded = words.new_zeros(*real.shape, words.shape[1]).index_put((real,), words)
         outputs: Tensor = self.layers(padded, real)
         return outputs

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from trainer.evaluation.gold import GoldReview
 from trainer.reader.drills import adjective_drills
-from trainer.reader.lessons import Lesson
 from trainer.reader.other_texts import OTHERS, OtherTexts
+from trainer.reader.passages import Passage
 from trainer.reader.texts import Texts, denials, varied
-from trainer.reader.vocabulary import Vocabulary, english_vocabulary, multilingual_vocabulary
+from trainer.reader.vocabulary import WordPieces, english_vocabulary, multilingual_vocabulary
 
 
 class Round(NamedTuple):
@@ -24,7 +24,7 @@ class Syllabus(NamedTuple):
     rounds: list[Round]  # the teacher's
     shards: list[list[GoldReview]]  # for the teacher to answer
     drills: list[GoldReview]  # the same, but in every pass of the student
-    vocabulary: Callable[[Iterable[Lesson], Path], Vocabulary]
+    vocabulary: Callable[[Iterable[Passage], Path], WordPieces]
     levels: int  # of a word piece's vector, either side of zero
     student_tokens: int
     # Each pass of the student has this many shards, and of each set of labelled reviews the share beside it.
@@ -50,7 +50,7 @@ def english(data: Path) -> Syllabus:
         ],
         shards=[[*unlabelled[number::shards], *denied[number::shards]] for number in range(shards)],
         drills=[],
-        vocabulary=lambda lessons, _: english_vocabulary(lessons),
+        vocabulary=lambda passages, _: english_vocabulary(passages),
         levels=127,
         student_tokens=54_000_000,
         shards_a_pass=16,

@@ -9,13 +9,13 @@ from transformers import AutoModel, AutoTokenizer
 
 from models.reader import layout
 from trainer.reader.heads import padded
-from trainer.reader.lessons import Lesson
+from trainer.reader.passages import Passage
 
 _MOST_PIECES = 510
 _NO_DROPOUT = {"attention_probs_dropout_prob": 0, "hidden_dropout_prob": 0}
 
 
-class Teacher(nn.Module):
+class ReaderTeacher(nn.Module):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.tokenizer = AutoTokenizer.from_pretrained(name)
@@ -25,8 +25,8 @@ class Teacher(nn.Module):
         self.head = nn.Sequential(nn.Dropout(0.1), nn.Linear(width, layout.OUTPUTS))
         nn.init.normal_(self.head[1].weight, std=0.01)
 
-    def forward(self, lessons: Sequence[Lesson]) -> Tensor:
-        ids, firsts, lasts = map(padded, zip(*map(self._pieces, lessons), strict=True))
+    def forward(self, passages: Sequence[Passage]) -> Tensor:
+        ids, firsts, lasts = map(padded, zip(*map(self._pieces, passages), strict=True))
         real = torch.arange(ids.shape[1]) <= lasts.max(dim=1, keepdim=True).values + 1
         ids = ids.masked_fill(~real, self.tokenizer.pad_token_id)
         states = self.encoder(input_ids=ids, attention_mask=real).last_hidden_state
@@ -34,10 +34,10 @@ class Teacher(nn.Module):
         outputs: Tensor = self.head((states[rows, firsts] + states[rows, lasts]) / 2)
         return outputs
 
-    def _pieces(self, lesson: Lesson) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _pieces(self, passage: Passage) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The passage in the transformer's own pieces, and the first and last piece of each token."""
-        start, tokens = lesson.tokens["start"][0], lesson.tokens
-        text = lesson.text[start : tokens["end"][-1]]
+        start, tokens = passage.tokens["start"][0], passage.tokens
+        text = passage.text[start : tokens["end"][-1]]
         encoded = self.tokenizer(text, return_offsets_mapping=True, truncation=True, max_length=_MOST_PIECES)
         starts, ends = np.array(encoded["offset_mapping"][1:-1] or [(0, 0)]).T + start
         firsts = np.searchsorted(ends, tokens["start"], "right").clip(max=len(ends) - 1)

@@ -35,6 +35,10 @@ _DENIALS = [
 LABELS = Path(__file__).parents[2] / "labels" / "en"
 
 
+def source_path(data: Path, name: str) -> Path:
+    return data / ("opinions/train" if name in PUBLIC_SETS else "corpora") / f"{name}.jsonl.gz"
+
+
 class Texts:
     """An id is the name of a source, a colon, and the review's id there."""
 
@@ -42,8 +46,7 @@ class Texts:
         self._data = data
 
     def source(self, name: str) -> list[GoldReview]:
-        path = self._data / ("opinions/train" if name in PUBLIC_SETS else "corpora") / f"{name}.jsonl.gz"
-        return [replace(review, id=f"{name}:{review.id}") for review in read_gold(path)]
+        return [replace(review, id=f"{name}:{review.id}") for review in read_gold(source_path(self._data, name))]
 
     @cached_property
     def _all(self) -> dict[str, str]:

@@ -10,25 +10,25 @@ from torch import nn
 from models.arrays import Floats
 from models.reader.decoding import decode
 from models.sentiment.polarity import POLARITIES
-from trainer.evaluation.finding import FindingScores, Said, is_same_place, score_findings
+from trainer.evaluation.finding import FindingScores, Reported, is_same_place, score_findings
 from trainer.evaluation.gold import GoldReview
-from trainer.reader.lessons import lessons_of
+from trainer.reader.passages import passages_of
 
-Guess = tuple[Said, Floats]  # its confidence is that of its polarity alone; and its signs
+Guess = tuple[Reported, Floats]  # its confidence is that of its polarity alone; and its signs
 
 
 def guesses_of(network: nn.Module, reviews: Sequence[GoldReview]) -> list[list[Guess]]:
     guesses: list[list[Guess]] = [[] for _ in reviews]
     for own, review in zip(guesses, reviews, strict=True):
-        for lesson in lessons_of([review]):
+        for passage in passages_of([review]):
             with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16):
-                outputs = network([lesson])[0].float().numpy()
-            starts, ends = lesson.tokens["start"].tolist(), lesson.tokens["end"].tolist()
-            _, candidates = decode(outputs, lesson.tokens, np.array([0, len(outputs)], np.int32))
+                outputs = network([passage])[0].float().numpy()
+            starts, ends = passage.tokens["start"].tolist(), passage.tokens["end"].tolist()
+            _, candidates = decode(outputs, passage.tokens, np.array([0, len(outputs)], np.int32))
             for target, cue, polarities, signs in zip(*candidates, strict=True):
                 named, said = ((starts[first], ends[stop - 1]) for first, stop in (target, cue))
                 polarity = POLARITIES[polarities.argmax()]
-                own.append((Said(named if target[0] >= 0 else None, [said], polarity, polarities.max()), signs))
+                own.append((Reported(named if target[0] >= 0 else None, [said], polarity, polarities.max()), signs))
     return guesses
 
 

@@ -13,9 +13,8 @@ from models.arrays import Floats, unit
 from models.keys import key_of
 from models.languages import LANGUAGES
 from models.reader.spelling import MARKS, NO_LEMMAS, cases_of, plain_word
-from trainer.corpus import parse_texts
-from trainer.reader.lessons import Lesson
-from trainer.reader.multilingual import Multilingual, common_words
+from trainer.reader.multilingual import Multilingual, common_words, parse_words
+from trainer.reader.passages import Passage
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _OWN_WORDS, _LEAST_USES = 9_000, 8
@@ -26,18 +25,18 @@ _LEMMAS_OF = {"ru": 28_000, "de": 13_000} | dict.fromkeys(["es", "fr", "it", "nl
 _LEAST_WORD_USES, _LEAST_LEMMA_USES, _LEAST_WORDS_A_PIECE = 4, 2, 12
 
 
-class Vocabulary(NamedTuple):
+class WordPieces(NamedTuple):
     pieces: list[str]
     known: Floats
     lemmas: np.ndarray = NO_LEMMAS  # see `Speller`
 
 
-def english_vocabulary(lessons: Iterable[Lesson]) -> Vocabulary:
+def english_vocabulary(passages: Iterable[Passage]) -> WordPieces:
     """The encoder's pieces, and the commonest words and emoji of reviews that it lacks, such as "laggy"."""
     tokenizer, encoder = AutoTokenizer.from_pretrained(ENCODER), AutoModel.from_pretrained(ENCODER).eval()
     theirs = {piece: row for piece, row in tokenizer.get_vocab().items() if piece.isascii() and piece[:2] != "[u"}
     uses: Counter[str] = Counter()
-    for word, count in _written(lessons).items():
+    for word, count in _written(passages).items():
         uses[plain_word(word)] += count
     own = [word for word, count in uses.most_common() if count >= _LEAST_USES and word and word not in theirs]
     symbols = {char for word in uses for char in word if not char.isascii() and not char.isalnum()}
@@ -54,17 +53,17 @@ def english_vocabulary(lessons: Iterable[Lesson]) -> Vocabulary:
                 known[batch, 1] = unit(encoder(input_ids=ids).last_hidden_state.mean(1).float().numpy())
     centred = known.reshape(len(pieces), -1) - known.mean(axis=0).ravel()
     reduced = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -_KNOWN_WIDTH:]
-    return Vocabulary([*MARKS, *pieces], np.pad(reduced / reduced.std(), [(len(MARKS), 0), (0, 0)]).astype(np.float32))
+    return WordPieces([*MARKS, *pieces], np.pad(reduced / reduced.std(), [(len(MARKS), 0), (0, 0)]).astype(np.float32))
 
 
-def multilingual_vocabulary(lessons: Iterable[Lesson], work: Path) -> Vocabulary:
+def multilingual_vocabulary(passages: Iterable[Passage], work: Path) -> WordPieces:
     """Common words and lemmas, those of the reviews, and the pieces that spell the rest."""
-    encoder, lessons, uses = Multilingual(work), list(lessons), Counter[str]()
-    for word, count in _written(lessons).items():
+    encoder, passages, uses = Multilingual(work), list(passages), Counter[str]()
+    for word, count in _written(passages).items():
         uses[word.lower()] += count
     own = [word for word, count in uses.most_common() if count >= _LEAST_WORD_USES]
     common = [word for lang in LANGUAGES for word in common_words(lang, _COMMON_WORDS.get(lang, _USUAL))]
-    lemmas = _lemmas_to_keep(lessons)
+    lemmas = _lemmas_to_keep(passages)
     letters, symbols = set(plain_word("".join(own))), {char for char in "".join(uses) if not char.isalnum()}
     characters = sorted(letters | symbols)
     endings = [f"##{char}" for char in characters if char.isalnum()]
@@ -77,21 +76,21 @@ def multilingual_vocabulary(lessons: Iterable[Lesson], work: Path) -> Vocabulary
     known = encoder.describe(list(forms.values()), _KNOWN_WIDTH)
     rows = {plain: row for row, plain in enumerate(forms, len(marks))}
     keyed = sorted({key_of(lemma): rows[plain] for lemma in lemmas if (plain := plain_word(lemma)) in rows}.items())
-    return Vocabulary([*marks, *forms], np.pad(known, [(len(marks), 0), (0, 0)]), np.array(keyed, np.uint32).T.copy())
+    return WordPieces([*marks, *forms], np.pad(known, [(len(marks), 0), (0, 0)]), np.array(keyed, np.uint32).T.copy())
 
 
-def _lemmas_to_keep(lessons: list[Lesson]) -> list[str]:
-    """Those of common words, and those that recur in the lessons, which hold only their keys."""
-    uses = Counter(np.concatenate([lesson.tokens["lemma"] for lesson in lessons]).tolist())
+def _lemmas_to_keep(passages: list[Passage]) -> list[str]:
+    """Those of common words, and those that recur in the passages, which hold only their keys."""
+    uses = Counter(np.concatenate([passage.tokens["lemma"] for passage in passages]).tolist())
     lemmas = [lemma for lang, count in _LEMMAS_OF.items() for lemma in _lemmas(lang, common_words(lang, count))]
     for lang in _LEMMAS_OF:
-        written = _written(lesson for lesson in lessons if lesson.lang == lang)
+        written = _written(passage for passage in passages if passage.lang == lang)
         lemmas += [lemma for lemma in _lemmas(lang, list(written)) if uses[key_of(lemma)] >= _LEAST_LEMMA_USES]
     return lemmas
 
 
 def _lemmas(lang: str, words: list[str]) -> list[str]:
-    return parse_texts(lang, [" , ".join(words[at : at + 50]) for at in range(0, len(words), 50)]).parse.lemmas
+    return parse_words(lang, words).parse.lemmas
 
 
 def _pieces_of_rare_words(encoder: Multilingual) -> list[str]:
@@ -101,7 +100,7 @@ def _pieces_of_rare_words(encoder: Multilingual) -> list[str]:
     return [piece[1:] if piece[0] == "▁" else f"##{piece}" for piece in encoder.tokenizer.convert_ids_to_tokens(kept)]
 
 
-def _written(lessons: Iterable[Lesson]) -> Counter[str]:
+def _written(passages: Iterable[Passage]) -> Counter[str]:
     return Counter(
-        lesson.text[start:end] for lesson in lessons for start, end in lesson.tokens[["start", "end"]].tolist()
+        passage.text[start:end] for passage in passages for start, end in passage.tokens[["start", "end"]].tolist()
     )

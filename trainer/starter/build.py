@@ -14,18 +14,19 @@ from models.sentiment.reading import Sentiment
 from models.sharing import aspect_points
 from models.snapshot import Snapshot, load_starter
 from trainer.aspects.lineage import Subject
-from trainer.aspects.proposals import Lda
-from trainer.aspects.survey import Survey
+from trainer.aspects.survey import Lda, Survey
 from trainer.aspects.tagger import build_tagger
 from trainer.aspects.wording import Wording
+from trainer.assembly import new_snapshot
 from trainer.corpus import Corpus
 from trainer.counts import CoModifications
 from trainer.encoder.quotes import labelled_quotes
 from trainer.encoder.texts import labelled_reviews
+from trainer.material import Material
 from trainer.options import Method, TrainOptions, read_toml
 from trainer.polarity.valence import ValenceDesign
 from trainer.stars import star_tones
-from trainer.training import with_polarity
+from trainer.training import learn_polarity
 
 _REVIEWS_A_SOURCE = 2_000  # for aspects, where no domain should crowd out another
 _TOPICS_A_SOURCE = 6
@@ -79,6 +80,9 @@ def build_starter(sources: list[Corpus], knowledge: Sentiment, subjects: list[Su
     tagger, aspects = build_tagger(
         subjects, [], even, Survey(teaching, teaching.read(knowledge), lda), Wording(lang), None
     )
-    snapshot = with_polarity(tagger, aspects, teaching, stars, CoModifications(counts), knowledge, options, None)
+    sentiment, polarity = learn_polarity(
+        Material(teaching, CoModifications(counts)), stars, knowledge, aspects, options
+    )
+    snapshot = new_snapshot(teaching, (tagger, aspects), sentiment, polarity, options)
     changes = AspectChanges(added=[aspect.id for aspect in aspects])
     return replace(snapshot, info=replace(snapshot.info, provisional=True, changes=changes))

@@ -16,7 +16,7 @@ from trainer.aspects.wording import Wording
 from trainer.corpus import Corpus
 from trainer.themes.clustering import nearest_within, new_centroids, reach_among
 from trainer.themes.crowds import Crowd, by_aspect, called, is_hub, is_specific, joined, says_nothing
-from trainer.themes.history import newest_first, windows_of
+from trainer.themes.history import latest_first, windows_of
 from trainer.themes.listing import Located, ThemeMap, new_theme
 from trainer.themes.naming import Namer
 from trainer.themes.new_problems import Histories, add_new_problems
@@ -45,7 +45,7 @@ def discover_themes(
         room = max(carried - len(themes.places(side)), 0) + _ROOM_FOR_NEW
         _add_new(themes, side, said, namer, least=least, most=room)
     del said
-    histories = {each.lang: newest_first(each.reviews) or [] for each in whole}
+    histories = {each.lang: latest_first(each.reviews) or [] for each in whole}
     if latest := [
         ReadCorpus(Corpus(corpus.lang, histories[corpus.lang][: windows[-1]]), snapshot)
         for corpus, snapshot in corpora
@@ -73,7 +73,7 @@ def with_new_themes(
     said, namer = Said.of(corpora), Namer(corpora, pipelines or {})
     if len(themes.places("negative")) < _MOST_CARRIED["negative"] + 2 * _ROOM_FOR_NEW:
         _add_new(themes, "negative", said, namer, least=_LEAST_BETWEEN_TRAININGS, most=_MOST_BETWEEN_TRAININGS)
-    histories = {lang: newest_first(own) or own for lang, own in (arrivals or {}).items()}
+    histories = {lang: latest_first(own) or own for lang, own in (arrivals or {}).items()}
     add_new_problems(themes, said, namer, histories, published=len(model.info.themes))
     if len(themes.located) == len(model.info.themes):
         return None

@@ -17,14 +17,14 @@ from models.parsing.parse import Pos
 from trainer.corpus import Corpus
 from trainer.matrices import design_matrix
 from trainer.themes.bursts import find_bursts
-from trainer.themes.phrases import common_words
+from trainer.themes.phrases import impersonal_words
 
 _WINDOWS = (100, 300, 1_000)  # the latest reviews
 _LEAST_EARLIER = 2  # times a window
 _LEAST_DATED = 0.9
 
 
-def newest_first(reviews: Sequence[ParsedReview]) -> list[ParsedReview] | None:
+def latest_first(reviews: Sequence[ParsedReview]) -> list[ParsedReview] | None:
     """By their times, with the undated last. None if too many are undated, or all are of one moment."""
     moments = np.array([_moment(review.time) for review in reviews])
     dated = moments[np.isfinite(moments)]
@@ -89,6 +89,6 @@ def _may_be_key_words(corpus: Corpus, own_names: Keys) -> Flags:
     syntax = corpus.syntax
     lemmas, of_token = np.unique(syntax.lemmas, return_inverse=True)
     is_plain = np.isin(syntax.pos, (Pos.NOUN, Pos.ADJ, Pos.VERB)) & (syntax.kinds & Kind.STOP_WORDS == 0)
-    is_common = np.bincount(of_token, np.isin(syntax.words, keys_of(common_words(corpus)))) > 0
+    is_common = np.bincount(of_token, np.isin(syntax.words, keys_of(impersonal_words(corpus)))) > 0
     allowed: Flags = is_common & (2 * np.bincount(of_token, is_plain) > np.bincount(of_token))
     return np.asarray((allowed & ~np.isin(lemmas, own_names))[of_token])

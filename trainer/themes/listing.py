@@ -22,9 +22,9 @@ from trainer.aspects.register import (
     find_aspect,
     last_theme_number,
     name_key,
-    plain_name,
     referred_to,
     touched,
+    unmarked_name,
     with_themes,
 )
 from trainer.aspects.wording import Wording
@@ -85,10 +85,8 @@ class ThemeMap:
     def members(self, side: Side, said: Said) -> dict[int, Ints]:
         """The opinions of each theme of one side, by its place."""
         (points, owners), opinions = self.points(side), said.on(side)
-        nearest, claims = (
-            np.append(owners, NO_THEME)[nearest_within(said.vectors[opinions], points)],
-            said.claims(self.themes)[opinions],
-        )
+        nearest = np.append(owners, NO_THEME)[nearest_within(said.vectors[opinions], points)]
+        claims = said.claims(self.themes)[opinions]
         is_declared = np.array([*(bool(theme.declaration) for theme in self.themes), False])[nearest]
         chosen = np.where(is_declared | (claims == NO_THEME), nearest, claims)
         return {place: opinions[chosen == place] for place in self.places(side)}
@@ -98,7 +96,7 @@ class ThemeMap:
 
     def free_name(self, names: Iterable[str], side: Side) -> str | None:
         """The first that no theme of that side has."""
-        taken = {name_key(plain_name(theme)) for theme in self.themes if theme.polarity == side}
+        taken = {name_key(unmarked_name(theme)) for theme in self.themes if theme.polarity == side}
         return next((name for name in names if name_key(name) not in taken), None)
 
     @property

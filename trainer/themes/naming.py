@@ -12,7 +12,7 @@ from models.judgement import judge_found
 from models.keys import keys_of
 from models.sentiment.polarity import POLARITIES
 from models.themes import MOST_VAGUE
-from trainer.aspects.declared import meanings_of
+from trainer.aspects.declared import encode_texts
 from trainer.corpus import parse_texts
 from trainer.themes.phrases import candidates, naming_words, phrases_in
 from trainer.themes.said import ReadCorpus, Said
@@ -101,9 +101,9 @@ class Namer:
         parsed = parse_texts(corpus.lang, phrases, self._pipelines.get(corpus.lang))
         reading, clarities = parsed.read(snapshot.sentiment), np.zeros(len(phrases))
         polarities, confidences, _ = judge_found(reading, snapshot.polarity)
-        places = np.array([int(review.id) for review in parsed.reviews])[reading.review_of(reading.found.mentions)]
+        places = np.array([int(review.id) for review in parsed.reviews])[reading.review_of(reading.found.targets)]
         np.maximum.at(clarities, places, confidences * (polarities == POLARITIES.index(side)))
-        vectors, overall, vague = meanings_of(parsed, snapshot.by_meaning.own_names)
+        vectors, overall, vague = encode_texts(parsed, snapshot.by_meaning.own_names)
         vague = np.maximum(overall, vague)
         merits = _FOR_CLARITY * np.minimum(clarities, _FULL_CLARITY) + _FOR_VAGUENESS * vague
         return {

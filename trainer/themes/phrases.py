@@ -30,7 +30,7 @@ _COMPLETING = (Pos.VERB, Pos.ADJ, Pos.ADP, Pos.ADV, Pos.SCONJ)
 _LEADING = (Pos.DET, Pos.ADP, Pos.CCONJ, Pos.SCONJ, Pos.PUNCT, Pos.PART, Pos.AUX)
 
 
-def common_words(corpus: Corpus) -> set[str]:
+def impersonal_words(corpus: Corpus) -> set[str]:
     """Those that several reviewers wrote in lower case. So no name holds a person, a place, a number or an address."""
     writers = Counter(word for review in corpus.reviews for word in set(_WORD.findall(_ADDRESS.sub("", review.text))))
     common = {word for word, count in writers.items() if count >= _LEAST_WRITERS}
@@ -55,7 +55,7 @@ def naming_words(corpus: Corpus) -> set[str]:
     tokens = tokens[np.unique(syntax.words[tokens], return_index=True)[1]]
     is_known = load_encoder(corpus.lang).vocabulary.index.find(syntax.lemmas[tokens]) >= 0
     plain = tokens[is_known & ~np.isin(syntax.words[tokens], syntax.words[syntax.pos == Pos.PROPN])].astype(np.int32)
-    return common_words(corpus) | set(filter(str.islower, corpus.texts(plain, plain + 1)))
+    return impersonal_words(corpus) | set(filter(str.islower, corpus.texts(plain, plain + 1)))
 
 
 def _as_name(text: str, pos: Ints, lang: str) -> str:

@@ -100,7 +100,7 @@ def _columns(corpus: Corpus, snapshot: Snapshot, place: int, first_review: int) 
     quotes = heard.quotes.take(specific)
     return (
         *heard.meanings.take(specific),
-        first_review + reading.review_of(reading.found.mentions)[specific],
+        first_review + reading.review_of(reading.found.targets)[specific],
         np.full(len(quotes.cues), place, np.int32),
         polarities[specific],
         softmax(odds[specific])[:, :OVERALL_VERDICT],

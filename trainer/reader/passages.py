@@ -17,21 +17,21 @@ CHOICES = 4  # the most places that one pointer's answer is spread over
 ANSWER = np.dtype([("tags", "<f2", layout.TAGS), ("places", "u1", (2, CHOICES)), ("shares", "<f2", (2, CHOICES))])
 
 
-class Lesson(NamedTuple):
+class Passage(NamedTuple):
     lang: str
     text: str  # of the whole review
     tokens: np.ndarray  # of `TOKEN`
     answers: np.ndarray  # of `ANSWER`
 
 
-def lessons_of(reviews: Sequence[GoldReview]) -> Iterator[Lesson]:
+def passages_of(reviews: Sequence[GoldReview]) -> Iterator[Passage]:
     ordered = enumerate(sorted(reviews, key=lambda review: review.lang))
     for (lang, _), numbered in groupby(ordered, key=lambda pair: (pair[1].lang, pair[0] // 256)):
         batch = [review for _, review in numbered]
         parse = shared_parser(lang, None).parse([review.text for review in batch])
         for first, stop in pairwise(passage_bounds(parse).tolist()):
             review, tokens = batch[parse.review_of_sentence[parse.sentence_of[first]]], parse.tokens[first:stop]
-            yield Lesson(lang, review.text, tokens, _answers(tokens, review.opinions))
+            yield Passage(lang, review.text, tokens, _answers(tokens, review.opinions))
 
 
 def _answers(tokens: np.ndarray, opinions: Sequence[GoldOpinion]) -> np.ndarray:
@@ -69,13 +69,13 @@ def _answers(tokens: np.ndarray, opinions: Sequence[GoldOpinion]) -> np.ndarray:
     return answers
 
 
-def cropped(lesson: Lesson, dice: Random) -> Lesson:
+def cropped(passage: Passage, dice: Random) -> Passage:
     """A few of its sentences, so that a passage that is met again is not quite the same."""
-    bounds = sorted({0, *np.flatnonzero(lesson.tokens["opens_sentence"]).tolist(), len(lesson.tokens)})
+    bounds = sorted({0, *np.flatnonzero(passage.tokens["opens_sentence"]).tolist(), len(passage.tokens)})
     first = dice.randrange(len(bounds) - 1)
     kept = slice(bounds[first], bounds[min(first + dice.choice([1, 1, 2, 3, 5, 8]), len(bounds) - 1)])
-    answers = lesson.answers[kept].copy()
+    answers = passage.answers[kept].copy()
     places = answers["places"]
     aims = places.astype(int) - layout.REACH + np.arange(len(answers))[:, None, None]
     answers["shares"] *= (places == layout.NOWHERE) | ((aims >= 0) & (aims < len(answers)))
-    return lesson._replace(tokens=lesson.tokens[kept], answers=answers)
+    return passage._replace(tokens=passage.tokens[kept], answers=answers)

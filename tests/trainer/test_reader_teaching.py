@@ -15,8 +15,8 @@ from tests.models.phrases import PHRASES
 from tests.reviews import sample_reviews
 from trainer.evaluation.gold import GoldOpinion, GoldReview
 from trainer.reader.forms import made_form
-from trainer.reader.lessons import lessons_of
 from trainer.reader.noise import spoilt, with_headings
+from trainer.reader.passages import passages_of
 
 LABELS = Path(__file__).parents[2] / "labels" / "en"
 REVIEW = GoldReview(
@@ -34,17 +34,17 @@ def quoted(review):
     return [[span and review.text[slice(*span)] for span in (each.target, each.cue)] for each in review.opinions]
 
 
-def test_network_that_gave_its_lessons_answers_would_be_decoded_to_the_labels():
-    (lesson,) = lessons_of([REVIEW])
-    outputs = np.zeros((len(lesson.tokens), layout.OUTPUTS), np.float32)
-    outputs[:, : layout.TAGS] = 20 * lesson.answers["tags"]
-    for token, pointer, choice in zip(*np.nonzero(lesson.answers["shares"]), strict=True):
+def test_network_that_gave_its_passages_answers_would_be_decoded_to_the_labels():
+    (passage,) = passages_of([REVIEW])
+    outputs = np.zeros((len(passage.tokens), layout.OUTPUTS), np.float32)
+    outputs[:, : layout.TAGS] = 20 * passage.answers["tags"]
+    for token, pointer, choice in zip(*np.nonzero(passage.answers["shares"]), strict=True):
         first = layout.TAGS + pointer * layout.POINTER_WIDTH + 2 * layout.KEY_WIDTH
-        outputs[token, first + lesson.answers["places"][token, pointer, choice]] = 20
-    _, found = decode(outputs, lesson.tokens, np.array([0, len(outputs)], np.int32))
+        outputs[token, first + passage.answers["places"][token, pointer, choice]] = 20
+    _, found = decode(outputs, passage.tokens, np.array([0, len(outputs)], np.int32))
 
     def offsets(first, stop):
-        return None if first < 0 else (lesson.tokens["start"][first], lesson.tokens["end"][stop - 1])
+        return None if first < 0 else (passage.tokens["start"][first], passage.tokens["end"][stop - 1])
 
     assert [
         GoldOpinion(target=offsets(*target), cue=offsets(*cue), polarity=("positive", "negative")[chances.argmax()])
@@ -80,7 +80,7 @@ def test_made_forms_mark_the_things_that_they_were_given(seed):
         assert cue == cue.strip()
 
 
-def test_no_case_or_sample_review_is_among_the_written_lessons():
+def test_no_case_or_sample_review_is_among_the_written_labels():
     def plain(text):
         return "".join(filter(str.isalnum, text.lower()))
 

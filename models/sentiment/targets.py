@@ -1,4 +1,4 @@
-"""The things to be judged: targets that cues point to, or that a review names itself."""
+"""The things to be judged, as runs of tokens: those that cues point to, or that a review names itself."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,32 +14,34 @@ from models.parsing.parse import Parse, Pos
 from models.review import Target
 
 _LONGEST_NAME = 5
-REACH = 40  # tokens from a mention, past which a sentence is not read: the cost of a mention is bounded
+REACH = 40  # tokens from a target, past which a sentence is not read: the cost of a target is bounded
 
 
-class Mentions(NamedTuple):
+class Targets(NamedTuple):
+    """Where an opinion names no thing, its cue stands in, and is `implicit`."""
+
     firsts: Ints
     stops: Ints
-    anchors: Ints  # the head of a target, or of an implicit opinion's cue; -1 if the mention is a whole span
+    anchors: Ints  # the head of a target, or of an implicit opinion's cue; -1 for a span that is judged whole
     implicit: Flags
     entities: Keys  # the two halves of a category such as FOOD#QUALITY; 0 without one
     attributes: Keys
     verdicts: Floats  # the reader's, in the columns of `Verdict`; `uncategorised` leaves none
 
-    def take(self, chosen: Ints | Flags) -> "Mentions":
-        return Mentions._make(column[chosen] for column in self)
+    def take(self, chosen: Ints | Flags) -> "Targets":
+        return Targets._make(column[chosen] for column in self)
 
 
 class Found(NamedTuple):
-    mentions: Mentions
-    cues: Ints  # mention, (first token, stop)
+    targets: Targets
+    cues: Ints  # opinion, (first token, stop)
     negated: Flags  # the cue holds a negator
 
 
-def uncategorised(firsts: Ints, stops: Ints, anchors: Ints, implicit: Flags) -> Mentions:
+def uncategorised(firsts: Ints, stops: Ints, anchors: Ints, implicit: Flags) -> Targets:
     none = np.zeros(len(firsts), np.uint32)
     tokens = (column.astype(np.int32) for column in (firsts, stops, anchors))
-    return Mentions._make([*tokens, implicit, none, none, np.zeros((len(firsts), 0), np.float32)])
+    return Targets._make([*tokens, implicit, none, none, np.zeros((len(firsts), 0), np.float32)])
 
 
 @compiled
@@ -60,11 +62,11 @@ def name_starts(syntax: Syntax, cues: Flags, nouns: Ints) -> Ints:
     return starts
 
 
-def locate_targets(parse: Parse, targets: Sequence[Sequence[Target]]) -> tuple[Mentions, Flags]:
+def locate_targets(parse: Parse, by_review: Sequence[Sequence[Target]]) -> tuple[Targets, Flags]:
     """The targets that each review names, and for each whether it touches any token."""
     starts, ends = parse.tokens["start"], parse.tokens["end"]
     rows = []
-    for review, named in enumerate(targets):
+    for review, named in enumerate(by_review):
         low, high = parse.review_bounds[review : review + 2].tolist()
         for target in named:
             first = low + int(np.searchsorted(ends[low:high], target.start, "right"))
@@ -75,9 +77,9 @@ def locate_targets(parse: Parse, targets: Sequence[Sequence[Target]]) -> tuple[M
     (firsts, stops), implicit = columns[:2].astype(np.int32, "C"), columns[2] > 0
     heads = span_heads(parse.heads, parse.tokens["pos"].astype(np.int32), firsts, stops)
     entities, attributes = columns[3:].astype(np.uint32, "C")
-    mentions = uncategorised(firsts, stops, np.where(implicit, -1, heads), implicit)
-    mentions = mentions._replace(entities=entities, attributes=attributes)
-    return mentions, mentions.firsts < mentions.stops
+    targets = uncategorised(firsts, stops, np.where(implicit, -1, heads), implicit)
+    targets = targets._replace(entities=entities, attributes=attributes)
+    return targets, targets.firsts < targets.stops
 
 
 @compiled
@@ -95,7 +97,7 @@ def span_heads(heads: Ints, pos: Ints, firsts: Ints, stops: Ints) -> Ints:
 
 @compiled
 def surroundings(sentences: Ints, first: int, stop: int) -> tuple[int, int]:
-    """The tokens of the sentences that a mention touches, up to REACH away from it."""
+    """The tokens of the sentences that a target touches, up to REACH away from it."""
     low, high = first, stop
     while low > max(first - REACH, 0) and sentences[low - 1] == sentences[first]:
         low -= 1
@@ -105,16 +107,16 @@ def surroundings(sentences: Ints, first: int, stop: int) -> tuple[int, int]:
 
 
 @compiled
-def mention_bags(syntax: Syntax, content: Flags, cues: Flags, mentions: Mentions) -> Sparse:
-    """What each mention is about: its target first, then what is said of it, its clause, and last its sentence."""
+def target_bags(syntax: Syntax, content: Flags, cues: Flags, targets: Targets) -> Sparse:
+    """What each target is about: its own words first, then what is said of it, its clause, and last its sentence."""
     lemmas, clauses, sentences, described = syntax.lemmas, syntax.clauses, syntax.sentences, syntax.described
-    count = len(mentions.firsts)
+    count = len(targets.firsts)
     bounds = np.zeros(count + 1, np.int32)
-    size = count * 2 * REACH + np.sum(mentions.stops - mentions.firsts)
+    size = count * 2 * REACH + np.sum(targets.stops - targets.firsts)
     keys, weights = np.empty(size, np.uint32), np.empty(size, np.float32)
     at = 0
     for i in range(count):
-        first, stop, anchor, implicit = mentions.firsts[i], mentions.stops[i], mentions.anchors[i], mentions.implicit[i]
+        first, stop, anchor, implicit = targets.firsts[i], targets.stops[i], targets.anchors[i], targets.implicit[i]
         low, high = surroundings(sentences, first, stop)
         for token in range(low, high):
             if not content[token]:
