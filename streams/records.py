@@ -18,7 +18,7 @@ from streams.state.ledger import UNREAD, Change, Header
 
 # The two topics, and reviews that are read back to be scored again.
 # The last two are scored again. An "unread" one came while its language was switched off, and has yet to teach.
-Source = Literal["reviews", "labels", "stored", "unread"]
+Origin = Literal["reviews", "labels", "stored", "unread"]
 
 # Where a serializer names a record's schema in a header. On an event, they would name the wrong one.
 KEY_SCHEMA_HEADER, VALUE_SCHEMA_HEADER = _SCHEMA_HEADERS = ("__key_schema_id", "__value_schema_id")
@@ -68,16 +68,16 @@ class Rejected(Struct, frozen=True, gc=False):
 Outcome = Accepted | Rejected
 
 
-def decode_record(record: Record, source: Source, settings: Settings) -> Review | Deletion:
+def decode_record(record: Record, origin: Origin, settings: Settings) -> Review | Deletion:
     if record.value is None:
         if not record.key:
             raise InvalidReviewError("a tombstone needs a key: the id of the review to delete")
         return review_from_fields({"id": _key_text(record.key), "deleted": True}, fallback_id=record.position)
-    if source in ("stored", "unread"):
+    if origin in ("stored", "unread"):
         return msgspec.json.decode(record.value, type=Review)
     fallback_id = _key_text(record.key) if settings.key_is_id and record.key else record.position
     value = record.value.removeprefix(BOM_UTF8)  # as on the first line of a file piped to a console producer
-    if source == "labels":
+    if origin == "labels":
         return decode_label(value, fallback_id=fallback_id)
     if OWN_FORMAT in record.headers:
         return decode_review(value, fallback_id=fallback_id)

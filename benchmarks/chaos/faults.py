@@ -15,7 +15,7 @@ from aspectstream.client.http import is_ready, read_stats
 from benchmarks.chaos.system import System, read_topic
 from benchmarks.chaos.workload import DAY_MS, Sent
 from models.catalog import ModelInfo
-from streams.state.ledger import Entry
+from streams.state.ledger import LedgerEntry
 from streams.state.versions import next_version
 
 # Long enough for two rounds of commits.
@@ -146,7 +146,7 @@ def kill_worker_while_sends_are_refused(system: System, load: Load) -> None:
 def publish_corrupt_snapshot(system: System, load: Load) -> None:
     load()
     redis, keys = system.redis, system.keys
-    version = next_version(redis, keys, "en")
+    version = next_version(system.state, "en")
     previous = (redis.hget(keys.serving, "en") or b"en-starter").decode()
     info = ModelInfo(version=version, lang="en", method="default", provisional=False, previous=previous)
     writes = redis.pipeline().set(keys.snapshot(version), b"corrupt").hset(keys.serving, "en", version)
@@ -161,7 +161,7 @@ def skew_clocks_across_partitions(system: System, load: Load) -> None:
     def send(text: str | None, step: int) -> None:
         def partitions() -> set[int | None]:
             stored = system.redis.mget(map(system.keys.review, ids))
-            return {each and Entry.decode(each).revision.partition for each in stored}
+            return {each and LedgerEntry.decode(each).revision.partition for each in stored}
 
         timestamp = int(time.time() * 1000) - step * 20_000
         values = [text and json.dumps({"id": each, "text": text}).encode() for each in ids]

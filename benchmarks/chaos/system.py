@@ -20,7 +20,8 @@ from aspectstream.local.valkey import saved_url
 from benchmarks.chaos.workload import Sent
 from benchmarks.roles import COMMAND, environment
 from streams.settings import Settings
-from streams.state.store import Keys, connect
+from streams.state.connection import State, connect
+from streams.state.keys import RedisKeys
 
 _PATIENCE_SECONDS = 240
 
@@ -43,7 +44,8 @@ class System:
         self.http = endpoints.http
         self.servers = {"kafka": endpoints.kafka, "redis": saved_url(self.folder / "valkey")}
         self.settings = Settings.model_construct(**self.servers, data_dir=self.folder)
-        self.redis, self.keys = connect(self.settings), Keys(self.settings.redis_prefix)
+        self.redis, self.keys = connect(self.settings), RedisKeys(self.settings.redis_prefix)
+        self.state = State(self.redis, self.keys)
 
     def start_worker(self, **settings: object) -> subprocess.Popen[bytes]:
         return self._spawn("worker", self.servers | settings)

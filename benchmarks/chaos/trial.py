@@ -18,8 +18,9 @@ from benchmarks.chaos.faults import Fault
 from benchmarks.chaos.system import System, read_topic
 from benchmarks.chaos.workload import Sent, Workload
 from streams.settings import Settings
+from streams.state.connection import State
+from streams.state.keys import RedisKeys
 from streams.state.ledger import read_counts
-from streams.state.store import Keys
 
 _SIGNS = {"positive": 1, "neutral": 0, "negative": -1}
 _NAMES = [name for name in Settings.model_fields if name.endswith(("_topic", "_group", "_prefix"))]
@@ -90,11 +91,11 @@ def _problems(system: System, calm: Settings, work: Workload) -> Iterator[str]:
 
     live = sum(text is not None for text in work.texts.values())
     expected = {"reviews": live, "dead_letters": len(work.invalid), "superseded": len(work.stale), "skipped": 0}
-    keys = [system.keys, Keys(calm.redis_prefix)]
+    keys = [system.keys, RedisKeys(calm.redis_prefix)]
     totals = [[int(n or 0) for n in system.redis.hmget(each.totals, list(expected))] for each in keys]
     if totals != 2 * [list(expected.values())]:
         yield f"the totals are {totals[0]}, and {totals[1]} without faults, but should be {expected}"
-    counts, calm_counts = (read_counts(system.redis, each, "en") for each in keys)
+    counts, calm_counts = (read_counts(State(system.redis, each), "en") for each in keys)
     if counts != calm_counts or not counts:
         yield f"{len(dict(counts.items() ^ calm_counts.items()))} counts differ from those of the fault-free run"
     if ghosts := [id_ for id_ in system.redis.hkeys(system.keys.corpus("en")) if texts[id_.decode()] is None]:

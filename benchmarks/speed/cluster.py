@@ -17,7 +17,7 @@ from aspectstream.local.valkey import local_valkey
 from benchmarks.roles import COMMAND, environment
 from models.review import Review
 from streams.settings import Settings
-from streams.state.store import connect
+from streams.state.connection import connect
 from streams.stats import Stats
 
 NEVER = 10**9

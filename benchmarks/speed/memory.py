@@ -14,14 +14,14 @@ from benchmarks.speed.reviews import unseen_reviews
 from benchmarks.tables import write_table
 from models.review import Review
 from models.snapshot import load_starter
-from streams.state.store import Keys
+from streams.state.keys import RedisKeys
 
 ROUNDS, STEPS, REVIEWS_A_STEP = 5, 20, 5_000
 
 
 def _swap(cluster: Cluster, number: int) -> None:
     """Serves the starter under a new version, which spares the minutes that real retrains would take."""
-    starter, keys = load_starter("en"), Keys(cluster.settings.redis_prefix)
+    starter, keys = load_starter("en"), RedisKeys(cluster.settings.redis_prefix)
     info = replace(starter.info, version=f"en-{number}", provisional=False)
     cluster.redis.set(keys.snapshot(info.version), replace(starter, info=info).to_bytes())
     cluster.redis.hset(keys.catalog, info.version, msgspec.json.encode(info))

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import secrets
 from collections.abc import Mapping, Sequence
 from contextlib import aclosing
 from typing import Any
@@ -14,10 +13,10 @@ from streams.kafka.reader import TopicReader
 from streams.records import revision_header
 from streams.registry.events import records_as_json
 from streams.settings import Settings
-from streams.state.clients import AsyncRedis
+from streams.state.connection import AsyncState
 from streams.state.ledger import scan_entries
-from streams.state.store import Keys
-from streams.worker.restoring import request_restoring
+from streams.state.restoring import request_restoring
+from streams.state.roles import identity_of
 
 log = logging.getLogger(__name__)
 
@@ -32,10 +31,10 @@ class Feed:
     """A position is an offset with the timestamp of the record before it, which tells a topic that was made anew."""
 
     def __init__(
-        self, store: Store, redis: AsyncRedis, settings: Settings, broker: Broker, reader: TopicReader
+        self, store: Store, state: AsyncState, settings: Settings, broker: Broker, reader: TopicReader
     ) -> None:
-        self._store, self._redis, self._broker, self._reader = store, redis, broker, reader
-        self._settings, self._keys = settings, Keys(settings.redis_prefix)
+        self._store, self._state, self._broker, self._reader = store, state, broker, reader
+        self._settings = settings
         self._positions = store.positions()
         self._ends: Mapping[int, int] | None = None
         self._read_to: dict[int, int] = {}
@@ -64,7 +63,7 @@ class Feed:
         self._read_to = dict(ends)
         if self._may_lack_deletions:
             await self._copy_deletions()
-            await self._add([], {"identity": await self._identity()})
+            await self._add([], {"identity": await identity_of(self._state)})
         self._may_lack_deletions, self.has_caught_up = False, True
 
     def _offset(self, partition: int) -> int:
@@ -89,20 +88,16 @@ class Feed:
 
     async def _begin_again(self) -> None:
         """What the file has stays, since it may be the only copy."""
-        if self._positions.get("identity") not in (None, await self._identity()):
+        if self._positions.get("identity") not in (None, await identity_of(self._state)):
             raise ForeignFileError("it belongs to a deployment that has since been started afresh")
         log.warning("%s has changed since it was last read, so it is read from its start", self._reader.topic)
         await self._make_up_for_loss({name: 0 for name in self._positions if name != "identity"})
         self._read_to, self.has_caught_up = {}, False
 
     async def _make_up_for_loss(self, positions: dict[str, int]) -> None:
-        await request_restoring(self._redis, self._keys)
+        await request_restoring(self._state)
         await self._add([], positions)
         self._may_lack_deletions = True
-
-    async def _identity(self) -> int:
-        fresh = secrets.randbits(48)
-        return int(await self._redis.set(self._keys.identity, fresh, nx=True, get=True) or fresh)
 
     async def _read(self, partition: int, start: int, end: int) -> None:
         async for records in self._reader.pages(partition, start, end):
@@ -135,7 +130,7 @@ class Feed:
     async def _copy_deletions(self) -> None:
         """A topic of the user's own may have dropped a tombstone while this role was away. Redis keeps them all."""
         removals: list[Removal] = []
-        async for entries in scan_entries(self._redis, self._keys):
+        async for entries in scan_entries(self._state):
             removals += [Removal(id_, entry.revision) for id_, entry in entries.items() if not entry.is_live]
             if len(removals) >= _BATCH_RECORDS:
                 await self._add(removals, {})

@@ -7,17 +7,17 @@ import msgspec
 from dashboard.profile import Profile
 from dashboard.store import Store
 from models.catalog import ModelInfo
-from streams.state.clients import AsyncRedis
+from streams.state.connection import AsyncState
 from streams.state.corrections import all_corrections
-from streams.state.store import Keys
+from streams.state.following import change_marks, read_profile
 from streams.state.versions import read_descriptions
 
 
 class Mirror:
-    def __init__(self, store: Store, redis: AsyncRedis, keys: Keys) -> None:
-        self._store, self._redis, self._keys = store, redis, keys
+    def __init__(self, store: Store, state: AsyncState) -> None:
+        self._store, self._state = store, state
         self._serving: ModelInfo | None = None
-        self._shown_at: bytes | None = None
+        self._shown_at: object = None
         self._labels: object = None
         self._turn = asyncio.Lock()
 
@@ -27,14 +27,14 @@ class Mirror:
         return self._serving is not None
 
     async def catch_up(self) -> None:
-        redis, keys = self._redis, self._keys
+        state = self._state
         async with self._turn:
-            shown_at, totals = await redis.pipeline().hget(keys.profile, "at").hgetall(keys.labels.totals).execute()
-            if shown_at != self._shown_at and (raw := await redis.hget(keys.profile, "json")):
+            shown_at, totals = await change_marks(state)
+            if shown_at != self._shown_at and (raw := await read_profile(state)):
                 profiles = msgspec.json.decode(raw, type=list[Profile])
-                history = await read_descriptions(redis, keys)
+                history = await read_descriptions(state)
                 await asyncio.to_thread(self._store.serve, profiles, history=history)
                 self._serving, self._shown_at = profiles[0].info, shown_at
             if self._serving and (labels := (totals, self._serving.adopted)) != self._labels:
-                await asyncio.to_thread(self._store.set_corrections, await all_corrections(redis, keys, self._serving))
+                await asyncio.to_thread(self._store.set_corrections, await all_corrections(state, self._serving))
                 self._labels = labels

@@ -30,10 +30,10 @@ from streams.outages import waiting_out
 from streams.records import Outgoing
 from streams.service import first_error, serve_until_stopped
 from streams.settings import Settings, SettingsError
-from streams.state.clients import AsyncRedis
 from streams.state.compatibility import check_redis
-from streams.state.lease import LEASE_SECONDS, whenever_leading
-from streams.state.store import Keys, connect_async
+from streams.state.connection import AsyncState, open_async_state
+from streams.state.lease import whenever_leading
+from streams.state.roles import report_dashboard_lag, serving_dashboard
 from streams.web.access import base_url
 from streams.web.openapi import describe
 from streams.web.relay import OPENAPI_PATH, REFRESH_PATH
@@ -62,17 +62,17 @@ def run_dashboard(settings: Settings) -> None:
 
 
 async def _work(settings: Settings, recipients: Sequence[Recipient], resources: AsyncExitStack) -> None:
-    redis = await resources.enter_async_context(connect_async(settings))
+    state = await resources.enter_async_context(open_async_state(settings))
     settings = await waiting_out("reach Redis", partial(check_redis, settings))
     broker = await resources.enter_async_context(open_broker(settings))
-    notifiers = [Notifier(settings, redis, broker, each) for each in recipients]
+    notifiers = [Notifier(settings, state, broker, each) for each in recipients]
     path = settings.dashboard_file
     while True:
         try:
             with await _open(path) as store:
                 async with broker.reader(settings.events_topic) as reader:
-                    feed = Feed(store, redis, settings, broker, reader)
-                    await _Dashboard(settings, redis, broker, store, feed, notifiers).run()
+                    feed = Feed(store, state, settings, broker, reader)
+                    await _Dashboard(settings, state, broker, store, feed, notifiers).run()
         except* (StoreDamagedError, ForeignFileError, _FileGoneError) as failures:
             cause = str(first_error(failures)).partition("\n")[0]
             log.warning("The dashboard's file is built anew from %s: %s", settings.events_topic, cause)
@@ -95,15 +95,15 @@ class _Dashboard:
     def __init__(
         self,
         settings: Settings,
-        redis: AsyncRedis,
+        state: AsyncState,
         broker: Broker,
         store: Store,
         feed: Feed,
         notifiers: Sequence[Notifier],
     ) -> None:
-        self._settings, self._redis, self._broker, self._store, self._feed = settings, redis, broker, store, feed
-        self._keys, self._notifiers = Keys(settings.redis_prefix), notifiers
-        self._mirror = Mirror(store, redis, self._keys)
+        self._settings, self._state, self._broker, self._store, self._feed = settings, state, broker, store, feed
+        self._notifiers = notifiers
+        self._mirror = Mirror(store, state)
         self._page = render_page(None)
         self._damage: StoreDamagedError | None = None
 
@@ -122,7 +122,7 @@ class _Dashboard:
                 await asyncio.sleep(_POLL_SECONDS / 2)
             address = await _address(settings, url)
             log.info("Dashboard ready at %s, with its file in %s", address, settings.dashboard_file)
-            await whenever_leading(self._redis, self._keys.dashboard, f"{address} {token}", self._lead)
+            await whenever_leading(self._state, "dashboard", f"{address} {token}", self._lead)
 
     async def _lead(self) -> None:
         log.info("This dashboard role now serves")
@@ -142,7 +142,7 @@ class _Dashboard:
 
     async def _report(self) -> None:
         if self._feed.lag is not None:
-            await self._redis.set(self._keys.dashboard_lag, self._feed.lag, ex=LEASE_SECONDS)
+            await report_dashboard_lag(self._state, self._feed.lag)
 
     async def _check_alerts(self) -> None:
         # Part of an item's history can look like a rise.
@@ -170,7 +170,7 @@ class _Dashboard:
             return json_reply({"status": "ok"})
 
         async def readyz(_: web.Request) -> web.Response:
-            if self._mirror.has_models and await self._redis.exists(self._keys.dashboard):
+            if self._mirror.has_models and await serving_dashboard(self._state):
                 return json_reply({"status": "ready"})
             return error_reply(503, "the dashboard role is starting, or waits for a worker to describe its models")
 

@@ -15,42 +15,40 @@ from streams.kafka.broker import Broker
 from streams.notifying.recipients import NotDeliveredError, Recipient
 from streams.notifying.wording import REFUSAL_NOTICE, Notification, word_alert, word_digest
 from streams.settings import WEEKDAYS, Settings
-from streams.state.clients import AsyncRedis
-from streams.state.store import Keys
+from streams.state.connection import AsyncState
+from streams.state.notified import Notified
 
 log = logging.getLogger(__name__)
 
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 1, 300
-_DIGEST = "digest"
 
 
 class Notifier:
-    def __init__(self, settings: Settings, redis: AsyncRedis, broker: Broker, recipient: Recipient) -> None:
-        self._settings, self._redis, self._broker, self._recipient = settings, redis, broker, recipient
-        self._key = Keys(settings.redis_prefix).notified(recipient.name)
+    def __init__(self, settings: Settings, state: AsyncState, broker: Broker, recipient: Recipient) -> None:
+        self._settings, self._broker, self._recipient = settings, broker, recipient
+        self._notified = Notified(state, recipient.name)
         # Its own, so that a service that hangs takes no thread from the indexing or from other recipients.
         self._thread = ThreadPoolExecutor(1, "notifying")
 
     async def enrol(self) -> None:
         """A new recipient gets what comes from now on."""
-        if not await self._redis.exists(self._key):
+        if not await self._notified.is_enrolled():
             ends = await self._broker.end_offsets(self._settings.alerts_topic)
-            places = {str(partition): str(end) for partition, end in ends.items()}
-            await self._redis.hset(self._key, mapping=places | {_DIGEST: datetime.now(UTC).isoformat()})
+            await self._notified.enrol(ends, datetime.now(UTC))
 
     async def send_alerts(self) -> None:
         await self.enrol()
         for partition, end in (await self._broker.end_offsets(self._settings.alerts_topic)).items():
-            if (start := int(await self._redis.hget(self._key, partition) or 0)) != end:
+            if (start := await self._notified.first_unsent(partition)) != end:
                 # A place past the end is from a topic that has since been made anew.
                 await self._send_between(partition, start if start < end else 0, end)
 
     async def send_digest(self, store: Store, schedule: str) -> None:
         """Of those that were missed, only the last."""
-        due, sent = last_due(schedule, datetime.now(UTC)), await self._redis.hget(self._key, _DIGEST)
-        if sent and datetime.fromisoformat(sent.decode()) < due:
+        due, sent = last_due(schedule, datetime.now(UTC)), await self._notified.last_digest()
+        if sent and sent < due:
             await self._deliver(word_digest(await asyncio.to_thread(make_digest, store, due.date())))
-            await self._redis.hset(self._key, _DIGEST, due.isoformat())
+            await self._notified.note_digest(due)
 
     async def _send_between(self, partition: int, start: int, end: int) -> None:
         topic = self._settings.alerts_topic
@@ -66,8 +64,8 @@ class Notifier:
                 log.warning("%s:%d:%d is not an alert, and nobody is notified", topic, partition, record.offset)
             else:
                 await self._deliver(word_alert(alert))
-            await self._redis.hset(self._key, partition, record.offset + 1)
-        await self._redis.hset(self._key, partition, end)
+            await self._notified.note_sent_before(partition, record.offset + 1)
+        await self._notified.note_sent_before(partition, end)
 
     async def _deliver(self, notification: Notification) -> None:
         """Waits out an outage. A message that a filter refuses while others pass must not hold up those for ever."""

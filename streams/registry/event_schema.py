@@ -29,7 +29,7 @@ def to_avro_values(event: bytes) -> dict[str, Any]:
     return fields | {"meta": msgspec.json.encode(fields["meta"]).decode()}
 
 
-def to_json(values: dict[str, Any]) -> bytes:
+def from_avro_values(values: dict[str, Any]) -> bytes:
     rating = values["rating"]
     whole_rating = {"rating": int(rating)} if rating and rating.is_integer() else {}
     return msgspec.json.encode(_as_sent(values, _EVENT) | whole_rating | {"meta": msgspec.Raw(values["meta"])})

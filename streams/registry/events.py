@@ -15,7 +15,7 @@ from streams.extras import needing_extra
 from streams.outages import waiting_out
 from streams.records import Outgoing
 from streams.registry.client import registry_of
-from streams.registry.event_schema import avro_schema, to_avro_values, to_json
+from streams.registry.event_schema import avro_schema, from_avro_values, to_avro_values
 from streams.registry.framing import PREFIX, decode_framed, is_framed
 from streams.settings import Settings, SettingsError
 from streams.state.ledger import Header
@@ -62,8 +62,8 @@ def value_as_json(value: bytes | None, headers: Sequence[Header], settings: Sett
         raise SettingsError(f"{settings.events_topic} has Avro events of another release. Set schema_registry.")
     try:
         if is_own:
-            return to_json(fastavro.schemaless_reader(BytesIO(value[PREFIX.size :]), schema))
-        return to_json(decode_framed(value, None, "avro", registry_of(settings)))
+            return from_avro_values(fastavro.schemaless_reader(BytesIO(value[PREFIX.size :]), schema))
+        return from_avro_values(decode_framed(value, None, "avro", registry_of(settings)))
     except (ConnectionError, SettingsError):
         raise
     except Exception:  # Decoders raise errors of every kind at bytes that do not fit.

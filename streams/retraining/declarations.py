@@ -8,8 +8,7 @@ from msgspec.structs import replace
 from models.catalog import AspectEdits, Entry, ModelInfo
 from streams.settings import Settings
 from streams.state.aspect_edits import waiting_declarations, waiting_in
-from streams.state.clients import Redis
-from streams.state.store import Keys
+from streams.state.connection import State
 from streams.state.versions import serving_description
 from trainer.aspects.register import find_aspect, name_key, referred_to
 from trainer.declaration_rules import (
@@ -34,13 +33,12 @@ def check_method(settings: Settings, edits: AspectEdits) -> None:
 
 
 def waiting_after(
-    settings: Settings, redis: Redis, lang: str, configured: AspectEdits, edits: AspectEdits
+    settings: Settings, state: State, lang: str, configured: AspectEdits, edits: AspectEdits
 ) -> AspectEdits:
     """The declarations that will wait for a training once these have joined them."""
     check_method(settings, edits)
-    keys = Keys(settings.redis_prefix)
-    info = serving_description(redis, keys, lang)
-    waiting = waiting_declarations(settings, redis) if lang == settings.lineage else waiting_in(redis, keys, lang)
+    info = serving_description(state, lang)
+    waiting = waiting_declarations(settings, state) if lang == settings.lineage else waiting_in(state, lang)
     held = declarations_of(info)
     before = followed_by(held, waiting)
     aspects, themes = (info.declared, declared_themes(info)) if info else ([], [])
@@ -66,9 +64,9 @@ def waiting_after(
     return waiting
 
 
-def with_waiting_declarations(settings: Settings, redis: Redis, configured: AspectEdits) -> AspectEdits:
+def with_waiting_declarations(settings: Settings, state: State, configured: AspectEdits) -> AspectEdits:
     """The edits for a training: those of the aspects file, and over them those made through HTTP."""
-    waiting = waiting_declarations(settings, redis)
+    waiting = waiting_declarations(settings, state)
     if settings.method == "paper" and declares(waiting):
         names = ", ".join([*waiting.declare, *waiting.themes.declare])
         log.warning("Declarations are dropped, because the paper's method cannot follow them: %s", names)

@@ -15,7 +15,7 @@ from streams.outages import is_outage
 from streams.retraining.declarations import with_waiting_declarations
 from streams.retraining.new_themes import are_common_anywhere, new_themes_in
 from streams.settings import Settings
-from streams.state.store import Keys, connect
+from streams.state.connection import open_state
 from streams.state.versions import SNAPSHOTS_KEPT, Candidate
 from streams.stats import Conclusion
 from trainer.declaration_rules import check_limits, check_strict, declares, meanings_of
@@ -27,26 +27,25 @@ if TYPE_CHECKING:
     from models.snapshot import Snapshot
 
 
-class Result(Struct, frozen=True):
+class JobResult(Struct, frozen=True):
     """Only an accepted result has a candidate."""
 
     outcome: Conclusion
     reason: str
     candidate: Candidate | None = None
-    wants_recent: bool = False  # the latest reviews should be scored again by the candidate
 
 
-def run_job(job: Callable[[], Result]) -> Result:
+def run_job(job: Callable[[], JobResult]) -> JobResult:
     """Raises only for an outage of Redis."""
     tune_process()
     try:
         return job()
     except (FetchError, OptionError) as error:
-        return Result("failed", str(error))
+        return JobResult("failed", str(error))
     except Exception as error:
         if is_outage(error):
             raise
-        return Result("failed", describe_failure(error))
+        return JobResult("failed", describe_failure(error))
 
 
 def configured_edits(settings: Settings) -> AspectEdits:
@@ -71,28 +70,29 @@ def configured_edits(settings: Settings) -> AspectEdits:
     return edits
 
 
-def train_candidate(settings: Settings, version: str) -> Result:
+def train_candidate(settings: Settings, version: str) -> JobResult:
     from streams.retraining.sources import read_abandoned, read_former, read_materials, read_serving
     from trainer.corpus import CorpusTooSmallError
     from trainer.options import TrainOptions
     from trainer.retraining import retrain
 
-    keys, edits = Keys(settings.redis_prefix), configured_edits(settings)
-    with connect(settings) as redis:
-        materials = read_materials(settings, redis)
-        edits = with_waiting_declarations(settings, redis, edits)
-        base, serving = read_serving(redis, keys, settings.lineage)
-        abandoned, former = read_abandoned(redis, keys, serving.info), read_former(settings, redis)
+    edits = configured_edits(settings)
+    with open_state(settings) as state:
+        materials = read_materials(settings, state)
+        edits = with_waiting_declarations(settings, state, edits)
+        base, serving = read_serving(state, settings.lineage)
+        abandoned, former = read_abandoned(state, serving.info), read_former(settings, state)
     check_strict(edits, serving.info)
     options = TrainOptions(version=version, method=settings.method, pipelines=settings.pipelines, edits=edits)
     try:
         snapshot, accepted, reason = retrain(materials, options, serving, abandoned=abandoned, former=former)
     except CorpusTooSmallError as error:
-        return Result("too_few_reviews", str(error))
+        return JobResult("too_few_reviews", str(error))
     if not accepted:
-        return Result("rejected", reason)
+        return JobResult("rejected", reason)
     del materials
-    return Result("accepted", reason, _candidate(snapshot, base), _wants_recent(settings, snapshot, serving.info))
+    wants_recent = _wants_recent(settings, snapshot, serving.info)
+    return JobResult("accepted", reason, replace(_candidate(snapshot, base), wants_recent=wants_recent))
 
 
 def _wants_recent(settings: Settings, snapshot: "Snapshot", previous: ModelInfo) -> bool:
@@ -103,12 +103,12 @@ def _wants_recent(settings: Settings, snapshot: "Snapshot", previous: ModelInfo)
         return False
     if meanings_of(snapshot.info) != meanings_of(previous) or snapshot.info.adopted_models != previous.adopted_models:
         return True
-    with connect(settings) as redis:
-        recent = read_latest(settings, redis)
+    with open_state(settings) as state:
+        recent = read_latest(settings, state)
     return are_common_anywhere(new_themes_in(recent, snapshot, previous))
 
 
-def themed_candidate(settings: Settings, version: str, untrained: int) -> Result:
+def themed_candidate(settings: Settings, version: str, untrained: int) -> JobResult:
     """The serving model with the new themes of the latest reviews. No polarity changes, so the gate is not asked.
 
     They must be common in the `untrained` newest reviews: a crowd that the last training passed over is nothing new.
@@ -116,30 +116,30 @@ def themed_candidate(settings: Settings, version: str, untrained: int) -> Result
     from streams.retraining.sources import read_arrivals, read_latest, read_serving
     from trainer.themes.discovery import with_new_themes
 
-    with connect(settings) as redis:
-        base, serving = read_serving(redis, Keys(settings.redis_prefix), settings.lineage, latest=SNAPSHOTS_KEPT)
-        recent, arrivals = read_latest(settings, redis), read_arrivals(settings, redis)
+    with open_state(settings) as state:
+        base, serving = read_serving(state, settings.lineage, latest=SNAPSHOTS_KEPT)
+        recent, arrivals = read_latest(settings, state), read_arrivals(settings, state)
     serving = _unchanged(serving)
     themed = with_new_themes(serving, [each.corpus for each in recent], settings.pipelines, arrivals) or serving
     found = new_themes_in(recent, themed, serving.info)
     if not are_common_anywhere([language[:untrained] for language in found]):
-        return Result("rejected", "no new theme is common")
+        return JobResult("rejected", "no new theme is common")
     # A problem that has come back forms no new cluster, since its dormant theme still takes its opinions.
     new = {theme for language in found for review in language for theme in review}
     themes = [replace(theme, dormant=False) if theme.id in new else theme for theme in themed.info.themes]
     candidate = _successor(replace(themed, info=replace(themed.info, themes=themes)), version, base)
     # By id, since the log holds no reviewer's words.
-    return Result("accepted", ", ".join(sorted(new)), candidate, settings.rescores_recent)
+    return JobResult("accepted", ", ".join(sorted(new)), replace(candidate, wants_recent=settings.rescores_recent))
 
 
-def edit_candidate(settings: Settings, version: str, edits: AspectEdits) -> Result:
+def edit_candidate(settings: Settings, version: str, edits: AspectEdits) -> JobResult:
     """The serving model with other aspects or themes. No polarity changes, so the gate is not asked."""
     from streams.retraining.sources import read_serving
     from trainer.edits import apply_edits
 
-    with connect(settings) as redis:
-        base, serving = read_serving(redis, Keys(settings.redis_prefix), lineage_of(version))
-    return Result("accepted", "edited", _successor(apply_edits(_unchanged(serving), edits), version, base))
+    with open_state(settings) as state:
+        base, serving = read_serving(state, lineage_of(version))
+    return JobResult("accepted", "edited", _successor(apply_edits(_unchanged(serving), edits), version, base))
 
 
 def preview(settings: Settings, edits: AspectEdits) -> bytes:
@@ -149,9 +149,9 @@ def preview(settings: Settings, edits: AspectEdits) -> bytes:
     from trainer.corpus import CorpusTooSmallError
     from trainer.preview import caught_by
 
-    with connect(settings) as redis:
-        _, serving = read_serving(redis, Keys(settings.redis_prefix), settings.lineage, latest=0)
-        corpora = read_corpora(settings, redis, PREVIEWED_REVIEWS)
+    with open_state(settings) as state:
+        _, serving = read_serving(state, settings.lineage, latest=0)
+        corpora = read_corpora(settings, state, PREVIEWED_REVIEWS)
     if not any(corpora):
         raise OptionError("There are no reviews to try it on yet.")
     try:

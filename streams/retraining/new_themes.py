@@ -6,10 +6,9 @@ from datetime import datetime
 from itertools import zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
-from msgspec import Struct
-
 from models.catalog import ModelInfo
 from streams.settings import Settings
+from streams.state.training import Look
 
 if TYPE_CHECKING:
     from models.snapshot import Snapshot
@@ -26,13 +25,6 @@ class Recent(NamedTuple):
 
     corpus: "Corpus"
     newest_first: list[str]
-
-
-class Look(Struct, frozen=True):
-    """The trainer's last look at the latest reviews."""
-
-    changes: int
-    finished: datetime
 
 
 def is_look_due(settings: Settings, changes: int, last: Look, now: datetime) -> bool:

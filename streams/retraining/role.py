@@ -2,34 +2,35 @@
 
 import asyncio
 import logging
-import secrets
 import signal
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, wait
-from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any
-
-import msgspec
-from redis.exceptions import LockError, RedisError
 
 from models.catalog import AspectEdits
 from streams.children import kill_child, spawn_child
 from streams.outages import is_outage
 from streams.retraining.declarations import waiting_after
-from streams.retraining.job import Result, configured_edits, edit_candidate, run_job, themed_candidate, train_candidate
-from streams.retraining.new_themes import Look, is_look_due
+from streams.retraining.job import (
+    JobResult,
+    configured_edits,
+    edit_candidate,
+    run_job,
+    themed_candidate,
+    train_candidate,
+)
+from streams.retraining.new_themes import is_look_due
 from streams.settings import Settings
-from streams.state.aspect_edits import EditOutcome, QueuedEdits, conclude_edits, oldest_edits
-from streams.state.clients import Redis
+from streams.state.aspect_edits import EditOutcome, QueuedEdits, has_queued_edits, oldest_edits
 from streams.state.compatibility import check_redis
+from streams.state.connection import State, open_state
 from streams.state.ledger import count_changes
 from streams.state.lineage import former_languages, former_versions
-from streams.state.store import LOOKING, Keys, connect
-from streams.state.versions import Candidate, is_starter, next_version, publish
+from streams.state.training import Look, TrainingLog
+from streams.state.versions import is_pinned, is_starter, next_version, serving_version
 from streams.stats import Attempt, Progress, Trigger
 from trainer.declaration_rules import declarations_in
 from trainer.errors import OptionError
@@ -37,8 +38,6 @@ from trainer.errors import OptionError
 log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.5
-_LOCK_SECONDS = 15
-_ALIVE_SECONDS = 5
 _NICENESS = 3
 
 
@@ -61,14 +60,14 @@ def run_trainer(settings: Settings) -> None:
     stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())
-    with connect(settings) as redis:
+    with open_state(settings) as state:
         scheduler, waiting = None, False
         while not stopping.is_set():
             try:
-                scheduler = scheduler or _Scheduler(asyncio.run(check_redis(settings)), redis, stopping)
+                scheduler = scheduler or _Scheduler(asyncio.run(check_redis(settings)), state, stopping)
                 scheduler.do_what_is_due()
                 waiting = False
-            except RedisError as error:
+            except Exception as error:
                 if not is_outage(error):
                     raise
                 if not waiting:
@@ -79,99 +78,75 @@ def run_trainer(settings: Settings) -> None:
 
 
 class _Scheduler:
-    def __init__(self, settings: Settings, redis: Redis, stopping: threading.Event) -> None:
+    def __init__(self, settings: Settings, state: State, stopping: threading.Event) -> None:
         self._settings = settings
-        self._redis = redis
-        self._keys = Keys(settings.redis_prefix)
+        self._state = state
         self._lineage = settings.lineage
         self._stopping = stopping
         self._up_since = datetime.now(UTC)
-        self._lock = redis.lock(self._keys.trainer_lock, timeout=_LOCK_SECONDS, blocking=False)
+        self._log = TrainingLog(state, settings.lineage)
 
     def do_what_is_due(self) -> None:
-        self._redis.set(self._keys.trainer_alive, "", ex=_ALIVE_SECONDS)
+        self._log.show_alive()
         if not (task := self._task()):
             return
-        token = (LOOKING if task.func == self._look else b"") + secrets.token_hex(16).encode()
-        if not self._lock.acquire(token=token):
-            return
-        try:
+        with self._log.locked(only_looking=task.func == self._look) as is_ours:
             # Another trainer may have finished between the first glance and the lock.
-            if (again := self._task()) and again.func == task.func:
+            if is_ours and (again := self._task()) and again.func == task.func:
                 again()
-        except LockError:
-            log.warning("The trainer's lock expired, so its work is dropped")
-        finally:
-            with suppress(LockError):
-                self._lock.release()
 
     def _task(self) -> "partial[None] | None":
         """A user's wishes come first. Looks come before other trainings, which on a fast stream are always due."""
-        if self._is_pinned(self._lineage):
+        if is_pinned(self._state, self._lineage):
             return None
         # Edits that a former lineage has left queued hold its ids, so they are made there and then carried over.
-        for lang in (*former_languages(self._settings, self._redis), self._lineage):
-            if (queued := oldest_edits(self._redis, self._keys, lang)) and not self._is_pinned(lang):
+        for lang in (*former_languages(self._settings, self._state), self._lineage):
+            if (queued := oldest_edits(self._state, lang)) and not is_pinned(self._state, lang):
                 return partial(self._edit, lang, queued)
         due = self._due()
         if not (due and due[0] == "request") and (changes := self._changes_to_look_at()):
             return partial(self._look, changes)
         return due and partial(self._retrain, *due)
 
-    def _is_pinned(self, lineage: str) -> bool:
-        return bool(self._redis.hexists(self._keys.pinned, lineage))
-
     def _due(self) -> tuple[Trigger, Progress] | None:
-        redis, keys = self._redis, self._keys
         progress = Progress(
-            count_changes(redis, keys) + count_changes(redis, keys.labels),
-            sum(map(int, redis.hvals(keys.retrain_requests))),
-            tuple(former_versions(self._settings, redis)),
+            count_changes(self._state) + count_changes(self._state.labels),
+            self._log.count_requests(),
+            tuple(former_versions(self._settings, self._state)),
         )
-        last = self._last_attempt()
+        last = self._log.last_attempt()
         trigger = why_due(self._settings, progress, last, up_since=self._up_since, now=datetime.now(UTC))
         return (trigger, progress) if trigger else None
 
-    def _last_attempt(self) -> Attempt | None:
-        raw = self._redis.hget(self._keys.attempts, self._lineage)
-        return msgspec.json.decode(raw, type=Attempt) if raw else None
-
     def _changes_to_look_at(self) -> int | None:
         """The count of changes to reviews, if a look for new themes is due."""
-        redis, keys = self._redis, self._keys
-        serving, raw = redis.hget(keys.serving, self._lineage), redis.hget(keys.looks, self._lineage)
-        if self._settings.method == "paper" or not serving or is_starter(serving.decode()):
+        serving = serving_version(self._state, self._lineage)
+        if self._settings.method == "paper" or not serving or is_starter(serving):
             return None
-        last = msgspec.json.decode(raw, type=Look) if raw else Look(0, self._up_since)
-        changes = count_changes(redis, keys)
+        last = self._log.last_look() or Look(0, self._up_since)
+        changes = count_changes(self._state)
         return changes if is_look_due(self._settings, changes, last, datetime.now(UTC)) else None
 
     def _gives_way(self) -> bool:
         """A user is waiting for an edit, and the next model must build on it. What is cut short stays due."""
-        return self._is_pinned(self._lineage) or bool(self._redis.exists(self._keys.edits(self._lineage)))
+        return is_pinned(self._state, self._lineage) or has_queued_edits(self._state, self._lineage)
 
     def _look(self, changes: int) -> None:
-        version = next_version(self._redis, self._keys, self._lineage)
-        last = self._last_attempt()
+        version = next_version(self._state, self._lineage)
+        last = self._log.last_attempt()
         covered = last.covers.changes if last and last.outcome == "accepted" else 0
-        untrained = changes + count_changes(self._redis, self._keys.labels) - covered  # which counts labels too
+        untrained = changes + count_changes(self._state.labels) - covered  # which counts labels too
         job = partial(themed_candidate, self._settings, version, untrained)
         if not (result := self._in_child(job, self._gives_way)):
             return
-
-        def record(transaction: Any) -> None:
-            transaction.hset(self._keys.looks, self._lineage, msgspec.json.encode(Look(changes, datetime.now(UTC))))
-            if result.wants_recent:
-                transaction.sadd(self._keys.wanting_recent, version)
-
         if result.outcome == "failed":
             log.error("The look for new themes failed: %s", result.reason)
-        if self._publish(version, result.candidate, record) and result.candidate:
+        if self._log.conclude_look(version, result.candidate, Look(changes, datetime.now(UTC))) and result.candidate:
             log.info("Published %s, with new themes from the latest reviews: %s", version, result.reason)
 
     def _retrain(self, trigger: Trigger, progress: Progress) -> None:
-        version = next_version(self._redis, self._keys, self._lineage)
-        lineages = [self._lineage, *former_languages(self._settings, self._redis)]
+        version = next_version(self._state, self._lineage)
+        lineages = [self._lineage, *former_languages(self._settings, self._state)]
         log.info("Training %s (trigger: %s)", version, trigger)
         started = time.monotonic()
         if not (result := self._in_child(partial(train_candidate, self._settings, version), self._gives_way)):
@@ -186,26 +161,18 @@ class _Scheduler:
             seconds=round(time.monotonic() - started, 1),
             covers=progress,
         )
-
-        def record(transaction: Any) -> None:
-            transaction.hset(self._keys.attempts, self._lineage, msgspec.json.encode(attempt))
-            if result.candidate:
-                transaction.delete(*map(self._keys.declarations, lineages), *map(self._keys.declared, lineages))
-            if result.wants_recent:
-                transaction.sadd(self._keys.wanting_recent, version)
-
-        if self._publish(version, result.candidate, record):
+        if self._log.conclude_training(version, result.candidate, attempt, lineages):
             level = logging.ERROR if result.outcome == "failed" else logging.INFO
             log.log(
                 level, "Candidate %s after %.0f s: %s (%s)", version, attempt.seconds, result.outcome, result.reason
             )
 
     def _edit(self, lang: str, queued: QueuedEdits) -> None:
-        version, candidate, outcome = next_version(self._redis, self._keys, lang), None, EditOutcome()
+        version, candidate, outcome = next_version(self._state, lang), None, EditOutcome()
         edits, declared, waiting = queued.edits, declarations_in(queued.edits), None
         if declared != AspectEdits():
             try:
-                waiting = waiting_after(self._settings, self._redis, lang, configured_edits(self._settings), declared)
+                waiting = waiting_after(self._settings, self._state, lang, configured_edits(self._settings), declared)
             except OptionError as error:
                 outcome = EditOutcome(error=str(error))
         # Declarations alone make no version: they take a training.
@@ -215,17 +182,10 @@ class _Scheduler:
                 return
             candidate = result.candidate
             outcome = EditOutcome(version) if candidate else EditOutcome(error=result.reason)
-        record = partial(conclude_edits, keys=self._keys, lang=lang, queued=queued, outcome=outcome, waiting=waiting)
-        if self._publish(version, candidate, record):
+        if self._log.conclude_edits(version, candidate, queued, outcome, waiting):
             log.info("Edits to the model of %s: %s", lang, outcome.error or outcome.version or "a training is due")
 
-    def _publish(self, version: str, candidate: Candidate | None, record: Callable[[Any], None]) -> bool:
-        token = self._lock.local.token
-        if not (done := publish(self._redis, self._keys, version, candidate, lock_token=token, bookkeeping=record)):
-            log.warning("Work on %s is dropped: the lock expired, or an operator chose a model meanwhile", version)
-        return done
-
-    def _in_child(self, job: Callable[[], Result], gives_way: Callable[[], bool]) -> Result | None:
+    def _in_child(self, job: Callable[[], JobResult], gives_way: Callable[[], bool]) -> JobResult | None:
         """A new process each time, so that its memory is returned. None if the job is cut short."""
         child = spawn_child(niceness=_NICENESS)
         try:
@@ -235,16 +195,15 @@ class _Scheduler:
                     return None
             return future.result()
         except BrokenExecutor:
-            return Result("failed", "the training process died; if memory ran out, lower corpus_reviews")
+            return JobResult("failed", "the training process died; if memory ran out, lower corpus_reviews")
         finally:
             kill_child(child)
 
     def _carry_on(self, gives_way: Callable[[], bool]) -> bool:
         try:
-            self._lock.reacquire()
-            self._redis.set(self._keys.trainer_alive, "", ex=_ALIVE_SECONDS)
+            self._log.renew_lock()
             return not gives_way()
-        except RedisError as error:
+        except Exception as error:
             # An outage shorter than the lock's life need not cost the training.
             if not is_outage(error):
                 raise

@@ -1,1 +1,1 @@
-"""What Redis holds: reviews and their counts, models, and what the roles tell each other."""
+"""What Redis holds. Only this package knows its keys and commands; the others pass a `State` to it."""

@@ -3,7 +3,6 @@
 import asyncio
 import secrets
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -11,15 +10,13 @@ from msgspec.structs import replace
 
 from models.catalog import LONGEST_NAME, AspectEdits, ModelInfo, ThemeEdits
 from streams.settings import Settings
-from streams.state.clients import AsyncRedis, Redis
+from streams.state.connection import AsyncState, State
 from streams.state.lineage import former_languages
-from streams.state.store import Keys
 from streams.state.versions import serving_description
 from trainer.aspects.register import name_key, unmarked_name
 from trainer.declaration_rules import Meaning, declarations_of, declares, followed_by
 
 _PATIENCE_SECONDS = 20
-_OUTCOME_SECONDS = 60
 
 
 class QueuedEdits(Struct, frozen=True):
@@ -34,44 +31,33 @@ class EditOutcome(Struct, frozen=True):
     error: str | None = None
 
 
-async def submit_edits(redis: AsyncRedis, keys: Keys, lang: str, edits: AspectEdits) -> EditOutcome | None:
+async def submit_edits(state: AsyncState, lang: str, edits: AspectEdits) -> EditOutcome | None:
     """None if no trainer has got to them yet. They stay queued."""
     queued = QueuedEdits(secrets.token_hex(8), edits)
-    await redis.rpush(keys.edits(lang), msgspec.json.encode(queued))
+    await state.redis.rpush(state.keys.edits(lang), msgspec.json.encode(queued))
     deadline = asyncio.get_running_loop().time() + _PATIENCE_SECONDS
-    while not (outcome := await redis.get(keys.edit_outcome(queued.id))):
-        if asyncio.get_running_loop().time() > deadline or not await redis.exists(keys.trainer_alive):
+    while not (outcome := await state.redis.get(state.keys.edit_outcome(queued.id))):
+        if asyncio.get_running_loop().time() > deadline or not await state.redis.exists(state.keys.trainer_alive):
             return None
         await asyncio.sleep(0.1)
     return msgspec.json.decode(outcome, type=EditOutcome)
 
 
-def oldest_edits(redis: Redis, keys: Keys, lang: str) -> QueuedEdits | None:
-    raw = redis.lindex(keys.edits(lang), 0)
+def oldest_edits(state: State, lang: str) -> QueuedEdits | None:
+    raw = state.redis.lindex(state.keys.edits(lang), 0)
     return msgspec.json.decode(raw, type=QueuedEdits) if raw else None
 
 
-def conclude_edits(
-    transaction: Any, keys: Keys, lang: str, queued: QueuedEdits, outcome: EditOutcome, waiting: AspectEdits | None
-) -> None:
-    """Part of the transaction that publishes them, so that a crash neither loses nor repeats them.
-
-    `waiting` is all the lineage's declarations for the next training, if these edits have changed them.
-    """
-    transaction.lpop(keys.edits(lang))
-    transaction.set(keys.edit_outcome(queued.id), msgspec.json.encode(outcome), ex=_OUTCOME_SECONDS)
-    if waiting and not outcome.error:
-        transaction.set(keys.declarations(lang), msgspec.json.encode(waiting)).delete(keys.declared(lang))
-        transaction.hincrby(keys.retrain_requests, lang)
+def has_queued_edits(state: State, lang: str) -> bool:
+    return bool(state.redis.exists(state.keys.edits(lang)))
 
 
-def waiting_declarations(settings: Settings, redis: Redis) -> AspectEdits:
+def waiting_declarations(settings: Settings, state: State) -> AspectEdits:
     """Over those that a former lineage has left waiting. Its strictness and its ids do not hold for all languages."""
-    keys = Keys(settings.redis_prefix)
-    waiting = waiting_in(redis, keys, settings.lineage)
-    for lang in former_languages(settings, redis):
-        if declares(left := waiting_in(redis, keys, lang)):
-            former, serving = (serving_description(redis, keys, each) for each in (lang, settings.lineage))
+    waiting = waiting_in(state, settings.lineage)
+    for lang in former_languages(settings, state):
+        if declares(left := waiting_in(state, lang)):
+            former, serving = (serving_description(state, each) for each in (lang, settings.lineage))
             waiting = followed_by(_carried_over(left, former, declarations_of(serving)), waiting)
     return waiting
 
@@ -92,8 +78,8 @@ def _carried_over(left: AspectEdits, former: ModelInfo | None, held: AspectEdits
     )
 
 
-def waiting_in(redis: Redis, keys: Keys, lang: str) -> AspectEdits:
-    raw, stored = redis.pipeline().get(keys.declarations(lang)).hgetall(keys.declared(lang)).execute()
+def waiting_in(state: State, lang: str) -> AspectEdits:
+    raw, stored = state.redis.pipeline().get(state.keys.declarations(lang)).hgetall(state.keys.declared(lang)).execute()
     # Earlier releases left a list of words for each name, and an empty one to undeclare it.
     lists = {name.decode(): msgspec.json.decode(words) for name, words in stored.items()}
     earlier = AspectEdits(

@@ -7,9 +7,9 @@ from typing import Any
 from redis.exceptions import ResponseError
 
 from streams.settings import Settings, SettingsError
-from streams.state.clients import AsyncRedis
+from streams.state.connection import AsyncState, open_async_state
+from streams.state.keys import FORMAT
 from streams.state.lineage import choose_among_lineages, with_stored_lineage
-from streams.state.store import FORMAT, Keys, connect_async
 
 log = logging.getLogger(__name__)
 
@@ -19,39 +19,41 @@ async def check_redis(settings: Settings) -> Settings:
 
     Returns the settings to go on with.
     """
-    async with connect_async(settings) as redis:
-        check_server(await _facts(redis), settings)
-        found = await redis.set(Keys(settings.redis_prefix).format, FORMAT, nx=True, get=True)
+    async with open_async_state(settings) as state:
+        check_server(await _facts(state), settings)
+        found = await state.redis.set(state.keys.format, FORMAT, nx=True, get=True)
         if found in (b"1", b"2"):
-            await _begin_migration(settings, redis, int(found))
+            await _begin_migration(settings, state, int(found))
         elif found not in (None, b"%d" % FORMAT):
             raise SettingsError(
                 f"The state under {settings.redis_prefix}: in Redis has format {found.decode(errors='replace')}, and "
                 f"this release reads format {FORMAT}. Upgrade aspectstream, or start afresh with another redis_prefix."
             )
-        return await with_stored_lineage(settings, redis)
+        return await with_stored_lineage(settings, state)
 
 
-async def _begin_migration(settings: Settings, redis: AsyncRedis, found: int) -> None:
-    """Earlier workers can no longer start. Once none is left, a worker's `restoring` and `queueing` do the rest."""
+async def _begin_migration(settings: Settings, state: AsyncState, found: int) -> None:
+    """Earlier workers can no longer start. Once none is left, `restoring` and `rescoring` do the rest."""
     log.info("Migrating the state in Redis from format %d to %d", found, FORMAT)
-    await choose_among_lineages(settings, redis)
-    keys, writes = Keys(settings.redis_prefix), redis.pipeline()
+    await choose_among_lineages(settings, state)
+    writes = state.redis.pipeline()
     if found == 1:
         # Their lock on re-scoring is taken for good, because they would take an entry without text for a deletion.
-        writes.set(f"{keys.to_rescore}:lock", "migrated").sadd(keys.restore_requests, "migration")
-    writes.delete(f"{keys.prefix}:profiles", f"{keys.prefix}:profiles:versions")
-    await writes.set(keys.unread_unlisted, "").set(keys.format, FORMAT).execute()
+        writes.set(f"{state.keys.to_rescore}:lock", "migrated").sadd(state.keys.restore_requests, "migration")
+    writes.delete(f"{state.keys.prefix}:profiles", f"{state.keys.prefix}:profiles:versions")
+    await writes.set(state.keys.unread_unlisted, "").set(state.keys.format, FORMAT).execute()
 
 
-async def _facts(redis: AsyncRedis) -> dict[str, Any]:
+async def _facts(state: AsyncState) -> dict[str, Any]:
     """An ACL may refuse either command, and hosted servers leave fields out."""
     facts: dict[str, Any] = {}
     with suppress(ResponseError):
-        facts |= await redis.info()
+        facts |= await state.redis.info()
     if not facts.keys() >= {"maxmemory", "maxmemory_policy"}:
         with suppress(ResponseError):
-            facts |= {name.replace("-", "_"): value for name, value in (await redis.config_get("maxmemory*")).items()}
+            facts |= {
+                name.replace("-", "_"): value for name, value in (await state.redis.config_get("maxmemory*")).items()
+            }
     return facts
 
 

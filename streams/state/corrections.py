@@ -9,9 +9,8 @@ from models.catalog import ModelInfo
 from models.correction import Correction
 from models.labels import OVERALL
 from models.review import Review
-from streams.state.clients import AsyncRedis
+from streams.state.connection import AsyncState, lua
 from streams.state.ledger import read_entries
-from streams.state.store import Keys, lua
 
 # The field in which a correction names the lineage of its aspects' ids.
 LINEAGE = "lineage"
@@ -36,30 +35,30 @@ def predates_sharing(label: Review) -> bool:
     return "corrects" in label.meta and LINEAGE not in label.meta
 
 
-async def read_corrections(redis: AsyncRedis, keys: Keys, ids: Iterable[str]) -> list[StoredCorrection]:
+async def read_corrections(state: AsyncState, ids: Iterable[str]) -> list[StoredCorrection]:
     return [
         StoredCorrection(found, None if label.has_shared_ids else entry.taught)
-        for entry in (await read_entries(redis, keys.labels, ids)).values()
+        for entry in (await read_entries(state.labels, ids)).values()
         if (label := entry.original) and (found := Correction.from_label(label.review))
     ]
 
 
-async def all_corrections(redis: AsyncRedis, keys: Keys, serving: ModelInfo) -> list[Correction]:
-    stored = [each async for ids in _ids(redis, keys) for each in await read_corrections(redis, keys, ids)]
+async def all_corrections(state: AsyncState, serving: ModelInfo) -> list[Correction]:
+    stored = [each async for ids in _ids(state) for each in await read_corrections(state, ids)]
     found = {each.correction.id: each.under(serving) for each in stored}
     return [found[each] for each in sorted(found)]
 
 
-async def link_corrections(redis: AsyncRedis, keys: Keys) -> None:
+async def link_corrections(state: AsyncState) -> None:
     """Tie the corrections that release 0.1.0 stored to their reviews, and erase those whose reviews are deleted."""
-    link = redis.register_script(lua("entries", "erasure", "link_corrections"))
-    async for ids in _ids(redis, keys):
-        await link(args=[keys.prefix, *ids])
+    link = state.redis.register_script(lua("entries", "erasure", "link_corrections"))
+    async for ids in _ids(state):
+        await link(args=[state.keys.prefix, *ids])
 
 
-async def _ids(redis: AsyncRedis, keys: Keys) -> AsyncIterator[list[str]]:
-    for lang in await redis.smembers(keys.labels.languages):
-        cursor, corpus = None, keys.labels.corpus(lang.decode())
+async def _ids(state: AsyncState) -> AsyncIterator[list[str]]:
+    for lang in await state.redis.smembers(state.keys.labels.languages):
+        cursor, corpus = None, state.keys.labels.corpus(lang.decode())
         while cursor != 0:
-            cursor, found = await redis.hscan(corpus, cursor or 0, match="*@[0-9]*", count=500)
+            cursor, found = await state.redis.hscan(corpus, cursor or 0, match="*@[0-9]*", count=500)
             yield [each.decode() for each in found]

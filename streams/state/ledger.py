@@ -14,9 +14,7 @@ from msgspec.structs import astuple, replace
 from models.catalog import lineage_of
 from models.event import Revision
 from models.review import Review
-from streams.state.clients import AsyncRedis, Redis
-from streams.state.sentinel import replicated
-from streams.state.store import Keys, lua
+from streams.state.connection import AsyncState, State, lua
 
 Header = tuple[str, bytes | None]
 
@@ -112,7 +110,7 @@ class Receipt(Struct, frozen=True):
     """Those that were dropped at their first reading, and not in a replay."""
 
 
-class Entry(Struct, frozen=True, gc=False):
+class LedgerEntry(Struct, frozen=True, gc=False):
     """What Redis knows of a review or a label."""
 
     revision: Revision
@@ -160,67 +158,81 @@ def _encode(revision: Revision, *rest: object) -> bytes:
 class Ledger:
     """Writes to one key space. Every write may be repeated without harm."""
 
-    def __init__(
-        self, redis: AsyncRedis, keys: Keys, *, of_labels: bool = False, corpus_reviews: int | None = None
-    ) -> None:
-        self._replicated = partial(replicated, redis, keys.replicated)
-        self._options = (keys.prefix, int(of_labels), corpus_reviews or 0)
-        self._apply = redis.register_script(lua("entries", "order", "erasure", "apply_changes"))
+    def __init__(self, state: AsyncState, *, of_labels: bool = False, corpus_reviews: int | None = None) -> None:
+        self._lasting = state.lasting
+        self._options = (state.keys.prefix, int(of_labels), corpus_reviews or 0)
+        self._apply = state.redis.register_script(lua("entries", "order", "erasure", "apply_changes"))
 
     async def apply(self, changes: Sequence[Change], stretch: Stretch | None = None) -> Receipt:
         """Apply a batch atomically."""
         fields = (field for change in changes for field in astuple(change))
         args: list[Any] = [*self._options, msgspec.msgpack.encode(stretch), *fields]
-        orders, raised, superseded = await self._replicated(partial(self._apply, args=args))
+        orders, raised, superseded = await self._lasting(partial(self._apply, args=args))
         return Receipt([order >= 0 for order in orders], dict(raised), superseded)
 
 
-async def read_entries(redis: AsyncRedis, keys: Keys, ids: Iterable[str]) -> dict[str, Entry]:
+async def read_entries(state: AsyncState, ids: Iterable[str]) -> dict[str, LedgerEntry]:
     """Of those that Redis knows."""
     wanted = list(ids)
-    found = await redis.mget([keys.review(each) for each in wanted]) if wanted else []
-    return {id_: Entry.decode(raw) for id_, raw in zip(wanted, found, strict=True) if raw}
+    found = await state.redis.mget([state.keys.review(each) for each in wanted]) if wanted else []
+    return {id_: LedgerEntry.decode(raw) for id_, raw in zip(wanted, found, strict=True) if raw}
 
 
-async def scan_entries(redis: AsyncRedis, keys: Keys) -> AsyncIterator[dict[str, Entry]]:
+async def scan_entries(state: AsyncState) -> AsyncIterator[dict[str, LedgerEntry]]:
     """Every entry at least once, a page at a time."""
-    cursor, prefix = None, keys.review("")
+    cursor, prefix = None, state.keys.review("")
     while cursor != 0:
-        cursor, names = await redis.scan(cursor or 0, match=f"{prefix}*", count=_PAGE)
-        yield await read_entries(redis, keys, (name.decode().removeprefix(prefix) for name in names))
+        cursor, names = await state.redis.scan(cursor or 0, match=f"{prefix}*", count=_PAGE)
+        yield await read_entries(state, (name.decode().removeprefix(prefix) for name in names))
 
 
-async def release_text(redis: AsyncRedis, keys: Keys, entries: Mapping[str, Entry]) -> None:
+async def release_text(state: AsyncState, entries: Mapping[str, LedgerEntry]) -> None:
     """Drop the text of those that hold any, unless they have since been edited."""
-    if held := {keys.review(id_): astuple(entry.revision) for id_, entry in entries.items() if entry.text}:
-        release = redis.register_script(lua("entries", "release_text"))
+    if held := {state.keys.review(id_): astuple(entry.revision) for id_, entry in entries.items() if entry.text}:
+        release = state.redis.register_script(lua("entries", "release_text"))
         await release(keys=list(held), args=list(map(msgspec.msgpack.encode, held.values())))
 
 
-def count_changes(redis: Redis, keys: Keys) -> int:
+def count_changes(state: State) -> int:
     """Of every language that was ever switched on, so that it only rises."""
-    return sum(int(count) for name, count in redis.hgetall(keys.totals).items() if name.startswith(b"changes:"))
+    return sum(
+        int(count) for name, count in state.redis.hgetall(state.keys.totals).items() if name.startswith(b"changes:")
+    )
 
 
-def read_counts(redis: Redis, keys: Keys, lang: str) -> dict[str, int]:
+def read_counts(state: State, lang: str) -> dict[str, int]:
     """Every count of a language, keyed "noun<TAB>adj" or "noun<TAB>adj<TAB>adj". None is zero.
 
     Read in pages so as not to block the workers, so it is an exact snapshot only while nothing is written.
     """
-    return {key.decode(): int(count) for key, count in redis.hscan_iter(keys.counts(lang), count=5_000)}
+    return {key.decode(): int(count) for key, count in state.redis.hscan_iter(state.keys.counts(lang), count=5_000)}
 
 
-def read_corpus(redis: Redis, keys: Keys, lang: str) -> list[bytes]:
+def corpus_size(state: State, lang: str) -> int:
+    return state.redis.hlen(state.keys.corpus(lang))
+
+
+def corpus_ids(state: State, lang: str) -> list[bytes]:
+    return state.redis.hkeys(state.keys.corpus(lang))
+
+
+def count_recent(state: State, lang: str) -> int:
+    return state.redis.llen(state.keys.recent(lang))
+
+
+def read_corpus(state: State, lang: str) -> list[bytes]:
     """The parsed reviews of a language, in no order. A scan may repeat one, hence the dict."""
-    return list(dict(redis.hscan_iter(keys.corpus(lang), count=500)).values())
+    return list(dict(state.redis.hscan_iter(state.keys.corpus(lang), count=500)).values())
 
 
-def read_recent(redis: Redis, keys: Keys, lang: str, most: int) -> list[bytes]:
+def read_recent(state: State, lang: str, most: int) -> list[bytes]:
     """The latest parsed reviews, newest first, but for the few that a full corpus has already replaced."""
-    return read_parsed(redis, keys, lang, list(dict.fromkeys(redis.lrange(keys.recent(lang), 0, most - 1))))
+    return read_parsed(state, lang, list(dict.fromkeys(state.redis.lrange(state.keys.recent(lang), 0, most - 1))))
 
 
-def read_parsed(redis: Redis, keys: Keys, lang: str, ids: Sequence[bytes]) -> list[bytes]:
+def read_parsed(state: State, lang: str, ids: Sequence[bytes]) -> list[bytes]:
     """Of those that are in the corpus, in order."""
-    pages = (redis.hmget(keys.corpus(lang), ids[first : first + _PAGE]) for first in range(0, len(ids), _PAGE))
+    pages = (
+        state.redis.hmget(state.keys.corpus(lang), ids[first : first + _PAGE]) for first in range(0, len(ids), _PAGE)
+    )
     return [parsed for page in pages for parsed in page if parsed]

@@ -19,7 +19,7 @@ _SENTINEL_SECONDS = 2
 _REPLICAS_MS = 1_000
 
 
-class _Pool(SentinelConnectionPool, redis.asyncio.BlockingConnectionPool):  # type: ignore[misc]
+class _SentinelPool(SentinelConnectionPool, redis.asyncio.BlockingConnectionPool):  # type: ignore[misc]
     """A burst of requests waits its turn, as it does without Sentinel."""
 
     async def aclose(self) -> None:
@@ -38,7 +38,7 @@ def connect_through_sentinel(url: str, **options: Any) -> Redis:
 
 def connect_through_sentinel_async(url: str, **options: Any) -> AsyncRedis:
     sentinels, name, own = _read(url, redis.asyncio.Sentinel, options)
-    return cast("AsyncRedis", sentinels.master_for(name, connection_pool_class=_Pool, **own))
+    return cast("AsyncRedis", sentinels.master_for(name, connection_pool_class=_SentinelPool, **own))
 
 
 def _read(url: str, make: Callable[..., Any], options: dict[str, Any]) -> tuple[Any, str, dict[str, Any]]:
@@ -58,7 +58,7 @@ def _read(url: str, make: Callable[..., Any], options: dict[str, Any]) -> tuple[
 
 async def replicated(client: AsyncRedis, marker: str, write: Callable[[], Awaitable[T]]) -> T:
     """Under Sentinel, a write counts as done once every replica that could take over has it. Else it is an outage."""
-    if not isinstance(client.connection_pool, _Pool):
+    if not isinstance(client.connection_pool, _SentinelPool):
         return await write()
     pool: Any = client.connection_pool
     # 1. Which replicas, and then which primary. After a failover this also closes the connections to the old one.

@@ -3,20 +3,19 @@
 from collections.abc import Mapping, Sequence
 
 from models.languages import LANGUAGES
-from streams.state.clients import AsyncRedis
+from streams.state.connection import AsyncState
 from streams.state.ledger import scan_entries
-from streams.state.store import Keys
 from streams.stats import Advice
 
 # A few are in any stream, if only by wrong detection.
 _LEAST_REVIEWS, _LEAST_SHARE, _ALWAYS_WORTH = 5, 0.01, 1_000
 
 
-async def count_unread(redis: AsyncRedis, keys: Keys) -> dict[str, int]:
+async def count_unread(state: AsyncState) -> dict[str, int]:
     """Of the languages that could be switched on, the commonest first."""
-    reads = redis.pipeline()
+    reads = state.redis.pipeline()
     for lang in LANGUAGES:
-        reads.scard(keys.unread(lang))
+        reads.scard(state.keys.unread(lang))
     counts = sorted(zip(LANGUAGES, await reads.execute(), strict=True), key=lambda pair: -pair[1])
     return {lang: count for lang, count in counts if count}
 
@@ -29,11 +28,11 @@ def advice_on(unread: Mapping[str, int], reviews: int, served: Sequence[str]) ->
     return Advice(worth, f"Set ASPECTSTREAM_LANGUAGES={setting}, or languages in the settings file, and restart.")
 
 
-async def list_unread(redis: AsyncRedis, keys: Keys) -> None:
+async def list_unread(state: AsyncState) -> None:
     """Formats 1 and 2 did not."""
-    async for entries in scan_entries(redis, keys):
-        writes = redis.pipeline()
+    async for entries in scan_entries(state):
+        writes = state.redis.pipeline()
         for review_id, entry in entries.items():
             if entry.is_unread and entry.lang:
-                writes.sadd(keys.unread(entry.lang), review_id)
+                writes.sadd(state.keys.unread(entry.lang), review_id)
         await writes.execute()

@@ -10,8 +10,7 @@ from msgspec.structs import asdict, replace
 from redis.exceptions import WatchError
 
 from models.catalog import ModelInfo, Theme, lineage_of
-from streams.state.clients import AsyncRedis, Redis
-from streams.state.store import Keys
+from streams.state.connection import AsyncState, State
 
 SNAPSHOTS_KEPT = 10
 
@@ -26,6 +25,7 @@ class Candidate(Struct, frozen=True):
     raw: bytes
     info: bytes
     base: str | None = None
+    wants_recent: bool = False  # the latest reviews are to be scored again by it
 
 
 class _Descent(Struct):
@@ -76,21 +76,44 @@ def abridged(raw: bytes) -> bytes:
     return msgspec.json.encode(replace(info, aspects=aspects, themes=[], theme_ids=theme_ids))
 
 
-def serving_description(redis: Redis, keys: Keys, lang: str) -> ModelInfo | None:
+def serving_version(state: State, lineage: str) -> str:
+    """Empty until one is published or pinned."""
+    return (state.redis.hget(state.keys.serving, lineage) or b"").decode()
+
+
+def is_pinned(state: State, lineage: str) -> bool:
+    return bool(state.redis.hexists(state.keys.pinned, lineage))
+
+
+def stored_snapshot(state: State, version: str) -> bytes:
+    """Empty if it has expired."""
+    return state.redis.get(state.keys.snapshot(version)) or b""
+
+
+def stored_description(state: State, version: str) -> bytes | None:
+    return state.redis.hget(state.keys.catalog, version)
+
+
+def versions_of(state: State, lineage: str) -> list[str]:
+    """The latest first."""
+    versions = (name.decode() for name in state.redis.hkeys(state.keys.catalog))
+    return sorted((each for each in versions if each.startswith(f"{lineage}-")), key=version_order, reverse=True)
+
+
+def serving_description(state: State, lang: str) -> ModelInfo | None:
     """None until a worker has started."""
-    raw = redis.hget(keys.catalog, redis.hget(keys.serving, lang) or f"{lang}-starter")
+    raw = stored_description(state, serving_version(state, lang) or f"{lang}-starter")
     return msgspec.json.decode(raw, type=ModelInfo) if raw else None
 
 
-def next_version(redis: Redis, keys: Keys, lineage: str) -> str:
+def next_version(state: State, lineage: str) -> str:
     """Only publishing uses a number up, and only the lock's holder publishes."""
-    orders = (version_order(version.decode()) for version in redis.hkeys(keys.catalog))
+    orders = (version_order(version.decode()) for version in state.redis.hkeys(state.keys.catalog))
     return version_name(lineage, 1 + max((number for each, number in orders if each == lineage), default=0))
 
 
 def publish(
-    redis: Redis,
-    keys: Keys,
+    state: State,
     version: str,
     candidate: Candidate | None,
     *,
@@ -101,8 +124,8 @@ def publish(
 
     False, with nothing written, if the lock is no longer held with this token or an operator has stepped in.
     """
-    lang = lineage_of(version)
-    with redis.pipeline() as transaction:
+    keys, lang = state.keys, lineage_of(version)
+    with state.redis.pipeline() as transaction:
         transaction.watch(keys.trainer_lock, keys.serving, keys.pinned)
         if transaction.get(keys.trainer_lock) != lock_token or transaction.hexists(keys.pinned, lang):
             return False
@@ -119,6 +142,8 @@ def publish(
                 transaction.hset(keys.catalog, expired, abridged(described))
             transaction.hset(keys.serving, lang, version)
             transaction.hset(keys.catalog, version, candidate.info).sadd(keys.unannounced, version)
+            if candidate.wants_recent:
+                transaction.sadd(keys.wanting_recent, version)
         bookkeeping(transaction)
         try:
             transaction.execute()
@@ -127,34 +152,60 @@ def publish(
     return True
 
 
-async def pin(redis: AsyncRedis, keys: Keys, lineage: str, version: str) -> None:
+async def pin(state: AsyncState, lineage: str, version: str) -> None:
     """Serve this version, and train no successor until it is unpinned."""
-    if not await redis.hexists(keys.catalog, version):
+    if not await state.redis.hexists(state.keys.catalog, version):
         raise VersionError(f"there is no model {version}; `aspectstream models list` shows them")
     if lineage_of(version) != lineage:
         raise VersionError(f"{version} can no longer serve: the models of {lineage} now serve every language")
-    if not is_starter(version) and not await redis.exists(keys.snapshot(version)):
+    if not is_starter(version) and not await state.redis.exists(state.keys.snapshot(version)):
         raise VersionError(f"{version} is gone: only the last {SNAPSHOTS_KEPT} models are kept")
-    await redis.pipeline().hset(keys.serving, lineage, version).hset(keys.pinned, lineage, version).execute()
+    await (
+        state.redis.pipeline()
+        .hset(state.keys.serving, lineage, version)
+        .hset(state.keys.pinned, lineage, version)
+        .execute()
+    )
 
 
-async def roll_back(redis: AsyncRedis, keys: Keys, lineage: str) -> str:
+async def unpin(state: AsyncState, lineage: str) -> None:
+    await state.redis.hdel(state.keys.pinned, lineage)
+
+
+async def roll_back(state: AsyncState, lineage: str) -> str:
     """Pin the version that the serving one succeeded, and return it."""
-    serving = await redis.hget(keys.serving, lineage)
-    if not (previous := serving and predecessor(await redis.hget(keys.catalog, serving))):
+    serving = await state.redis.hget(state.keys.serving, lineage)
+    if not (previous := serving and predecessor(await state.redis.hget(state.keys.catalog, serving))):
         raise VersionError("the starter serves, so there is nothing to roll back to")
-    await pin(redis, keys, lineage, previous)
+    await pin(state, lineage, previous)
     return str(previous)
 
 
-async def read_descriptions(redis: AsyncRedis, keys: Keys) -> list[ModelInfo]:
+async def read_pinned(state: AsyncState, lineage: str) -> str:
+    """Empty if none is."""
+    return (await state.redis.hget(state.keys.pinned, lineage) or b"").decode()
+
+
+async def read_serving_version(state: AsyncState, lineage: str) -> str:
+    return (await state.redis.hget(state.keys.serving, lineage) or b"").decode()
+
+
+async def read_snapshot(state: AsyncState, version: str) -> bytes:
+    return await state.redis.get(state.keys.snapshot(version)) or b""
+
+
+async def read_description(state: AsyncState, version: str) -> bytes | None:
+    return await state.redis.hget(state.keys.catalog, version)
+
+
+async def read_descriptions(state: AsyncState) -> list[ModelInfo]:
     """Oldest first, without what something else wrote to the models topic.
 
     An abridged one gets its themes back, as the next version that lists them describes them.
     """
     found = []
     themes: dict[tuple[str, str], Theme] = {}
-    for raw in reversed(await read_catalog(redis, keys)):
+    for raw in reversed(await read_catalog(state)):
         with suppress(msgspec.DecodeError):
             fields = asdict(info := msgspec.json.decode(raw, type=_Described))
             themes |= {(info.lang, theme.id): replace(theme, dormant=False) for theme in info.themes}
@@ -163,7 +214,7 @@ async def read_descriptions(redis: AsyncRedis, keys: Keys) -> list[ModelInfo]:
     return found[::-1]
 
 
-async def read_catalog(redis: AsyncRedis, keys: Keys) -> list[Raw]:
+async def read_catalog(state: AsyncState) -> list[Raw]:
     """Every version's description, oldest first."""
-    catalog = await redis.hgetall(keys.catalog)
+    catalog = await state.redis.hgetall(state.keys.catalog)
     return [Raw(catalog[version]) for version in sorted(catalog, key=lambda each: version_order(each.decode()))]

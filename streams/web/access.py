@@ -2,7 +2,6 @@
 
 import hmac
 import logging
-import secrets
 from base64 import b64decode
 from ipaddress import ip_address
 
@@ -10,8 +9,8 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
 from streams.settings import Settings
-from streams.state.clients import AsyncRedis
-from streams.state.store import Keys
+from streams.state.connection import AsyncState
+from streams.state.roles import shared_token
 from streams.web.replies import error_reply
 
 log = logging.getLogger(__name__)
@@ -38,14 +37,13 @@ def base_url(host: str, port: int) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-async def required_token(settings: Settings, redis: AsyncRedis) -> str | None:
+async def required_token(settings: Settings, state: AsyncState) -> str | None:
     """The token that is set. Failing that, beyond loopback, a random one that the cluster shares."""
     if settings.token or is_loopback(settings.host):
         return settings.token
-    made = secrets.token_urlsafe(32)
-    shared = await redis.set(Keys(settings.redis_prefix).token, made, nx=True, get=True)
+    token = await shared_token(state)
     log.info("HTTP listens beyond loopback, so it needs a token. `aspectstream token` prints it.")
-    return shared.decode() if shared else made
+    return token
 
 
 def guard(token: str | None) -> Middleware:

@@ -14,31 +14,29 @@ from aiohttp.typedefs import Handler
 from models.catalog import AspectEdits, ThemeEdits
 from models.review import Review, decode_fields
 from streams.kafka.broker import Broker
-from streams.records import Outgoing, Source, decode_label
+from streams.records import Origin, Outgoing, decode_label
 from streams.retraining.declarations import check_method
 from streams.settings import Settings
 from streams.state.aspect_edits import submit_edits
-from streams.state.clients import AsyncRedis
-from streams.state.sentinel import replicated
-from streams.state.store import Keys
-from streams.state.versions import VersionError, pin, roll_back
+from streams.state.connection import AsyncState
+from streams.state.rescoring import queue_history
+from streams.state.training import request_retrain
+from streams.state.versions import VersionError, pin, read_pinned, read_serving_version, roll_back, unpin
 from streams.web.declaring import Previewer, read_declarations
 from streams.web.replies import RequestError, decode_each, json_reply, read_body
 from streams.worker.analysis import AnalysisProcess
 from streams.worker.dead_letters import DeadLetter, DeadLetters, LetterReport
 from streams.worker.delivery import Delivery
-from streams.worker.queueing import queue_history
 from trainer.declaration_rules import check_limits
 from trainer.errors import OptionError
 
 _SEND_SECONDS = 10
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Controls:
     settings: Settings
-    redis: AsyncRedis
-    keys: Keys
+    state: AsyncState
     broker: Broker
     analysis: AnalysisProcess
     delivery: Delivery
@@ -65,20 +63,19 @@ class Controls:
         """It answers once a failover can no longer undo what it wrote, or the model that it tells of."""
 
         async def confirmed(request: web.Request) -> web.StreamResponse:
-            return await replicated(self.redis, self.keys.replicated, partial(handler, request))
+            return await self.state.lasting(partial(handler, request))
 
         return confirmed
 
     async def retrain(self, request: web.Request) -> web.Response:
         await self._refuse_if_pinned(lineage := self._lineage(request))
-        await self.redis.hincrby(self.keys.retrain_requests, lineage)
+        await request_retrain(self.state, lineage)
         return json_reply({"requested": self.settings.served_languages}, status=202)
 
     async def rescore(self, _: web.Request) -> web.Response:
         # Redis may name a version that this worker has yet to load.
-        named = await self.redis.hget(self.keys.serving, self.settings.lineage)
-        serving = named.decode() if named else self.analysis.model.version
-        return json_reply({"queued": await queue_history(self.settings, self.redis, serving)}, status=202)
+        serving = await read_serving_version(self.state, self.settings.lineage) or self.analysis.model.version
+        return json_reply({"queued": await queue_history(self.settings, self.state, serving)}, status=202)
 
     async def aspects(self, request: web.Request) -> web.Response:
         lineage, edits = self._lineage(request), await _read_edits(request)
@@ -87,7 +84,7 @@ class Controls:
                 400, "give at least one of rename, merge, unmerge, hide, show, declare, undeclare, strict and themes"
             )
         await self._refuse_if_pinned(lineage)
-        outcome = await submit_edits(self.redis, self.keys, lineage, edits)
+        outcome = await submit_edits(self.state, lineage, edits)
         if outcome and outcome.error:
             raise RequestError(400, outcome.error)
         version = outcome.version if outcome else None
@@ -124,7 +121,7 @@ class Controls:
     async def pin(self, request: web.Request) -> web.Response:
         version = request.match_info["version"]
         try:
-            await pin(self.redis, self.keys, self.settings.lineage, version)
+            await pin(self.state, self.settings.lineage, version)
         except VersionError as error:
             raise RequestError(404, str(error)) from None
         return json_reply({"lang": self.settings.lineage, "pinned": version})
@@ -132,13 +129,13 @@ class Controls:
     async def roll_back(self, request: web.Request) -> web.Response:
         lineage = self._lineage(request)
         try:
-            return json_reply({"lang": lineage, "pinned": await roll_back(self.redis, self.keys, lineage)})
+            return json_reply({"lang": lineage, "pinned": await roll_back(self.state, lineage)})
         except VersionError as error:
             raise RequestError(409, str(error)) from None
 
     async def unpin(self, request: web.Request) -> web.Response:
         lineage = self._lineage(request)
-        await self.redis.hdel(self.keys.pinned, lineage)
+        await unpin(self.state, lineage)
         return json_reply({"lang": lineage, "pinned": None})
 
     async def list_dead_letters(self, request: web.Request) -> web.StreamResponse:
@@ -162,8 +159,8 @@ class Controls:
         records = [letter.record]
         if letter.omitted:
             return LetterReport(letter.record.position, "it was too large to keep; send it again from its source")
-        source: Source = "labels" if letter.record.topic == self.settings.labels_topic else "reviews"
-        if failed := await self.delivery.deliver(records, await self.analysis.read(records, source), source):
+        origin: Origin = "labels" if letter.record.topic == self.settings.labels_topic else "reviews"
+        if failed := await self.delivery.deliver(records, await self.analysis.read(records, origin), origin):
             return LetterReport(letter.record.position, failed[0].reason)
         return await self._resolve(letter)
 
@@ -178,10 +175,8 @@ class Controls:
         return self.settings.lineage
 
     async def _refuse_if_pinned(self, lineage: str) -> None:
-        if pinned := await self.redis.hget(self.keys.pinned, lineage):
-            raise RequestError(
-                409, f"{pinned.decode()} is pinned; `aspectstream models unpin` lets new models in again"
-            )
+        if pinned := await read_pinned(self.state, lineage):
+            raise RequestError(409, f"{pinned} is pinned; `aspectstream models unpin` lets new models in again")
 
 
 async def _read_edits(request: web.Request) -> AspectEdits:

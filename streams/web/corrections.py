@@ -16,9 +16,8 @@ from models.review import Polarity, decode_fields
 from streams.kafka.broker import Broker
 from streams.records import Outgoing, Record
 from streams.settings import Settings
-from streams.state.clients import AsyncRedis
+from streams.state.connection import AsyncState
 from streams.state.corrections import LINEAGE, StoredCorrection, read_corrections
-from streams.state.store import Keys
 from streams.state.versions import read_descriptions
 from streams.web.relay import REFRESH_PATH, Relay
 from streams.web.replies import RequestError, json_reply, read_body
@@ -29,14 +28,14 @@ _OVERALL_IN_API = "_"
 _PATIENCE_SECONDS = 20
 
 
-class _Place(Struct, frozen=True, kw_only=True):
+class _Spans(Struct, frozen=True, kw_only=True):
     target: tuple[int, int] | None = None
     cues: list[tuple[int, int, bool]] = []
 
 
 class CorrectionRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     review: str
-    opinion: _Place
+    opinion: _Spans
     polarity: Polarity | Literal["none"] | None = None
     aspect: str | None = None
     undo: bool = False
@@ -46,27 +45,26 @@ class CorrectionRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields
             raise ValueError("give polarity, aspect or both, or else undo")
 
 
-class _Opinion(_Place, frozen=True, kw_only=True):
+class _ShownOpinion(_Spans, frozen=True, kw_only=True):
     start: int
     end: int
     correction: str | None
     found: Answer | None
 
 
-class _Review(Struct, frozen=True):
+class _ShownReview(Struct, frozen=True):
     """As much of /api/review as is needed."""
 
     id: str
     text: str
     lang: str
-    opinions: list[_Opinion]
+    opinions: list[_ShownOpinion]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Corrector:
     settings: Settings
-    redis: AsyncRedis
-    keys: Keys
+    state: AsyncState
     broker: Broker
     analysis: AnalysisProcess
     delivery: Delivery
@@ -82,7 +80,7 @@ class Corrector:
             raise RequestError(400, f"not a correction: {error}") from None
         async with asyncio.timeout(_PATIENCE_SECONDS):
             found = await self.relay.ask("GET", URL("/api/review").with_query(id=asked.review[:1_001]))
-            review = msgspec.json.decode(found, type=_Review)
+            review = msgspec.json.decode(found, type=_ShownReview)
             so_far = await self._so_far(review, asked.opinion)
             # One that keeps the aspect of a former lineage stays a correction of that lineage.
             is_shared = asked.aspect or not so_far.own_lineage
@@ -94,19 +92,19 @@ class Corrector:
             await self.relay.ask("POST", URL(REFRESH_PATH))
         return json_reply({"id": correction.id})
 
-    async def _so_far(self, review: _Review, place: _Place) -> StoredCorrection:
+    async def _so_far(self, review: _ShownReview, place: _Spans) -> StoredCorrection:
         """The opinion's correction, or one that changes nothing yet."""
         opinion = next(
             (each for each in review.opinions if (each.target, each.cues) == (place.target, place.cues)), None
         )
         if opinion is None:
             raise RequestError(409, "the review has no such opinion; it may have been edited or scored again")
-        for stored in await read_corrections(self.redis, self.keys, filter(None, [opinion.correction])):
+        for stored in await read_corrections(self.state, filter(None, [opinion.correction])):
             if placed := stored.correction.placed_in(review.text):
                 return replace(stored, correction=placed)
         blank = _blank(review, opinion)
         # Its id comes from its place, where another correction may have stood before an edit of the review.
-        while taken := await read_corrections(self.redis, self.keys, [blank.id]):
+        while taken := await read_corrections(self.state, [blank.id]):
             placed = taken[0].correction.placed_in(review.text)
             if placed and (placed.target, placed.cue) == (blank.target, blank.cue):
                 return replace(taken[0], correction=placed)
@@ -118,7 +116,7 @@ class Corrector:
         if lang not in self.settings.served_languages:
             raise RequestError(400, f"the review's language, {lang}, is no longer switched on")
         if asked.aspect not in (None, _OVERALL_IN_API):
-            models = await read_descriptions(self.redis, self.keys)
+            models = await read_descriptions(self.state)
             known = {aspect.id for info in models if info.lang == self.settings.lineage for aspect in info.aspects}
             if asked.aspect not in known:
                 raise RequestError(400, "aspect must be _ for overall, or one of the ids in /api/aspects")
@@ -137,7 +135,7 @@ class Corrector:
             raise RequestError(400, failed[0].reason)
 
 
-def _blank(review: _Review, shown: _Opinion) -> Correction:
+def _blank(review: _ShownReview, shown: _ShownOpinion) -> Correction:
     found = shown.found or Answer()
     was = replace(found, aspect=None) if found.aspect == _OVERALL_IN_API else found
     cues = [(start, end) for start, end, _ in shown.cues]

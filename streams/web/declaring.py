@@ -13,7 +13,7 @@ from streams.children import kill_child, spawn_child
 from streams.retraining.job import preview
 from streams.settings import Settings
 from streams.state.aspect_edits import waiting_declarations
-from streams.state.store import Keys, connect
+from streams.state.connection import open_state
 from streams.state.versions import serving_description
 from streams.web.replies import RequestError
 from trainer.declaration_rules import declarations_of
@@ -30,11 +30,10 @@ class Declarations(Struct, frozen=True):
 
 
 def read_declarations(settings: Settings) -> Declarations:
-    keys = Keys(settings.redis_prefix)
-    with connect(settings) as redis:
+    with open_state(settings) as state:
         # In this order, one that a training takes up meanwhile is in both, and not in neither.
-        waiting = waiting_declarations(settings, redis)
-        return Declarations(declarations_of(serving_description(redis, keys, settings.lineage)), waiting)
+        waiting = waiting_declarations(settings, state)
+        return Declarations(declarations_of(serving_description(state, settings.lineage)), waiting)
 
 
 class Previewer:

@@ -12,10 +12,9 @@ from models.review import InvalidReviewError, Review, decode_review
 from streams.kafka.broker import Broker
 from streams.outages import is_outage
 from streams.settings import Settings
-from streams.state.clients import AsyncRedis
-from streams.state.reports import cluster_stats
-from streams.state.store import Keys
-from streams.state.versions import read_catalog
+from streams.state.connection import AsyncState
+from streams.state.roles import cluster_stats
+from streams.state.versions import read_catalog, read_description
 from streams.stats import Stats, WorkerStats
 from streams.web.replies import decode_each, error_reply, is_list, json_reply, read_body
 from streams.worker.answering import Answerer
@@ -24,11 +23,10 @@ _PROBE_SECONDS = 2.0
 _READY = Gauge("aspectstream_ready", "1 while this worker's /readyz answers 200")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Endpoints:
+@dataclass(frozen=True)
+class ReadOnlyEndpoints:
     settings: Settings
-    redis: AsyncRedis
-    keys: Keys
+    state: AsyncState
     broker: Broker
     answerer: Answerer
     own_stats: Callable[[], WorkerStats]
@@ -51,7 +49,7 @@ class Endpoints:
     async def readyz(self, _: web.Request) -> web.Response:
         if reason := self.not_ready_because():
             return error_reply(503, reason)
-        await asyncio.wait_for(self.redis.ping(), _PROBE_SECONDS)
+        await asyncio.wait_for(self.state.ping(), _PROBE_SECONDS)
         if await self._lag() is None:
             return error_reply(503, "Kafka does not answer")
         return json_reply({"status": "ready"})
@@ -72,10 +70,10 @@ class Endpoints:
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     async def models(self, _: web.Request) -> web.Response:
-        return json_reply(await read_catalog(self.redis, self.keys))
+        return json_reply(await read_catalog(self.state))
 
     async def model(self, request: web.Request) -> web.Response:
-        if info := await self.redis.hget(self.keys.catalog, request.match_info["version"]):
+        if info := await read_description(self.state, request.match_info["version"]):
             return json_reply(msgspec.Raw(info))
         return error_reply(404, "there is no such model; `aspectstream models list` shows them")
 
@@ -89,7 +87,7 @@ class Endpoints:
     async def _stats(self) -> Stats:
         # Lag is read first, so that when it is zero the totals hold every review.
         lag = await self._lag()
-        return await asyncio.wait_for(cluster_stats(self.settings, self.redis, self.own_stats(), lag), _PROBE_SECONDS)
+        return await asyncio.wait_for(cluster_stats(self.settings, self.state, self.own_stats(), lag), _PROBE_SECONDS)
 
     async def _lag(self) -> int | None:
         try:

@@ -9,9 +9,8 @@ from aiohttp import web
 from yarl import URL
 
 from streams.outages import is_outage
-from streams.settings import Settings
-from streams.state.clients import AsyncRedis
-from streams.state.store import Keys
+from streams.state.connection import AsyncState
+from streams.state.roles import serving_dashboard
 from streams.web.replies import RequestError
 
 REFRESH_PATH = "/refresh"
@@ -24,8 +23,8 @@ _TIMEOUT = aiohttp.ClientTimeout(sock_connect=3, sock_read=1_800)
 
 
 class Relay:
-    def __init__(self, settings: Settings, redis: AsyncRedis, session: aiohttp.ClientSession) -> None:
-        self._settings, self._redis, self._session = settings, redis, session
+    def __init__(self, state: AsyncState, session: aiohttp.ClientSession) -> None:
+        self._state, self._session = state, session
         self._known: bytes | None = None
 
     def routes(self) -> list[web.RouteDef]:
@@ -72,7 +71,7 @@ class Relay:
     async def _find(self) -> bytes | None:
         """The role's address and token. While Redis is away, the last that were known."""
         try:
-            self._known = await self._redis.get(Keys(self._settings.redis_prefix).dashboard)
+            self._known = await serving_dashboard(self._state)
         except Exception as error:
             if not (is_outage(error) and self._known):
                 raise
@@ -80,6 +79,6 @@ class Relay:
 
 
 @asynccontextmanager
-async def open_relay(settings: Settings, redis: AsyncRedis) -> AsyncIterator[Relay]:
+async def open_relay(state: AsyncState) -> AsyncIterator[Relay]:
     async with aiohttp.ClientSession(timeout=_TIMEOUT, connector=aiohttp.TCPConnector(limit=0)) as session:
-        yield Relay(settings, redis, session)
+        yield Relay(state, session)

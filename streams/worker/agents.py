@@ -8,7 +8,7 @@ from faust import EventT, Stream
 from msgspec import Struct
 
 from models.event import Revision
-from streams.records import Accepted, Outcome, Record, Source
+from streams.records import Accepted, Origin, Outcome, Record
 from streams.state.ledger import Header
 from streams.worker.analysis import AnalysisProcess
 from streams.worker.dead_letters import DeadLetters
@@ -32,7 +32,7 @@ class Agent:
     """Reads one topic. Labels take the same path as reviews, but have their own ledger and yield no events."""
 
     topic: str
-    source: Source
+    origin: Origin
     batch_reviews: int
     meter: Meter
     analysis: AnalysisProcess
@@ -53,7 +53,7 @@ class Agent:
                 records = [_record(arrival) for arrival in arrivals]
                 await self.skips.catch_up()
                 await self.ends.batch_taken(records, more_waiting=not waiting.empty())
-                outcomes = await self.analysis.read(records, self.source)
+                outcomes = await self.analysis.read(records, self.origin)
                 await analysed.put(_Batch(arrivals, records, outcomes))
 
         async def deliver() -> None:
@@ -68,7 +68,7 @@ class Agent:
 
     async def _deliver(self, batch: _Batch) -> None:
         """A crash at any point before the acks redelivers the batch."""
-        if failed := await self.delivery.deliver(batch.records, batch.outcomes, self.source, in_turn=True):
+        if failed := await self.delivery.deliver(batch.records, batch.outcomes, self.origin, in_turn=True):
             await self.dead_letters.send(failed)
         # Only now may Faust commit these offsets.
         for arrival in batch.arrivals:

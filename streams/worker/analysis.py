@@ -10,7 +10,7 @@ from typing import TypeVar
 from models.catalog import ModelInfo
 from models.review import Review
 from streams.children import kill_child, spawn_child
-from streams.records import Outcome, Record, Rejected, Source
+from streams.records import Origin, Outcome, Record, Rejected
 from streams.registry.reviews import Unframer
 from streams.settings import Settings
 from streams.worker import reading
@@ -63,19 +63,19 @@ class AnalysisProcess:
         self.model = await self._call_twice(partial(reading.swap, raw))
         self._swapped = raw
 
-    async def read(self, records: Sequence[Record], source: Source) -> list[Outcome]:
+    async def read(self, records: Sequence[Record], origin: Origin) -> list[Outcome]:
         """One outcome a record, in order."""
         unframed = await self._unframer.unframe(records)
-        outcomes = iter(await self._read([each for each in unframed if isinstance(each, Record)], source))
+        outcomes = iter(await self._read([each for each in unframed if isinstance(each, Record)], origin))
         return [next(outcomes) if isinstance(each, Record) else each for each in unframed]
 
-    async def _read(self, records: Sequence[Record], source: Source) -> list[Outcome]:
+    async def _read(self, records: Sequence[Record], origin: Origin) -> list[Outcome]:
         """If the process dies, each record is read alone in a new one, and one that kills that too is rejected."""
         self._batches += 1
         try:
-            return await self._call(partial(reading.read_batch, records, source))
+            return await self._call(partial(reading.read_batch, records, origin))
         except AnalysisDiedError:
-            return [await self._read_alone(record, source) for record in records]
+            return [await self._read_alone(record, origin) for record in records]
         finally:
             self._batches -= 1
 
@@ -85,9 +85,9 @@ class AnalysisProcess:
     async def profile(self) -> tuple[str, bytes]:
         return await self._call_twice(reading.profile)
 
-    async def _read_alone(self, record: Record, source: Source) -> Outcome:
+    async def _read_alone(self, record: Record, origin: Origin) -> Outcome:
         try:
-            return (await self._call(partial(reading.read_batch, [record], source)))[0]
+            return (await self._call(partial(reading.read_batch, [record], origin)))[0]
         except AnalysisDiedError as error:
             log.error("Record %s: %s", record.position, error)
             return Rejected(f"analysis failed: {error}")

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -15,10 +15,9 @@ from streams.outages import waiting_out
 from streams.records import Outgoing, Record, claimed_id
 from streams.registry.reviews import Unframer
 from streams.settings import Settings
-from streams.state.clients import AsyncRedis
+from streams.state.connection import AsyncState
+from streams.state.dead_letters import LetterAction, LetterFacts, are_settled, mark_letters
 from streams.state.ledger import Header
-from streams.state.sentinel import replicated
-from streams.state.store import Keys, lua
 
 log = logging.getLogger(__name__)
 
@@ -43,10 +42,9 @@ class LetterReport(Struct, frozen=True, omit_defaults=True):
 
 
 class DeadLetters:
-    def __init__(self, settings: Settings, redis: AsyncRedis, broker: Broker) -> None:
+    def __init__(self, settings: Settings, state: AsyncState, broker: Broker) -> None:
         self._settings, self._topic = settings, settings.dead_letter_topic
-        self._redis, self._keys, self._broker = redis, Keys(settings.redis_prefix), broker
-        self._script = redis.register_script(lua("entries", "erasure", "mark_dead_letters"))
+        self._state, self._broker = state, broker
         self._unframer = Unframer(settings)
 
     async def send(self, letters: Sequence[DeadLetter]) -> None:
@@ -99,22 +97,20 @@ class DeadLetters:
         """The topic's messages, each with its letter unless that is resolved or erased."""
         async for messages in self._broker.read_to_end(self._topic):
             letters = [_decode(each.key, each.value, list(each.headers)) for each in messages]
-            markers = [self._keys.dead_letter(each.record.position if each else "") for each in letters]
-            marks = await self._redis.mget(markers) if markers else []
+            marks = await are_settled(self._state, [each.record.position if each else "" for each in letters])
             yield [
                 (each, None if mark else letter) for each, letter, mark in zip(messages, letters, marks, strict=True)
             ]
 
-    async def _mark(self, letters: Sequence[DeadLetter], action: Literal["count", "resolve", "link"]) -> None:
-        def facts(record: Record) -> bytes:
+    async def _mark(self, letters: Sequence[DeadLetter], action: LetterAction) -> None:
+        def facts(record: Record) -> LetterFacts:
             is_label, review_id = record.topic == self._settings.labels_topic, claimed_id(record, self._settings)
-            return msgspec.msgpack.encode((record.position, astuple(record.revision), is_label, review_id))
+            return LetterFacts(record.position, astuple(record.revision), is_label, review_id)
 
         records = await waiting_out(
             "fetch a schema", partial(self._unframer.legible, [each.record for each in letters])
         )
-        write = partial(self._script, args=[self._keys.prefix, action, *map(facts, records)])
-        await waiting_out("write to Redis", partial(replicated, self._redis, self._keys.replicated, write))
+        await waiting_out("write to Redis", partial(mark_letters, self._state, list(map(facts, records)), action))
 
     def _encode(self, letter: DeadLetter) -> Outgoing:
         """The record's own key, value and headers, and then ours."""

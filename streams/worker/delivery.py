@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from streams.kafka.broker import Broker
 from streams.kafka.creation import MAX_RECORD_BYTES
 from streams.outages import waiting_out
-from streams.records import Accepted, Outcome, Record, Rejected, Source, event_of
+from streams.records import Accepted, Origin, Outcome, Record, Rejected, event_of
 from streams.settings import Settings
-from streams.state.clients import AsyncRedis
+from streams.state.connection import AsyncState
 from streams.state.ledger import Change, Ledger, Stretch
-from streams.state.store import Keys
+from streams.state.rescoring import note_provisional
 from streams.worker.dead_letters import DeadLetter
 from streams.worker.events_topic import EventsTopic, original_of
 
@@ -24,14 +24,13 @@ _Applied = tuple[Record, Accepted, int | None]
 
 
 class Delivery:
-    def __init__(self, settings: Settings, redis: AsyncRedis, broker: Broker, topic: EventsTopic) -> None:
-        self._settings, self._redis, self._broker, self._topic = settings, redis, broker, topic
-        self._keys = Keys(settings.redis_prefix)
-        self._reviews = Ledger(redis, self._keys, corpus_reviews=settings.corpus_reviews)
-        self._labels = Ledger(redis, self._keys, of_labels=True)
+    def __init__(self, settings: Settings, state: AsyncState, broker: Broker, topic: EventsTopic) -> None:
+        self._settings, self._state, self._broker, self._topic = settings, state, broker, topic
+        self._reviews = Ledger(state, corpus_reviews=settings.corpus_reviews)
+        self._labels = Ledger(state, of_labels=True)
 
     async def deliver(
-        self, records: Sequence[Record], outcomes: Sequence[Outcome], source: Source, *, in_turn: bool = False
+        self, records: Sequence[Record], outcomes: Sequence[Outcome], origin: Origin, *, in_turn: bool = False
     ) -> list[DeadLetter]:
         """Returns the records that yielded no event. Each step can be repeated after a crash.
 
@@ -39,26 +38,26 @@ class Delivery:
         """
         pairs = list(zip(records, outcomes, strict=True))
         accepted = [(record, outcome) for record, outcome in pairs if isinstance(outcome, Accepted)]
-        if source == "reviews" and self._topic.forgets:
+        if origin == "reviews" and self._topic.forgets:
             accepted = [(record, _with_text(record, outcome)) for record, outcome in accepted]
         failed = [DeadLetter(record, outcome.reason) for record, outcome in pairs if isinstance(outcome, Rejected)]
         last = {record.revision.partition: record.revision.offset for record in records}
         stretch = Stretch(records[0].topic, last) if in_turn else None
         # 1. One atomic write, which also says what a later revision has superseded.
-        latest = await _write(self._labels if source == "labels" else self._reviews, accepted, stretch)
-        if source == "labels":
+        latest = await _write(self._labels if origin == "labels" else self._reviews, accepted, stretch)
+        if origin == "labels":
             return failed
         # 2. Send the rest, and wait for Kafka to acknowledge it.
         topic = self._settings.events_topic
         events = await self._topic.writer.encode([event_of(*each, topic) for each in latest])
         too_large = [latest[index] for index in await self._broker.send(events)]
         # 3. A review that no event describes is not counted. One that is only being scored again has its event.
-        if too_large and source == "reviews":
+        if too_large and origin == "reviews":
             await self._withdraw(too_large)
         # 4. Note that the starter has answers to be scored again by the first trained model.
         if self._settings.rescore_provisional:
             for version in {outcome.provisional_model for _, outcome, _ in latest if outcome.provisional_model}:
-                await waiting_out("write to Redis", partial(self._redis.zincrby, self._keys.provisional, 1, version))
+                await waiting_out("write to Redis", partial(note_provisional, self._state, version))
         reason = (
             f"its event is larger than the max.message.bytes of {topic}, "
             f"than the broker takes in one request, or than {MAX_RECORD_BYTES >> 20} MiB"

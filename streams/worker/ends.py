@@ -4,12 +4,9 @@ import asyncio
 import time
 from collections.abc import Sequence
 
-import msgspec
-
 from streams.kafka.broker import Broker, can_pass
 from streams.records import Record
-from streams.state.clients import AsyncRedis
-from streams.state.store import Keys, lua
+from streams.state.offsets import TopicNotes
 
 _SECONDS = 1
 
@@ -17,9 +14,8 @@ _SECONDS = 1
 class EndNotes:
     """One agent's. A note is made beside its batch's analysis and delivery, and only the next batch waits for it."""
 
-    def __init__(self, redis: AsyncRedis, keys: Keys, broker: Broker, topic: str) -> None:
-        self._keys, self._broker, self._topic = keys, broker, topic
-        self._script = redis.register_script(lua("note_ends"))
+    def __init__(self, notes: TopicNotes, broker: Broker) -> None:
+        self._notes, self._broker = notes, broker
         self._unnoted: dict[int, int] = {}
         self._noting: asyncio.Task[None] | None = None
         self._noted_at = 0.0
@@ -36,9 +32,7 @@ class EndNotes:
         try:
             # A partition with no leader must not stop the others.
             async with asyncio.timeout(_SECONDS):
-                ends = msgspec.msgpack.encode(await self._broker.end_offsets(self._topic))
-                keys = [self._keys.ends(self._topic, partition) for partition in self._unnoted]
-                await self._script(keys=keys, args=[ends, *self._unnoted.values()])
+                await self._notes.note_ends(await self._broker.end_offsets(self._notes.topic), self._unnoted)
         except Exception as error:
             # The next note covers these records too.
             if not can_pass(error):

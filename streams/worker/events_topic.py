@@ -18,7 +18,7 @@ from streams.outages import is_outage, waiting_out
 from streams.records import revision_header, scorer
 from streams.registry.events import EventWriter, records_as_json
 from streams.settings import Settings
-from streams.state.ledger import Entry, Header, Original
+from streams.state.ledger import Header, LedgerEntry, Original
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ class SentEvent(Struct, frozen=True, gc=False):
     """None for a tombstone."""
     record: Any
 
-    def standing(self, entry: Entry | None) -> Literal["current", "outdated"] | None:
+    def standing(self, entry: LedgerEntry | None) -> Literal["current", "outdated"] | None:
         """None if Redis has never got this far, as after it was restored from a backup."""
         if entry is None or self.revision > entry.revision:
             return None

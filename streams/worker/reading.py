@@ -13,7 +13,7 @@ from models.event import Event, Revision
 from models.process import tune_process
 from models.review import Deletion, InvalidReviewError, Review
 from streams.logs import describe_failure
-from streams.records import Accepted, Outcome, Record, Rejected, Source, decode_record, scorer
+from streams.records import Accepted, Origin, Outcome, Record, Rejected, decode_record, scorer
 from streams.settings import Settings
 from streams.state.corrections import predates_sharing
 from streams.state.ledger import Change, Original
@@ -90,34 +90,34 @@ def answer(reviews: Sequence[Review]) -> tuple[list[bytes], float]:
     return events, time.monotonic() - started
 
 
-def read_batch(records: Sequence[Record], source: Source) -> list[Outcome]:
+def read_batch(records: Sequence[Record], origin: Origin) -> list[Outcome]:
     """One outcome a record, in order. A record that breaks the analysis is rejected alone."""
     try:
-        return _read_together(records, source)
+        return _read_together(records, origin)
     except MemoryError:
         raise
     except Exception as error:
         if len(records) > 1:
-            return [read_batch([record], source)[0] for record in records]
+            return [read_batch([record], origin)[0] for record in records]
         reason = f"analysis failed: {describe_failure(error)}"
         log.error("Record %s: %s", records[0].position, reason)
         return [Rejected(reason)]
 
 
-def _read_together(records: Sequence[Record], source: Source) -> list[Outcome]:
-    decoded = [_decode(record, source) for record in records]
+def _read_together(records: Sequence[Record], origin: Origin) -> list[Outcome]:
+    decoded = [_decode(record, origin) for record in records]
     reviews = [each for each in decoded if isinstance(each, Review)]
-    analyses = iter(_analyzer.analyze(reviews, learn=source != "stored"))
-    conclude = {"labels": _label_outcome, "stored": _rescored_outcome}.get(source, _review_outcome)
+    analyses = iter(_analyzer.analyze(reviews, learn=origin != "stored"))
+    conclude = {"labels": _label_outcome, "stored": _rescored_outcome}.get(origin, _review_outcome)
     return [
         conclude(each, next(analyses), record) if isinstance(each, Review) else each
         for record, each in zip(records, decoded, strict=True)
     ]
 
 
-def _decode(record: Record, source: Source) -> Review | Outcome:
+def _decode(record: Record, origin: Origin) -> Review | Outcome:
     try:
-        decoded = decode_record(record, source, _settings)
+        decoded = decode_record(record, origin, _settings)
     except InvalidReviewError as error:
         return Rejected(str(error))
     return Accepted(Change.of_deletion(decoded.id, record.revision)) if isinstance(decoded, Deletion) else decoded

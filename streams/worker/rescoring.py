@@ -1,25 +1,23 @@
 """Scores reviews again under the serving model. They keep their revision, and none is counted twice."""
 
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 import msgspec
 
 from models.review import InvalidReviewError, Review
 from streams.kafka.broker import Broker
-from streams.records import Record, Source, decode_record
+from streams.records import Origin, Record, decode_record
 from streams.registry.reviews import Unframer
 from streams.settings import Settings
-from streams.state.clients import AsyncRedis
-from streams.state.ledger import Entry, Original, read_entries, release_text
-from streams.state.store import Keys
+from streams.state.connection import AsyncState
+from streams.state.ledger import LedgerEntry, Original, read_entries, release_text
+from streams.state.rescoring import RescoringRound, queue_what_is_due
 from streams.worker.analysis import AnalysisProcess
 from streams.worker.delivery import Delivery
 from streams.worker.events_topic import EventsTopic, original_of
-from streams.worker.queueing import queue_what_is_due
 
 log = logging.getLogger(__name__)
 
@@ -28,13 +26,12 @@ _BATCH_REVIEWS = 32
 _PAGE = 500
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Rescorer:
     """An id leaves the queue only after its event is sent, so a crash repeats a batch and loses none."""
 
     settings: Settings
-    redis: AsyncRedis
-    keys: Keys
+    state: AsyncState
     broker: Broker
     topic: EventsTopic
     analysis: AnalysisProcess
@@ -42,14 +39,16 @@ class Rescorer:
     give_way: Callable[[], Awaitable[None]]
     """Returns once no new review is waiting and the serving model is loaded."""
 
+    @property
+    def _round(self) -> RescoringRound:
+        return RescoringRound(self.state)
+
     async def rescore_if_due(self) -> None:
         """One round. Ids that are queued meanwhile wait for the next, since this one may have passed their events."""
-        redis, keys = self.redis, self.keys
-        await queue_what_is_due(self.settings, redis, self.analysis.model)
-        if await redis.exists(keys.to_rescore):
-            await redis.renamenx(keys.to_rescore, keys.being_rescored)
+        await queue_what_is_due(self.settings, self.state, self.analysis.model)
+        await self._round.begin()
         for source in (self._from_redis, self._from_events, self._from_reviews):
-            if await redis.exists(keys.being_rescored):
+            if await self._round.size():
                 await source()
 
     async def _from_redis(self) -> None:
@@ -59,22 +58,22 @@ class Rescorer:
     async def _from_events(self) -> None:
         async for starts, ends in self._stretches():
             async for page in self.topic.pages(starts, ends):
-                is_waiting = await self.redis.smismember(self.keys.being_rescored, [each.id for each in page])
+                is_waiting = await self._round.holds([each.id for each in page])
                 events = [each for each, waits in zip(page, is_waiting, strict=True) if waits and each.model]
-                entries = await read_entries(self.redis, self.keys, {each.id for each in events})
+                entries = await read_entries(self.state, {each.id for each in events})
                 originals = {
                     each.id: original_of(each.record.value, each.record.headers)
                     for each in events
                     if each.id in entries and each.revision == entries[each.id].revision
                 }
                 await self._rescore(entries, originals)
-                if not await self.redis.exists(self.keys.being_rescored):
+                if not await self._round.size():
                     return
 
     async def _stretches(self) -> AsyncIterator[tuple[dict[int, int], dict[int, int]]]:
         """The whole topic, in ever longer steps back from its end, so that the latest reviews cost no long search."""
         ends = last = await self.broker.end_offsets(self.topic.name)
-        step = _PAGE + await self.redis.scard(self.keys.being_rescored) // len(ends)
+        step = _PAGE + await self._round.size() // len(ends)
         while any(ends.values()):
             starts = {partition: max(0, end - step) for partition, end in ends.items()}
             yield starts, ends
@@ -105,28 +104,27 @@ class Rescorer:
                 await self._rescore(entries, originals)
                 if lost := entries.keys() - originals.keys():
                     log.error("Reviews that cannot be scored again, because Kafka no longer has them: %d", len(lost))
-                    await self._leaving_queue(lost).hincrby(self.keys.totals, "unreachable", len(lost)).execute()
+                    await self._round.finish(lost, unreachable=True)
 
-    async def _waiting(self) -> AsyncIterator[dict[str, Entry]]:
+    async def _waiting(self) -> AsyncIterator[dict[str, LedgerEntry]]:
         """Those that are deleted, or were read in a language that has since been switched off, leave the queue."""
-        cursor = None
-        while cursor != 0:
-            cursor, members = await self.redis.sscan(self.keys.being_rescored, cursor or 0, count=_PAGE)
-            ids = {each.decode() for each in members}
-            found = await read_entries(self.redis, self.keys, ids)
+        async for ids in self._round.pages():
+            found = await read_entries(self.state, ids)
             entries = {id_: each for id_, each in found.items() if each.is_live and self._can_replace(each)}
             if dropped := ids - entries.keys():
-                await self._leaving_queue(dropped).execute()
+                await self._round.finish(dropped)
             yield entries
 
-    def _can_replace(self, entry: Entry) -> bool:
+    def _can_replace(self, entry: LedgerEntry) -> bool:
         return entry.is_unread or entry.lang in self.settings.served_languages
 
-    async def _rescore(self, entries: Mapping[str, Entry], originals: Mapping[str, Original]) -> None:
+    async def _rescore(self, entries: Mapping[str, LedgerEntry], originals: Mapping[str, Original]) -> None:
         await self._send(entries, {id_: each for id_, each in originals.items() if entries[id_].taught}, "stored")
         await self._send(entries, {id_: each for id_, each in originals.items() if not entries[id_].taught}, "unread")
 
-    async def _send(self, entries: Mapping[str, Entry], originals: Mapping[str, Original], source: Source) -> None:
+    async def _send(
+        self, entries: Mapping[str, LedgerEntry], originals: Mapping[str, Original], origin: Origin
+    ) -> None:
         ids = list(originals)
         for start in range(0, len(ids), _BATCH_REVIEWS):
             await self.give_way()
@@ -135,14 +133,11 @@ class Rescorer:
                 Record("stored", entries[id_].revision, None, msgspec.json.encode(each.review), each.headers)
                 for id_, each in batch.items()
             ]
-            outcomes = await self.analysis.read(records, source)
-            if failed := await self.delivery.deliver(records, outcomes, source):
+            outcomes = await self.analysis.read(records, origin)
+            if failed := await self.delivery.deliver(records, outcomes, origin):
                 log.warning("Reviews that keep their earlier event: %d. The first: %s", len(failed), failed[0].reason)
             if not self.topic.forgets:
                 unsent = [each.record for each in failed]
                 sent = {id_: entries[id_] for id_, record in zip(batch, records, strict=True) if record not in unsent}
-                await release_text(self.redis, self.keys, sent)
-            await self._leaving_queue(batch).execute()
-
-    def _leaving_queue(self, ids: Collection[str]) -> Any:
-        return self.redis.pipeline().srem(self.keys.being_rescored, *ids).srem(self.keys.unsent, *ids)
+                await release_text(self.state, sent)
+            await self._round.finish(batch)

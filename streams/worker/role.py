@@ -8,7 +8,7 @@ import socket
 from collections.abc import Callable
 from contextlib import AsyncExitStack, closing, suppress
 from functools import partial
-from typing import Any, cast
+from typing import cast
 
 from aiohttp import web
 from faust import Stream, StreamT
@@ -16,21 +16,21 @@ from faust import Stream, StreamT
 from streams.kafka.broker import Broker, can_pass, open_broker, servers
 from streams.kafka.faust_app import create_app, resets_of, seconds_since_fetch
 from streams.outages import waiting_out
-from streams.records import Source
+from streams.records import Origin
 from streams.service import first_error, serve_until_stopped
 from streams.settings import Settings
-from streams.state.clients import AsyncRedis
 from streams.state.compatibility import check_redis
+from streams.state.connection import AsyncState, open_async_state
 from streams.state.corrections import link_corrections
 from streams.state.lease import whenever_leading
-from streams.state.reports import report
-from streams.state.store import Keys, connect_async
+from streams.state.offsets import TopicNotes
+from streams.state.roles import report, sign_off
 from streams.stats import WorkerStats
 from streams.web.access import required_token
 from streams.web.controls import Controls
 from streams.web.corrections import Corrector
 from streams.web.declaring import Previewer
-from streams.web.endpoints import Endpoints
+from streams.web.endpoints import ReadOnlyEndpoints
 from streams.web.relay import Relay, open_relay
 from streams.web.server import serve_http
 from streams.worker.agents import Agent
@@ -44,7 +44,7 @@ from streams.worker.events_topic import EventsTopic
 from streams.worker.following import Follower
 from streams.worker.meters import Meter
 from streams.worker.rescoring import Rescorer
-from streams.worker.restoring import Restorer
+from streams.worker.restoring import restore_if_due
 from streams.worker.skips import Skips
 from streams.worker.trimming import Trimmer
 
@@ -72,22 +72,22 @@ def run_worker(settings: Settings, *, on_ready: Callable[[str], None] | None = N
 
 
 async def _work(settings: Settings, on_ready: Callable[[str], None] | None, resources: AsyncExitStack) -> None:
-    redis = await resources.enter_async_context(connect_async(settings))
+    state = await resources.enter_async_context(open_async_state(settings))
     settings = await waiting_out("reach Redis", partial(check_redis, settings))
     analysis = resources.enter_context(closing(AnalysisProcess(settings)))
     loading = asyncio.create_task(analysis.start())
     resources.callback(loading.cancel)
     broker = await resources.enter_async_context(open_broker(settings))
     await loading
-    follower = Follower(settings, redis, broker, analysis)
+    follower = Follower(settings, state, broker, analysis)
     await follower.start()
 
     events = EventsTopic(settings, broker)
     await events.look()
     await events.writer.register()
-    worker = _Worker(settings, redis, broker, analysis, events)
-    relay = await resources.enter_async_context(open_relay(settings, redis))
-    token = await waiting_out("reach Redis", partial(required_token, settings, redis))
+    worker = _Worker(settings, state, broker, analysis, events)
+    relay = await resources.enter_async_context(open_relay(state))
+    token = await waiting_out("reach Redis", partial(required_token, settings, state))
     routes = worker.routes(relay, resources.enter_context(closing(Previewer(settings))))
     url = await resources.enter_async_context(serve_http(settings.host, settings.port, routes, token))
     resources.push_async_callback(worker.stop)
@@ -113,35 +113,33 @@ class _Worker:
     """One Faust app with its two agents."""
 
     def __init__(
-        self, settings: Settings, redis: AsyncRedis, broker: Broker, analysis: AnalysisProcess, events: EventsTopic
+        self, settings: Settings, state: AsyncState, broker: Broker, analysis: AnalysisProcess, events: EventsTopic
     ) -> None:
-        self._settings, self._redis, self._broker, self._analysis = settings, redis, broker, analysis
+        self._settings, self._state, self._broker, self._analysis = settings, state, broker, analysis
         self._events = events
         self._id = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}"
-        self._keys = Keys(settings.redis_prefix)
         self._app = create_app(settings)
         self._started = False
-        self._delivery = Delivery(settings, redis, broker, events)
-        self._dead_letters = DeadLetters(settings, redis, broker)
-        self._skips = Skips(settings, redis, broker, resets_of(self._app))
+        self._delivery = Delivery(settings, state, broker, events)
+        self._dead_letters = DeadLetters(settings, state, broker)
+        of_reviews = TopicNotes(state, settings.reviews_topic, of_labels=False)
+        of_labels = TopicNotes(state, settings.labels_topic, of_labels=True)
+        self._skips = Skips([of_reviews, of_labels], broker, resets_of(self._app))
 
-        def agent(source: Source, topic: str, keys: Keys) -> Agent:
+        def agent(origin: Origin, notes: TopicNotes) -> Agent:
             return Agent(
-                topic=topic,
-                source=source,
+                topic=notes.topic,
+                origin=origin,
                 batch_reviews=settings.batch_reviews,
-                meter=Meter(source),
+                meter=Meter(origin),
                 analysis=analysis,
                 delivery=self._delivery,
                 dead_letters=self._dead_letters,
-                ends=EndNotes(redis, keys, broker, topic),
+                ends=EndNotes(notes, broker),
                 skips=self._skips,
             )
 
-        self._agents = {
-            "reviews": agent("reviews", settings.reviews_topic, self._keys),
-            "labels": agent("labels", settings.labels_topic, self._keys.labels),
-        }
+        self._agents = {"reviews": agent("reviews", of_reviews), "labels": agent("labels", of_labels)}
         for name, each in self._agents.items():
             self._register(name, each)
 
@@ -155,26 +153,10 @@ class _Worker:
         self._app.agent(self._app.topic(agent.topic, allow_empty=True), name=name)(consume)
 
     def routes(self, relay: Relay, previewer: Previewer) -> list[web.RouteDef]:
-        shared: dict[str, Any] = {
-            "settings": self._settings,
-            "redis": self._redis,
-            "keys": self._keys,
-            "broker": self._broker,
-        }
-        endpoints = Endpoints(
-            answerer=Answerer(self._analysis),
-            own_stats=self._stats,
-            not_ready_because=self._not_ready_because,
-            **shared,
-        )
-        controls = Controls(
-            analysis=self._analysis,
-            delivery=self._delivery,
-            dead_letters=self._dead_letters,
-            previewer=previewer,
-            **shared,
-        )
-        corrector = Corrector(delivery=self._delivery, analysis=self._analysis, relay=relay, **shared)
+        settings, state, broker, analysis = self._settings, self._state, self._broker, self._analysis
+        endpoints = ReadOnlyEndpoints(settings, state, broker, Answerer(analysis), self._stats, self._not_ready_because)
+        controls = Controls(settings, state, broker, analysis, self._delivery, self._dead_letters, previewer)
+        corrector = Corrector(settings, state, broker, analysis, self._delivery, relay)
         return [*endpoints.routes(), *controls.routes(), *corrector.routes(), *relay.routes()]
 
     async def start(self) -> None:
@@ -189,7 +171,7 @@ class _Worker:
 
     async def keep_reporting(self) -> None:
         while True:
-            await waiting_out("report to Redis", lambda: report(self._redis, self._keys, self._stats()))
+            await waiting_out("report to Redis", lambda: report(self._state, self._stats()))
             await asyncio.sleep(_REPORT_SECONDS)
 
     async def keep_up(self, follower: Follower) -> None:
@@ -206,31 +188,25 @@ class _Worker:
             while not self._is_idle():
                 await asyncio.sleep(_IDLE_POLL_SECONDS)
 
-        shared: dict[str, Any] = {
-            "redis": self._redis,
-            "keys": self._keys,
-            "broker": self._broker,
-            "topic": self._events,
-        }
-        rescorer = Rescorer(
-            settings=self._settings, analysis=self._analysis, delivery=self._delivery, give_way=give_way, **shared
-        )
+        state, broker, events = self._state, self._broker, self._events
+        rescorer = Rescorer(self._settings, state, broker, events, self._analysis, self._delivery, give_way)
+        restore = partial(restore_if_due, state, broker, events)
 
         async def tend() -> None:
             async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(Auditor(**shared).keep_auditing())
+                tasks.create_task(Auditor(state, broker, events).keep_auditing())
                 while True:
-                    await waiting_out("restore the events topic", Restorer(**shared).restore_if_due, waits_for=can_pass)
+                    await waiting_out("restore the events topic", restore, waits_for=can_pass)
                     await waiting_out("score reviews again", rescorer.rescore_if_due, waits_for=can_pass)
                     await asyncio.sleep(_POLL_SECONDS)
 
-        await whenever_leading(self._redis, self._keys.leading_worker, self._id, tend)
+        await whenever_leading(state, "worker", self._id, tend)
 
     async def keep_house(self) -> None:
         # At every start, since a worker of the earlier release may have run beside the last one.
-        await waiting_out("link corrections to reviews", partial(link_corrections, self._redis, self._keys))
+        await waiting_out("link corrections to reviews", partial(link_corrections, self._state))
         await waiting_out("link dead letters to reviews", self._dead_letters.link, waits_for=can_pass)
-        await Trimmer(self._settings, self._redis, self._broker, self._dead_letters).keep_trimming()
+        await Trimmer(self._settings, self._state, self._broker, self._dead_letters).keep_trimming()
 
     def _is_idle(self) -> bool:
         return all(agent.meter.is_idle for agent in self._agents.values())
@@ -242,7 +218,7 @@ class _Worker:
             self._app.conf.stream_wait_empty = False
         await self._app.stop()
         with suppress(Exception):
-            await asyncio.wait_for(self._redis.hdel(self._keys.workers, self._id), 1)
+            await asyncio.wait_for(sign_off(self._state, self._id), 1)
 
     def _stats(self) -> WorkerStats:
         assigned = self._app.consumer.assignment() if self._started else set()

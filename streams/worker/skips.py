@@ -3,22 +3,20 @@
 import asyncio
 import logging
 from collections import deque
+from collections.abc import Iterable
 from functools import partial
 
 from streams.kafka.broker import Broker
 from streams.kafka.resets import Reset
 from streams.outages import waiting_out
-from streams.settings import Settings
-from streams.state.clients import AsyncRedis
-from streams.state.store import Keys, lua
+from streams.state.offsets import TopicNotes
 
 log = logging.getLogger(__name__)
 
 
 class Skips:
-    def __init__(self, settings: Settings, redis: AsyncRedis, broker: Broker, resets: deque[Reset]) -> None:
-        self._settings, self._redis, self._broker, self._resets = settings, redis, broker, resets
-        self._note = redis.register_script(lua("note_reset"))
+    def __init__(self, notes: Iterable[TopicNotes], broker: Broker, resets: deque[Reset]) -> None:
+        self._notes, self._broker, self._resets = {each.topic: each for each in notes}, broker, resets
         self._turn = asyncio.Lock()
 
     async def catch_up(self) -> None:
@@ -29,14 +27,12 @@ class Skips:
                 self._resets.popleft()
 
     async def _count(self, reset: Reset) -> None:
-        keys = Keys(self._settings.redis_prefix)
-        space = keys.labels if reset.topic == self._settings.labels_topic else keys
+        notes = self._notes[reset.topic]
         # In this order, no worker can have read past the end unless the partition was made anew or lost records.
-        unread = int(await self._redis.hget(space.read(reset.topic), reset.partition) or 0)
+        unread = await notes.first_unread(reset.partition)
         is_rewound = unread > (await self._broker.end_offsets(reset.topic)).get(reset.partition, unread)
-        if skipped := await self._note(
-            keys=[keys.totals, space.read(reset.topic), space.ends(reset.topic, reset.partition)],
-            args=[reset.partition, -1 if reset.wanted is None else reset.wanted, reset.first, int(is_rewound)],
+        if skipped := await notes.note_reset(
+            reset.partition, wanted=reset.wanted, first=reset.first, is_rewound=is_rewound
         ):
             log.error(
                 "Skipped %d offsets of %s:%d, from %d to %d: Kafka removed them before they were read. "

@@ -5,7 +5,6 @@ import logging
 from datetime import timedelta
 from typing import Any
 
-import msgspec
 from aiokafka import TopicPartition
 from aiokafka.admin import RecordsToDelete
 from aiokafka.errors import KafkaError
@@ -15,8 +14,8 @@ from streams.kafka.creation import TopicError
 from streams.kafka.retention import read_by_all, read_configs
 from streams.outages import waiting_out
 from streams.settings import Settings
-from streams.state.clients import AsyncRedis
-from streams.state.store import Keys, now_ms
+from streams.state.connection import AsyncState
+from streams.state.offsets import read_long_ago, take_trimming_turn
 from streams.worker.dead_letters import DeadLetters
 
 log = logging.getLogger(__name__)
@@ -25,13 +24,10 @@ _PERIOD = timedelta(hours=6)
 _POLL = timedelta(minutes=1)
 _MS = timedelta(milliseconds=1)
 
-Offsets = dict[TopicPartition, int]
-
 
 class Trimmer:
-    def __init__(self, settings: Settings, redis: AsyncRedis, broker: Broker, dead_letters: DeadLetters) -> None:
-        self._settings, self._redis, self._broker, self._dead_letters = settings, redis, broker, dead_letters
-        self._keys = Keys(settings.redis_prefix)
+    def __init__(self, settings: Settings, state: AsyncState, broker: Broker, dead_letters: DeadLetters) -> None:
+        self._settings, self._state, self._broker, self._dead_letters = settings, state, broker, dead_letters
 
     async def keep_trimming(self) -> None:
         """Runs until it is cancelled. One worker of the cluster trims in each period."""
@@ -44,7 +40,7 @@ class Trimmer:
                 log.warning("Cannot remove read records, so the topics grow: %r. Check this user's permissions.", error)
 
     async def _take_turn(self, period: timedelta) -> None:
-        if await self._redis.set(self._keys.trimming_turn, "", nx=True, px=max(period, _MS)):
+        if await take_trimming_turn(self._state, max(period, _MS)):
             async with open_admin(self._settings) as admin:
                 await self._trim(admin)
 
@@ -63,22 +59,10 @@ class Trimmer:
         if keep_ms < 0 or not ends:
             return
         read = await read_by_all(admin, settings, ends)
+        then = await read_long_ago(self._state, read, keep_ms)
         # A group that has since gone back holds its records again.
-        due = {
-            each: min(then, read[each]) for each, then in (await self._read_then(read, keep_ms)).items() if each in read
-        }
+        due = {each: min(then[each], offset) for each, offset in read.items() if each in then}
         letters = {each.partition: offset for each, offset in due.items() if each.topic == settings.dead_letter_topic}
         for partition, offset in (await self._dead_letters.make_way(letters)).items():
             due[TopicPartition(settings.dead_letter_topic, partition)] = offset
         await admin.delete_records({each: RecordsToDelete(offset) for each, offset in due.items() if offset})
-
-    async def _read_then(self, read: Offsets, age_ms: int) -> Offsets:
-        """Notes what is read now, and returns what was read that long ago. Records' timestamps cannot tell."""
-        notes, now = self._keys.trimming_notes, await now_ms(self._redis)
-        await self._redis.zadd(
-            notes, {msgspec.json.encode([(*each, offset) for each, offset in read.items()]): now}, nx=True
-        )
-        if not (old := await self._redis.zrangebyscore(notes, "-inf", now - age_ms)):
-            return {}
-        await self._redis.zrem(notes, *old)
-        return {TopicPartition(topic, partition): offset for topic, partition, offset in msgspec.json.decode(old[-1])}

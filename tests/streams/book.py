@@ -2,8 +2,9 @@ import asyncio
 import uuid
 
 from streams.settings import Settings
-from streams.state.ledger import Entry, Ledger, read_corpus, read_counts
-from streams.state.store import Keys, connect, connect_async
+from streams.state.connection import AsyncState, State, connect, connect_async
+from streams.state.keys import RedisKeys
+from streams.state.ledger import Ledger, LedgerEntry, read_corpus, read_counts
 
 # Users' servers hold such bytes. If a test of them fails, change the code or raise FORMAT; never change them.
 FORMAT_1 = bytes.fromhex(
@@ -20,13 +21,14 @@ class Book:
 
     def __init__(self, redis_url, **limits):
         self.settings, self.limits = Settings(redis=redis_url), limits
-        self.keys = Keys(uuid.uuid4().hex)
+        self.keys = RedisKeys(uuid.uuid4().hex)
         self.redis = connect(self.settings)
+        self.state = State(self.redis, self.keys)
 
     def write(self, step):
         async def run():
             async with connect_async(self.settings) as redis:
-                return await step(Ledger(redis, self.keys, **self.limits))
+                return await step(Ledger(AsyncState(redis, self.keys), **self.limits))
 
         return asyncio.run(run())
 
@@ -34,13 +36,13 @@ class Book:
         return self.write(lambda ledger: ledger.apply(changes)).latest
 
     def counts(self, lang="en"):
-        return read_counts(self.redis, self.keys, lang)
+        return read_counts(self.state, lang)
 
     def corpus(self, lang="en"):
-        return sorted(read_corpus(self.redis, self.keys, lang))
+        return sorted(read_corpus(self.state, lang))
 
     def stored(self, review_id):
-        return Entry.decode(self.redis.get(self.keys.review(review_id)))
+        return LedgerEntry.decode(self.redis.get(self.keys.review(review_id)))
 
     def total(self, name="reviews"):
         return int(self.redis.hget(self.keys.totals, name) or 0)

@@ -19,8 +19,9 @@ from aspectstream import operations
 from benchmarks.chaos.system import read_topic
 from benchmarks.roles import environment
 from streams.settings import Settings
-from streams.state.ledger import Entry, read_counts
-from streams.state.store import Keys, connect
+from streams.state.connection import State, connect
+from streams.state.keys import RedisKeys
+from streams.state.ledger import LedgerEntry, read_counts
 
 ROLE = """
 import logging, sys
@@ -67,8 +68,9 @@ class Deployment:
             **settings,
         }
         self.settings = Settings(**self.given)
-        self.keys = Keys(name)
+        self.keys = RedisKeys(name)
         self.redis = connect(self.settings)
+        self.state = State(self.redis, self.keys)
         self.log = folder / f"{name}.log"
         self.log.touch()
         self.cwd = folder / name
@@ -136,7 +138,7 @@ class Deployment:
             return sum(max(0, each.offset) for each in found)
 
     def counts(self):
-        return read_counts(self.redis, self.keys, "en")
+        return read_counts(self.state, "en")
 
     def open(self, path, body=None, headers=None):
         """With a body, the request is a POST."""
@@ -169,7 +171,7 @@ class Deployment:
 
     def entry(self, review_id):
         raw = self.redis.get(self.keys.review(review_id))
-        return raw and Entry.decode(raw)
+        return raw and LedgerEntry.decode(raw)
 
     def settle(self):
         """Wait until everything sent is finished. Returns `/stats`."""

@@ -10,7 +10,7 @@ from dashboard.profile import Profile
 from models.catalog import Aspect, ModelInfo, Theme
 from streams.indexing.mirror import Mirror
 from streams.kafka.broker import open_broker
-from streams.state.store import connect_async
+from streams.state.connection import open_async_state
 from streams.state.versions import Candidate, next_version, publish, read_descriptions
 from streams.worker.following import Follower
 from tests.streams.deployment import create
@@ -36,7 +36,7 @@ def publish_all(deployment, infos):
     redis.set(keys.trainer_lock, "mine")
     for info in infos:
         candidate = Candidate(b"raw", msgspec.json.encode(info))
-        assert publish(redis, keys, next_version(redis, keys, "en"), candidate, lock_token=b"mine")
+        assert publish(deployment.state, next_version(deployment.state, "en"), candidate, lock_token=b"mine")
 
 
 def start_following(deployment, starter, store=None):
@@ -45,10 +45,10 @@ def start_following(deployment, starter, store=None):
     analysis = Mock(model=starter, profile=profile, swap=AsyncMock())
 
     async def start():
-        async with connect_async(deployment.settings) as redis, open_broker(deployment.settings) as broker:
-            await Follower(deployment.settings, redis, broker, analysis).start()
-            await Mirror(store or Mock(), redis, deployment.keys).catch_up()
-            return await read_descriptions(redis, deployment.keys)
+        async with open_async_state(deployment.settings) as state, open_broker(deployment.settings) as broker:
+            await Follower(deployment.settings, state, broker, analysis).start()
+            await Mirror(store or Mock(), state).catch_up()
+            return await read_descriptions(state)
 
     return asyncio.run(start())
 

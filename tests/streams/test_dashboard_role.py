@@ -56,7 +56,7 @@ def test_worker_passes_on_refusals_downloads_and_the_pages_policy(running):
 
 def test_correction_counts_at_once_is_a_label_can_be_amended_and_undone_and_goes_with_its_review(running):
     def labels():
-        return len(read_corpus(running.redis, running.keys.labels, "en")) - before
+        return len(read_corpus(running.state.labels, "en")) - before
 
     before = running.settle()["labels"]
     send(running, "pub", ["The waiter was rude."])

@@ -20,7 +20,7 @@ def listed(deployment):
 
 def totals(deployment):
     stats = deployment.settle()
-    assert len(read_corpus(deployment.redis, deployment.keys.labels, "en")) == stats["labels"]
+    assert len(read_corpus(deployment.state.labels, "en")) == stats["labels"]
     assert len(listed(deployment)) == stats["dead_letters"]
     return stats["labels"], stats["dead_letters"]
 

@@ -19,9 +19,9 @@ from streams.records import Record, scorer
 from streams.settings import Settings
 from streams.state.aspect_edits import waiting_declarations
 from streams.state.compatibility import check_redis
+from streams.state.connection import open_async_state
 from streams.state.corrections import read_corrections
 from streams.state.ledger import Change, Ledger
-from streams.state.store import connect_async
 from streams.worker import reading
 from tests.reviews import analyse, russian, sample_reviews
 from tests.streams.deployment import create
@@ -48,8 +48,8 @@ def as_change(review, analysis, revision):
 
 def write(deployment, changes, **options):
     async def apply():
-        async with connect_async(deployment.settings) as redis:
-            await Ledger(redis, deployment.keys, **options).apply(changes)
+        async with open_async_state(deployment.settings) as state:
+            await Ledger(state, **options).apply(changes)
 
     asyncio.run(apply())
 
@@ -136,8 +136,8 @@ def test_upgrade_carries_edits_and_corrections_over_and_then_scores_the_second_l
         assert corrected()["aspect"] == aspect
 
     async def stored():
-        async with connect_async(deployment.settings) as redis:
-            return await read_corrections(redis, deployment.keys, [correction.id])
+        async with open_async_state(deployment.settings) as state:
+            return await read_corrections(state, [correction.id])
 
     assert asyncio.run(stored())[0].correction.was.aspect == "a12"
 
@@ -175,7 +175,7 @@ def left_waiting(deployment, waiting, *declared_in_english):
         redis.hset(keys.serving, each.lang, each.version)
     redis.sadd(keys.former, "ru")
     redis.set(keys.declarations("ru"), json.dumps(waiting))
-    return waiting_declarations(deployment.settings, redis)
+    return waiting_declarations(deployment.settings, deployment.state)
 
 
 def test_declaration_left_waiting_under_a_former_id_does_not_take_the_shared_aspect_of_that_id(deploy):

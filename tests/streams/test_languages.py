@@ -58,9 +58,9 @@ def test_all_languages_count_towards_a_retrain_and_share_a_bounded_sample(redis_
     book, parsed = Book(redis_url), analyse("The soup was cold.").parsed
     sizes = {"en": 40, "de": 3, "fr": 9}
     book.apply(*(read(f"{lang}{n}", Revision(1, 0, 1), lang, parsed) for lang in sizes for n in range(sizes[lang])))
-    settings = Settings(redis_prefix=book.keys.prefix, languages="de,es")
-    assert count_changes(book.redis, book.keys) == 52
-    assert {each.lang: len(each) for each in read_corpora(settings, book.redis, 20)} == {"en": 17, "de": 3, "es": 0}
+    settings = Settings(languages="de,es")
+    assert count_changes(book.state) == 52
+    assert {each.lang: len(each) for each in read_corpora(settings, book.state, 20)} == {"en": 17, "de": 3, "es": 0}
 
 
 def test_another_main_language_keeps_the_stored_lineage_and_says_so(deploy, caplog):

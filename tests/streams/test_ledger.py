@@ -12,7 +12,7 @@ from models.event import Revision
 from models.parsed import ParsedReview
 from models.parsing.parse import TOKEN, Pos
 from models.review import Review
-from streams.state.ledger import Change, Entry, read_recent
+from streams.state.ledger import Change, LedgerEntry, read_recent
 from tests.streams.book import FORMAT_1, Book
 
 
@@ -46,7 +46,7 @@ def test_edit_replaces_counts_and_training_text(book):
 def test_latest_reviews_are_listed_newest_first_as_edited_and_without_the_deleted(redis_url):
     book = Book(redis_url, corpus_reviews=10)
     book.apply(*(review(name, 1, {}) for name in "abcd"), review("b", 2, {}), deletion("c", 2), review("a", 1, {}))
-    assert read_recent(book.redis, book.keys, "en", 4) == [b"b@2", b"d@1"]
+    assert read_recent(book.state, "en", 4) == [b"b@2", b"d@1"]
 
 
 def test_edit_into_another_language_leaves_the_first(book):
@@ -155,7 +155,7 @@ def test_entry_of_format_2_is_written_read_and_taken_back(book):
     revision = Revision(1777663800000, 2, 41)
     book.apply(Change.of_review("a", revision, lang="en", counts={"food\tbad": 1}, parsed=b"-", model="en-1"))
     assert book.redis.get(book.keys.review("a")) == FORMAT_2
-    assert book.stored("a") == Entry(revision, revision.timestamp, True, "en-1", b"", False, "en")
+    assert book.stored("a") == LedgerEntry(revision, revision.timestamp, True, "en-1", b"", False, "en")
     book.apply(deletion("a", 1777663800001))
     assert book.counts() == {}
 

@@ -15,10 +15,10 @@ REVISION = {"timestamp": 1777663800000, "partition": 2, "offset": 41}
 HIDDEN = Aspect(id="a1", name="food", hidden=True)
 DIE_WHILE_RELEASING_TEXT = """
 import os
-from streams.worker import restoring
+from streams.state import restoring
 release = restoring.release_text
-async def release_one_and_die(redis, keys, entries):
-    await release(redis, keys, dict(list(entries.items())[:1]))
+async def release_one_and_die(state, entries):
+    await release(state, dict(list(entries.items())[:1]))
     if entries:
         os.kill(os.getpid(), 9)
 restoring.release_text = release_one_and_die

@@ -8,7 +8,7 @@ import pytest
 
 from streams.retraining.new_themes import Look, are_common, is_look_due
 from streams.settings import Settings
-from streams.state.store import connect_async
+from streams.state.connection import open_async_state
 from streams.worker.rescoring import Rescorer
 
 NOON = datetime(2026, 5, 1, 12, tzinfo=UTC)
@@ -43,11 +43,11 @@ def test_rescoring_looks_at_the_end_of_the_events_topic_first_and_at_all_of_it_i
             yield page
 
     async def search():
-        async with connect_async(deployment.settings) as redis:
-            await redis.sadd(deployment.keys.being_rescored, *range(2_000))
+        async with open_async_state(deployment.settings) as state:
+            await state.redis.sadd(deployment.keys.being_rescored, *range(2_000))
             kafka = {"broker": Mock(end_offsets=AsyncMock(return_value=ends)), "topic": Mock(pages=pages)}
             idle = {"analysis": None, "delivery": None, "give_way": None}
-            await Rescorer(settings=None, redis=redis, keys=deployment.keys, **kafka, **idle)._from_events()
+            await Rescorer(settings=None, state=state, **kafka, **idle)._from_events()
 
     asyncio.run(search())
     assert asked[0] == {0: (998_500, 1_000_000), 1: (0, 300)}

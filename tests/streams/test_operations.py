@@ -137,7 +137,7 @@ def test_trainer_killed_while_publishing_leaves_nothing_and_its_successor_finish
         trainer.terminate()
     assert [trainer.wait(10) for trainer in cluster.trainers] == [0, 0]
     redis, keys, before = cluster.redis, cluster.keys, serving(cluster)
-    version = next_version(redis, keys, "en")
+    version = next_version(cluster.state, "en")
     redis.delete(keys.trainer_alive)
     assert rename(cluster, "survivor")[0] == 202
     assert cluster.start("trainer", prelude=DIE_WHILE_PUBLISHING).wait(60) == -signal.SIGKILL
@@ -154,9 +154,9 @@ def test_corrupt_and_newer_snapshots_are_refused_even_by_a_worker_that_starts_af
     raw, info = redis.get(keys.snapshot(good)), cluster.http(f"/models/{good}")[1]
     redis.set(keys.trainer_lock, "mine")
     for unreadable, reason in [(raw[:-1], "damaged"), (b"aspectstream-snapshot 999 x\n", "has format 999")]:
-        version = next_version(redis, keys, "en")
+        version = next_version(cluster.state, "en")
         info |= {"version": version, "previous": info["version"]}
-        assert publish(redis, keys, version, Candidate(unreadable, json.dumps(info).encode()), lock_token=b"mine")
+        assert publish(cluster.state, version, Candidate(unreadable, json.dumps(info).encode()), lock_token=b"mine")
         cluster.wait_for(lambda: reason in cluster.log.read_text())  # noqa: B023
         assert cluster.http("/analyze", {"text": "Good."})[1]["model"] == good
     redis.delete(keys.trainer_lock)
@@ -164,4 +164,4 @@ def test_corrupt_and_newer_snapshots_are_refused_even_by_a_worker_that_starts_af
     redis.hdel(keys.catalog, info["version"])
     cluster.start_worker()
     assert cluster.http("/analyze", {"text": "Good."})[1]["model"] == good
-    assert version_order(next_version(redis, keys, "en")) > version_order(version)
+    assert version_order(next_version(cluster.state, "en")) > version_order(version)

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import strategies as st
 
 from models.event import Revision
+from streams.state.connection import lua
 from streams.state.ledger import Change, Stretch
-from streams.state.store import lua
 from tests.streams.book import FORMAT_1, Book
 
 NOW, DAY = int(time.time() * 1000), 86_400_000

@@ -1,6 +1,7 @@
 """Interleavings that real processes meet too rarely to test. Redis is real, and Kafka's part is scripted."""
 
 import asyncio
+from functools import partial
 from types import SimpleNamespace
 from unittest.mock import AsyncMock, Mock
 
@@ -14,12 +15,13 @@ from models.event import Revision
 from streams.indexing.feed import Feed
 from streams.indexing.mirror import Mirror
 from streams.kafka.retention import COMPACTED, TopicConfig
-from streams.state.store import connect_async
+from streams.state.connection import open_async_state
+from streams.state.restoring import request_restoring
 from streams.worker.auditing import Auditor
 from streams.worker.events_topic import SentEvent
 from streams.worker.following import Follower
 from streams.worker.reading import UnusableSnapshotError
-from streams.worker.restoring import Restorer, request_restoring
+from streams.worker.restoring import restore_if_due
 from tests.streams.book import FORMAT_1
 
 
@@ -28,10 +30,10 @@ def deployment(deploy):
     return deploy()
 
 
-def with_redis(deployment, work):
+def with_state(deployment, work):
     async def run():
-        async with connect_async(deployment.settings) as redis:
-            await work(redis)
+        async with open_async_state(deployment.settings) as state:
+            await work(state)
 
     asyncio.run(run())
 
@@ -49,12 +51,12 @@ def test_worker_that_lost_its_lease_while_restoring_releases_no_text_that_is_yet
     keys, broker = deployment.keys, AsyncMock()
     deployment.redis.set(keys.review("a"), FORMAT_1)
 
-    async def restore_twice(redis):
-        await request_restoring(redis, keys)
-        successor = Restorer(redis, keys, broker, empty_topic(AsyncMock()))
-        await Restorer(redis, keys, broker, empty_topic(successor.restore_if_due)).restore_if_due()
+    async def restore_twice(state):
+        await request_restoring(state)
+        successor = partial(restore_if_due, state, broker, empty_topic(AsyncMock()))
+        await restore_if_due(state, broker, empty_topic(successor))
 
-    with_redis(deployment, restore_twice)
+    with_state(deployment, restore_twice)
     assert deployment.entry("a").original.review.text == "The food was bad."
     assert deployment.redis.smembers(keys.to_rescore) == {b"a"}
 
@@ -62,7 +64,7 @@ def test_worker_that_lost_its_lease_while_restoring_releases_no_text_that_is_yet
 def test_reviews_that_a_worker_listed_after_its_successor_had_finished_are_checked_again(deployment):
     keys, topic = deployment.keys, empty_topic(AsyncMock())
     deployment.redis.sadd(keys.unsent, "a")
-    with_redis(deployment, lambda redis: Restorer(redis, keys, AsyncMock(), topic).restore_if_due())
+    with_state(deployment, lambda state: restore_if_due(state, AsyncMock(), topic))
     assert deployment.redis.smembers(keys.to_rescore) == {b"a"}
 
 
@@ -77,7 +79,7 @@ def test_events_that_expire_while_the_dashboard_reads_their_partition_are_asked_
 
     reader.pages, broker = pages, Mock(end_offsets=AsyncMock(return_value={0: 6}))
     with Store(None) as store:
-        with_redis(deployment, lambda redis: Feed(store, redis, deployment.settings, broker, reader).catch_up())
+        with_state(deployment, lambda state: Feed(store, state, deployment.settings, broker, reader).catch_up())
     assert deployment.redis.exists(deployment.keys.restore_requests) == bool(first)
 
 
@@ -89,7 +91,7 @@ def test_deletion_reaches_an_event_from_before_partitions_were_added_and_the_top
 
     topic = Mock(forgets=False, config=TopicConfig(COMPACTED, {}), pages=pages)
     broker = AsyncMock(end_offsets=AsyncMock(return_value={0: 1, 1: 1}))
-    with_redis(deployment, lambda redis: Auditor(redis, deployment.keys, broker, topic).audit())
+    with_state(deployment, lambda state: Auditor(state, broker, topic).audit())
     ([sent],) = broker.send_all.await_args.args
     assert (sent.key, sent.value, sent.partition) == (b"gone", None, 0)
 
@@ -104,13 +106,13 @@ def test_starter_of_a_new_release_reaches_a_running_dashboard_though_its_version
     broker = AsyncMock(read_between=empty_topic(AsyncMock()).pages, **{"end_offsets.return_value": {0: 0}})
     store, broker.send.return_value = Mock(), []
 
-    async def upgrade(redis):
-        mirror = Mirror(store, redis, deployment.keys)
+    async def upgrade(state):
+        mirror = Mirror(store, state)
         for release in ("old", "new"):
-            await Follower(deployment.settings, redis, broker, serving_starter({"a1": release})).start()
+            await Follower(deployment.settings, state, broker, serving_starter({"a1": release})).start()
             await mirror.catch_up()
 
-    with_redis(deployment, upgrade)
+    with_state(deployment, upgrade)
     assert store.serve.call_args.args[0][0].words == {"a1": "new"}
 
 
@@ -121,5 +123,5 @@ def test_worker_that_cannot_load_the_serving_model_does_not_describe_its_own_ove
     deployment.redis.hset(keys.catalog, "en-1", "{}")
     deployment.redis.hset(keys.serving, "en", "en-1")
     deployment.redis.hset(keys.profile, "version", "en-1")
-    with_redis(deployment, lambda redis: Follower(deployment.settings, redis, AsyncMock(), analysis).catch_up())
+    with_state(deployment, lambda state: Follower(deployment.settings, state, AsyncMock(), analysis).catch_up())
     assert deployment.redis.hget(keys.profile, "version") == b"en-1"

@@ -8,7 +8,7 @@ from redis.exceptions import ReadOnlyError
 from aspectstream.local.valkey import local_valkey
 from streams.settings import Settings, SettingsError
 from streams.state.compatibility import check_redis, check_server
-from streams.state.store import connect, connect_async
+from streams.state.connection import connect, connect_async
 from streams.state.versions import next_version
 
 
@@ -100,4 +100,4 @@ def test_redis_that_is_emptied_under_a_running_worker_gives_out_no_version_twice
     deployment.send({"version": "en-7"}, key="en-7", topic=deployment.settings.models_topic)
     redis.delete(*redis.keys(f"{keys.prefix}:*"))
     deployment.wait_for(lambda: redis.exists(keys.catalog))
-    assert (next_version(redis, keys, "en"), redis.get(keys.format)) == ("en-8", b"3")
+    assert (next_version(deployment.state, "en"), redis.get(keys.format)) == ("en-8", b"3")

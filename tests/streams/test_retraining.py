@@ -12,7 +12,7 @@ from streams.retraining.job import edit_candidate, preview, train_candidate
 from streams.retraining.role import run_trainer, why_due
 from streams.settings import Settings
 from streams.state.aspect_edits import submit_edits
-from streams.state.store import connect_async
+from streams.state.connection import open_async_state
 from streams.state.versions import Candidate, next_version, publish
 from streams.stats import Attempt, Progress
 from tests.reviews import analyse
@@ -58,7 +58,7 @@ def test_trainer_that_lost_its_lock_cannot_publish(deploy):
     deployment = deploy()
     redis, keys = deployment.redis, deployment.keys
     redis.set(keys.trainer_lock, "successor")
-    assert not publish(redis, keys, "en-1", Candidate(b"raw", b"{}"), lock_token=b"expired")
+    assert not publish(deployment.state, "en-1", Candidate(b"raw", b"{}"), lock_token=b"expired")
     assert redis.keys(f"{keys.prefix}:*") == [keys.trainer_lock.encode()]
 
 
@@ -67,7 +67,9 @@ def test_old_snapshots_are_dropped_but_their_numbers_and_descriptions_stay(deplo
     redis, keys = deployment.redis, deployment.keys
     redis.set(keys.trainer_lock, "mine")
     for _ in range(12):
-        assert publish(redis, keys, next_version(redis, keys, "en"), Candidate(b"raw", b"{}"), lock_token=b"mine")
+        assert publish(
+            deployment.state, next_version(deployment.state, "en"), Candidate(b"raw", b"{}"), lock_token=b"mine"
+        )
     assert set(redis.keys(keys.snapshot("*"))) == {keys.snapshot(f"en-{n}").encode() for n in range(3, 13)}
     assert (redis.hget(keys.serving, "en"), redis.hlen(keys.catalog)) == (b"en-12", 12)
 
@@ -77,9 +79,9 @@ def test_model_trained_before_a_pin_or_a_rollback_is_not_published(deploy):
     redis, keys = deployment.redis, deployment.keys
     redis.set(keys.trainer_lock, "mine")
     redis.hset(keys.serving, "en", "en-1")
-    assert not publish(redis, keys, "en-3", Candidate(b"raw", b"{}", base="en-2"), lock_token=b"mine")
+    assert not publish(deployment.state, "en-3", Candidate(b"raw", b"{}", base="en-2"), lock_token=b"mine")
     redis.hset(keys.pinned, "en", "en-1")
-    assert not publish(redis, keys, "en-3", Candidate(b"raw", b"{}", base="en-1"), lock_token=b"mine")
+    assert not publish(deployment.state, "en-3", Candidate(b"raw", b"{}", base="en-1"), lock_token=b"mine")
     assert redis.hget(keys.serving, "en") == b"en-1"
 
 
@@ -131,15 +133,15 @@ def test_preview_on_too_few_reviews_says_so(deploy):
 
 def refusal_of(deployment, **edits):
     async def submit():
-        async with connect_async(deployment.settings) as redis:
-            return await submit_edits(redis, deployment.keys, "en", AspectEdits(**edits))
+        async with open_async_state(deployment.settings) as state:
+            return await submit_edits(state, "en", AspectEdits(**edits))
 
     deployment.wait_for(lambda: deployment.redis.exists(deployment.keys.trainer_alive))
     return asyncio.run(submit()).error
 
 
 def next_trainings_edits(deployment):
-    return with_waiting_declarations(deployment.settings, deployment.redis, AspectEdits())
+    return with_waiting_declarations(deployment.settings, deployment.state, AspectEdits())
 
 
 def test_papers_method_refuses_a_declaration_and_trains_past_one_that_is_already_waiting(deploy, tmp_path):

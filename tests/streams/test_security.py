@@ -18,7 +18,7 @@ from streams.kafka.broker import create_topics
 from streams.kafka.faust_app import create_app
 from streams.outages import waiting_out
 from streams.settings import Settings, SettingsError
-from streams.state.store import connect, connect_async
+from streams.state.connection import connect, connect_async, open_async_state
 from streams.web.access import required_token
 from tests.streams.deployment import Deployment
 from tests.streams.managed import PASSWORD
@@ -128,8 +128,8 @@ def test_only_the_probes_need_no_token(guarded):
 def test_workers_beyond_loopback_share_a_random_token_if_none_is_set(redis_url):
     async def token(host):
         settings = Settings(redis=redis_url, redis_prefix="open", host=host)
-        async with connect_async(settings) as redis:
-            return await required_token(settings, redis)
+        async with open_async_state(settings) as state:
+            return await required_token(settings, state)
 
     tokens = [asyncio.run(token(host)) for host in ("0.0.0.0", "worker.example", "localhost", "::1")]
     assert (len(tokens[0]) > 40, tokens[1:]) == (True, [tokens[0], None, None])

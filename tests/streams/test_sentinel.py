@@ -16,8 +16,9 @@ from models.event import Revision
 from streams.outages import waiting_out
 from streams.settings import Settings, SettingsError, load_settings
 from streams.state.compatibility import check_redis
+from streams.state.connection import AsyncState, State, connect, connect_async
+from streams.state.keys import RedisKeys
 from streams.state.ledger import Change, Ledger, read_counts
-from streams.state.store import Keys, connect, connect_async
 from tests.streams.deployment import Deployment
 
 wait_for = Deployment.wait_for
@@ -107,11 +108,11 @@ def test_primary_that_dies_under_a_worker_loses_no_review_and_counts_none_twice(
 
 
 def test_primary_that_is_replaced_while_it_still_takes_writes_loses_none_that_was_acked(servers):
-    settings, keys = Settings(redis=servers.url), Keys("test")
+    settings, keys = Settings(redis=servers.url), RedisKeys("test")
 
     async def write_through_a_failover():
         async with connect_async(settings) as client:
-            ledger, acked = Ledger(client, keys), Counter()
+            ledger, acked = Ledger(AsyncState(client, keys)), Counter()
             # It waits its turn, and leaves the pool full of connections to the old primary.
             assert await asyncio.gather(*(client.ping() for _ in range(300))) == [True] * 300
             while acked["after"] < 20:
@@ -125,7 +126,7 @@ def test_primary_that_is_replaced_while_it_still_takes_writes_loses_none_that_wa
 
     acked = asyncio.run(write_through_a_failover())
     with connect(settings) as client:
-        assert read_counts(client, keys, "en") == {"a": acked}
+        assert read_counts(State(client, keys), "en") == {"a": acked}
 
 
 def test_mistakes_in_the_address_are_named_without_its_passwords(servers):

@@ -79,7 +79,7 @@ def test_label_is_kept_for_training_without_an_event_or_counts(running):
     after = running.settle()
     assert (after["labels"], after["reviews"]) == (before["labels"] + 1, before["reviews"])
     assert after["dead_letters"] == before["dead_letters"] + 1
-    assert len(read_corpus(running.redis, running.keys.labels, "en")) == after["labels"]
+    assert len(read_corpus(running.state.labels, "en")) == after["labels"]
     assert (running.events("label"), running.counts()) == ([], counts)
 
 

@@ -1,38 +1,18 @@
-"""The connection to Redis and the name of every key in it. docs/operations.md describes the layout."""
+"""The name of every key in Redis. docs/storage.md says what each holds."""
 
-from importlib.resources import files
-from typing import Any, cast
-
-import redis
-import redis.asyncio
-import redis.asyncio.retry
-import redis.retry
 from msgspec import Struct
-from redis.backoff import NoBackoff
 
-from streams.kafka.tls import NEEDLESS_CHECKS
-from streams.settings import Settings, SettingsError
-from streams.state.clients import AsyncRedis, Redis
-from streams.state.sentinel import connect_through_sentinel, connect_through_sentinel_async, is_sentinel_url
-
-# Of every key and value. docs/operations.md says which changes keep the number.
+# Of every key and value. docs/storage.md says which changes keep the number.
 FORMAT = 3
-# Begins the token in the trainer's lock while its holder only looks for new themes.
-LOOKING = b"looking:"
-
-_CONNECTION: dict[str, Any] = {"socket_timeout": 30, "socket_connect_timeout": 3, "protocol": 2}
-# These close the connection, so that after a failover the host's name is looked up again. The client itself repeats
-# nothing, because it cannot know whether a command such as RPUSH has run.
-_RECONNECT_AFTER = (redis.ConnectionError, redis.TimeoutError, redis.ReadOnlyError)
 
 
-class Keys(Struct, frozen=True):
+class RedisKeys(Struct, frozen=True):
     prefix: str
 
     @property
-    def labels(self) -> "Keys":
+    def labels(self) -> "RedisKeys":
         """Labelled reviews follow the same revision rules in a key space of their own."""
-        return Keys(f"{self.prefix}:labels")
+        return RedisKeys(f"{self.prefix}:labels")
 
     @property
     def format(self) -> str:
@@ -229,40 +209,3 @@ class Keys(Struct, frozen=True):
     @property
     def workers(self) -> str:
         return f"{self.prefix}:workers"
-
-
-def connect(settings: Settings) -> Redis:
-    retry = redis.retry.Retry(NoBackoff(), 0, _RECONNECT_AFTER)
-    if is_sentinel_url(url := _url(settings)):
-        return connect_through_sentinel(url, retry=retry, **_options(url))
-    return cast("Redis", Redis.from_url(url, retry=retry, **_options(url)))
-
-
-def connect_async(settings: Settings) -> AsyncRedis:
-    retry = redis.asyncio.retry.Retry(NoBackoff(), 0, _RECONNECT_AFTER)
-    if is_sentinel_url(url := _url(settings)):
-        return connect_through_sentinel_async(url, retry=retry, **_options(url))
-    # A burst of HTTP requests waits its turn; the default pool would fail them, and the agents' writes too.
-    pool = redis.asyncio.BlockingConnectionPool.from_url(url, retry=retry, **_options(url))
-    return cast("AsyncRedis", AsyncRedis.from_pool(pool))
-
-
-def lua(*names: str) -> str:
-    """One script: the last of these files, after those whose functions it calls."""
-    return "".join((files("streams") / "lua" / f"{name}.lua").read_text(encoding="utf-8") for name in names)
-
-
-async def now_ms(redis: AsyncRedis) -> int:
-    """By Redis's clock, since the workers' own may disagree."""
-    seconds, microseconds = await redis.time()
-    return int(seconds * 1000 + microseconds // 1000)
-
-
-def _options(url: str) -> dict[str, Any]:
-    return _CONNECTION | ({"ssl_exclude_verify_flags": [NEEDLESS_CHECKS]} if url.startswith("rediss") else {})
-
-
-def _url(settings: Settings) -> str:
-    if settings.redis is None:
-        raise SettingsError("No Redis is set. Name one with --redis or ASPECTSTREAM_REDIS.")
-    return settings.redis
