@@ -23,7 +23,7 @@ from dashboard.store import Store, StoreBusyError, StoreDamagedError, StoreError
 from streams.indexing.feed import Feed, ForeignFileError
 from streams.indexing.mirror import Mirror
 from streams.kafka.broker import Broker, can_pass, open_broker, servers
-from streams.kafka.header_names import read_any_header_name
+from streams.kafka.overrides.header_names import read_any_header_name
 from streams.notifying.notifier import Notifier
 from streams.notifying.recipients import Recipient, recipients_of
 from streams.outages import waiting_out

@@ -14,8 +14,9 @@ from aiokafka.conn import create_conn
 from models.event import Revision
 from streams.kafka.creation import MAX_RECORD_BYTES, TopicError, create_missing
 from streams.kafka.oauth import NoTokenError
+from streams.kafka.overrides.request_size import SizeMindingProducer
+from streams.kafka.overrides.stopping import stop_consumer
 from streams.kafka.reader import TopicReader
-from streams.kafka.request_size import SizeMindingProducer
 from streams.kafka.retention import adopt_earlier_topics
 from streams.kafka.security import aiokafka_options
 from streams.kafka.tls import distrust
@@ -45,10 +46,7 @@ async def _connected(make: Callable[..., Any], settings: Settings) -> AsyncItera
         if isinstance(client, AIOKafkaAdminClient):
             await client.close()
         elif isinstance(client, AIOKafkaConsumer):
-            # Apart, because it can raise the cancellation of its own tasks, or swallow it and wait for them for ever.
-            await asyncio.wait([stopping := asyncio.create_task(client.stop())], timeout=2)
-            stopping.cancel()
-            await client._client.close()
+            await stop_consumer(client)
         else:
             await client.stop()
 

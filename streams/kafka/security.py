@@ -52,7 +52,9 @@ def _protocol(settings: Settings) -> str:
 
 
 def token_provider(settings: Settings) -> Any:
-    from streams.kafka.token_provider import TokenProvider  # `produce` and `tail` start faster without aiokafka.
+    from streams.kafka.overrides.token_provider import (
+        TokenProvider,  # `produce` and `tail` start faster without aiokafka.
+    )
 
     tokens = bearer_tokens(settings)
     return tokens and TokenProvider(tokens, settings.kafka_token_extensions)

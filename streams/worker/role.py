@@ -14,7 +14,7 @@ from aiohttp import web
 from faust import Stream, StreamT
 
 from streams.kafka.broker import Broker, can_pass, open_broker, servers
-from streams.kafka.faust_app import create_app, resets_of, seconds_since_fetch
+from streams.kafka.faust_app import create_app
 from streams.outages import waiting_out
 from streams.records import Origin
 from streams.service import first_error, serve_until_stopped
@@ -63,9 +63,6 @@ def run_worker(settings: Settings, *, on_ready: Callable[[str], None] | None = N
     Call this from the main thread.
     """
     servers(settings)
-    # Faust's warnings are about waits that are normal here, such as for a batch in a rebalance.
-    for chatty in ("faust", "mode", create_app.__module__):
-        logging.getLogger(chatty).setLevel(logging.ERROR)
     if settings.retention:
         log.warning("The setting retention has no effect: Redis keeps what it needs to count each review once.")
     serve_until_stopped(partial(_work, settings, on_ready))
@@ -124,7 +121,7 @@ class _Worker:
         self._dead_letters = DeadLetters(settings, state, broker)
         of_reviews = TopicNotes(state, settings.reviews_topic, of_labels=False)
         of_labels = TopicNotes(state, settings.labels_topic, of_labels=True)
-        self._skips = Skips([of_reviews, of_labels], broker, resets_of(self._app))
+        self._skips = Skips([of_reviews, of_labels], broker, self._app.resets)
 
         def agent(origin: Origin, notes: TopicNotes) -> Agent:
             return Agent(
@@ -238,6 +235,6 @@ class _Worker:
             if agent.meter.oldest_batch_seconds > _STALL_SECONDS:
                 return f"the {name} agent has been on one batch for more than {_STALL_SECONDS} s"
         # An agent that is behind holds the fetching up, and that is no stall.
-        if self._is_idle() and seconds_since_fetch(self._app) > _STALL_SECONDS:
+        if self._is_idle() and self._app.seconds_since_fetch > _STALL_SECONDS:
             return f"the consumer has not asked Kafka for records for more than {_STALL_SECONDS} s"
         return None

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from streams.kafka.broker import Broker
-from streams.kafka.resets import Reset
+from streams.kafka.overrides.resets import Reset
 from streams.outages import waiting_out
 from streams.state.offsets import TopicNotes
 

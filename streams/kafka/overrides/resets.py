@@ -17,7 +17,7 @@ class Reset(Struct, frozen=True):
 
 def watch_resets() -> None:
     """From now on, in this process, `take_resets` can tell of them."""
-    subscription_state.TopicPartitionState = _State
+    subscription_state.TopicPartitionState = _WatchedPartition
 
 
 def take_resets(assignment: Any) -> Iterator[Reset]:
@@ -28,19 +28,19 @@ def take_resets(assignment: Any) -> Iterator[Reset]:
             yield Reset(partition.topic, partition.partition, *moves.pop(0))
 
 
-class _State(subscription_state.TopicPartitionState):  # type: ignore[misc]
+class _WatchedPartition(subscription_state.TopicPartitionState):  # type: ignore[misc]
     def __init__(self, assignment: Any) -> None:
         super().__init__(assignment)
         self.moves: list[tuple[int | None, int]] = []
-        self._wanted: int | None = None
+        self.wanted: int | None = None
 
     def await_reset(self, strategy: int) -> None:
         if self.has_valid_position:
-            self._wanted = self.position
+            self.wanted = self.position
         super().await_reset(strategy)
 
     def reset_to(self, position: int) -> None:
         # aiokafka also comes here to start from a committed offset.
         if self.awaiting_reset:
-            self.moves.append((self._wanted, position))
+            self.moves.append((self.wanted, position))
         super().reset_to(position)

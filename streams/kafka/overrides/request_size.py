@@ -23,10 +23,10 @@ class SizeMindingProducer(AIOKafkaProducer):  # type: ignore[misc]
     def __init__(self, **options: Any) -> None:
         super().__init__(max_batch_size=_SAFE_BYTES // 4 - _PARTITION_BYTES, **options)
         waiting = self._message_accumulator
-        self._drain_all, waiting.drain_by_nodes = waiting.drain_by_nodes, self._drain_what_fits
-        self._request, self.client.send = self.client.send, self._request_minding_size
+        self.drain_all, waiting.drain_by_nodes = waiting.drain_by_nodes, self.drain_what_fits
+        self.plain_request, self.client.send = self.client.send, self.request_minding_size
 
-    def _drain_what_fits(self, ignore_nodes: Set[int], muted_partitions: Set[TopicPartition]) -> Any:
+    def drain_what_fits(self, ignore_nodes: Set[int], muted_partitions: Set[TopicPartition]) -> Any:
         """aiokafka puts a batch of every partition that a broker leads into one request."""
         taken: Counter[int] = Counter()
         held = set(muted_partitions)
@@ -36,16 +36,16 @@ class SizeMindingProducer(AIOKafkaProducer):  # type: ignore[misc]
                 held.add(partition)
             else:
                 taken[leader] += size
-        return self._drain_all(ignore_nodes, held)
+        return self.drain_all(ignore_nodes, held)
 
-    async def _request_minding_size(self, node: int, request: Any, **options: Any) -> Any:
+    async def request_minding_size(self, node: int, request: Any, **options: Any) -> Any:
         if not isinstance(request, ProduceRequest) or _size_of(request) <= _SAFE_BYTES:
-            return await self._request(node, request, **options)
+            return await self.plain_request(node, request, **options)
         for _ in range(_TRIES):
             with suppress(errors.KafkaConnectionError):
-                return await self._request(node, request, **options)
+                return await self.plain_request(node, request, **options)
             # In an outage this fails too, and the record waits.
-            await self._request(node, MetadataRequest([]), **options)
+            await self.plain_request(node, MetadataRequest([]), **options)
         raise errors.MessageSizeTooLargeError
 
 

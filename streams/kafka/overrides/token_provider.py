@@ -14,18 +14,18 @@ class TokenProvider(AbstractTokenProvider):  # type: ignore[misc]
     """aiokafka asks at each new connection, which it makes when the broker closes one whose token has expired."""
 
     def __init__(self, tokens: BearerTokens, extensions: dict[str, str]) -> None:
-        self._tokens, self._extensions = tokens, extensions
+        self.tokens, self.sasl_extensions = tokens, extensions
         conn.OAuthAuthenticator = _Authenticator
 
     async def token(self) -> str:
         try:
-            return (await asyncio.to_thread(self._tokens.current)).value
+            return (await asyncio.to_thread(self.tokens.current)).value
         except SettingsError as error:
             # Any other kind of error would end one of aiokafka's own tasks for good.
             raise errors.SaslAuthenticationFailed from error
 
     def extensions(self) -> dict[str, str]:
-        return self._extensions
+        return self.sasl_extensions
 
 
 class _Authenticator(conn.OAuthAuthenticator):  # type: ignore[misc]

@@ -1,11 +1,11 @@
 """Brokers accept header names that are not UTF-8. aiokafka raises on one, and so could never read past its record."""
 
-from collections import deque
+from collections.abc import Iterator
 from typing import Any
 
 from aiokafka.consumer import fetcher
-from aiokafka.record.default_records import _DefaultRecordBatchPy
-from aiokafka.record.memory_records import MemoryRecords, _MemoryRecordsPy
+from aiokafka.record.default_records import DefaultRecordBatch, _DefaultRecordBatchPy
+from aiokafka.record.memory_records import _MemoryRecordsPy
 
 
 def read_any_header_name() -> None:
@@ -16,12 +16,26 @@ def read_any_header_name() -> None:
 class _Batches(_MemoryRecordsPy):  # type: ignore[misc]
     def next_batch(self) -> Any:
         raw, batch = self._next_slice, super().next_batch()
+        # Only batches of records in Kafka's format 2 have headers.
+        return _Batch(batch, raw) if isinstance(batch, DefaultRecordBatch) and not batch.is_control_batch else batch
+
+
+class _Batch:
+    """The compiled reader decodes it. Only if that fails does the slow one, in Python."""
+
+    is_control_batch = False
+
+    def __init__(self, compiled: Any, raw: memoryview) -> None:
+        self.compiled, self.raw = compiled, raw
+        self.validate_crc, self.is_transactional = compiled.validate_crc, compiled.is_transactional
+        self.producer_id, self.base_offset = compiled.producer_id, compiled.base_offset
+        self.next_offset = compiled.next_offset
+
+    def __iter__(self) -> Iterator[Any]:
         try:
-            # The compiled reader is so fast that a trial run costs less than the Python reader would.
-            deque(MemoryRecords(bytes(raw)).next_batch(), maxlen=0)
+            yield from self.compiled
         except UnicodeDecodeError:
-            return _LenientBatch(raw)
-        return batch
+            yield from _LenientBatch(self.raw)  # The fetcher skips the offsets that it has already handed over.
 
 
 class _LenientBatch(_DefaultRecordBatchPy):  # type: ignore[misc]
