@@ -216,14 +216,14 @@ def train(
     previous: Annotated[
         list[str] | None, Option(metavar="MODEL", help="Keep this snapshot's ids and edits. Repeat to join languages.")
     ] = None,
-    method: Annotated[Literal["default", "paper"], Option(help="How to train.")] = "default",
+    method: Annotated[Literal["default", "paper"] | None, Option(help="How to train.")] = None,
     seed: Annotated[int, Option(metavar="N", min=0, max=2**31 - 1, help="Seeds the sample and the training.")] = 0,
     jobs: Jobs = None,
     config: Config = None,
     read_options: ReadOptions = RECOGNISE,
 ) -> None:
     """Learn a model from files, with no servers."""
-    settings = settings_from(config, lang=lang, languages=languages)
+    settings = settings_from(config, lang=lang, languages=languages, aspects=aspects, method=method)
     from aspectstream.commands.train import train
 
     train(
@@ -232,10 +232,8 @@ def train(
         settings,
         read_options,
         labels=labels,
-        aspects=aspects,
         seeds=seeds,
         previous=previous or [],
-        method=method,
         seed=seed,
         jobs=jobs,
     )

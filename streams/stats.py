@@ -15,6 +15,7 @@ class Progress(Struct, frozen=True):
     changes: int = 0
     requests: int = 0
     former: tuple[str, ...] = ()  # the models of former lineages, whose edits a training carries over
+    of_labels: int | None = None  # how many of `changes`. Earlier releases did not say
 
 
 class Attempt(Struct, frozen=True, kw_only=True):

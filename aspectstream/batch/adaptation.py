@@ -10,6 +10,7 @@ from aspectstream.batch.study import Reservoir, study_reviews, within_quotas
 from aspectstream.files.reviews import ReviewFile, live_reviews
 from models.languages.detection import language_of
 from models.review import Review
+from streams.retraining.options import training_options
 from streams.settings import Settings
 
 if TYPE_CHECKING:
@@ -47,9 +48,8 @@ def _learn(reviews: list[Review], languages: Sequence[str], pool: Pool, settings
     from aspectstream.batch.learning import learn
     from models.snapshot import load_starter
     from trainer.corpus import CorpusTooSmallError
-    from trainer.options import TrainOptions
 
-    options = TrainOptions(version=f"{settings.lang}-file", pipelines=settings.pipelines)
+    options = training_options(settings, f"{settings.lang}-file")
     try:
         model, accepted, reason = learn(studies, options, load_starter(settings.lang))
     except CorpusTooSmallError as error:

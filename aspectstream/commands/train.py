@@ -2,7 +2,8 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+
+from msgspec.structs import replace
 
 from aspectstream.batch.languages import about_left_out, switched_on
 from aspectstream.batch.learning import learn
@@ -14,13 +15,13 @@ from aspectstream.files.options import ReadOptions
 from aspectstream.files.output import atomic_output, refuse_to_overwrite
 from aspectstream.files.reviews import live_reviews, open_reviews
 from aspectstream.files.snapshots import read_snapshot
-from models.catalog import AspectEdits
 from models.languages.detection import language_of
 from models.snapshot import Snapshot
+from streams.retraining.options import training_options
 from streams.settings import Settings
 from trainer.corpus import Corpus, CorpusTooSmallError, parse_corpus, shared_parser
 from trainer.declaration_rules import check_declarations
-from trainer.options import Seeds, TrainOptions, read_toml
+from trainer.options import Seeds, read_toml
 
 log = logging.getLogger(__name__)
 
@@ -32,24 +33,16 @@ def train(
     read_options: ReadOptions,
     *,
     labels: Path | None,
-    aspects: Path | None,
     seeds: Path | None,
     previous: Sequence[str],
-    method: Literal["default", "paper"],
     seed: int,
     jobs: int | None,
 ) -> None:
-    lang = settings.lang
-    refuse_to_overwrite([out], [*paths, *filter(None, (labels, aspects, seeds))])
+    lang, method = settings.lang, settings.method
+    refuse_to_overwrite([out], [*paths, *filter(None, (labels, settings.aspects, seeds))])
     predecessor, former = _predecessors(previous, lang)
-    options = TrainOptions(
-        version=f"{lang}-file",
-        method=method,
-        seed=seed,
-        pipelines=settings.pipelines,
-        seeds=read_toml(seeds, Seeds) if seeds else None,
-        edits=read_toml(aspects, AspectEdits) if aspects else AspectEdits(),
-    )
+    options = training_options(settings, f"{lang}-file")
+    options = replace(options, seed=seed, seeds=read_toml(seeds, Seeds) if seeds else None)
     check_declarations(options.edits, predecessor.info)
     with atomic_output(out) as stream:
         with Pool(AnalyzerRecipe(default_lang=lang, pipelines=settings.pipelines), jobs) as pool:

@@ -64,14 +64,14 @@ def waiting_after(
     return waiting
 
 
-def with_waiting_declarations(settings: Settings, state: State, configured: AspectEdits) -> AspectEdits:
-    """The edits for a training: those of the aspects file, and over them those made through HTTP."""
+def declarations_to_train(settings: Settings, state: State) -> AspectEdits:
+    """Those that wait, if the method can follow them."""
     waiting = waiting_declarations(settings, state)
     if settings.method == "paper" and declares(waiting):
         names = ", ".join([*waiting.declare, *waiting.themes.declare])
         log.warning("Declarations are dropped, because the paper's method cannot follow them: %s", names)
-        return configured
-    return followed_by(configured, waiting)
+        return AspectEdits()
+    return waiting
 
 
 def _handles(kind: str, references: list[str], held: Sequence[Entry], declared: Collection[str]) -> list[str]:

@@ -12,13 +12,14 @@ from models.catalog import AspectChanges, AspectEdits, ModelInfo, lineage_of
 from models.process import tune_process
 from streams.logs import describe_failure
 from streams.outages import is_outage
-from streams.retraining.declarations import with_waiting_declarations
+from streams.retraining.declarations import declarations_to_train
 from streams.retraining.new_themes import are_common_anywhere, new_themes_in
+from streams.retraining.options import training_options
 from streams.settings import Settings
 from streams.state.connection import open_state
 from streams.state.versions import SNAPSHOTS_KEPT, Candidate
 from streams.stats import Conclusion
-from trainer.declaration_rules import check_limits, check_strict, declares, meanings_of
+from trainer.declaration_rules import check_strict, followed_by, meanings_of
 from trainer.errors import OptionError
 from trainer.quotas import PREVIEWED_REVIEWS
 
@@ -48,42 +49,26 @@ def run_job(job: Callable[[], JobResult]) -> JobResult:
         return JobResult("failed", describe_failure(error))
 
 
-def configured_edits(settings: Settings) -> AspectEdits:
-    """Read for each training, so that a change to the file needs no restart."""
-    if settings.aspects is None:
-        return AspectEdits()
-    from trainer.options import read_toml
-
-    try:
-        edits = read_toml(settings.aspects, AspectEdits)
-    except OSError as error:
-        raise OptionError(f"Cannot read {settings.aspects}, named by the setting aspects: {error.strerror}.") from None
-    if declares(edits) and settings.method == "paper":
-        raise OptionError(
-            f"The paper's method cannot declare aspects or themes. Remove [declare] from {settings.aspects}, "
-            "with any strict and [themes.declare]."
-        )
-    try:
-        check_limits(edits)
-    except OptionError as error:
-        raise OptionError(f"Cannot use {settings.aspects}: {error}") from None
-    return edits
-
-
 def train_candidate(settings: Settings, version: str) -> JobResult:
-    from streams.retraining.sources import read_abandoned, read_former, read_materials, read_serving
+    from streams.retraining.sources import (
+        read_abandoned,
+        read_former,
+        read_materials,
+        read_serving,
+        with_shared_aspects,
+    )
     from trainer.corpus import CorpusTooSmallError
-    from trainer.options import TrainOptions
     from trainer.retraining import retrain
 
-    edits = configured_edits(settings)
+    options = training_options(settings, version)
     with open_state(settings) as state:
         materials = read_materials(settings, state)
-        edits = with_waiting_declarations(settings, state, edits)
         base, serving = read_serving(state, settings.lineage)
         abandoned, former = read_abandoned(state, serving.info), read_former(settings, state)
-    check_strict(edits, serving.info)
-    options = TrainOptions(version=version, method=settings.method, pipelines=settings.pipelines, edits=edits)
+        waiting = with_shared_aspects(declarations_to_train(settings, state), serving, settings, state)
+    # Those made through HTTP stand over those of the aspects file.
+    options = replace(options, edits=followed_by(options.edits, waiting))
+    check_strict(options.edits, serving.info)
     try:
         snapshot, accepted, reason = retrain(materials, options, serving, abandoned=abandoned, former=former)
     except CorpusTooSmallError as error:

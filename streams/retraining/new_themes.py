@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from models.catalog import ModelInfo
 from streams.settings import Settings
 from streams.state.training import Look
+from streams.stats import Attempt
 
 if TYPE_CHECKING:
     from models.snapshot import Snapshot
@@ -31,6 +32,14 @@ def is_look_due(settings: Settings, changes: int, last: Look, now: datetime) -> 
     """The fewer reviews have come, the longer it waits."""
     unseen = min(changes - last.changes, _CHANGES_A_LOOK)
     return unseen * (now - last.finished) >= _CHANGES_A_LOOK * settings.new_themes_interval
+
+
+def count_untrained(review_changes: int, label_changes: int, last: Attempt | None) -> int:
+    """The changes to reviews since the last training began. All of them, unless that was accepted."""
+    if not (last and last.outcome == "accepted"):
+        return review_changes
+    of_labels = label_changes if last.covers.of_labels is None else last.covers.of_labels
+    return review_changes - (last.covers.changes - of_labels)
 
 
 def new_themes_in(recent: Sequence[Recent], model: "Snapshot", previous: ModelInfo) -> list[list[set[str]]]:

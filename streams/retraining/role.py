@@ -16,13 +16,13 @@ from streams.outages import is_outage
 from streams.retraining.declarations import waiting_after
 from streams.retraining.job import (
     JobResult,
-    configured_edits,
     edit_candidate,
     run_job,
     themed_candidate,
     train_candidate,
 )
-from streams.retraining.new_themes import is_look_due
+from streams.retraining.new_themes import count_untrained, is_look_due
+from streams.retraining.options import configured_edits
 from streams.settings import Settings
 from streams.state.aspect_edits import EditOutcome, QueuedEdits, has_queued_edits, oldest_edits
 from streams.state.compatibility import check_redis
@@ -109,11 +109,9 @@ class _Scheduler:
         return due and partial(self._retrain, *due)
 
     def _due(self) -> tuple[Trigger, Progress] | None:
-        progress = Progress(
-            count_changes(self._state) + count_changes(self._state.labels),
-            self._log.count_requests(),
-            tuple(former_versions(self._settings, self._state)),
-        )
+        of_reviews, of_labels = count_changes(self._state), count_changes(self._state.labels)
+        former = tuple(former_versions(self._settings, self._state))
+        progress = Progress(of_reviews + of_labels, self._log.count_requests(), former, of_labels)
         last = self._log.last_attempt()
         trigger = why_due(self._settings, progress, last, up_since=self._up_since, now=datetime.now(UTC))
         return (trigger, progress) if trigger else None
@@ -133,9 +131,7 @@ class _Scheduler:
 
     def _look(self, changes: int) -> None:
         version = next_version(self._state, self._lineage)
-        last = self._log.last_attempt()
-        covered = last.covers.changes if last and last.outcome == "accepted" else 0
-        untrained = changes + count_changes(self._state.labels) - covered  # which counts labels too
+        untrained = count_untrained(changes, count_changes(self._state.labels), self._log.last_attempt())
         job = partial(themed_candidate, self._settings, version, untrained)
         if not (result := self._in_child(job, self._gives_way)):
             return

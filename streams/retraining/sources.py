@@ -7,9 +7,10 @@ from contextlib import suppress
 import msgspec
 from msgspec.structs import asdict, replace
 
-from models.catalog import Declaration, ModelInfo, lineage_of
+from models.catalog import AspectEdits, Declaration, ModelInfo, lineage_of
 from models.keys import key_of
 from models.parsed import ParsedReview
+from models.sharing import adopting_starters
 from models.snapshot import Snapshot, SnapshotError, load_starter
 from streams.retraining.new_themes import Recent
 from streams.settings import Settings
@@ -24,16 +25,17 @@ from streams.state.ledger import (
     read_parsed,
     read_recent,
 )
-from streams.state.lineage import former_versions
+from streams.state.lineage import former_languages, former_versions
 from streams.state.versions import (
     is_starter,
     predecessor,
+    serving_description,
     serving_version,
     stored_description,
     stored_snapshot,
     versions_of,
 )
-from trainer.aspects.register import Listed, recalling, referred_to
+from trainer.aspects.register import Listed, find_aspect, name_key, plain_name, recalling, referred_to
 from trainer.corpus import Corpus
 from trainer.counts import CoModifications
 from trainer.material import Material
@@ -113,6 +115,28 @@ def read_former(settings: Settings, state: State) -> list[Snapshot]:
         themes = _undeclared(old.info.themes, waiting.themes.undeclare)
         snapshots.append(replace(old, info=replace(old.info, aspects=aspects, themes=themes)))
     return snapshots
+
+
+def with_shared_aspects(waiting: AspectEdits, serving: Snapshot, settings: Settings, state: State) -> AspectEdits:
+    """A former lineage's declaration of a general aspect goes to its counterpart, unless that is already declared."""
+    languages = former_languages(settings, state)
+    info, shared_ids = adopting_starters(serving, languages).info, {}
+    for lang in languages:
+        former = serving_description(state, lang) or load_starter(lang).info
+        for given in waiting_in(state, lang).declare:
+            if (own := find_aspect(former.aspects, given)) and (shared := info.adopted[lang].get(own.id)):
+                # `waiting` names it as it was given, or by name where that was an id.
+                shared_ids[name_key(plain_name(own) if given == own.id else given)] = shared
+    moved = {name: shared_ids[name_key(name)] for name in waiting.declare if name_key(name) in shared_ids}
+    staying = {name: own for name, own in waiting.declare.items() if name not in moved}
+    taken = {each.id for each in info.declared}
+    taken |= {each.id for name in staying for each in referred_to(info.aspects, name)}
+    joining = {id_: waiting.declare[name] for name, id_ in moved.items() if id_ not in taken}
+    themes = {
+        name: replace(theme, aspect=moved.get(theme.aspect or "", theme.aspect))
+        for name, theme in waiting.themes.declare.items()
+    }
+    return replace(waiting, declare=joining | staying, themes=replace(waiting.themes, declare=themes))
 
 
 def _undeclared(entries: Sequence[Listed], references: Sequence[str]) -> list[Listed]:

@@ -148,6 +148,10 @@ class RedisKeys(Struct, frozen=True):
         return f"{self.prefix}:rescore:unlisted"
 
     @property
+    def unread_of_unknown_language(self) -> str:
+        return f"{self.prefix}:rescore:unknown"
+
+    @property
     def being_rescored(self) -> str:
         return f"{self.prefix}:rescore:round"
 

@@ -124,10 +124,6 @@ async def _queue_former(settings: Settings, state: AsyncState, serving: ModelInf
 
 
 async def _queue_switched_on(settings: Settings, state: AsyncState) -> None:
-    if await state.redis.exists(*(unread := [state.keys.unread(lang) for lang in settings.served_languages])):
-        await (
-            state.redis.pipeline()
-            .sunionstore(state.keys.to_rescore, [state.keys.to_rescore, *unread])
-            .delete(*unread)
-            .execute()
-        )
+    redis, keys = state.redis, state.keys
+    if await redis.exists(*(unread := [keys.unread_of_unknown_language, *map(keys.unread, settings.served_languages)])):
+        await redis.pipeline().sunionstore(keys.to_rescore, [keys.to_rescore, *unread]).delete(*unread).execute()

@@ -29,10 +29,11 @@ def advice_on(unread: Mapping[str, int], reviews: int, served: Sequence[str]) ->
 
 
 async def list_unread(state: AsyncState) -> None:
-    """Formats 1 and 2 did not."""
+    """Formats 1 and 2 did not. Nor did format 1 keep their language, which only scoring them again can tell."""
+    keys = state.keys
     async for entries in scan_entries(state):
         writes = state.redis.pipeline()
         for review_id, entry in entries.items():
-            if entry.is_unread and entry.lang:
-                writes.sadd(state.keys.unread(entry.lang), review_id)
+            if entry.is_unread:
+                writes.sadd(keys.unread(entry.lang) if entry.lang else keys.unread_of_unknown_language, review_id)
         await writes.execute()

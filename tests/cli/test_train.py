@@ -96,3 +96,10 @@ def test_evaluate_scores_marked_opinions_without_being_told_where_they_are(shell
 def test_strict_taxonomy_with_no_aspect_is_refused_before_any_review_is_read(shell):
     (shell.folder / "aspects.toml").write_text("strict = true")
     assert "With strict" in shell.error("train", "absent.jsonl", "--out", "model", "--aspects", "aspects.toml")
+
+
+def test_train_and_analyze_read_the_aspects_file_that_the_settings_name(shell, sample):
+    (shell.folder / "settings.toml").write_text('aspects = "absent.toml"')
+    for command in (("train", "--out", "model"), ("analyze",)):
+        error = shell.error(*command, shell.write("a.jsonl", sample[:250]), "--config", "settings.toml")
+        assert "Cannot read the aspects file absent.toml" in error

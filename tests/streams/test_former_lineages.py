@@ -4,6 +4,7 @@ import asyncio
 import json
 
 import msgspec
+import pytest
 import zstandard
 from confluent_kafka.admin import NewTopic
 from msgspec.structs import replace
@@ -16,6 +17,7 @@ from models.parsed import ParsedReview
 from models.review import Review, review_from_fields
 from models.snapshot import load_starter
 from streams.records import Record, scorer
+from streams.retraining.job import train_candidate
 from streams.settings import Settings
 from streams.state.aspect_edits import waiting_declarations
 from streams.state.compatibility import check_redis
@@ -25,6 +27,7 @@ from streams.state.ledger import Change, Ledger
 from streams.worker import reading
 from tests.reviews import analyse, russian, sample_reviews
 from tests.streams.deployment import create
+from trainer.corpus import CorpusTooSmallError
 from trainer.edits import apply_edits
 
 TEXTS = ["Наш официант был грубый.", "Суп был холодный.", "Доставка очень медленная."]
@@ -188,3 +191,25 @@ def test_declaration_left_waiting_does_not_replace_the_main_lineages_of_that_nam
     left = {"declare": {"wifi": ["вайфай"], "веранда": ["веранда"]}}
     waiting = left_waiting(deploy(languages="ru"), left, Aspect(id="a900", name="WiFi", words=["router"]))
     assert list(waiting.declare) == ["веранда"]
+
+
+@pytest.mark.parametrize("given", ["a13", "Доставка"])
+@pytest.mark.parametrize("is_taken", [False, True])
+def test_declaration_left_waiting_joins_the_shared_aspect_that_means_the_same(deploy, monkeypatch, given, is_taken):
+    deployment, trained = deploy(languages="ru"), []
+    themes = {"declare": {"опоздал": {"words": ["опоздал"], "aspect": given}}}
+    left_waiting(deployment, {"declare": {given: ["курьер"], "веранда": ["веранда"]}, "themes": themes})
+    deployment.redis.set(deployment.keys.snapshot("en-2"), model("en-2").to_bytes())
+    deployment.redis.set(deployment.keys.snapshot("ru-6"), model("ru-6").to_bytes())
+    if is_taken:
+        deployment.redis.set(deployment.keys.declarations("en"), json.dumps({"declare": {"delivery": ["courier"]}}))
+
+    def retrain(materials, options, *_, **__):
+        trained.append(options.edits)
+        raise CorpusTooSmallError
+
+    monkeypatch.setattr("trainer.retraining.retrain", retrain)
+    train_candidate(deployment.settings, "en-3")
+    of_delivery = {"delivery": ["courier"]} if is_taken else {"a12": ["курьер"]}
+    assert trained[0].declare == of_delivery | {"веранда": ["веранда"]}
+    assert trained[0].themes.declare["опоздал"].aspect == "a12"

@@ -2,6 +2,7 @@
 
 import json
 import signal
+import struct
 
 import msgspec
 import zstandard
@@ -88,3 +89,27 @@ def test_text_reaches_kafka_and_leaves_redis_after_the_last_earlier_worker_and_d
 
     deployment.send(*({"id": each, "deleted": True} for each in entries))
     assert (deployment.settle()["reviews"], deployment.counts()) == (0, {})
+
+
+def unread_in_format_1(review):
+    """Its language is empty, and it has no summary."""
+    head = msgspec.msgpack.encode((list(REVISION.values()), "", {}))
+    return (
+        struct.pack(">II", len(head), 1) + head + b"\xc0" + zstandard.compress(json.dumps({"review": review}).encode())
+    )
+
+
+def test_reviews_that_format_1_left_unread_are_read_if_their_language_is_on_and_else_listed(deploy, kafka):
+    deployment = deploy(partitions=1)
+    topic, reviews = deployment.settings.events_topic, {"en": "The food was bad.", "de": "Das Essen war schlecht."}
+    create(kafka, NewTopic(topic, 1, config={"cleanup.policy": "compact"}))
+    in_format_1(deployment, {lang: unread_in_format_1({"id": lang, "text": text}) for lang, text in reviews.items()})
+    for lang, text in reviews.items():
+        unread = event(lang, text, lang=lang, status="unsupported_language", model=None, opinions=[], sentences=[])
+        deployment.send(unread, key=lang, topic=topic)
+
+    deployment.start_worker()
+    deployment.wait_for(lambda: len(deployment.events()) == 4 and not deployment.stats()["rescoring"], 30)
+    last, stats = deployment.events("en")[-1], deployment.stats()
+    assert (last["revision"], last["opinions"][0]["polarity"]) == (REVISION, "negative")
+    assert (stats["unread"], stats["reviews"], deployment.redis.hlen(deployment.keys.corpus("en"))) == ({"de": 1}, 2, 1)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from models.catalog import Aspect, AspectEdits, Declaration, ModelInfo, Theme, ThemeDeclaration, ThemeEdits
 from models.snapshot import load_starter
-from streams.retraining.declarations import with_waiting_declarations
+from streams.retraining.declarations import declarations_to_train
 from streams.retraining.job import edit_candidate, preview, train_candidate
 from streams.retraining.role import run_trainer, why_due
 from streams.settings import Settings
@@ -141,7 +141,7 @@ def refusal_of(deployment, **edits):
 
 
 def next_trainings_edits(deployment):
-    return with_waiting_declarations(deployment.settings, deployment.state, AspectEdits())
+    return declarations_to_train(deployment.settings, deployment.state)
 
 
 def test_papers_method_refuses_a_declaration_and_trains_past_one_that_is_already_waiting(deploy, tmp_path):
