@@ -35,7 +35,7 @@ from streams.state.versions import (
     stored_snapshot,
     versions_of,
 )
-from trainer.aspects.register import Listed, find_aspect, name_key, plain_name, recalling, referred_to
+from trainer.aspects.register import Listed, find_aspect, name_key, recalling, referred_to, unmarked_name
 from trainer.corpus import Corpus
 from trainer.counts import CoModifications
 from trainer.material import Material
@@ -126,7 +126,7 @@ def with_shared_aspects(waiting: AspectEdits, serving: Snapshot, settings: Setti
         for given in waiting_in(state, lang).declare:
             if (own := find_aspect(former.aspects, given)) and (shared := info.adopted[lang].get(own.id)):
                 # `waiting` names it as it was given, or by name where that was an id.
-                shared_ids[name_key(plain_name(own) if given == own.id else given)] = shared
+                shared_ids[name_key(unmarked_name(own) if given == own.id else given)] = shared
     moved = {name: shared_ids[name_key(name)] for name in waiting.declare if name_key(name) in shared_ids}
     staying = {name: own for name, own in waiting.declare.items() if name not in moved}
     taken = {each.id for each in info.declared}
