@@ -21,7 +21,7 @@ from models.review import Review
 from models.sentiment.reading import Reading
 from models.sharing import in_language
 from models.snapshot import Snapshot
-from models.subjects import score_sentences
+from models.tags import score_sentences
 
 
 class TrainingInput(NamedTuple):
@@ -100,7 +100,7 @@ class Analyzer:
         syntax = read_syntax(parse, lang)
         reading = Reading(parse, syntax, snapshot.sentiment, load_reader(lang).find(texts, parse))
         tagger = snapshot.by_meaning
-        of_opinions, of_sentences = tagger.hear_opinions_and_sentences(reading, lang) if tagger else (None, None)
+        of_opinions, of_sentences = tagger.score_opinions_and_sentences(reading, lang) if tagger else (None, None)
         judged, tags = answer_found(reading, snapshot, of_opinions)
         scores = score_sentences(reading, snapshot, tags, judged.kept, of_sentences)
         sentences = tag_sentences(reading, snapshot, scores)

@@ -32,6 +32,12 @@ def owners_of(bounds: Ints) -> Ints:
     return np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))
 
 
+def tokens_of(spans: Ints) -> tuple[Ints, Ints]:
+    """The bounds of a run for each span, and the tokens of all the spans."""
+    bounds = bounds_of(spans[:, 1] - spans[:, 0])
+    return bounds, ((spans[:, 0] - bounds[:-1])[owners_of(bounds)] + np.arange(bounds[-1])).astype(np.int32)
+
+
 @compiled
 def weighted_sums(rows: Floats, bounds: Ints, positions: Ints, weights: Floats) -> Floats:
     """For each run between `bounds`, the weighted sum of the rows at its positions."""

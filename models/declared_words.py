@@ -4,11 +4,10 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from models.arrays import Flags, weighted_sums
+from models.arrays import Flags, tokens_of, weighted_sums
 from models.encoder import Quotes
 from models.grammar.syntax import Syntax
 from models.keys import KeyTable
-from models.sentiment.verdicts import members
 
 
 class DeclaredWords(Struct, frozen=True):
@@ -30,7 +29,7 @@ class DeclaredWords(Struct, frozen=True):
         """Quote, aspect or theme."""
         if not len(self.owners):
             return np.zeros((len(quotes.cues), self.owners.shape[1]), bool)
-        bounds, tokens = members(quotes.extents)
+        bounds, tokens = tokens_of(quotes.extents)
         rows = np.column_stack([self.forms.index.find(keys[tokens]) for keys in (syntax.words, syntax.lemmas)]).ravel()
         present = weighted_sums(self.forms.rows, 2 * bounds, rows, np.ones(len(rows), np.float32)) > 0
         complete = present.astype(np.float32) @ self.parts == self.parts.sum(axis=0)

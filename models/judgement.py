@@ -1,13 +1,13 @@
 """What one snapshot makes of one parse: aspects of sentences, opinions, and answers for named targets."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from models.arrays import Flags, Floats, Ints, product
-from models.aspects import NO_ASPECT
 from models.event import AspectRef, AspectScore, Cue, JudgedTarget, Opinion, Sentence, Span
+from models.meaning_tagger import OVERALL_VERDICT, ScoredQuotes
 from models.precedents import NOT_AN_OPINION, Rulings
 from models.review import Target
 from models.sentiment.polarity import NEUTRAL, POLARITIES, PolarityModel
@@ -15,11 +15,11 @@ from models.sentiment.reading import Reading
 from models.sentiment.targets import Targets, locate_targets
 from models.sentiment.verdicts import LEAST_CONFIDENCE, Verdict, span_sums
 from models.snapshot import Snapshot
-from models.subjects import Tags, best_aspects, tag_opinions
-from models.tagging import OVERALL_VERDICT, Heard
+from models.tags import Tags, best_aspects, tag_opinions
 from models.themes import NO_THEME
 
 _MOST_ASPECTS = 3
+_NO_ASPECT = -1  # the last entry of `EditedAspects`
 
 
 class Judged(NamedTuple):
@@ -57,16 +57,16 @@ def judge_found(reading: Reading, model: PolarityModel) -> Judged:
     return Judged(polarities, confidences, confidences >= LEAST_CONFIDENCE)
 
 
-def answer_found(reading: Reading, snapshot: Snapshot, heard: Heard | None = None) -> tuple[Judged, Tags]:
+def answer_found(reading: Reading, snapshot: Snapshot, scored: ScoredQuotes | None = None) -> tuple[Judged, Tags]:
     """The model's own answers, overruled by its precedents."""
     judged = judge_found(reading, snapshot.polarity)
     if not snapshot.precedents:
-        return judged, tag_opinions(reading, snapshot, judged.polarities, judged.kept, heard)
+        return judged, tag_opinions(reading, snapshot, judged.polarities, judged.kept, scored)
     of_polarity, of_aspect = snapshot.precedents.rulings(reading)
     judged.polarities[of_polarity.opinions] = of_polarity.answers
     judged.confidences[of_polarity.opinions] = of_polarity.confidences
     judged.kept[of_polarity.opinions] = of_polarity.answers != NOT_AN_OPINION
-    tags = tag_opinions(reading, snapshot, judged.polarities, judged.kept, heard)
+    tags = tag_opinions(reading, snapshot, judged.polarities, judged.kept, scored)
     tags.themes[of_aspect.opinions[tags.aspects[of_aspect.opinions] != of_aspect.answers]] = NO_THEME
     tags.aspects[of_aspect.opinions], tags.sureness[of_aspect.opinions] = of_aspect.answers, of_aspect.confidences
     return judged, tags
@@ -75,42 +75,29 @@ def answer_found(reading: Reading, snapshot: Snapshot, heard: Heard | None = Non
 def find_opinions(
     reading: Reading, snapshot: Snapshot, judged: Judged, tags: Tags, texts: Sequence[str]
 ) -> list[list[Opinion]]:
-    parse, (targets, cues, negated) = reading.parse, reading.found
-    (polarities, confidences, kept), (shown, found_as, folding) = judged, snapshot.edited
-    aspects = answers = tags.aspects
+    """Each review's reported opinions, as its event holds them."""
+    kept, (shown, found_as, folding), themes = judged.kept, snapshot.edited, snapshot.edited_themes
+    answers = tags.aspects
     if snapshot.hidden_gives_way and folding is not None:
         answers = best_aspects(product(tags.scores, folding))
-    themes = snapshot.edited_themes
-
-    starts, ends = parse.tokens["start"], parse.tokens["end"]
-    reviews = reading.review_of(targets)
-    columns = (
-        reviews,
-        reading.sentence_of(targets.anchors) - reading.sentence_of(parse.review_bounds)[reviews],
-        np.maximum(answers, NO_ASPECT),
-        np.maximum(aspects, NO_ASPECT),
-        aspects == OVERALL_VERDICT,
-        tags.themes,
-        targets.implicit,
-        starts[targets.firsts],
-        ends[targets.stops - 1],
-        starts[cues[:, 0]],
-        ends[cues[:, 1] - 1],
-        negated,
-        polarities,
+    aspects = np.maximum(answers, _NO_ASPECT), np.maximum(tags.aspects, _NO_ASPECT), tags.aspects == OVERALL_VERDICT
+    rows = zip(
+        _places(reading, kept),
+        zip(*(column[kept].tolist() for column in (*aspects, tags.themes, judged.polarities)), strict=True),
+        _rounded(judged.confidences[kept]),
+        _rounded(tags.sureness[kept]),
+        strict=True,
     )
     opinions: list[list[Opinion]] = [[] for _ in texts]
-    chances = (_rounded(column[kept]) for column in (confidences, tags.sureness))
-    for row in zip(*(column[kept].tolist() for column in columns), *chances, strict=True):
-        review, sentence, answer, aspect, overall, theme, implicit, start, end, cue_start, cue_end = row[:-4]
-        denied, polarity, confidence, sureness = row[-4:]
+    for place, (answer, aspect, overall, theme, polarity), confidence, sureness in rows:
+        review, sentence, implicit, start, end, cue_start, cue_end, negated = place
         text, named = texts[review], shown[answer]
         opinions[review].append(
             Opinion(
                 sentence,
                 AspectRef(named.id, named.name, sureness) if named else None,
                 None if implicit else Span(text[start:end], start, end),
-                [Cue(text[cue_start:cue_end], cue_start, cue_end, denied)],
+                [Cue(text[cue_start:cue_end], cue_start, cue_end, negated)],
                 POLARITIES[polarity],
                 confidence,
                 found_as[aspect],
@@ -120,6 +107,17 @@ def find_opinions(
             )
         )
     return opinions
+
+
+def _places(reading: Reading, kept: Flags) -> Iterator[tuple[int, int, bool, int, int, int, int, bool]]:
+    """Of each opinion: its review and sentence, whether it lacks a target, the offsets, and whether it is negated."""
+    parse, (targets, cues, negated) = reading.parse, reading.found
+    starts, ends, reviews = parse.tokens["start"], parse.tokens["end"], reading.review_of(targets)
+    sentences = reading.sentence_of(targets.anchors) - reading.sentence_of(parse.review_bounds)[reviews]
+    offsets = starts[targets.firsts], ends[targets.stops - 1], starts[cues[:, 0]], ends[cues[:, 1] - 1]
+    return zip(
+        *(column[kept].tolist() for column in (reviews, sentences, targets.implicit, *offsets, negated)), strict=True
+    )
 
 
 def judge_targets(

@@ -5,11 +5,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from models.arrays import Ints, owners_of
+from models.arrays import Ints, owners_of, tokens_of
 from models.catalog import Theme
 from models.keys import KeyIndex, keys_of
 from models.parsing.parse import Parse
-from models.sentiment.verdicts import members
 from models.themes import NO_THEME
 
 _REACH, _FOR_ANOTHER_SENTENCE = 40, 15  # tokens
@@ -26,7 +25,7 @@ class KeyWords(NamedTuple):
         places = {word: place for place, theme in enumerate(themes) for word in theme.key_words.get(lang, ())}
         return cls(KeyIndex(keys_of(places)), np.array(list(places.values()), np.int32))
 
-    def claims(self, parse: Parse, lemmas: np.ndarray, complaints: Ints) -> Ints:
+    def themes_of(self, parse: Parse, lemmas: np.ndarray, complaints: Ints) -> Ints:
         """For each of the complaints, which are runs of tokens: the theme of a key word that it is the nearest to."""
         themes = np.full(len(complaints), NO_THEME, np.int32)
         if len(self.themes) and len(tokens := np.flatnonzero((words := self.lemmas.find(lemmas)) >= 0)):
@@ -38,7 +37,7 @@ class KeyWords(NamedTuple):
 
 def nearest_complaints(parse: Parse, tokens: np.ndarray, complaints: Ints) -> Ints:
     """For each token, the place of the nearest complaint in its review, or -1 if none is within reach."""
-    bounds, inside = members(complaints)
+    bounds, inside = tokens_of(complaints)
     inside, firsts = np.unique(inside, return_index=True)
     if not len(inside):
         return np.full(len(tokens), -1, np.int32)

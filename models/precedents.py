@@ -7,12 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from models.arrays import Floats, Ints, Keys, owners_of
+from models.arrays import Floats, Ints, Keys, owners_of, tokens_of
 from models.grammar.syntax import Kind, Mood
 from models.keys import KeyTable, combine_all
 from models.parsing.parse import Pos
 from models.sentiment.reading import Reading
-from models.sentiment.verdicts import members
 
 NOT_AN_OPINION = 3  # an answer beside the three polarities
 _TELLING_SENTENCE = 6  # tokens. A shorter sentence, such as "Just great.", may mean something else in another review
@@ -47,7 +46,7 @@ class Precedents(Struct, frozen=True):
     """Each table has an answer and a confidence for the key of a pattern. They hold no text."""
 
     polarities: KeyTable
-    aspects: KeyTable  # places among the model's aspects, or `NO_ASPECT`
+    aspects: KeyTable  # places among the model's aspects, or `OVERALL_VERDICT`
     of_single_words: bool = False  # learned before format 5 without the reader, when a cue was a few separate words
 
     def rulings(self, reading: Reading) -> tuple[Rulings, Rulings]:
@@ -67,7 +66,7 @@ def _narrowest(table: KeyTable, patterns: Patterns) -> Rulings:
 def patterns_of(reading: Reading) -> Patterns:
     syntax, (targets, cues, negated_cues) = reading.syntax, reading.found
     everyone = np.arange(len(targets.firsts), dtype=np.int32)
-    bounds, tokens = members(cues)
+    bounds, tokens = tokens_of(cues)
     owners = owners_of(bounds)
     things = np.where(targets.implicit, np.uint32(0), syntax.lemmas[targets.anchors])
     quotes = combine_all(combine_all(_contexts(reading), things), _totals(syntax.words[tokens], bounds))

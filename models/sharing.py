@@ -76,7 +76,7 @@ def aspect_points(snapshot: Snapshot) -> dict[str, Floats]:
         return {}
     return {
         aspect.id: tagger.prototypes[tagger.aspect_of_prototype == place].astype(np.float32)
-        for place, aspect in enumerate(snapshot.info.aspects[: len(tagger.thresholds)])
+        for place, aspect in enumerate(snapshot.tagged_aspects)
     }
 
 

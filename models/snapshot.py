@@ -14,18 +14,18 @@ import numpy as np
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from models.aspects import WordTagger
-from models.catalog import ModelInfo
+from models.catalog import Aspect, ModelInfo
 from models.declared_words import DeclaredWords
 from models.edited import EditedAspects, EditedThemes
 from models.key_words import KeyWords
 from models.keys import KeyTable
+from models.meaning_tagger import MeaningTagger
 from models.precedents import Precedents
 from models.sentiment.features import Group
 from models.sentiment.polarity import PolarityModel
 from models.sentiment.reading import Sentiment
-from models.tagging import MeaningTagger
 from models.themes import ThemeTagger
+from models.word_tagger import WordTagger
 
 # Format 3 keeps merged and dormant aspects. Format 4 can tag by meaning, and has themes. Format 5 has parts for other
 # languages. Older files hold `words` and `reader` in their sentiment, which decoding passes over.
@@ -71,6 +71,11 @@ class Snapshot(Struct, frozen=True, kw_only=True, dict=True):
         tagger = self.by_meaning or self.by_words
         assert tagger
         return tagger
+
+    @property
+    def tagged_aspects(self) -> list[Aspect]:
+        """Those that the tagger has a column for, in its order. The rest of `info.aspects` are dormant."""
+        return self.info.aspects[: len(self.tagger.thresholds)]
 
     @cached_property
     def edited_themes(self) -> EditedThemes:

@@ -16,7 +16,7 @@ NEAR = 0.85  # the similarity from which an opinion says what a theme says
 MOST_VAGUE = 0.4  # a bare verdict, such as "awful seats", says no one thing
 
 
-class Ground(IntEnum):
+class ThemeBasis(IntEnum):
     """Why an opinion has its theme, from the weakest on."""
 
     NEAR = 0
@@ -35,25 +35,27 @@ class ThemeTagger(Struct, frozen=True, dict=True):
     aspects: np.ndarray  # by theme: a column of the aspects' scores
     words: DeclaredWords
 
-    def choose(self, meanings: Meanings, polarities: Ints, worded: Flags, claims: Ints) -> tuple[Ints, Ints]:
-        """Each opinion's theme and its `Ground`. `worded` is by opinion and theme, and `claims` are by key words."""
-        themes, grounds = np.full(len(polarities), NO_THEME, np.int32), np.zeros(len(polarities), np.int32)
+    def choose(
+        self, meanings: Meanings, polarities: Ints, uses_declared: Flags, by_key_word: Ints
+    ) -> tuple[Ints, Ints]:
+        """Each opinion's theme and its `ThemeBasis`. `uses_declared` is by opinion and theme."""
+        themes, bases = np.full(len(polarities), NO_THEME, np.int32), np.zeros(len(polarities), np.int32)
         for polarity, (owners, points) in self._by_polarity.items():
             rows, is_theme = np.flatnonzero(polarities == polarity), owners != NO_THEME
             similarities = product(meanings.vectors[rows], points)
             is_near = similarities >= NEAR
-            eligible = {Ground.NEAR: is_near & (meanings.vague[rows, None] <= MOST_VAGUE)}
-            if (claims[rows] != NO_THEME).any():
-                eligible[Ground.KEY_WORD] = (claims[rows, None] == owners) & is_theme
+            eligible = {ThemeBasis.NEAR: is_near & (meanings.vague[rows, None] <= MOST_VAGUE)}
+            if (by_key_word[rows] != NO_THEME).any():
+                eligible[ThemeBasis.KEY_WORD] = (by_key_word[rows, None] == owners) & is_theme
             if self.declared.any():
-                eligible[Ground.NEAR_DECLARED] = is_near & self.declared[owners] & is_theme
-                eligible[Ground.DECLARED_WORD] = worded[rows][:, owners] & is_theme
-            # A stronger ground overrules a weaker. Of the points that have the same, the nearest wins.
-            for ground, allowed in eligible.items():
+                eligible[ThemeBasis.NEAR_DECLARED] = is_near & self.declared[owners] & is_theme
+                eligible[ThemeBasis.DECLARED_WORD] = uses_declared[rows][:, owners] & is_theme
+            # A stronger basis overrules a weaker. Of the points that have the same, the nearest wins.
+            for basis, allowed in eligible.items():
                 met = np.flatnonzero(allowed.any(axis=1))
                 themes[rows[met]] = owners[np.where(allowed[met], similarities[met], -np.inf).argmax(axis=1)]
-                grounds[rows[met]] = ground
-        return themes, grounds
+                bases[rows[met]] = basis
+        return themes, bases
 
     @cached_property
     def _by_polarity(self) -> dict[int, tuple[Ints, Floats]]:

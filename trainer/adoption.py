@@ -12,7 +12,7 @@ from models.catalog import Aspect, AspectEdits, Entry, ModelInfo, Theme, ThemeEd
 from models.parsed import ParsedReview
 from models.sharing import aspect_points, counterparts
 from models.snapshot import Snapshot, load_starter
-from trainer.aspects.lineage import Heritage, Lineage, learned_points
+from trainer.aspects.lineage import Heritage, KnownAspects, learned_points
 from trainer.aspects.register import (
     find_aspect,
     last_theme_number,
@@ -26,7 +26,7 @@ from trainer.aspects.register import (
 from trainer.corpus import Corpus
 from trainer.edits import apply_edits
 from trainer.material import Material
-from trainer.themes.listing import ThemeMap
+from trainer.themes.theme_map import ThemeMap
 
 _SAME_THEME = 0.88
 _ASPECT_ID = re.compile("[ag][0-9]+")
@@ -48,7 +48,9 @@ def adopt(heritage: Heritage, old: Snapshot) -> Heritage:
     brought = {id_: points[was] for was, id_ in ids.items() if id_ not in known and was in points}
     info = replace(_adopting(info, old.lang, ids), adopted_models=[*info.adopted_models, old.version])
     previous = replace(heritage.previous, info=with_themes(with_aspects(info, aspects), themes))
-    return Heritage(apply_edits(previous, edits, standing=True), {**heritage.points, **brought})
+    return heritage._replace(
+        previous=apply_edits(previous, edits, standing=True), points={**heritage.points, **brought}
+    )
 
 
 def adopting_themes(model: Snapshot, old: Snapshot) -> Snapshot:
@@ -92,10 +94,10 @@ def _adopting(info: ModelInfo, lang: str, ids: Mapping[str, str]) -> ModelInfo:
 
 def _with_aspects_of(old: Snapshot, heritage: Heritage) -> tuple[list[Aspect], dict[str, str]]:
     """The shared aspects with those that only `old` has, and the shared id for each of its own."""
-    previous, lineage, edited = heritage.previous, Lineage(heritage), touched(old.info.aspects)
+    previous, known, edited = heritage.previous, KnownAspects(heritage), touched(old.info.aspects)
     general, own = aspect_points(load_starter(old.lang)), aspect_points(old)
     shared = aspect_points(previous)
-    declared = {id_: points for id_, points in shared.items() if lineage.aspects[id_].declaration}
+    declared = {id_: points for id_, points in shared.items() if known.by_id[id_].declaration}
     alike = counterparts(own | general, shared | aspect_points(load_starter(previous.lang)))
     declared_alike, ids = counterparts(own, declared), dict[str, str]()
     # One that came along before a rollback is now dormant.
@@ -113,10 +115,10 @@ def _with_aspects_of(old: Snapshot, heritage: Heritage) -> tuple[list[Aspect], d
         if previous.info.strict:
             ids |= {aspect.id: same} if same else {}
         elif same or aspect.id in edited or (aspect.id in own and not aspect.dormant):
-            heir = lineage.aspects[same] if same else lineage.added(unmarked_name(aspect))
-            lineage.aspects[heir.id] = heir if heir.declaration else replace(heir, **asdict(aspect.declaration))
+            heir = known.by_id[same] if same else known.added(unmarked_name(aspect))
+            known.by_id[heir.id] = heir if heir.declaration else replace(heir, **asdict(aspect.declaration))
             ids[aspect.id] = heir.id
-    return list(lineage.aspects.values()), ids
+    return list(known.by_id.values()), ids
 
 
 def _with_themes_of(

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from models.aspects import WordTagger
 from models.catalog import Aspect, AspectChanges, ModelInfo
+from models.meaning_tagger import MeaningTagger
 from models.sentiment.polarity import PolarityModel
 from models.sentiment.reading import Sentiment
 from models.sharing import part_of
 from models.snapshot import Snapshot
-from models.tagging import MeaningTagger
+from models.word_tagger import WordTagger
 from trainer.aspects.declared import is_strict
 from trainer.aspects.register import with_aspects
 from trainer.corpus import Corpus

@@ -14,13 +14,13 @@ from models.grammar.modifications import count_modifications
 from models.grammar.rules import read_syntax
 from models.grammar.syntax import Syntax
 from models.keys import key_of
+from models.meaning_tagger import MeaningTagger, ScoredQuotes
 from models.parsed import ParsedReview, parsed_review
 from models.parsing.parse import Parse
 from models.reader.reader import Findings, load_reader
 from models.review import Review
 from models.sentiment.polarity import POLARITIES
 from models.sentiment.reading import Reading, Sentiment
-from models.tagging import Heard, MeaningTagger
 
 if TYPE_CHECKING:  # the trainer seldom parses, and spaCy is slow to import
     from models.parsing.parser import Parser
@@ -108,8 +108,10 @@ class Corpus:
             self._encoded = asked, load_encoder(self.lang).encode(reading.syntax, bounds, quotes, own_names)
         return self._encoded[1]
 
-    def hear(self, reading: Reading, tagger: MeaningTagger) -> Heard:
-        return tagger.weigh(reading, Quotes.of_opinions(reading.found), self.meanings(reading, tagger.own_names))
+    def score_opinions(self, reading: Reading, tagger: MeaningTagger) -> ScoredQuotes:
+        return tagger.score_encoded(
+            reading, Quotes.of_opinions(reading.found), self.meanings(reading, tagger.own_names)
+        )
 
     def texts(self, firsts: Ints, stops: Ints) -> list[str]:
         """The text of each of some runs of tokens."""
@@ -136,6 +138,11 @@ def parse_texts(lang: str, texts: Sequence[str], pipeline: str | None = None) ->
     """Each review's id is its place among the texts."""
     reviews = [Review(id=str(place), text=text) for place, text in enumerate(texts)]
     return parse_corpus(shared_parser(lang, pipeline), lang, reviews)
+
+
+def text_places(parsed: Corpus) -> Ints:
+    """For each review that `parse_texts` gave, the place of its text. A corpus has an order of its own."""
+    return np.array([int(review.id) for review in parsed.reviews], np.int32)
 
 
 @cache

@@ -18,10 +18,10 @@ from models.sentiment.polarity import POLARITIES, SIDES
 from models.sentiment.reading import Reading
 from models.sharing import in_language
 from models.snapshot import Snapshot, load_starter
-from models.subjects import best_columns, tag_opinions
+from models.tags import best_columns, tag_opinions
 from trainer.aspects.lineage import first_name
-from trainer.aspects.wording import Wording
-from trainer.corpus import Corpus, parse_corpus, shared_parser
+from trainer.aspects.taxonomy import TaxonomyParser
+from trainer.corpus import Corpus, parse_corpus, shared_parser, text_places
 from trainer.labels import for_svm
 from trainer.matrices import tally
 from trainer.polarity.examples import gold_examples
@@ -37,7 +37,7 @@ class Decision(Struct, frozen=True):
     reason: str
 
 
-def judge(
+def compare_polarity(
     candidate: Snapshot, serving: Snapshot, corpus: Corpus, labels: Corpus | None, pipeline: str | None = None
 ) -> Decision:
     """One language's polarity: on fixed probes, and on held-out gold labels or else stars. Never on a model's answers.
@@ -58,7 +58,7 @@ def judge(
     return Decision(accepted, f"{reasons}: {'no' if accepted else 'a'} significant loss")
 
 
-def aspect_fault(candidate: Snapshot, held_out: Sequence[Corpus], wording: Wording) -> str | None:
+def aspect_fault(candidate: Snapshot, held_out: Sequence[Corpus], taxonomy: TaxonomyParser) -> str | None:
     """Aspects have no answer key, but a tagger must tag, and must know each aspect by its own words.
 
     A strict taxonomy may rightly cover little, and labels may rightly overrule those words.
@@ -69,11 +69,11 @@ def aspect_fault(candidate: Snapshot, held_out: Sequence[Corpus], wording: Wordi
         return f"gives an aspect to only {tagged} of {len(aspects)} held-out opinions"
     if (tagger := candidate.by_meaning) and not tagger.taught:
         own: dict[str, dict[int, str]] = defaultdict(dict)
-        for place, aspect in enumerate(candidate.info.aspects[: len(tagger.thresholds)]):
+        for place, aspect in enumerate(candidate.tagged_aspects):
             if not aspect.dormant:
                 text = _own_words(aspect)
-                own[wording.language_of(text, None if aspect.declaration else candidate.lang)][place] = text
-        known = sum(_recognised(in_language(candidate, lang), texts, wording) for lang, texts in own.items())
+                own[taxonomy.language_of(text, None if aspect.declaration else candidate.lang)][place] = text
+        known = sum(_recognised(in_language(candidate, lang), texts, taxonomy) for lang, texts in own.items())
         if known < _LEAST_KNOWN * (active := sum(map(len, own.values()))):
             return f"tags the own words of only {known} of its {active} aspects rightly"
     return None
@@ -85,15 +85,15 @@ def _aspects_given(snapshot: Snapshot, reviews: Corpus) -> Ints:
     return tag_opinions(reading, snapshot, polarities, kept).aspects[kept]
 
 
-def _recognised(snapshot: Snapshot, texts: dict[int, str], wording: Wording) -> int:
+def _recognised(snapshot: Snapshot, texts: dict[int, str], taxonomy: TaxonomyParser) -> int:
     """How many of the texts get the aspect at their place."""
-    tagger, named = snapshot.by_meaning, wording.parse(snapshot.lang, list(texts.values()))
+    tagger, named = snapshot.by_meaning, taxonomy.parse(snapshot.lang, list(texts.values()))
     assert tagger
     reading, bounds = named.read(snapshot.sentiment), named.parse.review_bounds
-    worded = np.diff(bounds) > 0
-    heard = tagger.hear(reading, Quotes.whole(bounds[:-1], bounds[1:]).take(worded), named.lang)
-    wanted = np.array(list(texts))[[int(review.id) for review in named.reviews]][worded]
-    return int(np.sum(best_columns(tagger.decide(reading, heard)) == wanted))
+    has_words = np.diff(bounds) > 0
+    scored = tagger.score(reading, Quotes.whole(bounds[:-1], bounds[1:]).take(has_words), named.lang)
+    wanted = np.array(list(texts))[text_places(named)][has_words]
+    return int(np.sum(best_columns(tagger.log_odds(reading, scored)) == wanted))
 
 
 def _own_words(aspect: Aspect) -> str:

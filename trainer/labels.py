@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from models.catalog import Aspect
 from models.labels import CORRECTION_ID, OVERALL, LabelledOpinion, Offsets, OpinionPlace
+from models.meaning_tagger import OVERALL_VERDICT
 from models.parsed import ParsedReview
 from models.review import Target
 from models.sentiment.polarity import POLARITIES
 from models.sentiment.reading import Reading
-from models.tagging import OVERALL_VERDICT
 from trainer.aspects.register import find_aspect, name_key
 from trainer.corpus import Corpus
 

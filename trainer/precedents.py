@@ -16,7 +16,7 @@ from models.precedents import NOT_AN_OPINION, Patterns, Precedents, Scope, patte
 from models.sentiment.polarity import POLARITIES, SIDES
 from models.sentiment.reading import Reading
 from models.snapshot import Snapshot
-from models.subjects import tag_opinions
+from models.tags import tag_opinions
 from trainer.corpus import Corpus
 from trainer.labels import aspect_finder, covered_opinions
 
@@ -55,8 +55,8 @@ class _Answers(NamedTuple):
     def of(cls, snapshot: Snapshot, reviews: Corpus) -> "_Answers":
         reading = reviews.read(snapshot.sentiment)
         polarities, _, kept = judge_found(reading, snapshot.polarity)
-        heard = reviews.hear(reading, snapshot.by_meaning) if snapshot.by_meaning else None
-        tags = tag_opinions(reading, snapshot, polarities, kept, heard)
+        scored = reviews.score_opinions(reading, snapshot.by_meaning) if snapshot.by_meaning else None
+        tags = tag_opinions(reading, snapshot, polarities, kept, scored)
         polarities = np.where(kept, polarities, NOT_AN_OPINION)
         return cls(reading, patterns_of(reading), polarities, tags.aspects, tags.scores.max(axis=1, initial=0))
 
@@ -64,13 +64,13 @@ class _Answers(NamedTuple):
 class _Usage:
     """How the corpus uses each pattern, and so how many labels it takes to change the pattern's answer."""
 
-    def __init__(self, answers: _Answers, stars: Floats) -> None:
+    def __init__(self, answers: _Answers, review_tones: Floats) -> None:
         self._answers, self._size = answers, max(len(answers.polarities), 1)
         self._sides = sides = _SIDES[answers.polarities]
         reviews = answers.reading.review_of(answers.reading.found.targets)
         others = (np.bincount(reviews, sides)[reviews] - sides) / np.maximum(np.bincount(reviews)[reviews] - 1, 1)
         # How much happier than usual each opinion's review is: by its stars, or else by its other opinions.
-        tones = np.where(np.isnan(stars[reviews]), others, stars[reviews])
+        tones = np.where(np.isnan(review_tones[reviews]), others, review_tones[reviews])
         self._tones = tones - tones.sum() / self._size
 
     def labels_to_judge(self, key: int, polarity: int) -> float:
@@ -96,10 +96,13 @@ class _Usage:
         return reported
 
 
-def learn_precedents(snapshot: Snapshot, corpus: Corpus, stars: Floats, labels: Corpus) -> Precedents | None:
+def learn_precedents(snapshot: Snapshot, corpus: Corpus, review_tones: Floats, labels: Corpus) -> Precedents | None:
     if not labels:
         return None
-    own, usage = _Answers.of(snapshot, labels), _Usage(_Answers.of(snapshot, corpus.sample(_REVIEWS_TO_WEIGH)), stars)
+    own, usage = (
+        _Answers.of(snapshot, labels),
+        _Usage(_Answers.of(snapshot, corpus.sample(_REVIEWS_TO_WEIGH)), review_tones),
+    )
     labelled = [(each, label) for opinions, label in covered_opinions(own.reading, labels) for each in opinions]
     place_of = aspect_finder(snapshot.info.aspects)
     polarities = [(opinion, _ANSWERS[label.polarity]) for opinion, label in labelled if label.polarity in _ANSWERS]

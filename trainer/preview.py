@@ -12,17 +12,17 @@ from models.arrays import Flags
 from models.catalog import AspectEdits, ModelInfo
 from models.judgement import answer_found
 from models.snapshot import Snapshot, load_starter
-from models.subjects import Tags
+from models.tags import Tags
 from trainer.aspects.discovery import discover_aspects
-from trainer.aspects.lineage import Heritage, subjects_of
+from trainer.aspects.lineage import Heritage
 from trainer.aspects.register import referred_to, with_aspects
 from trainer.aspects.survey import Survey
-from trainer.aspects.wording import Wording
+from trainer.aspects.taxonomy import TaxonomyParser
 from trainer.corpus import Corpus
 from trainer.options import Method, TrainOptions
 from trainer.quotas import LEAST_REVIEWS, PREVIEWED_REVIEWS, quotas
 from trainer.themes.discovery import discover_themes
-from trainer.themes.said import ReadCorpus, read_by
+from trainer.themes.opinion_table import ReadCorpus, read_by
 
 _QUOTES, _SWEEPS = 20, 40
 
@@ -45,7 +45,7 @@ def caught_by(
     for (corpus, snapshot), trial in zip(present, trials, strict=True):
         reading = corpus.read(snapshot.sentiment)
         assert trial.by_meaning
-        judged, tags = answer_found(reading, trial, corpus.hear(reading, trial.by_meaning))
+        judged, tags = answer_found(reading, trial, corpus.score_opinions(reading, trial.by_meaning))
         opinions = np.flatnonzero(_is_caught(edits, trial.info, tags) & judged.kept)
         names = [*(each.name if each else "hidden" for each in snapshot.edited.shown[:-1]), "other", "overall"]
         taken_from.update(names[place] for place in answer_found(reading, snapshot)[1].aspects[opinions])
@@ -65,13 +65,15 @@ def _trials(edits: AspectEdits, present: Sequence[ReadCorpus], pipelines: Mappin
         for corpus, snapshot in present
     ]
     heritage = Heritage.of(model, starter, ())
-    wording = Wording.of(heritage.previous.info, edits, {own.corpus.lang: own.own_names for own in surveys}, pipelines)
-    tagged, trials = discover_aspects(surveys, wording, edits, heritage, subjects_of(starter)), []
+    taxonomy = TaxonomyParser.of(
+        heritage.previous.info, edits, {own.corpus.lang: own.own_names for own in surveys}, pipelines
+    )
+    tagged, trials = discover_aspects(surveys, taxonomy, edits, heritage), []
     for (corpus, snapshot), (tagger, aspects) in zip(present, tagged, strict=True):
         info = with_aspects(replace(heritage.previous.info, lang=corpus.lang), aspects)
         trial = replace(snapshot, info=info, by_meaning=tagger, by_words=None, themes=None, precedents=None)
         trials.append(ReadCorpus(corpus, trial))
-    return discover_themes(trials, wording, edits.themes, heritage)
+    return discover_themes(trials, taxonomy, edits.themes, heritage)
 
 
 def _is_caught(edits: AspectEdits, info: ModelInfo, tags: Tags) -> Flags:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from models.sharing import in_language
 from models.snapshot import Snapshot
-from trainer.gate import Decision, aspect_fault, judge
+from trainer.gate import Decision, aspect_fault, compare_polarity
 from trainer.material import Material
 from trainer.options import TrainOptions
 from trainer.quotas import LEAST_REVIEWS
@@ -32,7 +32,7 @@ def retrain(
     """A language that fails the gate keeps the serving model's polarity, if the others are enough for a model."""
     training = begin_training(materials, options, previous=serving, abandoned=abandoned, former=former)
     drafts = training.drafts
-    decisions = {each.language.lang: _judged(each, serving, options) for each in drafts if each.has_own_sentiment}
+    decisions = {each.language.lang: _decision(each, serving, options) for each in drafts if each.has_own_sentiment}
     failed = {lang for lang, decision in decisions.items() if not decision.accepted}
     passed = sum(each.language.size for each in drafts if each.language.lang not in failed)
     if accepted := not failed or passed >= LEAST_REVIEWS:
@@ -40,17 +40,17 @@ def retrain(
     model = finish_training(training._replace(drafts=drafts))
 
     reasons = _reasons(decisions, is_mixed=len(model.info.languages) > 1, fallback=serving if accepted else None)
-    if fault := aspect_fault(model, [each.language.held_out for each in drafts], training.wording):
+    if fault := aspect_fault(model, [each.language.held_out for each in drafts], training.taxonomy):
         accepted, reasons = False, [f"{model.version} {fault}"]
     if model.info.ratings_set_aside:
         reasons.append(about_stars(model.info))
     return Retrained(model, accepted, ". ".join(reasons))
 
 
-def _judged(draft: Draft, serving: Snapshot, options: TrainOptions) -> Decision:
+def _decision(draft: Draft, serving: Snapshot, options: TrainOptions) -> Decision:
     language = draft.language
     before, pipeline = in_language(serving, language.lang), options.pipelines.get(language.lang)
-    return judge(draft.snapshot, before, language.held_out, language.labels, pipeline)
+    return compare_polarity(draft.snapshot, before, language.held_out, language.labels, pipeline)
 
 
 def _judging_as(serving: Snapshot, draft: Draft) -> Draft:

@@ -15,11 +15,11 @@ from models.sharing import adopting_starters
 from models.snapshot import Snapshot, load_starter
 from trainer.adoption import adopt, adopting_themes, with_shared_categories
 from trainer.aspects.discovery import discover_aspects
-from trainer.aspects.lineage import Heritage, subjects_of
+from trainer.aspects.lineage import Heritage
 from trainer.aspects.paper import topics_as_aspects
 from trainer.aspects.survey import Survey
+from trainer.aspects.taxonomy import TaxonomyParser
 from trainer.aspects.teaching import teach_tagger
-from trainer.aspects.wording import Wording
 from trainer.assembly import Tagging, as_one_model, as_successor, new_snapshot
 from trainer.edits import apply_edits
 from trainer.errors import OptionError
@@ -31,7 +31,7 @@ from trainer.polarity.fitting import fit_polarity
 from trainer.precedents import learn_precedents
 from trainer.prepared import Prepared, within_quotas
 from trainer.themes.discovery import discover_themes
-from trainer.themes.said import ReadCorpus
+from trainer.themes.opinion_table import ReadCorpus
 
 # For words that have been taught by this stream's stars. Fitted on the labelled reviews of the development corpora.
 _SUPPORT = Support(stars=0.9, lexicon=0.8, offset=-0.35)
@@ -50,7 +50,7 @@ class Training(NamedTuple):
 
     drafts: list[Draft]  # the main language first
     heritage: Heritage
-    wording: Wording
+    taxonomy: TaxonomyParser
     options: TrainOptions
     adopted: Sequence[Snapshot]
 
@@ -96,21 +96,21 @@ def begin_training(
     languages = [Prepared.of(main, starter, steps)]
     languages += [Prepared.of(each, load_starter(each.lang), steps) for each in others]
     # 2. Aspects.
-    wording, taggings = _find_aspects(languages, heritage, options)
+    taxonomy, taggings = _find_aspects(languages, heritage, options)
     # 3 and 4. The lexicon and the SVM.
     drafts = [_draft(each, tagging, info, options) for each, tagging in zip(languages, taggings, strict=True)]
-    return Training(drafts, heritage, wording, options, adopted)
+    return Training(drafts, heritage, taxonomy, options, adopted)
 
 
 def finish_training(training: Training) -> Snapshot:
-    drafts, heritage, wording, options, adopted = training
+    drafts, heritage, taxonomy, options, adopted = training
     languages, snapshots = [each.language for each in drafts], [each.snapshot for each in drafts]
     # 5. What labels teach the tagger, and then themes.
     if options.steps.encoder:
         snapshots = teach_tagger(snapshots, [each.labels and for_tagger(each.labels) for each in languages])
         corpora = [ReadCorpus(each.teaching, snapshot) for each, snapshot in zip(languages, snapshots, strict=True)]
         whole = [each.whole for each in languages]
-        snapshots = discover_themes(corpora, wording, options.edits.themes, heritage, whole)
+        snapshots = discover_themes(corpora, taxonomy, options.edits.themes, heritage, whole)
     # 6. Precedents.
     snapshots = list(map(_with_precedents, snapshots, languages))
     model = as_one_model(snapshots, [each.has_own_sentiment for each in drafts])
@@ -130,20 +130,20 @@ def learn_polarity(
 
 def _find_aspects(
     languages: Sequence[Prepared], heritage: Heritage, options: TrainOptions
-) -> tuple[Wording, Sequence[Tagging]]:
+) -> tuple[TaxonomyParser, Sequence[Tagging]]:
     """The same ones in every language, with a tagger for each."""
     main, info, edits = languages[0], heritage.previous.info, options.edits
     if not options.steps.encoder:
-        return Wording(info.lang), [topics_as_aspects(main.teaching, options, heritage)]
+        return TaxonomyParser(info.lang), [topics_as_aspects(main.teaching, options, heritage)]
     is_alone = sum(each.size > 0 for each in languages) == 1
     surveys = [
         Survey.of(each.teaching, each.knowledge, options, is_large=each.is_large, is_alone=is_alone)
         for each in languages
     ]
-    wording = Wording.of(info, edits, {each.corpus.lang: each.own_names for each in surveys}, options.pipelines)
+    taxonomy = TaxonomyParser.of(info, edits, {each.corpus.lang: each.own_names for each in surveys}, options.pipelines)
     labelled = {category for each in languages for category in categories_of(each.labels)}
-    general = subjects_of(main.starter) if options.steps.starter else []
-    return wording, discover_aspects(surveys, wording, edits, heritage, general, labelled)
+    heritage = heritage if options.steps.starter else heritage._replace(general=[])
+    return taxonomy, discover_aspects(surveys, taxonomy, edits, heritage, labelled)
 
 
 def _draft(language: Prepared, tagging: Tagging, previous: ModelInfo, options: TrainOptions) -> Draft:

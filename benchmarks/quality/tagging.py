@@ -49,8 +49,8 @@ def unseen_domain(data: Data) -> None:
     learned = trained(data.corpus(UNSEEN), TrainOptions(version="trial"))
     for title, model in {"the starter": load_starter("en"), "trained on the corpus": learned}.items():
         tagger, reading = model.by_meaning, corpus.read(model.sentiment)
-        scores = softmax(tagger.decide(reading, tagger.hear(reading, quotes, "en")))
-        names = [aspect.name for aspect in model.info.aspects[: len(tagger.thresholds)]]
+        scores = softmax(tagger.log_odds(reading, tagger.score(reading, quotes, "en")))
+        names = [aspect.name for aspect in model.tagged_aspects]
         given = np.array([*names, "", OVERALL])[scores.argmax(axis=1)]
         figures = (given == wanted, scores.max(axis=1), given == "", wanted[given == OVERALL] == OVERALL)
         rows.append([title, *(f"{mean(each.tolist()):.3f}" for each in figures)])

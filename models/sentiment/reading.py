@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from models.arrays import Ints, owners_of, weighted_sums
+from models.arrays import Ints, owners_of, tokens_of, weighted_sums
 from models.grammar.modifications import adjectives_of
 from models.grammar.syntax import Syntax
 from models.keys import KeyTable
@@ -17,7 +17,7 @@ from models.sentiment.lexicon import Lexicon
 from models.sentiment.polarity import Observations
 from models.sentiment.targets import Targets
 from models.sentiment.valence import TokenScore, valence_features
-from models.sentiment.verdicts import found_by_reader, members, score_cues, with_verdicts
+from models.sentiment.verdicts import found_by_reader, score_cues, with_verdicts
 
 
 class Sentiment(Struct, frozen=True):
@@ -37,7 +37,7 @@ class Reading:
         score_cues(scores, findings)
         self.found = found_by_reader(findings, syntax)
         # A cue speaks of the target that the reader gave it, whatever the grammar says.
-        (bounds, tokens), targets = members(self.found.cues), self.found.targets
+        (bounds, tokens), targets = tokens_of(self.found.cues), self.found.targets
         self.cues, self.syntax = np.zeros(len(scores), bool), syntax._replace(described=syntax.described.copy())
         self.cues[tokens] = True
         self.syntax.described[tokens] = np.where(targets.implicit, -1, targets.anchors)[owners_of(bounds)]

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from models.arrays import Floats, Ints, bounds_of, owners_of, weighted_sums
+from models.arrays import Floats, Ints, owners_of, tokens_of, weighted_sums
 from models.grammar.syntax import Kind, Syntax
 from models.reader.layout import CUE_TAGS, POLARITY_TAGS, TARGET_TAGS
 from models.reader.reader import Findings
@@ -24,14 +24,8 @@ class Verdict(IntEnum):
     REALITY = 3  # the chance that the writer holds an opinion of it
 
 
-def members(spans: Ints) -> tuple[Ints, Ints]:
-    """The bounds of a run for each span, and the tokens of all the spans."""
-    bounds = bounds_of(spans[:, 1] - spans[:, 0])
-    return bounds, ((spans[:, 0] - bounds[:-1])[owners_of(bounds)] + np.arange(bounds[-1])).astype(np.int32)
-
-
 def span_sums(rows: Floats, spans: Ints) -> Floats:
-    bounds, tokens = members(spans)
+    bounds, tokens = tokens_of(spans)
     return weighted_sums(rows, bounds, tokens, np.ones(len(tokens), np.float32))
 
 
@@ -62,10 +56,10 @@ def with_verdicts(findings: Findings, targets: Targets) -> Targets:
     spans, named = np.column_stack([targets.firsts, targets.stops]), findings.targets[:, 0] >= 0
     of_them = span_sums(_spread(findings, findings.targets, named), spans)
     in_them = span_sums(_spread(findings, findings.cues, np.where(named, _OF_ANOTHER_THING, 1)), spans)
-    heard = np.where(targets.implicit[:, None], in_them, of_them)
+    opinions = np.where(targets.implicit[:, None], in_them, of_them)
     means = span_sums(findings.tags, spans) / np.diff(spans).astype(np.float32)
-    votes = heard + _OWN_TOKENS * means[:, POLARITY_TAGS:]
-    realities = np.maximum(heard.sum(axis=1).clip(max=1), 1 - means[:, TARGET_TAGS])
+    votes = opinions + _OWN_TOKENS * means[:, POLARITY_TAGS:]
+    realities = np.maximum(opinions.sum(axis=1).clip(max=1), 1 - means[:, TARGET_TAGS])
     return targets._replace(verdicts=_verdicts(votes / votes.sum(axis=1, keepdims=True), realities))
 
 
@@ -76,7 +70,7 @@ def _verdicts(polarities: Floats, realities: Floats) -> Floats:
 
 def _spread(findings: Findings, spans: Ints, weights: np.ndarray) -> Floats:
     """Token, polarity: each opinion's probabilities, shared out among the tokens of its span."""
-    bounds, tokens = members(spans)
+    bounds, tokens = tokens_of(spans)
     shares = findings.polarities * (weights * findings.realities / np.diff(bounds).clip(min=1))[:, None]
     spread = np.zeros((len(findings.tags), 3), np.float32)
     np.add.at(spread, tokens, shares.astype(np.float32)[owners_of(bounds)])

@@ -14,8 +14,8 @@ from models.review import Review
 from models.sharing import aspect_points
 from models.snapshot import Snapshot, load_starter
 from tests.reviews import analyse, corpus_of, sample_model, sample_reviews, trained_on
-from trainer.aspects.lineage import Heritage, Lineage
-from trainer.aspects.wording import Wording
+from trainer.aspects.lineage import Heritage, KnownAspects
+from trainer.aspects.taxonomy import TaxonomyParser
 from trainer.edits import apply_edits
 from trainer.errors import OptionError
 from trainer.gate import aspect_fault
@@ -74,8 +74,8 @@ def test_new_subject_gets_a_new_id_and_keeps_it_while_away_and_on_its_return():
 def test_ids_of_a_rolled_back_model_and_of_the_starter_are_never_given_to_another_aspect():
     starter = load_starter("en")
     abandoned = replace(starter, info=replace(starter.info, aspects=[Aspect(id="a90", name="lens")]))
-    lineage = Lineage(Heritage.of(starter, starter, [abandoned]))
-    given = [lineage.named(name).id for name in ("lens", "Battery", "tripod", "refunds")]
+    known = KnownAspects(Heritage.of(starter, starter, [abandoned]))
+    given = [known.named(name).id for name in ("lens", "Battery", "tripod", "refunds")]
     assert given == ["a90", "a21", "a91", "g39"]
 
 
@@ -154,7 +154,7 @@ def test_declared_phrase_does_not_swallow_all_that_shares_a_word_with_it():
 def test_declaration_of_mere_markup_costs_no_model():
     model = trained_on(sample_reviews(), edits=AspectEdits(declare={"nothing": ["<br>"]}))
     assert aspect_of("The soup was bland.", model) == "food"
-    assert aspect_fault(model, [corpus_of(sample_reviews())], Wording("en")) is None
+    assert aspect_fault(model, [corpus_of(sample_reviews())], TaxonomyParser("en")) is None
 
 
 def test_categories_of_whole_reviews_teach_the_tagger():
@@ -185,8 +185,8 @@ def test_preview_shows_what_a_declaration_would_take_from_other_aspects():
 def test_gate_rejects_a_tagger_that_tags_nothing_or_nonsense(spoil, reason):
     model, corpus = sample_model(), corpus_of(sample_reviews())
     spoilt = replace(model, by_meaning=replace(model.by_meaning, prototypes=spoil(model.by_meaning.prototypes)))
-    assert reason in aspect_fault(replace(spoilt, themes=None), [corpus], Wording("en"))
-    assert aspect_fault(model, [corpus], Wording("en")) is None
+    assert reason in aspect_fault(replace(spoilt, themes=None), [corpus], TaxonomyParser("en"))
+    assert aspect_fault(model, [corpus], TaxonomyParser("en")) is None
 
 
 def test_retrain_is_rejected_for_a_fault_in_its_aspects(monkeypatch):
@@ -264,16 +264,16 @@ def test_paper_method_judges_given_targets_the_same_whatever_the_reader_finds(la
         method=quick_paper_method(),
         seeds=Seeds(["good"], ["cold"]),
     )
-    heard, unheard = corpus_of(probes), corpus_of(probes)
-    findings = heard.findings
-    unheard.findings = findings._replace(tags=np.full_like(findings.tags, 0.5), realities=0 * findings.realities)
+    read, unread = corpus_of(probes), corpus_of(probes)
+    findings = read.findings
+    unread.findings = findings._replace(tags=np.full_like(findings.tags, 0.5), realities=0 * findings.realities)
 
     def scores(snapshot, corpus):
         return gold_examples(corpus, snapshot.sentiment).scores(snapshot.polarity)
 
-    assert len(set(scores(model, heard).argmax(axis=1))) > 1
-    assert np.array_equal(scores(model, heard), scores(model, unheard))
-    assert not np.array_equal(scores(sample_model(), heard), scores(sample_model(), unheard))
+    assert len(set(scores(model, read).argmax(axis=1))) > 1
+    assert np.array_equal(scores(model, read), scores(model, unread))
+    assert not np.array_equal(scores(sample_model(), read), scores(sample_model(), unread))
 
 
 def test_paper_method_refuses_declared_aspects():

@@ -10,7 +10,7 @@ from models.review import InvalidReviewError, Review, Target, review_from_fields
 from models.snapshot import Snapshot
 from tests.reviews import analyse, corpus_of, sample_model, sample_reviews, trained_on
 from trainer.corpus import is_held_out
-from trainer.gate import judge
+from trainer.gate import compare_polarity
 from trainer.labels import for_precedents, for_svm
 from trainer.precedents import learn_precedents
 from trainer.stars import star_tones
@@ -65,7 +65,7 @@ def test_retrain_learns_each_kind_of_correction_and_changes_nothing_else():
     assert event_of("The rice was sick.", model, targets=[{"start": 4, "end": 8}]).targets[0].polarity == "positive"
     assert Analyzer(model).analyze(sample_reviews()) == Analyzer(sample_model()).analyze(sample_reviews())
     assert model.info.labels == len(labels)
-    assert judge(model, sample_model(), sample_corpus(), corpus_of(labels)).accepted
+    assert compare_polarity(model, sample_model(), sample_corpus(), corpus_of(labels)).accepted
 
 
 def test_sarcasm_is_learned_for_its_own_quotes_alone():

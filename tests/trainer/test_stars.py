@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from models.review import Review
 from models.snapshot import load_starter
 from tests.reviews import corpus_of, russian, sample_model, sample_reviews, trained_on, upside_down
-from trainer.gate import judge
+from trainer.gate import compare_polarity
 from trainer.stars import about_stars, trusted_stars
 
 
@@ -48,7 +48,7 @@ def test_stars_are_checked_in_russian_too(praised, blamed, kept):
 
 def test_gate_does_not_judge_on_inverted_stars():
     corpus = corpus_of([replace(each, id=f"{each.id}-{n}") for n in range(5) for each in inverted(sample_reviews())])
-    verdict = judge(upside_down(sample_model()), sample_model(), corpus, None)
+    verdict = compare_polarity(upside_down(sample_model()), sample_model(), corpus, None)
 
     assert not verdict.accepted
     assert "ratings" not in verdict.reason

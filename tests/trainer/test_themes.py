@@ -11,7 +11,7 @@ from models.review import Review
 from models.snapshot import Snapshot, load_starter
 from tests.reviews import analyse, corpus_of, sample_model, sample_reviews, trained_on
 from trainer.preview import caught_by
-from trainer.themes.clustering import nearest_within, new_centroids
+from trainer.themes.density import nearest_within, new_points
 from trainer.themes.discovery import with_new_themes
 from trainer.themes.phrases import phrases_in
 
@@ -111,7 +111,7 @@ def test_every_crowd_among_noise_is_found_but_none_of_one_reviewer(seed):
     )
     reviews = np.arange(len(vectors))
     reviews[484:514] = 484
-    found = new_centroids(vectors, reviews, centres[:1], least_reviews=5, most=50)
+    found = new_points(vectors, reviews, centres[:1], least_reviews=5, most=50)
     assert sorted(nearest_within(found, centres)) == [1, 2, 3, 4]
 
 

@@ -10,7 +10,7 @@ from models.review import Review, Target
 from models.snapshot import load_starter
 from tests.reviews import analyse, corpus_of, sample_model, sample_reviews, trained_on, upside_down
 from trainer.corpus import CorpusTooSmallError, is_held_out
-from trainer.gate import judge
+from trainer.gate import compare_polarity
 from trainer.polarity.examples import gold_examples
 
 
@@ -85,11 +85,11 @@ def labelled():
 )
 def test_gate_rejects_a_broken_candidate_and_accepts_an_equal_one(times, labels, basis):
     corpus, labels = corpus_of(copies(sample_reviews(), times)), labels and corpus_of(labels())
-    broken = judge(upside_down(sample_model()), sample_model(), corpus, labels)
+    broken = compare_polarity(upside_down(sample_model()), sample_model(), corpus, labels)
 
     assert not broken.accepted
     assert basis in broken.reason
-    assert judge(sample_model(), sample_model(), corpus, labels).accepted
+    assert compare_polarity(sample_model(), sample_model(), corpus, labels).accepted
 
 
 def silent(snapshot):
@@ -100,7 +100,7 @@ def silent(snapshot):
 def test_finding_no_opinion_is_not_a_right_answer_about_an_unhappy_review():
     texts = [("It arrived in pieces.", 1)] * 900 + [("It arrived early.", 5)] * 250
     corpus = corpus_of([Review(id=str(n), text=text, rating=stars) for n, (text, stars) in enumerate(texts)])
-    verdict = judge(silent(sample_model()), sample_model(), corpus, None)
+    verdict = compare_polarity(silent(sample_model()), sample_model(), corpus, None)
 
     assert not verdict.accepted
     assert re.search(r"right on 0 of \d+ held-out ratings", verdict.reason)
@@ -111,7 +111,9 @@ def test_probes_reject_a_candidate_that_wrong_labels_would_let_in():
         replace(each, targets=[Target(4, 8, polarity="negative" if "great" in each.text else "positive")])
         for each in labelled()
     ]
-    verdict = judge(upside_down(sample_model()), sample_model(), corpus_of(sample_reviews()), corpus_of(wrong))
+    verdict = compare_polarity(
+        upside_down(sample_model()), sample_model(), corpus_of(sample_reviews()), corpus_of(wrong)
+    )
 
     assert not verdict.accepted
     assert "probes" in verdict.reason

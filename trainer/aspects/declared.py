@@ -15,7 +15,7 @@ from models.grammar.syntax import Syntax
 from models.keys import KeyTable
 from models.parsing.parse import Pos
 from trainer.aspects.register import referred_to
-from trainer.corpus import Corpus, parse_texts
+from trainer.corpus import Corpus, parse_texts, text_places
 
 log = logging.getLogger(__name__)
 
@@ -53,13 +53,13 @@ def texts_of(declaration: Declaration) -> list[str]:
 
 def encode_texts(corpus: Corpus, own_names: Keys) -> Meanings:
     """Of the result of `parse_texts`, in the order of the texts. Nothing is near a text that has no word."""
-    bounds, places = corpus.parse.review_bounds, np.array([int(review.id) for review in corpus.reviews])
-    worded = np.diff(bounds) > 0
-    quotes = Quotes.whole(bounds[:-1], bounds[1:]).take(worded)
+    bounds, places = corpus.parse.review_bounds, text_places(corpus)
+    has_words = np.diff(bounds) > 0
+    quotes = Quotes.whole(bounds[:-1], bounds[1:]).take(has_words)
     found = load_encoder(corpus.lang).encode(corpus.syntax, bounds, quotes, own_names)
     meanings = Meanings._make(np.zeros((len(corpus), *column.shape[1:]), np.float32) for column in found)
     for column, values in zip(meanings, found, strict=True):
-        column[places[worded]] = values
+        column[places[has_words]] = values
     return meanings
 
 
@@ -71,7 +71,7 @@ def declared_words(
         return DeclaredWords.none(entries)
     phrases = parse_texts(corpus.lang, [phrase for _, phrase in listed], pipeline)
     syntax, bounds = phrases.syntax, phrases.parse.review_bounds
-    owners = np.array([listed[int(review.id)][0] for review in phrases.reviews])
+    owners = np.array([entry for entry, _ in listed])[text_places(phrases)]
     tokens = np.flatnonzero((syntax.pos != Pos.PUNCT) | np.repeat(np.diff(bounds) == 1, np.diff(bounds)))
     _, examples, part_of_token = np.unique(syntax.words[tokens], return_index=True, return_inverse=True)
     forms = _forms((corpus or phrases).syntax, syntax.words[tokens[examples]], syntax.lemmas[tokens[examples]])

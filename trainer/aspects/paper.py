@@ -4,10 +4,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from models.arrays import unit
-from models.aspects import WordTagger
 from models.catalog import Aspect
 from models.keys import KeyTable
-from trainer.aspects.lineage import Heritage, Lineage
+from models.word_tagger import WordTagger
+from trainer.aspects.lineage import Heritage, KnownAspects
 from trainer.aspects.topics import Documents, Topics, documents_of, fit_topics, representative_nouns, validate_orders
 from trainer.corpus import Corpus
 from trainer.options import TrainOptions
@@ -19,18 +19,14 @@ _SAME_TOPIC = 0.75
 def topics_as_aspects(corpus: Corpus, options: TrainOptions, heritage: Heritage) -> tuple[WordTagger, list[Aspect]]:
     """An aspect's threshold tags as large a share of sentences as its topics have of the corpus."""
     documents = documents_of(corpus)
-    if (k := options.steps.topics) is None:
-        scores = order_scores(documents, options.seed)
-        k = max(scores, key=scores.__getitem__)
+    k = options.steps.topics or _best_order(documents, options.seed)
     sentences, vocabulary = range(len(documents.bounds) - 1), documents.vocabulary
     topics = fit_topics(documents, sentences, k=k, sweeps=options.steps.sweeps, seed=options.seed)
-    is_noun = np.bincount(documents.words, corpus.syntax.nameable[documents.tokens] - 0.5) > 0
-    names: list[str] = []
-    for topic, nouns in enumerate(representative_nouns(topics.counts, is_noun)):
-        names.append(next((vocabulary[noun] for noun in nouns if vocabulary[noun] not in names), f"topic {topic}"))
-    lineage, topic_words = Lineage(heritage), topics.table(vocabulary)
+    is_noun = documents.mostly(corpus.syntax.nameable)
+    names = _names(representative_nouns(topics.counts, is_noun), vocabulary)
+    known, topic_words = KnownAspects(heritage), topics.table(vocabulary)
     continued = _continued(topics, topic_words, heritage)
-    owners = [id_ or lineage.named(name).id for id_, name in zip(continued, names, strict=True)]
+    owners = [id_ or known.named(name).id for id_, name in zip(continued, names, strict=True)]
     ids = sorted(set(owners), key=lambda id_: int(id_[1:]))
     tagger = WordTagger(
         vocabulary=[],
@@ -44,12 +40,25 @@ def topics_as_aspects(corpus: Corpus, options: TrainOptions, heritage: Heritage)
     )
     thresholds = [np.quantile(column, 1 - column.mean()) for column in tagger.probabilities(documents.bags()).T]
     aspects = [
-        replace(lineage.aspects[id_], nouns=[vocabulary[noun] for noun in nouns], dormant=False)
+        replace(known.by_id[id_], nouns=[vocabulary[noun] for noun in nouns], dormant=False)
         for id_, nouns in zip(
             ids, representative_nouns(topics.counts @ np.equal.outer(owners, ids), is_noun), strict=True
         )
     ]
-    return replace(tagger, thresholds=np.array(thresholds, np.float32)), lineage.listed(aspects)
+    return replace(tagger, thresholds=np.array(thresholds, np.float32)), known.listed(aspects)
+
+
+def _names(nouns_by_topic: list[list[int]], vocabulary: list[str]) -> list[str]:
+    """Each topic's best noun that names no earlier one."""
+    names: list[str] = []
+    for topic, nouns in enumerate(nouns_by_topic):
+        names.append(next((vocabulary[noun] for noun in nouns if vocabulary[noun] not in names), f"topic {topic}"))
+    return names
+
+
+def _best_order(documents: Documents, seed: int) -> int:
+    scores = order_scores(documents, seed)
+    return max(scores, key=scores.__getitem__)
 
 
 def order_scores(documents: Documents, seed: int) -> dict[int, float]:

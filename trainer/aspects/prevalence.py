@@ -3,7 +3,7 @@
 import numpy as np
 
 from models.arrays import Floats, softmax
-from models.tagging import SHARPNESS
+from models.meaning_tagger import SHARPNESS
 
 _STEPS, _WEIGHT, _MOST_ODDS = 6, 0.7, 3.5
 

@@ -16,9 +16,9 @@ from models.arrays import Flags, Floats, Keys
 from models.encoder import WIDTH
 from models.judgement import judge_found
 from models.keys import KeyIndex, KeyTable
+from models.meaning_tagger import DECLARED_WORD, OTHER, LabelWeights, ScoredQuotes, word_features
 from models.sentiment.reading import Reading
 from models.snapshot import Snapshot
-from models.tagging import DECLARED_WORD, OTHER, Heard, Taught, word_features
 from trainer.corpus import Corpus
 from trainer.labels import aspect_finder, covered_opinions, is_of_whole_review
 from trainer.matrices import common_keys, design_matrix
@@ -40,7 +40,7 @@ class _Claims(NamedTuple):
 class _Labelled(NamedTuple):
     """One language's labelled opinions."""
 
-    heard: Heard
+    scored: ScoredQuotes
     claims: _Claims
     words: Keys
     uses: csr_array  # opinion, word
@@ -51,13 +51,16 @@ def teach_tagger(snapshots: Sequence[Snapshot], labels: Sequence[Corpus | None])
     labelled = {each.lang: _labelled(each, own) for each, own in zip(snapshots, labels, strict=True) if own}
     if sum(len(each.claims.columns) for each in labelled.values()) < _LEAST_LABELS:
         return list(snapshots)
-    heard, claimed, words, uses = zip(*labelled.values(), strict=True)
+    scored, claimed, words, uses = zip(*labelled.values(), strict=True)
     bags, columns, denied = zip(*claimed, strict=True)
     claims = _Claims(csr_array(block_diag(bags)), np.concatenate(columns), np.vstack(denied))
-    vectors = np.vstack([each.meanings.vectors for each in heard])
+    vectors = np.vstack([each.meanings.vectors for each in scored])
     features = hstack([_MEANING_SCALE * vectors, np.ones((len(vectors), 1)), block_diag(uses)], "csr")
-    untaught, worded = np.vstack([each.scores for each in heard]), np.vstack([each.worded for each in heard])
-    trust, declared_word, fitted = _fit(features.astype(np.float32), untaught, worded, claims)
+    untaught, uses_declared = (
+        np.vstack([each.scores for each in scored]),
+        np.vstack([each.uses_declared for each in scored]),
+    )
+    trust, declared_word, fitted = _fit(features.astype(np.float32), untaught, uses_declared, claims)
     fitted[WIDTH, OTHER] -= _AGAINST_NONE
     weights = np.split(_WORD_SCALE * fitted[WIDTH + 1 :], np.cumsum(list(map(len, words)))[:-1])
     by_word = dict(zip(labelled, map(KeyTable.of, words, weights), strict=True))
@@ -67,7 +70,7 @@ def teach_tagger(snapshots: Sequence[Snapshot], labels: Sequence[Corpus | None])
     def taught(snapshot: Snapshot) -> Snapshot:
         assert snapshot.by_meaning
         own = by_word.get(snapshot.lang, KeyTable.empty(fitted.shape[1]))
-        learned = Taught(_MEANING_SCALE * fitted[:WIDTH], own, fitted[WIDTH], trust, by_column.astype(np.float32))
+        learned = LabelWeights(_MEANING_SCALE * fitted[:WIDTH], own, fitted[WIDTH], trust, by_column.astype(np.float32))
         return replace(snapshot, by_meaning=replace(snapshot.by_meaning, taught=learned))
 
     return list(map(taught, snapshots))
@@ -76,11 +79,11 @@ def teach_tagger(snapshots: Sequence[Snapshot], labels: Sequence[Corpus | None])
 def _labelled(snapshot: Snapshot, labels: Corpus) -> _Labelled:
     assert snapshot.by_meaning
     reading = labels.read(snapshot.sentiment)
-    heard = labels.hear(reading, snapshot.by_meaning)
-    bounds, keys, weights = word_features(reading, heard.quotes)
+    scored = labels.score_opinions(reading, snapshot.by_meaning)
+    bounds, keys, weights = word_features(reading, scored.quotes)
     common = common_keys(keys, 2)
     uses = design_matrix(bounds, KeyIndex(common).find(keys), _WORD_SCALE * weights, len(common))
-    return _Labelled(heard, _claims(snapshot, reading, labels, heard.scores.shape[1]), common, uses)
+    return _Labelled(scored, _claims(snapshot, reading, labels, scored.scores.shape[1]), common, uses)
 
 
 def _claims(snapshot: Snapshot, reading: Reading, labels: Corpus, width: int) -> _Claims:
@@ -112,14 +115,14 @@ def _claims(snapshot: Snapshot, reading: Reading, labels: Corpus, width: int) ->
     return _Claims(matrix, np.array(columns, int), denied[reviews] & kept[:, None])
 
 
-def _fit(features: csr_array, untaught: Floats, worded: Flags, claims: _Claims) -> tuple[float, float, Floats]:
+def _fit(features: csr_array, untaught: Floats, uses_declared: Flags, claims: _Claims) -> tuple[float, float, Floats]:
     """Most likely under a penalty that pulls towards the untaught tagger."""
     shape, each = (features.shape[1], untaught.shape[1]), np.arange(len(claims.columns))
     transposed, usual = features.T.tocsr(), np.array([_TRUST, _DECLARED_WORD])
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         (trust, declared_word), weights = usual + flat[:2] / 5, flat[2:].reshape(shape).astype(np.float32)
-        odds = features @ weights + trust * untaught + declared_word * worded
+        odds = features @ weights + trust * untaught + declared_word * uses_declared
         shares = np.exp(odds - odds.max(axis=1, keepdims=True))
         shares /= shares.sum(axis=1, keepdims=True)
         missed = 1 - shares * (1 - 1e-4)
@@ -129,7 +132,7 @@ def _fit(features: csr_array, untaught: Floats, worded: Flags, claims: _Claims) 
         by_share = (claims.denied - claims.bags.T @ pulls) / missed * shares
         by_odds = by_share - shares * by_share.sum(axis=1, keepdims=True)
         value = -np.log1p(-all_missed).sum() - np.log(missed[claims.denied]).sum() + _PENALTY / 2 * flat @ flat
-        scales = [np.vdot(by_odds, untaught) / 5, by_odds[worded].sum() / 5]
+        scales = [np.vdot(by_odds, untaught) / 5, by_odds[uses_declared].sum() / 5]
         return value, np.concatenate([scales, (transposed @ by_odds.astype(np.float32)).ravel()]) + _PENALTY * flat
 
     start = np.zeros(2 + shape[0] * shape[1])

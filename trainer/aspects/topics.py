@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import tomotopy
 
-from models.arrays import Ints, Sparse, owners_of
-from models.aspects import ALPHA, content_words
+from models.arrays import Flags, Ints, Sparse, owners_of
 from models.keys import KeyTable, keys_of
+from models.topics import ALPHA, content_words
 from trainer.corpus import Corpus, CorpusTooSmallError
 from trainer.matrices import tally
 
@@ -27,6 +27,10 @@ class Documents(NamedTuple):
     bounds: Ints
     words: Ints
     tokens: Ints  # where each word stands in the corpus
+
+    def mostly(self, by_token: Flags) -> Flags:
+        """For each word, whether most of its uses are flagged."""
+        return np.asarray(np.bincount(self.words, by_token[self.tokens] - 0.5) > 0)
 
     def bags(self) -> Sparse:
         return Sparse(self.bounds, keys_of(self.vocabulary)[self.words], np.ones(len(self.words), np.float32))

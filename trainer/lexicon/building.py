@@ -59,21 +59,11 @@ def _scores(
     return dict(zip(graph.adjectives, scores.round(3).tolist(), strict=True))
 
 
-def adjective_priors(reading: Reading, stars: np.ndarray, aspects: Sequence[Aspect]) -> Priors:
+def adjective_priors(reading: Reading, review_tones: np.ndarray, aspects: Sequence[Aspect]) -> Priors:
     """How each adjective sounds where it is used, and how the reviews that use it are rated."""
     parse, syntax = reading.parse, reading.syntax
     tokens = np.flatnonzero(adjectives_of(syntax) & (syntax.described >= 0))
-    scores = reading.scores[tokens]
-    rated = stars[owners_of(parse.review_bounds)[tokens]]
-    tones = (
-        0.35 * np.tanh(scores[:, TokenScore.OPINION_POLARITY] + scores[:, TokenScore.STARS])
-        + 0.4 * scores[:, TokenScore.WORD_POLARITY]
-    )
-    if not np.isnan(rated).all():
-        tones += 0.5 * np.nan_to_num(rated - np.nanmean(rated))
-
-    tones *= _gradability(syntax, tokens)
-
+    tones = _tones_of_uses(reading, tokens, review_tones)
     homes = aspect_of_noun(aspects)
     uses: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     negated = (syntax.moods[tokens] == Mood.NEGATED).tolist()
@@ -83,17 +73,27 @@ def adjective_priors(reading: Reading, stars: np.ndarray, aspects: Sequence[Aspe
         if home := homes.get(parse.lemmas[noun]):
             uses[home][adjective].append(tone)
 
-    pooled = {adjective: sum(heard) / (len(heard) + 1) for adjective, heard in uses.pop(POOLED, {}).items()}
+    pooled = {adjective: sum(each) / (len(each) + 1) for adjective, each in uses.pop(POOLED, {}).items()}
     means = {
-        aspect: {
-            word: (sum(heard) + _SHRINKAGE * pooled[word]) / (len(heard) + _SHRINKAGE) for word, heard in own.items()
-        }
+        aspect: {word: (sum(each) + _SHRINKAGE * pooled[word]) / (len(each) + _SHRINKAGE) for word, each in own.items()}
         for aspect, own in uses.items()
     }
     return {
         aspect: dict(zip(tones, np.tanh(1.5 * np.array(list(tones.values()))).tolist(), strict=True))
         for aspect, tones in {POOLED: pooled, **means}.items()
     }
+
+
+def _tones_of_uses(reading: Reading, tokens: np.ndarray, review_tones: np.ndarray) -> np.ndarray:
+    scores, rated = reading.scores[tokens], review_tones[owners_of(reading.parse.review_bounds)[tokens]]
+    tones: np.ndarray = (
+        0.35 * np.tanh(scores[:, TokenScore.OPINION_POLARITY] + scores[:, TokenScore.STARS])
+        + 0.4 * scores[:, TokenScore.WORD_POLARITY]
+    )
+    if not np.isnan(rated).all():
+        tones += 0.5 * np.nan_to_num(rated - np.nanmean(rated))
+    tones *= _gradability(reading.syntax, tokens)
+    return tones
 
 
 def _gradability(syntax: Syntax, tokens: np.ndarray) -> np.ndarray:

@@ -42,15 +42,15 @@ def gold_examples(labels: Corpus, sentiment: Sentiment) -> Examples:
     return Examples(reading, reading.named(targets.take(readable)), polarities[readable])
 
 
-def pseudo_examples(reading: Reading, stars: Floats, size: int, seed: int) -> tuple[Examples, Floats]:
+def pseudo_examples(reading: Reading, tones: Floats, size: int, seed: int) -> tuple[Examples, Floats]:
     """Each with its weight."""
     targets = _candidates(reading, size, np.random.default_rng(seed))
-    chances = _chances_given_stars(reading, targets, stars)
+    chances = _chances_given_stars(reading, targets, tones)
     rows, polarities = np.argwhere(chances > _LEAST_CHANCE).astype(np.int32).T
     return Examples(reading, targets.take(rows), polarities), chances[rows, polarities]
 
 
-def _chances_given_stars(reading: Reading, targets: Targets, stars: Floats) -> Floats:
+def _chances_given_stars(reading: Reading, targets: Targets, tones: Floats) -> Floats:
     """Bayes' rule: the reader's probabilities, times how common each polarity is in reviews with such stars.
 
     The SVM never sees the stars, so it learns what in the text foretells them. Where a review has none, the balance of
@@ -58,10 +58,10 @@ def _chances_given_stars(reading: Reading, targets: Targets, stars: Floats) -> F
     """
     reviews, chances, found = reading.review_of(targets), targets.verdicts[:, :3], reading.found.targets
     leaning, own = (each.verdicts[:, POSITIVE] - each.verdicts[:, NEGATIVE] for each in (found, targets))
-    totals, counts = (np.bincount(reading.review_of(found), each, len(stars))[reviews] for each in (leaning, None))
+    totals, counts = (np.bincount(reading.review_of(found), each, len(tones))[reviews] for each in (leaning, None))
     others = (totals - own * (counts > 0)) / np.maximum(counts, 1)
-    unrated = np.isnan(stars[reviews])
-    grades = np.digitize(np.where(unrated, others, stars[reviews]), _GRADES) + (len(_GRADES) + 1) * unrated
+    unrated = np.isnan(tones[reviews])
+    grades = np.digitize(np.where(unrated, others, tones[reviews]), _GRADES) + (len(_GRADES) + 1) * unrated
     by_grade = np.ones((2 * len(_GRADES) + 2, 3))
     np.add.at(by_grade, grades, chances)
     chances = chances * (by_grade / by_grade.sum(axis=0))[grades]

@@ -23,13 +23,13 @@ _VECTOR_GROUPS = Group.VECTORS | Group.CONTEXT_VECTORS
 
 
 def fit_polarity(
-    corpus: Corpus, stars: Floats, labels: Corpus | None, sentiment: Sentiment, options: TrainOptions
+    corpus: Corpus, tones: Floats, labels: Corpus | None, sentiment: Sentiment, options: TrainOptions
 ) -> PolarityModel:
     steps, seed = options.steps, options.seed
     if labels is None or not labels.label_count:
         if not steps.features:
             return lexicon_only()
-        examples = pseudo_examples(corpus.read(sentiment), stars, _PSEUDO_EXAMPLES, seed)
+        examples = pseudo_examples(corpus.read(sentiment), tones, _PSEUDO_EXAMPLES, seed)
         return fit_svm([examples], steps.features, KeyTable.empty(1), cost=_PSEUDO_COST, seed=seed)
 
     groups = steps.features_with_labels
@@ -38,7 +38,7 @@ def fit_polarity(
         return fit_as_in_the_paper(gold_examples(labels, sentiment), groups, vectors, seed)
 
     teaching, judging = labels.split_labels()
-    others, weights = pseudo_examples(corpus.read(sentiment), stars, _PSEUDO_BESIDE_GOLD, seed)
+    others, weights = pseudo_examples(corpus.read(sentiment), tones, _PSEUDO_BESIDE_GOLD, seed)
     # A handful of corrections must be heard, yet not unteach the rest. Thousands of labels need little help.
     count = max(teaching.label_count, 1)
     gold = gold_examples(teaching, sentiment), float(np.clip(300 / count, 1 / 3, 10))

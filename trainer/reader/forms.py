@@ -96,8 +96,8 @@ def _list(draft: _Draft, things: list[str], dice: Random) -> None:
 def _scores(draft: _Draft, things: list[str], dice: Random) -> None:
     top, colon = dice.choice([5, 10]), dice.choice([": ", ": ", " ", " - ", " = "])
     between = dice.choice([", ", "\n", ". ", "; ", " | ", " "])
-    worded = [f"{{}} {draft.wording.out_of} {{}}", *[f"{{}} {draft.wording.stars}"] * (top == 5)]
-    pattern = dice.choice(["{}/{}", "{}/{}", "{}/{}", "{} / {}", *worded])
+    has_words = [f"{{}} {draft.wording.out_of} {{}}", *[f"{{}} {draft.wording.stars}"] * (top == 5)]
+    pattern = dice.choice(["{}/{}", "{}/{}", "{}/{}", "{} / {}", *has_words])
     for thing in things[: dice.randint(1, 4)]:
         score = dice.randint(0 if top == 10 else 1, top)
         polarity: Polarity = "negative" if score / top <= 0.4 else "positive" if score / top >= 0.7 else "neutral"

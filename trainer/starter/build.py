@@ -13,10 +13,10 @@ from models.sentiment.lexicon import Lexicon
 from models.sentiment.reading import Sentiment
 from models.sharing import aspect_points
 from models.snapshot import Snapshot, load_starter
-from trainer.aspects.lineage import Subject
+from trainer.aspects.lineage import LocatedAspect
 from trainer.aspects.survey import Lda, Survey
-from trainer.aspects.tagger import build_tagger
-from trainer.aspects.wording import Wording
+from trainer.aspects.tagger import ChosenAspects, build_tagger
+from trainer.aspects.taxonomy import TaxonomyParser
 from trainer.assembly import new_snapshot
 from trainer.corpus import Corpus
 from trainer.counts import CoModifications
@@ -38,7 +38,7 @@ def _listed(lang: str) -> dict[str, list[str]]:
     return read_toml(Path(__file__).parent / "aspects" / f"{lang}.toml", dict[str, list[str]])
 
 
-def general_subjects(data: Path) -> list[Subject]:
+def general_subjects(data: Path) -> list[LocatedAspect]:
     """Each aspect's points are the centres of the English opinions that were labelled with it."""
     (corpus, quotes), opinions = labelled_quotes(labelled_reviews(data))
     vectors = load_encoder("en").encode(corpus.syntax, corpus.parse.review_bounds, quotes, _NO_NAMES).vectors
@@ -46,15 +46,15 @@ def general_subjects(data: Path) -> list[Subject]:
     for id_, (name, *others) in _listed("en").items():
         own = vectors[np.isin(categories, others or [name])]
         centres = KMeans(min(round(np.sqrt(len(own)) / 1.8), _MOST_PROTOTYPES), n_init=2, random_state=0).fit(own)
-        subjects.append(Subject(Aspect(id=id_, name=name), unit(centres.cluster_centers_)))
+        subjects.append(LocatedAspect(Aspect(id=id_, name=name), unit(centres.cluster_centers_)))
     return subjects
 
 
-def translated_subjects(lang: str) -> list[Subject]:
+def translated_subjects(lang: str) -> list[LocatedAspect]:
     """The English starter's points, under the names of another language."""
     points = aspect_points(load_starter("en"))
     return [
-        Subject(Aspect(id=id_, name=name), points[english[0] if english else id_])
+        LocatedAspect(Aspect(id=id_, name=name), points[english[0] if english else id_])
         for id_, (name, *english) in _listed(lang).items()
     ]
 
@@ -67,7 +67,7 @@ def learn_sentiment(sources: list[Corpus]) -> Sentiment:
     return Sentiment(valence, Lexicon())
 
 
-def build_starter(sources: list[Corpus], knowledge: Sentiment, subjects: list[Subject]) -> Snapshot:
+def build_starter(sources: list[Corpus], knowledge: Sentiment, subjects: list[LocatedAspect]) -> Snapshot:
     lang = sources[0].lang
     balanced = Corpus(lang, [review for source in sources for review in source.sample(_REVIEWS_A_SOURCE).reviews])
     counts = sources[0].split()[0].counts()
@@ -78,7 +78,7 @@ def build_starter(sources: list[Corpus], knowledge: Sentiment, subjects: list[Su
     lda, stars = Lda.of(teaching, options), star_tones(teaching.stars)
     even = np.zeros(len(subjects), np.float32)
     tagger, aspects = build_tagger(
-        subjects, [], even, Survey(teaching, teaching.read(knowledge), lda), Wording(lang), None
+        ChosenAspects(subjects, [], even), Survey(teaching, teaching.read(knowledge), lda), TaxonomyParser(lang)
     )
     sentiment, polarity = learn_polarity(
         Material(teaching, CoModifications(counts)), stars, knowledge, aspects, options

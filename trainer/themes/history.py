@@ -56,15 +56,7 @@ def bursting_words(
     """
     if not (windows := windows_of(history)):
         return []
-    ranks = {review.id: rank for rank, review in enumerate(history)}
-    parse, tokens = corpus.parse, np.flatnonzero(_may_be_key_words(corpus, own_names))
-    tokens = tokens[nearest_complaints(parse, tokens, complaints) >= 0]
-    rank_of_review = np.array([ranks.get(review.id, len(history)) for review in corpus.reviews], np.int32)
-    writers = rank_of_review[parse.review_of_sentence[parse.sentence_of[tokens]]]
-    complained: list[set[str]] = [set() for _ in range(windows[-1])]
-    for token, rank in zip(tokens[writers < windows[-1]], writers[writers < windows[-1]], strict=True):
-        complained[rank].add(parse.lemmas[token])
-
+    complained = _complained_of(history, corpus, complaints, own_names)
     words = sorted(set[str]().union(*complained))
     columns, vectors = {word: at for at, word in enumerate(words)}, load_encoder(corpus.lang).word_vectors(words)
     latest = _matrix([[columns[word] for word in own] for own in complained], len(words))
@@ -77,6 +69,22 @@ def bursting_words(
         bursts = find_bursts(uses, np.arange(len(history)) < size, items, vectors[live])
         found += [(burst.evidence, [words[at] for at in live[burst.words]]) for burst in bursts]
     return [own for _, own in sorted(found, reverse=True)]
+
+
+def _complained_of(
+    history: Sequence[ParsedReview], corpus: Corpus, complaints: Ints, own_names: Keys
+) -> list[set[str]]:
+    """For each review of the widest window, the lemmas that it uses beside a complaint."""
+    size = windows_of(history)[-1]
+    ranks = {review.id: rank for rank, review in enumerate(history)}
+    parse, tokens = corpus.parse, np.flatnonzero(_may_be_key_words(corpus, own_names))
+    tokens = tokens[nearest_complaints(parse, tokens, complaints) >= 0]
+    rank_of_review = np.array([ranks.get(review.id, len(history)) for review in corpus.reviews], np.int32)
+    writers = rank_of_review[parse.review_of_sentence[parse.sentence_of[tokens]]]
+    complained: list[set[str]] = [set() for _ in range(size)]
+    for token, rank in zip(tokens[writers < size], writers[writers < size], strict=True):
+        complained[rank].add(parse.lemmas[token])
+    return complained
 
 
 def _matrix(rows: Sequence[Sequence[int]], width: int) -> csr_array:

@@ -13,9 +13,9 @@ from models.keys import keys_of
 from models.sentiment.polarity import POLARITIES
 from models.themes import MOST_VAGUE
 from trainer.aspects.declared import encode_texts
-from trainer.corpus import parse_texts
+from trainer.corpus import parse_texts, text_places
+from trainer.themes.opinion_table import OpinionTable, ReadCorpus
 from trainer.themes.phrases import candidates, naming_words, phrases_in
-from trainer.themes.said import ReadCorpus, Said
 
 _MOST_READ = 400
 _FOR_CLARITY, _FOR_VAGUENESS = 0.25, -0.2
@@ -38,31 +38,31 @@ class _Alone(NamedTuple):
 class Namer:
     """The one step of finding themes that goes back to each language's words."""
 
-    def __init__(self, corpora: Sequence[ReadCorpus], pipelines: Mapping[str, str]) -> None:
-        self._corpora, self._pipelines = corpora, pipelines
+    def __init__(self, table: OpinionTable, pipelines: Mapping[str, str]) -> None:
+        self._table, self._pipelines = table, pipelines
         self._words = cache(naming_words)
 
-    def names(self, themes: Sequence[Ints], side: Side, said: Said) -> list[list[Name]]:
+    def names(self, themes: Sequence[Ints], side: Side) -> list[list[Name]]:
         """For each theme's opinions, the names that fit, the best first. There may be none.
 
         Good ones in the main language lead. Then come those in the language of most of its opinions, and so on.
         """
-        centres = [unit(said.vectors[own].mean(axis=0)) for own in themes]
-        voices = [said.by_language(own) for own in themes]
+        centres = [unit(self._table.vectors[own].mean(axis=0)) for own in themes]
+        by_language = [self._table.by_language(own) for own in themes]
         found = [
-            self._fitting(read, side, said, [own.get(place) for own in voices], centres)
-            for place, read in enumerate(self._corpora)
+            self._fitting(read, side, [own.get(place) for own in by_language], centres)
+            for place, read in enumerate(self._table.corpora)
         ]
         names = []
-        for theme, (own, centre) in enumerate(zip(voices, centres, strict=True)):
+        for theme, (own, centre) in enumerate(zip(by_language, centres, strict=True)):
             good = [name for name in found[_MAIN][theme] if name.vector @ centre >= _GOOD_FIT]
             names.append(good * (next(iter(own)) != _MAIN) + [name for place in own for name in found[place][theme]])
         return names
 
-    def names_with(self, words: Sequence[str], lang: str, opinions: Ints, said: Said) -> list[str]:
+    def names_with(self, words: Sequence[str], lang: str, opinions: Ints) -> list[str]:
         """Names that hold one of these lemmas, the best first: complaints if any are clear, and else their subject."""
-        read = next(each for each in self._corpora if each.corpus.lang == lang)
-        corpus, extents = read.corpus, said.phrases(opinions[:_MOST_READ]).extents
+        read = next(each for each in self._table.corpora if each.corpus.lang == lang)
+        corpus, extents = read.corpus, self._table.phrases(opinions[:_MOST_READ]).extents
         keys_before = np.append(0, np.isin(corpus.syntax.lemmas, keys_of(words)).cumsum())
         runs, common = phrases_in(corpus, extents), self._words(corpus)
         runs = runs[keys_before[runs[:, 1]] > keys_before[runs[:, 0]]]
@@ -73,13 +73,13 @@ class Namer:
         return [*complaints, *subjects, *(word for word in words if word in common)]
 
     def _fitting(
-        self, read: ReadCorpus, side: Side, said: Said, themes: Sequence[Ints | None], centres: Sequence[Floats]
+        self, read: ReadCorpus, side: Side, themes: Sequence[Ints | None], centres: Sequence[Floats]
     ) -> list[list[Name]]:
         """In one language: each theme's names, the best first."""
         corpus, offered = read.corpus, [dict[str, float]() for _ in themes]
         for place, own in enumerate(themes):
             if own is not None:
-                extents = said.phrases(own[:: len(own) // _MOST_READ + 1]).extents
+                extents = self._table.phrases(own[:: len(own) // _MOST_READ + 1]).extents
                 runs = phrases_in(corpus, extents)
                 offered[place] = candidates(corpus, runs, extents, self._words(corpus))
         alone, names = self._read_alone(read, sorted({phrase for own in offered for phrase in own}), side), []
@@ -101,7 +101,7 @@ class Namer:
         parsed = parse_texts(corpus.lang, phrases, self._pipelines.get(corpus.lang))
         reading, clarities = parsed.read(snapshot.sentiment), np.zeros(len(phrases))
         polarities, confidences, _ = judge_found(reading, snapshot.polarity)
-        places = np.array([int(review.id) for review in parsed.reviews])[reading.review_of(reading.found.targets)]
+        places = text_places(parsed)[reading.review_of(reading.found.targets)]
         np.maximum.at(clarities, places, confidences * (polarities == POLARITIES.index(side)))
         vectors, overall, vague = encode_texts(parsed, snapshot.by_meaning.own_names)
         vague = np.maximum(overall, vague)

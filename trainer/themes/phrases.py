@@ -5,13 +5,12 @@ from collections import Counter
 
 import numpy as np
 
-from models.arrays import Flags, Ints, owners_of
+from models.arrays import Flags, Ints, owners_of, tokens_of
 from models.encoder import load_encoder
 from models.grammar.syntax import Kind, Mood, Syntax
 from models.keys import key_of
 from models.languages import LANGUAGES, Role
 from models.parsing.parse import Pos
-from models.sentiment.verdicts import members
 from trainer.corpus import Corpus
 
 _LONGEST, _LONGEST_IN_LETTERS, _LONGEST_TO_CUT = 6, 48, 10
@@ -69,13 +68,13 @@ def _as_name(text: str, pos: Ints, lang: str) -> str:
 def phrases_in(corpus: Corpus, extents: Ints) -> Ints:
     """The runs of tokens within these that hang together, each from one word. None leaves out a negation."""
     syntax, extents = corpus.syntax, extents[np.diff(extents)[:, 0] <= _LONGEST_TO_CUT]
-    bounds, tokens = members(extents)
+    bounds, tokens = tokens_of(extents)
     within = np.repeat(extents[owners_of(bounds)], _LONGEST, axis=0)
     firsts = np.repeat(tokens, _LONGEST)
     runs = np.column_stack([firsts, firsts + np.tile(np.arange(1, _LONGEST + 1, dtype=np.int32), len(tokens))])
     runs, within = runs[fits := runs[:, 1] <= within[:, 1]], within[fits]
 
-    bounds, tokens = members(runs)
+    bounds, tokens = tokens_of(runs)
     heads, owners = syntax.heads[tokens], owners_of(bounds)
     roots = (heads == tokens) | (heads < runs[owners, 0]) | (heads >= runs[owners, 1])
     is_whole = np.bincount(owners, roots, len(runs)) == 1
@@ -111,7 +110,7 @@ def _close_well(syntax: Syntax, lasts: Ints) -> Flags:
 
 
 def _negators(syntax: Syntax, runs: Ints) -> np.ndarray:
-    bounds, tokens = members(runs)
+    bounds, tokens = tokens_of(runs)
     return np.bincount(owners_of(bounds), syntax.kinds[tokens] & Kind.NEGATORS != 0, len(runs))
 
 
@@ -123,14 +122,30 @@ def candidates(corpus: Corpus, runs: Ints, extents: Ints, common: set[str]) -> d
         runs = runs[_negators(syntax, runs) == 0]
     if not len(runs):
         return {}
-    bounds, tokens = members(runs)
+    merits, spelling = _merits(syntax, runs, extents)
+    order = np.argsort(-merits, kind="stable")
+    order = order[np.sort(np.unique(spelling[order], return_index=True)[1])][:_MOST_WEIGHED]
+
+    found: dict[str, float] = {}
+    for text, (first, stop), merit in zip(corpus.texts(*runs[order].T), runs[order], merits[order], strict=True):
+        phrase = _as_name(text, syntax.pos[first:stop], corpus.lang)
+        is_personal = Pos.NUM in (tags := syntax.pos[first:stop]) or (Pos.PROPN in tags and not text.islower())
+        is_plain = len(phrase) <= _LONGEST_IN_LETTERS and _PLAIN.fullmatch(phrase)
+        if is_plain and not is_personal and common.issuperset(_WORD.findall(phrase.lower())):
+            found.setdefault(phrase, float(merit))
+    return dict(list(found.items())[:_CANDIDATES])
+
+
+def _merits(syntax: Syntax, runs: Ints, extents: Ints) -> tuple[np.ndarray, np.ndarray]:
+    """Of each run as a name, and a number that runs of the same words share."""
+    bounds, tokens = tokens_of(runs)
     pos, owners, lengths = syntax.pos[tokens], owners_of(bounds), np.diff(bounds)
 
     def total(by_token: np.ndarray) -> np.ndarray:
         return np.bincount(owners, by_token, len(runs))
 
     # Words that many of the opinions share count for a phrase, and rare ones against it.
-    used = np.sort(syntax.lemmas[members(extents)[1]])
+    used = np.sort(syntax.lemmas[tokens_of(extents)[1]])
     uses = np.searchsorted(used, syntax.lemmas[tokens], "right") - np.searchsorted(used, syntax.lemmas[tokens])
     typical = np.sqrt((uses - 1).clip(0) / len(extents)).clip(max=_TYPICAL_WORD) - _USUAL_WORD
     is_negator = syntax.kinds[tokens] & Kind.NEGATORS != 0
@@ -148,14 +163,4 @@ def candidates(corpus: Corpus, runs: Ints, extents: Ints, common: set[str]) -> d
         + _FOR_A_LONE_WORD * ((lengths == 1) & (syntax.pos[runs[:, 0]] != Pos.ADJ))
         + _FOR_AN_ASIDE * total(is_aside & ~is_negator)
     )
-    order = np.argsort(-merits, kind="stable")
-    order = order[np.sort(np.unique(spelling[order], return_index=True)[1])][:_MOST_WEIGHED]
-
-    found: dict[str, float] = {}
-    for text, (first, stop), merit in zip(corpus.texts(*runs[order].T), runs[order], merits[order], strict=True):
-        phrase = _as_name(text, syntax.pos[first:stop], corpus.lang)
-        is_personal = Pos.NUM in (tags := syntax.pos[first:stop]) or (Pos.PROPN in tags and not text.islower())
-        is_plain = len(phrase) <= _LONGEST_IN_LETTERS and _PLAIN.fullmatch(phrase)
-        if is_plain and not is_personal and common.issuperset(_WORD.findall(phrase.lower())):
-            found.setdefault(phrase, float(merit))
-    return dict(list(found.items())[:_CANDIDATES])
+    return merits, spelling

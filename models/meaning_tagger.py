@@ -7,11 +7,11 @@ import numpy as np
 from msgspec import Struct
 
 from models.arrays import Flags, Floats, Sparse, owners_of, product, softmax, weighted_sums
-from models.aspects import sentence_bags, topic_posteriors
 from models.declared_words import DeclaredWords
 from models.encoder import ZONES, Meanings, Quotes, load_encoder, zone_bags
 from models.keys import KeyTable, combine_all
 from models.sentiment.reading import Reading
+from models.topics import sentence_bags, topic_posteriors
 
 OTHER, OVERALL_VERDICT = -2, -1  # the scores' last columns: about no known aspect, and about the whole
 SHARPNESS = 20  # turns similarities into probabilities
@@ -21,19 +21,21 @@ DECLARED_WORD = 40  # more than all other evidence together
 _TOPIC_WEIGHT = 0.4
 
 
-class Heard(NamedTuple):
+class ScoredQuotes(NamedTuple):
     """What the tagger goes by, with a row for each quote."""
 
     quotes: Quotes
     meanings: Meanings
     scores: Floats  # log odds of each aspect, of none, and of a verdict on the whole
-    worded: Flags  # in the same columns: it uses one of the aspect's declared words
+    uses_declared: Flags  # in the same columns: it uses one of the aspect's declared words
 
-    def take(self, chosen: Flags) -> "Heard":
-        return Heard(self.quotes.take(chosen), self.meanings.take(chosen), self.scores[chosen], self.worded[chosen])
+    def take(self, chosen: Flags) -> "ScoredQuotes":
+        return ScoredQuotes(
+            self.quotes.take(chosen), self.meanings.take(chosen), self.scores[chosen], self.uses_declared[chosen]
+        )
 
 
-class Taught(Struct, frozen=True):
+class LabelWeights(Struct, frozen=True):
     """What labelled categories add to the scores."""
 
     by_meaning: np.ndarray  # dimension, column
@@ -44,7 +46,7 @@ class Taught(Struct, frozen=True):
 
 
 class MeaningTagger(Struct, frozen=True, dict=True):
-    prototypes: np.ndarray  # the points, in the order of their aspects
+    prototypes: np.ndarray  # the aspects' points, in the order of their aspects
     aspect_of_prototype: np.ndarray
     handicaps: np.ndarray  # by aspect: taken from its similarity, the more the rarer it is
     thresholds: np.ndarray  # by aspect: the probability from which a sentence is tagged
@@ -53,24 +55,28 @@ class MeaningTagger(Struct, frozen=True, dict=True):
     topic_lifts: np.ndarray  # topic, aspect: P(aspect | topic) / P(aspect)
     words: DeclaredWords
     takes_verdicts: int | None = None  # a declared aspect that stands for verdicts on the whole
-    taught: Taught | None = None
+    taught: LabelWeights | None = None
 
-    def hear(self, reading: Reading, quotes: Quotes, lang: str, floors: float | Floats = OPINION_FLOOR) -> Heard:
+    def score(
+        self, reading: Reading, quotes: Quotes, lang: str, floors: float | Floats = OPINION_FLOOR
+    ) -> ScoredQuotes:
         meanings = load_encoder(lang).encode(reading.syntax, reading.parse.review_bounds, quotes, self.own_names)
-        return self.weigh(reading, quotes, meanings, floors)
+        return self.score_encoded(reading, quotes, meanings, floors)
 
-    def hear_opinions_and_sentences(self, reading: Reading, lang: str) -> tuple[Heard, Heard]:
+    def score_opinions_and_sentences(self, reading: Reading, lang: str) -> tuple[ScoredQuotes, ScoredQuotes]:
         """In one pass, so that words are looked up and topics inferred once."""
         opinions, bounds = Quotes.of_opinions(reading.found), reading.sentence_bounds
         quotes = Quotes._make(map(np.vstack, zip(opinions, Quotes.whole(bounds[:-1], bounds[1:]), strict=True)))
         is_opinion = np.arange(len(quotes.cues)) < len(opinions.cues)
-        heard = self.hear(reading, quotes, lang, np.where(is_opinion, OPINION_FLOOR, SENTENCE_FLOOR).astype(np.float32))
-        return heard.take(is_opinion), heard.take(~is_opinion)
+        scored = self.score(
+            reading, quotes, lang, np.where(is_opinion, OPINION_FLOOR, SENTENCE_FLOOR).astype(np.float32)
+        )
+        return scored.take(is_opinion), scored.take(~is_opinion)
 
-    def weigh(
+    def score_encoded(
         self, reading: Reading, quotes: Quotes, meanings: Meanings, floors: float | Floats = OPINION_FLOOR
-    ) -> Heard:
-        """Like `hear`, for quotes that are already encoded."""
+    ) -> ScoredQuotes:
+        """Like `score`, for quotes that are already encoded."""
         syntax, scores = reading.syntax, np.pad(self.similarities(meanings.vectors), [(0, 0), (0, 2)])
         scores[:, OTHER] = floors
         scores *= SHARPNESS
@@ -81,8 +87,8 @@ class MeaningTagger(Struct, frozen=True, dict=True):
         scores[:, OVERALL_VERDICT] = -np.inf
         shares = softmax(scores) * (1 - meanings.overall[:, None])
         shares[:, OVERALL_VERDICT if self.takes_verdicts is None else self.takes_verdicts] += meanings.overall
-        worded = np.pad(self.words.used_in(syntax, quotes), [(0, 0), (0, 2)])
-        return Heard(quotes, meanings, np.log(shares + np.float32(1e-9)), worded)
+        uses_declared = np.pad(self.words.used_in(syntax, quotes), [(0, 0), (0, 2)])
+        return ScoredQuotes(quotes, meanings, np.log(shares + np.float32(1e-9)), uses_declared)
 
     def similarities(self, vectors: Floats) -> Floats:
         """Quote, aspect: to its nearest prototype."""
@@ -90,14 +96,14 @@ class MeaningTagger(Struct, frozen=True, dict=True):
         nearest: Floats = np.maximum.reduceat(product(vectors, self._points), firsts, axis=1) - self.handicaps
         return nearest
 
-    def decide(self, reading: Reading, heard: Heard) -> Floats:
-        """The final log odds."""
+    def log_odds(self, reading: Reading, scored: ScoredQuotes) -> Floats:
+        """The scores, with what declared words and labels add."""
         if not (taught := self.taught):
-            return np.asarray(heard.scores + np.float32(DECLARED_WORD) * heard.worded, np.float32)
-        bounds, keys, weights = word_features(reading, heard.quotes)
+            return np.asarray(scored.scores + np.float32(DECLARED_WORD) * scored.uses_declared, np.float32)
+        bounds, keys, weights = word_features(reading, scored.quotes)
         scores: Floats = weighted_sums(taught.by_word.rows, bounds, taught.by_word.index.find(keys), weights)
-        scores += product(heard.meanings.vectors, taught.by_meaning) + taught.bias
-        scores += taught.trust * heard.scores + taught.declared_word * heard.worded
+        scores += product(scored.meanings.vectors, taught.by_meaning) + taught.bias
+        scores += taught.trust * scored.scores + taught.declared_word * scored.uses_declared
         return scores
 
     @cached_property

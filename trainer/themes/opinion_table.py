@@ -5,19 +5,18 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from models.arrays import Floats, Ints, Keys, bounds_of, owners_of, softmax
+from models.arrays import Floats, Ints, Keys, bounds_of, owners_of, softmax, tokens_of
 from models.catalog import Side, Theme
 from models.encoder import Quotes
 from models.grammar.syntax import Kind, Syntax
 from models.judgement import judge_found
 from models.key_words import KeyWords
+from models.meaning_tagger import OVERALL_VERDICT
 from models.parsing.parse import Pos
 from models.sentiment.polarity import POLARITIES
-from models.sentiment.verdicts import members
 from models.sharing import in_language
 from models.snapshot import Snapshot
-from models.subjects import are_specific
-from models.tagging import OVERALL_VERDICT
+from models.tags import are_specific
 from models.themes import NO_THEME
 from trainer.corpus import Corpus
 
@@ -37,7 +36,7 @@ def read_by(model: Snapshot, corpora: Iterable[Corpus]) -> list[ReadCorpus]:
     return [ReadCorpus(corpus, in_language(model, lang)) for lang, corpus in by_lang.items()]
 
 
-class Said(NamedTuple):
+class OpinionTable(NamedTuple):
     """A row for each opinion that is reported, and is no verdict on the whole."""
 
     vectors: Floats
@@ -49,8 +48,8 @@ class Said(NamedTuple):
     shares: Floats  # of `aspects`, and of none
     targets: Ints  # these two are its phrase, as runs of its corpus's tokens
     cues: Ints
-    telling_runs: Ints  # in `telling_words`
-    telling_words: Keys
+    content_runs: Ints  # in `content_lemmas`
+    content_lemmas: Keys
     aspects: list[str]
     corpora: Sequence[ReadCorpus]
 
@@ -58,22 +57,22 @@ class Said(NamedTuple):
     def of(cls, corpora: Sequence[ReadCorpus]) -> Self:
         firsts = bounds_of([len(each.corpus) for each in corpora])
         parts = [_columns(*each, place, firsts[place]) for place, each in enumerate(corpora)]
-        *columns, lengths, telling_words = map(np.concatenate, zip(*parts, strict=True))
+        *columns, lengths, content_lemmas = map(np.concatenate, zip(*parts, strict=True))
         bounds, model = bounds_of(lengths), corpora[0].snapshot
-        aspects = [aspect.id for aspect in model.info.aspects[: len(model.tagger.thresholds)]]
-        return cls._make([*columns, np.column_stack([bounds[:-1], bounds[1:]]), telling_words, aspects, corpora])
+        aspects = [aspect.id for aspect in model.tagged_aspects]
+        return cls._make([*columns, np.column_stack([bounds[:-1], bounds[1:]]), content_lemmas, aspects, corpora])
 
     def on(self, side: Side, language: int | None = None) -> Ints:
         is_chosen = language is None or self.languages == language
         return np.flatnonzero((self.polarities == POLARITIES.index(side)) & is_chosen).astype(np.int32)
 
-    def claims(self, themes: Sequence[Theme]) -> Ints:
+    def key_word_themes(self, themes: Sequence[Theme]) -> Ints:
         """For each opinion, the place of the theme whose key word it stands beside."""
-        claims = np.full(len(self.vectors), NO_THEME, np.int32)
+        places = np.full(len(self.vectors), NO_THEME, np.int32)
         for place, (corpus, _) in enumerate(self.corpora):
             own, words = self.on("negative", place), KeyWords.of(themes, corpus.lang)
-            claims[own] = words.claims(corpus.parse, corpus.syntax.lemmas, self.phrases(own).extents)
-        return claims
+            places[own] = words.themes_of(corpus.parse, corpus.syntax.lemmas, self.phrases(own).extents)
+        return places
 
     def phrases(self, opinions: Ints) -> Quotes:
         return Quotes(self.targets[opinions], self.cues[opinions])
@@ -94,25 +93,25 @@ def _columns(corpus: Corpus, snapshot: Snapshot, place: int, first_review: int) 
     tagger, reading = snapshot.by_meaning, corpus.read(snapshot.sentiment)
     assert tagger
     polarities, _, kept = judge_found(reading, snapshot.polarity)
-    heard = corpus.hear(reading, tagger)
-    odds = tagger.decide(reading, heard)
-    specific = kept & are_specific(heard, odds)
-    quotes = heard.quotes.take(specific)
+    scored = corpus.score_opinions(reading, tagger)
+    odds = tagger.log_odds(reading, scored)
+    specific = kept & are_specific(scored, odds)
+    quotes = scored.quotes.take(specific)
     return (
-        *heard.meanings.take(specific),
+        *scored.meanings.take(specific),
         first_review + reading.review_of(reading.found.targets)[specific],
         np.full(len(quotes.cues), place, np.int32),
         polarities[specific],
         softmax(odds[specific])[:, :OVERALL_VERDICT],
         *quotes,
-        *_telling_words(corpus.syntax, quotes),
+        *_content_lemmas(corpus.syntax, quotes),
     )
 
 
-def _telling_words(syntax: Syntax, quotes: Quotes) -> tuple[np.ndarray, Keys]:
+def _content_lemmas(syntax: Syntax, quotes: Quotes) -> tuple[np.ndarray, Keys]:
     """How many each quote has, and their lemmas: its adjectives and verbs, or else its nouns."""
-    (bounds, tokens), size = members(quotes.extents), len(quotes.cues)
+    (bounds, tokens), size = tokens_of(quotes.extents), len(quotes.cues)
     owners, pos = owners_of(bounds), syntax.pos[tokens]
-    telling = np.isin(pos, (Pos.ADJ, Pos.VERB)) & (syntax.kinds[tokens] & Kind.STOP_WORDS == 0)
-    telling |= (np.bincount(owners, telling, size) == 0)[owners] & (pos == Pos.NOUN)
-    return np.bincount(owners[telling], minlength=size), syntax.lemmas[tokens[telling]]
+    is_content = np.isin(pos, (Pos.ADJ, Pos.VERB)) & (syntax.kinds[tokens] & Kind.STOP_WORDS == 0)
+    is_content |= (np.bincount(owners, is_content, size) == 0)[owners] & (pos == Pos.NOUN)
+    return np.bincount(owners[is_content], minlength=size), syntax.lemmas[tokens[is_content]]

@@ -5,17 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from models.arrays import Flags, Floats, Ints, bounds_of, softmax, weighted_sums
-from models.aspects import content_words, sentence_bags
 from models.encoder import Quotes
+from models.meaning_tagger import DECLARED_WORD, OTHER, OVERALL_VERDICT, ScoredQuotes
 from models.sentiment.polarity import NEGATIVE
 from models.sentiment.reading import Reading
 from models.sentiment.targets import target_bags
 from models.snapshot import Snapshot
-from models.tagging import DECLARED_WORD, OTHER, OVERALL_VERDICT, Heard
 from models.themes import NO_THEME
+from models.topics import content_words, sentence_bags
 
 _LEAST_BY_WORDS = 0.25  # the least probability with which a word tagger gives an opinion its best aspect
-# By `Ground`: what a theme adds to the log odds of its aspect.
+# By `ThemeBasis`: what a theme adds to the log odds of its aspect.
 _THEME_EVIDENCE = np.array([2.5, DECLARED_WORD / 2, 2.5, 2 * DECLARED_WORD], np.float32)
 _THEME_EVIDENCE_IF_TAUGHT = np.array([0, 2.5, 0, 2 * DECLARED_WORD], np.float32)
 _OPINIONS_SHARE = 0.5  # of a sentence's aspects
@@ -31,9 +31,9 @@ class Tags(NamedTuple):
 
 
 def tag_opinions(
-    reading: Reading, snapshot: Snapshot, polarities: Ints, kept: Flags, heard: Heard | None = None
+    reading: Reading, snapshot: Snapshot, polarities: Ints, kept: Flags, scored: ScoredQuotes | None = None
 ) -> Tags:
-    """`heard` is of the opinions, if the caller has it already."""
+    """`scored` is of the opinions, if the caller has it already."""
     syntax, themes = reading.syntax, np.full(len(polarities), NO_THEME, np.int32)
     if not (tagger := snapshot.by_meaning):
         assert snapshot.by_words
@@ -41,26 +41,28 @@ def tag_opinions(
         scores = snapshot.by_words.probabilities(bags)
         return Tags(best_aspects(scores), scores.max(axis=1, initial=0), themes, scores)
 
-    heard = heard or tagger.hear(reading, Quotes.of_opinions(reading.found), snapshot.lang)
-    odds = tagger.decide(reading, heard)
+    scored = scored or tagger.score(reading, Quotes.of_opinions(reading.found), snapshot.lang)
+    odds = tagger.log_odds(reading, scored)
     if snapshot.themes:
-        claims, complaints = themes.copy(), kept & (polarities == NEGATIVE) & are_specific(heard, odds)
-        claims[complaints] = snapshot.key_words.claims(reading.parse, syntax.lemmas, heard.quotes.extents[complaints])
-        worded = snapshot.themes.words.used_in(syntax, heard.quotes)
-        themes, grounds = snapshot.themes.choose(heard.meanings, polarities, worded, claims)
+        by_key_word, complaints = themes.copy(), kept & (polarities == NEGATIVE) & are_specific(scored, odds)
+        by_key_word[complaints] = snapshot.key_words.themes_of(
+            reading.parse, syntax.lemmas, scored.quotes.extents[complaints]
+        )
+        uses_declared = snapshot.themes.words.used_in(syntax, scored.quotes)
+        themes, bases = snapshot.themes.choose(scored.meanings, polarities, uses_declared, by_key_word)
         themed = np.flatnonzero(themes != NO_THEME)
         homes = snapshot.themes.aspects[themes[themed]]
         # A user's words and labels outrank what was found without them.
         evidence = _THEME_EVIDENCE_IF_TAUGHT if tagger.taught else _THEME_EVIDENCE
-        odds[themed, homes] += evidence[grounds[themed]]
+        odds[themed, homes] += evidence[bases[themed]]
         themes[themed[best_columns(odds[themed]) != homes]] = NO_THEME
     scores = softmax(odds)
     return Tags(best_columns(odds), scores.max(axis=1), themes, np.ascontiguousarray(scores[:, :OTHER]))
 
 
-def are_specific(heard: Heard, odds: Floats) -> Flags:
+def are_specific(scored: ScoredQuotes, odds: Floats) -> Flags:
     """No verdicts on the whole."""
-    specific: Flags = (best_columns(odds) != OVERALL_VERDICT) & (heard.meanings.overall < 0.5)
+    specific: Flags = (best_columns(odds) != OVERALL_VERDICT) & (scored.meanings.overall < 0.5)
     return specific
 
 
@@ -77,12 +79,14 @@ def best_aspects(scores: Floats) -> Ints:
     return np.where(scores.max(axis=1) > _LEAST_BY_WORDS, scores.argmax(axis=1), OTHER).astype(np.int32)
 
 
-def score_sentences(reading: Reading, snapshot: Snapshot, tags: Tags, kept: Flags, heard: Heard | None) -> Floats:
-    """One reading of a sentence has one winner, so its opinions bring out a second subject. `heard` is of sentences."""
+def score_sentences(
+    reading: Reading, snapshot: Snapshot, tags: Tags, kept: Flags, scored: ScoredQuotes | None
+) -> Floats:
+    """A sentence read whole has one winner, so its opinions bring out other aspects. `scored` is of sentences."""
     bounds, targets = reading.sentence_bounds, reading.found.targets
     if tagger := snapshot.by_meaning:
-        assert heard
-        scores, share, heeded = softmax(tagger.decide(reading, heard))[:, :OTHER], _OPINIONS_SHARE, kept
+        assert scored
+        scores, share, heeded = softmax(tagger.log_odds(reading, scored))[:, :OTHER], _OPINIONS_SHARE, kept
     else:
         assert snapshot.by_words
         scores = snapshot.by_words.probabilities(sentence_bags(reading.syntax, bounds))

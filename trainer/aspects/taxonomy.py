@@ -10,13 +10,13 @@ from typing import Self
 import numpy as np
 
 from models.arrays import Keys
-from models.aspects import content_words
 from models.cache import FetchError
 from models.catalog import AspectEdits, Declaration, Entry, ModelInfo
 from models.declared_words import DeclaredWords
 from models.encoder import Meanings, load_encoder
 from models.languages.detection import language_of
 from models.review import Review
+from models.topics import content_words
 from trainer.aspects.declared import declared_words, encode_texts, texts_of
 from trainer.corpus import Corpus, parse_texts, shared_parser
 
@@ -30,7 +30,7 @@ _NO_NAMES = np.zeros(0, np.uint32)
 
 
 @dataclass(frozen=True)
-class Wording:
+class TaxonomyParser:
     lang: str  # of the taxonomy as a whole, and so of any text that is too short to tell
     others: Sequence[str] = ()  # that a single text may be in
     pipelines: Mapping[str, str] = field(default_factory=dict)
