@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import Flags, Ints, owners_of
+from models.arrays import Flags, Ints, bounds_of, owners_of
 from models.encoder import Quotes
 from models.snapshot import load_starter
 from trainer.corpus import Corpus, parse_texts
@@ -57,20 +57,28 @@ class Quoted(NamedTuple):
 
 def labelled_quotes(reviews: Sequence[GoldReview]) -> tuple[Quoted, list[GoldOpinion]]:
     """The reviews are of one language."""
+    quoted, numbers = numbered_quotes(reviews)
+    opinions = [opinion for review in reviews for opinion in review.opinions]
+    return quoted, [opinions[number] for number in numbers]
+
+
+def numbered_quotes(reviews: Sequence[GoldReview]) -> tuple[Quoted, list[int]]:
+    """With each quote's place among all the reviews' opinions, of which those without a cue give no quote."""
     corpus = parse_texts(reviews[0].lang, [review.text for review in reviews])
-    tokens, bounds, rows, opinions = corpus.parse.tokens, corpus.parse.review_bounds, [], []
+    tokens, bounds, rows, numbers = corpus.parse.tokens, corpus.parse.review_bounds, [], []
+    firsts = bounds_of([len(review.opinions) for review in reviews])
     for review, low, high in zip(corpus.reviews, bounds, bounds[1:], strict=False):
-        starts, ends = tokens["start"][low:high], tokens["end"][low:high]
-        for opinion in reviews[int(review.id)].opinions:
+        starts, ends, place = tokens["start"][low:high], tokens["end"][low:high], int(review.id)
+        for number, opinion in enumerate(reviews[place].opinions, firsts[place]):
             cue, target = (
                 [low + np.searchsorted(ends, span[0], "right"), low + np.searchsorted(starts, span[1])] if span else []
                 for span in (opinion.cue, opinion.target)
             )
-            if cue[0] < cue[1]:
+            if cue and cue[0] < cue[1]:
                 rows.append([target or [cue[0], cue[0]], cue])
-                opinions.append(opinion)
+                numbers.append(number)
     targets, cues = np.array(rows, np.int32).transpose(1, 0, 2)
-    return Quoted(corpus, Quotes(targets, cues)), opinions
+    return Quoted(corpus, Quotes(targets, cues)), numbers
 
 
 def found_quotes(texts: Sequence[str]) -> Quoted:

@@ -19,7 +19,7 @@ from models.arrays import Flags, Floats, softmax, unit
 from models.encoder import MARKS, OVERALL_ODDS, Vocabulary, load_encoder
 from trainer.corpus import parse_texts
 from trainer.encoder.alignment import Runs, translations
-from trainer.encoder.quotes import Quoted, labelled_quotes
+from trainer.encoder.quotes import Quoted, labelled_quotes, numbered_quotes
 from trainer.encoder.student import Exercises, Student
 from trainer.encoder.teacher import ENGLISH_TRANSFORMER, Space, answers_of, common_targets
 from trainer.encoder.texts import labelled_reviews, originals
@@ -45,8 +45,9 @@ class Pairs(NamedTuple):
 
     @classmethod
     def of(cls, reviews: Sequence[GoldReview], originals: Sequence[GoldReview]) -> "Pairs":
-        (own, keys), (english, english_keys) = map(_numbered_quotes, (reviews, originals))
-        _, here, there = np.intersect1d(keys, english_keys, return_indices=True)
+        """A translation has its original's opinions, in the same order."""
+        (own, numbers), (english, english_numbers) = map(numbered_quotes, (reviews, originals))
+        _, here, there = np.intersect1d(numbers, english_numbers, return_indices=True)
         return cls(own.take(here.astype(np.int32)), english.take(there.astype(np.int32)))
 
     def take(self, chosen: Flags) -> "Pairs":
@@ -126,16 +127,6 @@ def _runs(vocabulary: Vocabulary, opinions: Quoted, wholes: Quoted) -> Runs:
     """Targets, cues and whole texts."""
     first, second = (vocabulary.rows_of(each.corpus.syntax, _NO_NAMES) for each in (opinions, wholes))
     return Runs(np.concatenate([first, second]), np.vstack([*opinions.quotes, wholes.quotes.cues + len(first)]))
-
-
-def _numbered_quotes(reviews: Sequence[GoldReview]) -> tuple[Quoted, list[str]]:
-    """With a key for each that its counterpart in another language has too."""
-    keyed = [
-        replace(review, opinions=[replace(each, theme=f"{at} {place}") for place, each in enumerate(review.opinions)])
-        for at, review in enumerate(reviews)
-    ]
-    quoted, opinions = labelled_quotes(keyed)
-    return quoted, [opinion.theme or "" for opinion in opinions]
 
 
 def _whole(reviews: Sequence[GoldReview]) -> list[GoldReview]:
