@@ -16,12 +16,13 @@ from trainer.evaluation.aspects import AspectScores, Curve, read_labelled_senten
 from trainer.evaluation.metrics import RankingScores
 from trainer.evaluation.opinions import OpinionScores, score_opinions
 from trainer.material import Material
-from trainer.options import TrainOptions
+from trainer.options import Method, TrainOptions
 from trainer.semeval import read_semeval
 from trainer.starter.sources import read_sample
 from trainer.training import train
 
 SAMPLE = 15_000  # reviews: as many as the stream's corpus holds
+OPTIONS = TrainOptions(version="trial")
 
 _parser = cache(load_parser)
 
@@ -49,6 +50,11 @@ class Data:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.reviews, self.corpus, self.labels = cache(self._reviews), cache(self._corpus), cache(self._labels)
+        self._models = cache(lambda name, method: trained(self.corpus(name), replace(OPTIONS, method=method)))
+
+    def model(self, name: str, method: Method = OPTIONS.method) -> Snapshot:
+        """Trained on a corpus without labels, once for all the tables."""
+        return self._models(name, method)
 
     def _reviews(self, name: str) -> list[Review]:
         return read_sample(self.folder / "corpora", name, SAMPLE, lang_of(name))

@@ -1,23 +1,23 @@
 """The default method: its headline figures, what each addition gives, and how its aspects behave over time."""
 
-from collections import defaultdict
 from statistics import mean
 
 from msgspec.structs import replace
 
-from benchmarks.quality.data import Data, analyzer, trained, without_stars
+from benchmarks.quality.data import OPTIONS, Data, analyzer, trained, without_stars
 from benchmarks.tables import write_table
 from models.review import Review
 from models.snapshot import Snapshot, load_starter
 from trainer.corpus import Corpus
 from trainer.evaluation.metrics import PolarityScores
 from trainer.evaluation.opinions import events_of
-from trainer.options import Method, TrainOptions
+from trainer.options import Method
 from trainer.polarity.fitting import fit_polarity
 from trainer.stars import star_tones, trusted_stars
 from trainer.starter.sources import read_sample
 
-PAGE, SEEDS = "quality.md", (0,)
+PAGE = "quality.md"
+_VADER = "VADER 0.754"
 RESTAURANTS = "semeval16-restaurants-test"
 # Title: corpus, labels, test, reference.
 WITH_LABELS = {
@@ -39,15 +39,11 @@ WITH_LABELS = {
 }
 
 
-def _options(seed: int = 0, method: Method | None = None) -> TrainOptions:
-    return TrainOptions(version="trial", seed=seed, method=method or Method())
-
-
-def _with_labels(model: Snapshot, corpus: Corpus, labels: Corpus, options: TrainOptions) -> Snapshot:
+def _with_labels(model: Snapshot, corpus: Corpus, labels: Corpus) -> Snapshot:
     """What `train` gives with labels, which touch its last step alone."""
     teaching, _ = corpus.split()
     stars = star_tones(trusted_stars(teaching, load_starter(corpus.lang).sentiment))
-    polarity = fit_polarity(teaching, stars, labels, model.sentiment, options)
+    polarity = fit_polarity(teaching, stars, labels, model.sentiment, OPTIONS)
     return replace(model, polarity=polarity)
 
 
@@ -66,74 +62,52 @@ def _kept_aspects(before: Snapshot, after: Snapshot, reviews: list[Review]) -> f
     return mean(found[1][key] == aspect for key, aspect in found[0].items() if aspect and key in found[1])
 
 
-def headline(data: Data) -> None:
+def _polarity_row(title: str, taught_by: str, scores: PolarityScores, reference: str) -> list[str]:
+    figures = (scores.f1["negative"], scores.f1["neutral"], scores.calibration_error)
+    interval = "–".join(f"{end:.3f}" for end in scores.interval)
+    return [title, taught_by, f"**{scores.accuracy:.3f}**", interval, *(f"{each:.3f}" for each in figures), reference]
+
+
+def given_targets(data: Data) -> None:
+    unlabelled = [
+        ("the starter alone", load_starter("en"), ""),
+        ("stars", data.model("restaurants"), _VADER),
+        ("no stars", trained(without_stars(data.corpus("restaurants")), OPTIONS), _VADER),
+    ]
+    rows = [
+        _polarity_row("SemEval-16 restaurants", taught_by, data.opinions(model, RESTAURANTS).polarity, reference)
+        for taught_by, model, reference in unlabelled
+    ]
+    for title, (corpus, labels, test, reference) in WITH_LABELS.items():
+        taught = _with_labels(data.model(corpus), data.corpus(corpus), data.labels(labels))
+        rows.append(_polarity_row(title, "stars and gold labels", data.opinions(taught, test).polarity, reference))
+    measures = ["accuracy", "95% interval", "negative F1", "neutral F1", "calibration"]
+    write_table(PAGE, "polarity", ["test set", "taught by", *measures, "reference"], rows)
+
+
+def _kept_through_a_retrain(data: Data) -> float:
     restaurants = data.corpus("restaurants")
     oldest = sorted(data.reviews("restaurants"), key=lambda review: review.time or "")[: len(restaurants) * 5 // 6]
     oldest_ids = {review.id for review in oldest}
-    earlier = restaurants.where(review.id in oldest_ids for review in restaurants.reviews)
+    before = trained(restaurants.where(review.id in oldest_ids for review in restaurants.reviews), OPTIONS)
+    after = trained(restaurants, replace(OPTIONS, seed=10), previous=before)
     unseen = read_sample(data.folder / "corpora", "restaurants", len(restaurants) + 1_500, "en")[-1_000:]
+    return _kept_aspects(before, after, unseen)
 
-    polarity: dict[tuple[str, str, str], list[PolarityScores]] = defaultdict(list)
-    others: dict[tuple[str, str], list[float]] = defaultdict(list)
-    polarity["SemEval-16 restaurants", "the starter alone", ""] = [
-        data.opinions(load_starter("en"), RESTAURANTS).polarity
-    ]
-    for seed in SEEDS:
-        options = _options(seed)
-        models = {name: trained(data.corpus(name), options) for name in ("restaurants", "laptops", "restaurants-ru")}
-        model = models["restaurants"]
-        scores = data.opinions(model, RESTAURANTS)
-        polarity["SemEval-16 restaurants", "stars", "VADER 0.754"].append(scores.polarity)
-        starless = trained(without_stars(restaurants), options)
-        polarity["SemEval-16 restaurants", "no stars", "VADER 0.754"].append(
-            data.opinions(starless, RESTAURANTS).polarity
-        )
-        for title, (corpus, labels, test, reference) in WITH_LABELS.items():
-            taught = _with_labels(models[corpus], data.corpus(corpus), data.labels(labels), options)
-            polarity[title, "stars and gold labels", reference].append(data.opinions(taught, test).polarity)
 
-        aspects, _ = data.citysearch(model)
-        before = trained(earlier, options)
-        after = trained(restaurants, _options(seed + 10), previous=before)
-        for row, value in {
-            ("Citysearch aspects, weighted F1", ""): aspects.weighted_f1,
-            ("Citysearch sentences left without an aspect", ""): aspects.untagged,
-            ("SemEval-16 restaurant target spans, F1", "supervised baseline 0.44"): scores.targets.f1,
-            ("the same, precision", ""): scores.targets.precision,
-            ("adjectives against SO-CAL, Kendall's tau", ""): data.adjectives(model).tau,
-            ("Russian adjectives against kartaslovsent, tau", ""): data.adjectives(models["restaurants-ru"]).tau,
-            ("opinions that keep their aspect id after a retrain with 20% more reviews", ""): _kept_aspects(
-                before, after, unseen
-            ),
-        }.items():
-            others[row].append(value)
-
-    write_table(
-        PAGE,
-        "polarity",
-        ["test set", "taught by", "accuracy", "95% interval", "negative F1", "neutral F1", "calibration", "reference"],
-        [
-            [
-                title,
-                taught_by,
-                f"**{mean(run.accuracy for run in runs):.3f}**",
-                "–".join(f"{mean(run.interval[end] for run in runs):.3f}" for end in (0, 1)),
-                *(f"{mean(run.f1[name] for run in runs):.3f}" for name in ("negative", "neutral")),
-                f"{mean(run.calibration_error for run in runs):.3f}",
-                reference,
-            ]
-            for (title, taught_by, reference), runs in polarity.items()
-        ],
-    )
-    write_table(
-        PAGE,
-        "unlabelled",
-        ["measure", "mean", "range over seeds", "reference"],
-        [
-            [title, f"**{mean(runs):.3f}**", f"{min(runs):.3f}–{max(runs):.3f}", reference]
-            for (title, reference), runs in others.items()
-        ],
-    )
+def without_labels(data: Data) -> None:
+    model = data.model("restaurants")
+    (aspects, _), targets = data.citysearch(model), data.opinions(model, RESTAURANTS).targets
+    figures = {
+        "Citysearch aspects, weighted F1": aspects.weighted_f1,
+        "Citysearch sentences left without an aspect": aspects.untagged,
+        "SemEval-16 restaurant target spans, F1 (the task's supervised baseline: 0.44)": targets.f1,
+        "the same, precision": targets.precision,
+        "adjectives against SO-CAL, Kendall's tau": data.adjectives(model).tau,
+        "Russian adjectives against kartaslovsent, tau": data.adjectives(data.model("restaurants-ru")).tau,
+        "opinions that keep their aspect id after a retrain with 20% more reviews": _kept_through_a_retrain(data),
+    }
+    write_table(PAGE, "unlabelled", ["measure", ""], [[title, f"**{each:.3f}**"] for title, each in figures.items()])
 
 
 def ablation(data: Data) -> None:
@@ -146,7 +120,7 @@ def ablation(data: Data) -> None:
     }
     rows = []
     for title, method in methods.items():
-        model = trained(data.corpus("restaurants"), _options(method=method))
+        model = data.model("restaurants", method)
         scores = data.opinions(model, RESTAURANTS)
         figures = (data.citysearch(model)[0].weighted_f1, scores.polarity.accuracy, scores.targets.f1)
         rows.append([title, *(f"{figure:.3f}" for figure in (*figures, data.adjectives(model).tau))])
@@ -155,9 +129,9 @@ def ablation(data: Data) -> None:
 
 def new_subject(data: Data) -> None:
     restaurants = data.corpus("restaurants").sample(8_000)
-    before = trained(restaurants, _options())
+    before = trained(restaurants, OPTIONS)
     mixed = Corpus("en", [*restaurants.reviews, *data.corpus("laptops").sample(3_000).reviews])
-    after = trained(mixed, _options(), previous=before)
+    after = trained(mixed, OPTIONS, previous=before)
     names = {aspect.id: aspect.name for model in (before, after) for aspect in model.info.aspects}
     changes = after.info.changes
     groups = {"kept": changes.kept, "added": changes.added, "merged or retired": [*changes.merged, *changes.retired]}

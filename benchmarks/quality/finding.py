@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
-from benchmarks.quality.data import Data, analyzer, trained
+from benchmarks.quality.data import OPTIONS, Data, analyzer, trained
 from benchmarks.tables import write_table
 from models.keys import KeyTable
 from models.sentiment.features import Group
@@ -13,7 +13,7 @@ from models.snapshot import Snapshot, load_starter
 from trainer.evaluation.finding import FindingScores
 from trainer.evaluation.gold import GoldReview, read_gold
 from trainer.evaluation.opinions import score_unprompted
-from trainer.options import Method, TrainOptions
+from trainer.options import Method
 from trainer.polarity.fitting import fit_polarity
 from trainer.reader.texts import DEVELOPMENT, Texts
 from trainer.stars import star_tones, trusted_stars
@@ -59,22 +59,22 @@ def _reader_alone(starter: Snapshot) -> Snapshot:
 
 
 def learning(data: Data) -> None:
-    starter, development, options = load_starter("en"), Texts(data.folder).development(), TrainOptions(version="trial")
+    starter, development = load_starter("en"), Texts(data.folder).development()
     columns: dict[str, list[str]] = {}
     for name in DEVELOPMENT:
         gold, everything = _of(name, development), data.corpus(name)
         labelled = {review.id.partition(":")[2] for review in gold}
         corpus = everything.where(review.id not in labelled for review in everything.reviews)
-        model, (teaching, _) = trained(corpus, options), corpus.split()
+        model, (teaching, _) = trained(corpus, OPTIONS), corpus.split()
         stars, wordless = (
             star_tones(trusted_stars(teaching, starter.sentiment)),
             replace(model.sentiment, lexicon=Lexicon()),
         )
-        polarity = fit_polarity(teaching, stars, None, wordless, options)
+        polarity = fit_polarity(teaching, stars, None, wordless, OPTIONS)
         for title, variant in {
             "the reader alone, with no SVM": _reader_alone(starter),
             "the starter": starter,
-            "trained without stars": trained(corpus, replace(options, method=Method(stars=False))),
+            "trained without stars": trained(corpus, replace(OPTIONS, method=Method(stars=False))),
             "trained without the lexicon": replace(
                 model, sentiment=wordless, polarity=replace(polarity, support=model.polarity.support)
             ),

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from statistics import mean
 
-from benchmarks.quality.data import Data, trained
+from benchmarks.quality.data import OPTIONS, Data, trained
 from benchmarks.tables import write_columns
 from models.analyzer import Analyzer
 from models.event import Opinion
@@ -13,7 +13,6 @@ from models.snapshot import load_starter
 from trainer.corpus import parse_corpus, shared_parser
 from trainer.evaluation.gold import GoldReview, read_gold
 from trainer.evaluation.opinions import events_of, score_unprompted
-from trainer.options import TrainOptions
 from trainer.reader.other_texts import OTHERS, OtherTexts
 from trainer.reader.texts import Texts
 
@@ -60,7 +59,7 @@ def same_aspect(data: Data) -> None:
     by_trained = defaultdict(list)
     for name in sorted({each.id.partition(":")[0] for each in parallel[OTHERS[0]]}):
         corpus = parse_corpus(shared_parser("en", None), "en", data.reviews(name)[:_TRAINED_ON])
-        analyzer.swap(trained(corpus, TrainOptions(version="trial")))
+        analyzer.swap(trained(corpus, OPTIONS))
         for lang, own in parallel.items():
             by_trained[lang] += _pairs(
                 analyzer, english, [each for each in own if each.id.startswith(f"{name}:")], lang

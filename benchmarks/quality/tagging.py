@@ -6,7 +6,7 @@ from statistics import mean
 import numpy as np
 from msgspec.structs import replace
 
-from benchmarks.quality.data import Data, analyzer, trained
+from benchmarks.quality.data import OPTIONS, Data, analyzer, trained
 from benchmarks.tables import write_table
 from models.arrays import softmax
 from models.catalog import AspectEdits
@@ -19,7 +19,7 @@ from trainer.encoder.texts import UNSEEN, unseen_reviews
 from trainer.evaluation.categories import score_categories
 from trainer.evaluation.gold import read_gold
 from trainer.evaluation.opinions import events_of
-from trainer.options import TrainOptions, read_toml
+from trainer.options import read_toml
 
 _SATISFACTION = "company-brand.general-satisfaction"
 
@@ -27,7 +27,7 @@ _SATISFACTION = "company-brand.general-satisfaction"
 def taxonomy(data: Data) -> None:
     folder = data.folder / "opinions" / "taxonomy"
     teaching, test = (read_gold(folder / f"fabsa-{part}.jsonl.gz") for part in ("train", "test"))
-    options = TrainOptions(version="trial", edits=read_toml(folder / "fabsa.toml", AspectEdits))
+    options = replace(OPTIONS, edits=read_toml(folder / "fabsa.toml", AspectEdits))
     corpus = parse_corpus(shared_parser("en", None), "en", [Review(id=each.id, text=each.text) for each in teaching])
     said = {
         each.id: [LabelledOpinion(polarity=own.polarity, category=own.category) for own in each.opinions]
@@ -46,7 +46,7 @@ def taxonomy(data: Data) -> None:
 def unseen_domain(data: Data) -> None:
     (corpus, quotes), opinions = labelled_quotes(unseen_reviews(data.folder))
     wanted, rows = np.array([opinion.category for opinion in opinions]), []
-    learned = trained(data.corpus(UNSEEN), TrainOptions(version="trial"))
+    learned = data.model(UNSEEN)
     for title, model in {"the starter": load_starter("en"), "trained on the corpus": learned}.items():
         tagger, reading = model.by_meaning, corpus.read(model.sentiment)
         scores = softmax(tagger.log_odds(reading, tagger.score(reading, quotes, "en")))

@@ -8,7 +8,7 @@ from statistics import mean
 import msgspec
 from msgspec.structs import replace
 
-from benchmarks.quality.data import Data, analyzer, trained
+from benchmarks.quality.data import OPTIONS, Data, analyzer, trained
 from benchmarks.tables import write_table
 from dashboard.profile import Profile
 from dashboard.store import Store
@@ -70,7 +70,7 @@ def rising(data: Data) -> None:
     earlier = sum(size for month, size in sizes.items() if month < latest)
     real = reviews[: earlier + _LATEST_MONTH - _PLANTED]
     corpus = parse_corpus(shared_parser("en", None), "en", [replace(review, time=None) for review in real])
-    model = trained(corpus, TrainOptions(version="trial"))
+    model = trained(corpus, OPTIONS)
     for name in ("planted", "planted-test"):
         rows = []
         for problem, planted in _problems(name, real[earlier:]).items():
