@@ -34,7 +34,7 @@ Kafka = Annotated[str | None, Option(metavar="HOST:PORT", help="Kafka's bootstra
 Redis = Annotated[str | None, Option(metavar="URL", help="Redis or Valkey, such as redis://localhost:6379/0.")]
 Port = Annotated[int | None, Option(metavar="N", help="HTTP port: 6066 unless set; 0 takes a free one.")]
 RetrainEvery = Annotated[int | None, Option(metavar="REVIEWS", help="Retrain after this many new reviews.")]
-Lang = Annotated[str | None, Option(metavar="L", help="The language of reviews that name none.")]
+Lang = Annotated[str | None, Option(metavar="L", help="The main language, which names the aspects. en unless set.")]
 FileLanguages = Annotated[
     str | None, Option(metavar="L,L", help="Other languages to switch on, in place of those that the file holds.")
 ]

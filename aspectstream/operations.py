@@ -10,7 +10,8 @@ from aspectstream.flags import Config, DataDir, Http, settings_from
 if TYPE_CHECKING:
     from aspectstream.client.http import Worker
 
-IgnoredLang = Annotated[str | None, Option(metavar="L", help="Changes nothing: one model serves all languages.")]
+# One model serves all languages. The flag is taken for scripts from when each had its own.
+IgnoredLang = Annotated[str | None, Option(hidden=True)]
 Version = Annotated[str, Argument(metavar="VERSION", help="Such as en-3 or en-starter.")]
 Positions = Annotated[list[str] | None, Argument(metavar="[POSITION]...", help="As listed. All unless given.")]
 
@@ -45,7 +46,6 @@ def show(version: Version, http: Http = None, data_dir: DataDir = None, config: 
 def edit(
     file: Annotated[Path, Argument(metavar="FILE.toml", help="Aspects and themes to declare, rename, merge or hide.")],
     preview: Annotated[bool, Option("--preview", help="Only print what each declaration would catch.")] = False,
-    lang: IgnoredLang = None,
     http: Http = None,
     data_dir: DataDir = None,
     config: Config = None,
@@ -53,7 +53,7 @@ def edit(
     """Edit the serving model's aspects and themes. Later models inherit the edits."""
     from aspectstream.commands import steering
 
-    (steering.preview if preview else steering.edit)(_worker(http, data_dir, config), file, lang)
+    (steering.preview if preview else steering.edit)(_worker(http, data_dir, config), file)
 
 
 @_models.command()
@@ -69,7 +69,7 @@ def rollback(lang: IgnoredLang = None, http: Http = None, data_dir: DataDir = No
     """Pin the version before the serving one."""
     from aspectstream.commands import steering
 
-    steering.roll_back(_worker(http, data_dir, config), lang)
+    steering.roll_back(_worker(http, data_dir, config))
 
 
 @_models.command()
@@ -77,7 +77,7 @@ def unpin(lang: IgnoredLang = None, http: Http = None, data_dir: DataDir = None,
     """Let retraining go on from the serving version."""
     from aspectstream.commands import steering
 
-    steering.unpin(_worker(http, data_dir, config), lang)
+    steering.unpin(_worker(http, data_dir, config))
 
 
 @_dead_letters.command("list")
@@ -118,7 +118,7 @@ def retrain(lang: IgnoredLang = None, http: Http = None, data_dir: DataDir = Non
     """Ask the trainer to retrain now."""
     from aspectstream.commands import steering
 
-    steering.retrain(_worker(http, data_dir, config), lang)
+    steering.retrain(_worker(http, data_dir, config))
 
 
 def rescore(http: Http = None, data_dir: DataDir = None, config: Config = None) -> None:

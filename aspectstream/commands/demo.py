@@ -135,7 +135,7 @@ class _Tour:
     def retrain(self) -> bool:
         """True once the worker serves a new model."""
         http, lang = self.endpoints.http, self.settings.lang
-        Worker(http).post(f"/retrain?lang={lang}")
+        Worker(http).post("/retrain")
         with stderr.status("Retraining: topics, adjective graphs, polarity"):
             while not (attempt := read_stats(http).trainer.last.get(lang)):
                 time.sleep(0.2)

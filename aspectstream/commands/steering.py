@@ -8,7 +8,7 @@ from urllib.parse import quote
 import msgspec
 from rich.table import Table
 
-from aspectstream.client.http import Worker, with_query
+from aspectstream.client.http import Worker
 from aspectstream.display.console import PlainConsole, printable
 from aspectstream.errors import CommandError
 from models.catalog import AspectEdits, ModelInfo, ThemeEdits
@@ -34,16 +34,16 @@ def show_model(worker: Worker, version: str) -> None:
     sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(info)) + b"\n")
 
 
-def edit(worker: Worker, file: Path, lang: str | None) -> None:
+def edit(worker: Worker, file: Path) -> None:
     edits = _read_edits(file)
-    if version := worker.post(with_query("/aspects", lang=lang), edits)["version"]:
+    if version := worker.post("/aspects", edits)["version"]:
         log.info("Published %s.", version)
     if not version or declarations_in(edits) != AspectEdits():
         log.info("The trainer takes it from here. `status` shows the outcome.")
         _warn_if_no_trainer(worker)
 
 
-def preview(worker: Worker, file: Path, lang: str | None) -> None:
+def preview(worker: Worker, file: Path) -> None:
     edits = _read_edits(file)
     asked = [({"aspect": name}, AspectEdits(declare={name: own})) for name, own in edits.declare.items()]
     asked += [
@@ -53,7 +53,7 @@ def preview(worker: Worker, file: Path, lang: str | None) -> None:
     if not asked:
         raise CommandError(f"{file} declares no aspect and no theme, so there is nothing to preview.")
     for subject, one in asked:
-        caught = worker.post(with_query("/declarations/preview", lang=lang), one)
+        caught = worker.post("/declarations/preview", one)
         sys.stdout.buffer.write(msgspec.json.encode(subject | caught) + b"\n")
         sys.stdout.buffer.flush()
 
@@ -68,21 +68,21 @@ def pin(worker: Worker, version: str) -> None:
     _report_pinned(worker.post(f"/models/{quote(version, safe='')}/pin")["pinned"])
 
 
-def roll_back(worker: Worker, lang: str | None) -> None:
-    _report_pinned(worker.post(with_query("/models/rollback", lang=lang))["pinned"])
+def roll_back(worker: Worker) -> None:
+    _report_pinned(worker.post("/models/rollback")["pinned"])
 
 
 def _report_pinned(version: str) -> None:
     log.info("%s is pinned: it serves until `models unpin`. `rescore` applies it to earlier reviews.", version)
 
 
-def unpin(worker: Worker, lang: str | None) -> None:
-    worker.post(with_query("/models/unpin", lang=lang))
+def unpin(worker: Worker) -> None:
+    worker.post("/models/unpin")
     log.info("Retraining goes on.")
 
 
-def retrain(worker: Worker, lang: str | None) -> None:
-    requested = worker.post(with_query("/retrain", lang=lang))["requested"]
+def retrain(worker: Worker) -> None:
+    requested = worker.post("/retrain")["requested"]
     log.info("Asked to retrain on the reviews in %s. `status` shows the outcome.", ", ".join(requested))
     _warn_if_no_trainer(worker)
 

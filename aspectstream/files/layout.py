@@ -74,15 +74,19 @@ def settle_layout(file: str, table: InputTable, options: ReadOptions) -> Layout:
         problem = "has both day-first and month-first dates" if certain else "may have the day or the month first"
         doubt("time", f"{columns['time']!r} {problem}: {examples}. Give --date-order dmy or mdy")
     # In the product's own format a repeated id is an edit. Elsewhere the column may well be the product's id.
-    if options.id_column or (layout.own_format and columns.get("id") == "id"):
-        return layout
+    if not (options.id_column or (layout.own_format and columns.get("id") == "id")):
+        _settle_ids(layout, ids, table.notes)
+    return layout
+
+
+def _settle_ids(layout: Layout, ids: _Ids, notes: list[str]) -> None:
     written = [id_ for id_, text in ids if text is not None]
     if (repeats := len(written) - len(set(written))) > len(written) / 20:
-        cause = f"{(name := columns.pop('id'))!r} is not used as the id, since other texts repeat it ({repeats:,})"
-        table.notes.append(f"{cause}. If those are edits, give --id-column {name}")
+        name = layout.columns.pop("id")
+        cause = f"{name!r} is not used as the id, since other texts repeat it ({repeats:,})"
+        notes.append(f"{cause}. If those are edits, give --id-column {name}")
     elif any(id_ in ("0", "1") for id_, _ in ids):  # Up to half of the rows may have been taken out.
         layout.ids_number_rows = all(id_.isdecimal() and float(id_) <= 2 * len(ids) for id_ in written)
-    return layout
 
 
 def _gather(table: InputTable, layout: Layout) -> tuple[Counter[Rating], _Dates, _Ids]:
@@ -102,27 +106,19 @@ def _gather(table: InputTable, layout: Layout) -> tuple[Counter[Rating], _Dates,
 
 
 def _choose_columns(file: str, table: InputTable, found: dict[str, Column], options: ReadOptions) -> Layout:
-    shown = ", ".join([name[:60] for name in found][:_NAMES_SHOWN]) + ", ..." * (len(found) > _NAMES_SHOWN)
-
-    def named(field: ReviewField, wanted: str) -> Column:
-        in_list = re.match(r"(.*?\.)\d+(\.|$)", wanted)
-        if wanted in found or (in_list and any(f"{name}.".startswith(in_list[1]) for name in found)):
-            return found.setdefault(wanted, Column(wanted))
-        alike = [each for each in found.values() if plain_name(wanted) in map(plain_name, (each.name, each.wording))]
-        if len(alike) != 1:
-            raise CommandError(f"{file} has no column {wanted!r} for --{field}-column (columns: {shown}).")
-        return alike[0]
-
     taken = {
-        field: named(field, name) for field in OPTIONAL_FIELDS for name in options.columns(field) if name != NO_COLUMN
+        field: _flagged_column(file, found, field, name)
+        for field in OPTIONAL_FIELDS
+        for name in options.columns(field)
+        if name != NO_COLUMN
     }
-    given = [named("text", name) for name in options.columns("text")]
+    given = [_flagged_column(file, found, "text", name) for name in options.columns("text")]
     boxes = given or [column for column in find_boxes(found.values()) if column not in taken.values()]
     if not (given or table.header) and ("text" in found or ("deleted" in found and not boxes)):
         boxes = [Column("text"), *(box for box in boxes if box.name != "text" and box.values)]
     if not boxes:
         raise CommandError(
-            f"{file} has no column that looks like review text (columns: {shown}). Name it with --text-column."
+            f"{file} has no column that looks like review text ({_listed(found)}). Name it with --text-column."
         )
     own_format = not table.header and boxes[0].name == "text"
     free = [column for column in found.values() if column not in (*boxes, *taken.values())]
@@ -146,6 +142,22 @@ def _choose_columns(file: str, table: InputTable, found: dict[str, Column], opti
     return Layout(
         arrange(boxes), columns, is_grid=bool(table.header), own_format=own_format, writer_columns=writer_columns
     )
+
+
+def _flagged_column(file: str, found: dict[str, Column], field: ReviewField, wanted: str) -> Column:
+    """Only a list's first element has been sampled, so a path to a later one is taken on trust."""
+    in_list = re.match(r"(.*?\.)\d+(\.|$)", wanted)
+    if wanted in found or (in_list and any(f"{name}.".startswith(in_list[1]) for name in found)):
+        return found.setdefault(wanted, Column(wanted))
+    alike = [each for each in found.values() if plain_name(wanted) in map(plain_name, (each.name, each.wording))]
+    if len(alike) != 1:
+        raise CommandError(f"{file} has no column {wanted!r} for --{field}-column ({_listed(found)}).")
+    return alike[0]
+
+
+def _listed(found: dict[str, Column]) -> str:
+    names = [name[:60] for name in found]
+    return "columns: " + ", ".join(names[:_NAMES_SHOWN]) + ", ..." * (len(names) > _NAMES_SHOWN)
 
 
 def _scale(column: Column, ratings: Counter[Rating], found: Iterable[Column], *, own_format: bool) -> Scale | None:

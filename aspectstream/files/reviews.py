@@ -42,9 +42,9 @@ class ReviewFile:
         if self.content_ids:
             log.info("%s: its ids only number its rows, so they go to `meta`; --id-column keeps them", self.name)
         for record in self:
-            if shared := self.content_ids.get(record.id):
+            if content_id := self.content_ids.get(record.id):
                 meta = {"meta": record.meta | {"original_id": record.id}} if isinstance(record, Review) else {}
-                record = replace(record, id=shared, **meta)
+                record = replace(record, id=content_id, **meta)
             yield record
 
 

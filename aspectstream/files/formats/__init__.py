@@ -1,4 +1,4 @@
-"""Each format as a `InputTable`."""
+"""Each format as an `InputTable`."""
 
 import re
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""GridRow in rows, from CSV or a sheet: where the header is, and what lies under it."""
+"""Cells in rows, from CSV or a sheet: where the header is, and what lies under it."""
 
 import re
 from collections import Counter
