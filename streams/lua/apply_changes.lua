@@ -81,6 +81,7 @@ for i = 5, #ARGV, 3 do
       note_change(prefix, new.lang)
     end
     if is_deletion(new.head) then
+      if old and old.live then redis.call('HINCRBY', root .. ':totals', 'erased', 1) end
       erase_letters(root, prefix, id)
       if not of_labels then erase_corrections(root, id) end
     elseif old and is_deletion(old.head) then

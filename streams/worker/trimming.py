@@ -1,4 +1,4 @@
-"""Removes from our own topics what every reader finished with at least `keep_read` ago."""
+"""Removes from our own topics what every reader finished with `keep_read` ago, and from Redis's disk what is deleted."""
 
 import asyncio
 import logging
@@ -14,6 +14,7 @@ from streams.kafka.creation import TopicError
 from streams.kafka.retention import read_by_all, read_configs
 from streams.outages import waiting_out
 from streams.settings import Settings
+from streams.state.append_only import rewrite_after_erasures
 from streams.state.connection import AsyncState
 from streams.state.offsets import read_long_ago, take_trimming_turn
 from streams.worker.dead_letters import DeadLetters
@@ -41,6 +42,7 @@ class Trimmer:
 
     async def _take_turn(self, period: timedelta) -> None:
         if await take_trimming_turn(self._state, max(period, _MS)):
+            await rewrite_after_erasures(self._state)
             async with open_admin(self._settings) as admin:
                 await self._trim(admin)
 

@@ -6,10 +6,15 @@ import pytest
 from redis.exceptions import ReadOnlyError
 
 from aspectstream.local.valkey import local_valkey
+from models.event import Revision
 from streams.settings import Settings, SettingsError
+from streams.state.append_only import rewrite_after_erasures
 from streams.state.compatibility import check_redis, check_server
-from streams.state.connection import connect, connect_async
+from streams.state.connection import AsyncState, connect, connect_async
+from streams.state.ledger import Change
 from streams.state.versions import next_version
+from tests.streams.book import Book
+from tests.streams.deployment import Deployment
 
 
 @pytest.fixture
@@ -18,7 +23,7 @@ def own_server(tmp_path):
         yield url
 
 
-def test_new_state_is_marked_as_format_2(deploy):
+def test_new_state_is_marked_as_format_3(deploy):
     deployment = deploy()
     for _ in range(2):
         asyncio.run(check_redis(deployment.settings))
@@ -101,3 +106,27 @@ def test_redis_that_is_emptied_under_a_running_worker_gives_out_no_version_twice
     redis.delete(*redis.keys(f"{keys.prefix}:*"))
     deployment.wait_for(lambda: redis.exists(keys.catalog))
     assert (next_version(deployment.state, "en"), redis.get(keys.format)) == ("en-8", b"3")
+
+
+def test_deleted_review_leaves_the_append_only_file_which_is_otherwise_left_alone(own_server, tmp_path):
+    book = Book(own_server)
+
+    async def rewrite():
+        async with connect_async(book.settings) as redis:
+            await rewrite_after_erasures(AsyncState(redis, book.keys))
+
+    def rewrites():
+        asyncio.run(rewrite())
+        busy = ("aof_rewrite_in_progress", "aof_rewrite_scheduled")
+        Deployment.wait_for(lambda: not any(map(book.redis.info("persistence").get, busy)))
+        return book.redis.info("persistence")["aof_rewrites"]
+
+    def is_on_disk():
+        return any(b"secret" in path.read_bytes() for path in tmp_path.rglob("*.aof*"))
+
+    book.apply(Change.of_review("r", Revision(1, 0, 0), lang="en", counts={}, parsed=b"secret"))
+    before = book.redis.info("persistence")["aof_rewrites"]
+    assert (rewrites(), is_on_disk()) == (before, True)
+    book.apply(Change.of_deletion("r", Revision(2, 0, 1)))
+    assert [rewrites(), rewrites()] == [before + 1, before + 1]
+    Deployment.wait_for(lambda: not is_on_disk())
