@@ -16,8 +16,8 @@ from streams.mapping import OWN_FORMAT, decode_foreign, value_at
 from streams.settings import Settings
 from streams.state.ledger import UNREAD, Change, Header
 
-# The two topics, and reviews that are read back to be scored again.
-# The last two are scored again. An "unread" one came while its language was switched off, and has yet to teach.
+# The two topics, and two kinds of review that are read back to be scored again. An "unread" one came while its
+# language was switched off, so it has yet to join the counts and the corpus.
 Origin = Literal["reviews", "labels", "stored", "unread"]
 
 # Where a serializer names a record's schema in a header. On an event, they would name the wrong one.
@@ -31,6 +31,8 @@ class Record(Struct, frozen=True, gc=False):
     key: bytes | None
     value: bytes | None
     headers: Sequence[Header] = ()
+    former_lineages: Sequence[str] = ()
+    """Of a label: the languages that had aspect ids of their own when it was written."""
 
     @property
     def position(self) -> str:

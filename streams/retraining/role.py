@@ -28,7 +28,7 @@ from streams.state.aspect_edits import EditOutcome, QueuedEdits, has_queued_edit
 from streams.state.compatibility import check_redis
 from streams.state.connection import State, open_state
 from streams.state.ledger import count_changes
-from streams.state.lineage import former_languages, former_versions
+from streams.state.lineage import former_languages, former_versions, stored_lineage
 from streams.state.training import Look, TrainingLog
 from streams.state.versions import is_pinned, is_starter, next_version, serving_version
 from streams.stats import Attempt, Progress, Trigger
@@ -61,10 +61,13 @@ def run_trainer(settings: Settings) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())
     with open_state(settings) as state:
-        scheduler, waiting = None, False
+        scheduler: _Scheduler | None = None
+        waiting = False
         while not stopping.is_set():
             try:
-                scheduler = scheduler or _Scheduler(asyncio.run(check_redis(settings)), state, stopping)
+                # After Redis has lost its data, a worker may find that the deployment began with another language.
+                if not scheduler or stored_lineage(state) not in ("", scheduler.lineage):
+                    scheduler = _Scheduler(asyncio.run(check_redis(settings)), state, stopping)
                 scheduler.do_what_is_due()
                 waiting = False
             except Exception as error:
@@ -81,7 +84,7 @@ class _Scheduler:
     def __init__(self, settings: Settings, state: State, stopping: threading.Event) -> None:
         self._settings = settings
         self._state = state
-        self._lineage = settings.lineage
+        self.lineage = settings.lineage
         self._stopping = stopping
         self._up_since = datetime.now(UTC)
         self._log = TrainingLog(state, settings.lineage)
@@ -97,10 +100,10 @@ class _Scheduler:
 
     def _task(self) -> "partial[None] | None":
         """A user's wishes come first. Looks come before other trainings, which on a fast stream are always due."""
-        if is_pinned(self._state, self._lineage):
+        if is_pinned(self._state, self.lineage):
             return None
         # Edits that a former lineage has left queued hold its ids, so they are made there and then carried over.
-        for lang in (*former_languages(self._settings, self._state), self._lineage):
+        for lang in (*former_languages(self._settings, self._state), self.lineage):
             if (queued := oldest_edits(self._state, lang)) and not is_pinned(self._state, lang):
                 return partial(self._edit, lang, queued)
         due = self._due()
@@ -118,7 +121,7 @@ class _Scheduler:
 
     def _changes_to_look_at(self) -> int | None:
         """The count of changes to reviews, if a look for new themes is due."""
-        serving = serving_version(self._state, self._lineage)
+        serving = serving_version(self._state, self.lineage)
         if self._settings.method == "paper" or not serving or is_starter(serving):
             return None
         last = self._log.last_look() or Look(0, self._up_since)
@@ -127,10 +130,10 @@ class _Scheduler:
 
     def _gives_way(self) -> bool:
         """A user is waiting for an edit, and the next model must build on it. What is cut short stays due."""
-        return is_pinned(self._state, self._lineage) or has_queued_edits(self._state, self._lineage)
+        return is_pinned(self._state, self.lineage) or has_queued_edits(self._state, self.lineage)
 
     def _look(self, changes: int) -> None:
-        version = next_version(self._state, self._lineage)
+        version = next_version(self._state, self.lineage)
         untrained = count_untrained(changes, count_changes(self._state.labels), self._log.last_attempt())
         job = partial(themed_candidate, self._settings, version, untrained)
         if not (result := self._in_child(job, self._gives_way)):
@@ -141,8 +144,8 @@ class _Scheduler:
             log.info("Published %s, with new themes from the latest reviews: %s", version, result.reason)
 
     def _retrain(self, trigger: Trigger, progress: Progress) -> None:
-        version = next_version(self._state, self._lineage)
-        lineages = [self._lineage, *former_languages(self._settings, self._state)]
+        version = next_version(self._state, self.lineage)
+        lineages = [self.lineage, *former_languages(self._settings, self._state)]
         log.info("Training %s (trigger: %s)", version, trigger)
         started = time.monotonic()
         if not (result := self._in_child(partial(train_candidate, self._settings, version), self._gives_way)):

@@ -30,9 +30,9 @@ class StoredCorrection(Struct, frozen=True):
         return replace(self.correction, aspect=ids.get(self.correction.aspect), was=was)
 
 
-def predates_sharing(label: Review) -> bool:
-    """The record itself tells, so that a replay gives its ids no other meaning."""
-    return "corrects" in label.meta and LINEAGE not in label.meta
+def holds_shared_ids(label: Review, *, is_of_former_lineage: bool) -> bool:
+    """A correction tells by itself. Any other label does not, so its language and its place in the topic decide."""
+    return LINEAGE in label.meta if "corrects" in label.meta else not is_of_former_lineage
 
 
 async def read_corrections(state: AsyncState, ids: Iterable[str]) -> list[StoredCorrection]:

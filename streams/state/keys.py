@@ -26,6 +26,10 @@ class RedisKeys(Struct, frozen=True):
     def former(self) -> str:
         return f"{self.prefix}:lineage:former"
 
+    @property
+    def lineage_history(self) -> str:
+        return f"{self.prefix}:lineage:history"
+
     # The scripts build the names from here to `ends` too, and some that only they use.
 
     @property

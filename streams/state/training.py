@@ -117,5 +117,5 @@ class TrainingLog:
     def _publish(self, version: str, candidate: Candidate | None, record: Callable[[Any], object]) -> bool:
         token = self._lock.local.token
         if not (done := publish(self._state, version, candidate, lock_token=token, bookkeeping=record)):
-            log.warning("Work on %s is dropped: the lock expired, or an operator chose a model meanwhile", version)
+            log.warning("Work on %s is dropped: the lock expired, or the models changed meanwhile", version)
         return done

@@ -11,6 +11,7 @@ from redis.exceptions import WatchError
 
 from models.catalog import ModelInfo, Theme, lineage_of
 from streams.state.connection import AsyncState, State
+from streams.state.keys import RedisKeys
 
 SNAPSHOTS_KEPT = 10
 
@@ -122,34 +123,40 @@ def publish(
 ) -> bool:
     """One transaction makes the candidate serve and holds the trainer's `bookkeeping`.
 
-    False, with nothing written, if the lock is no longer held with this token or an operator has stepped in.
+    False, with nothing written, if the lock is no longer held with this token or an operator has stepped in, or if a
+    worker has meanwhile found the version on the models topic, as after Redis was restored from a backup.
     """
     keys, lang = state.keys, lineage_of(version)
     with state.redis.pipeline() as transaction:
-        transaction.watch(keys.trainer_lock, keys.serving, keys.pinned)
+        transaction.watch(keys.trainer_lock, keys.serving, keys.pinned, keys.catalog)
         if transaction.get(keys.trainer_lock) != lock_token or transaction.hexists(keys.pinned, lang):
             return False
         if candidate and candidate.base not in (None, (transaction.hget(keys.serving, lang) or b"").decode()):
             return False
+        if candidate and transaction.hexists(keys.catalog, version):
+            return False
         expired = expired_by(version)
-        described = expired and transaction.hget(keys.catalog, expired)
+        described = transaction.hget(keys.catalog, expired) if expired else None
         transaction.multi()
         if candidate:
-            transaction.set(keys.snapshot(version), candidate.raw)
-            if expired:
-                transaction.delete(keys.snapshot(expired))
-            if described:
-                transaction.hset(keys.catalog, expired, abridged(described))
-            transaction.hset(keys.serving, lang, version)
-            transaction.hset(keys.catalog, version, candidate.info).sadd(keys.unannounced, version)
-            if candidate.wants_recent:
-                transaction.sadd(keys.wanting_recent, version)
+            _serve(transaction, keys, version, candidate, described)
         bookkeeping(transaction)
         try:
             transaction.execute()
         except WatchError:
             return False
     return True
+
+
+def _serve(writes: Any, keys: RedisKeys, version: str, candidate: Candidate, expired_info: bytes | None) -> None:
+    writes.set(keys.snapshot(version), candidate.raw).hset(keys.serving, lineage_of(version), version)
+    writes.hset(keys.catalog, version, candidate.info).sadd(keys.unannounced, version)
+    if candidate.wants_recent:
+        writes.sadd(keys.wanting_recent, version)
+    if expired := expired_by(version):
+        writes.delete(keys.snapshot(expired))
+    if expired_info:
+        writes.hset(keys.catalog, expired, abridged(expired_info))
 
 
 async def pin(state: AsyncState, lineage: str, version: str) -> None:

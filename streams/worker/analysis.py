@@ -7,12 +7,15 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import partial
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from models.catalog import ModelInfo
 from models.review import Review
 from streams.children import kill_child, spawn_child
 from streams.records import Origin, Outcome, Record, Rejected
 from streams.registry.reviews import Unframer
 from streams.settings import Settings
+from streams.state.lineage import LineageHistory
 from streams.worker import reading
 
 log = logging.getLogger(__name__)
@@ -36,6 +39,7 @@ class AnalysisProcess:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._history = LineageHistory(settings.lineage)
         self._unframer = Unframer(settings)
         self._child: ProcessPoolExecutor | None = None
         self._swapped: bytes | None = None
@@ -53,6 +57,14 @@ class AnalysisProcess:
             self.close()
             await self._call(int)
 
+    async def adopt(self, history: LineageHistory) -> None:
+        """Before any record is read. The process starts again if it has loaded another lineage's starter."""
+        self._history = history
+        if history.main != self._settings.lineage:
+            self._settings = self._settings.with_lineage(history.main)
+            self.close()
+            await self.start()
+
     def close(self) -> None:
         if self._child:
             kill_child(self._child)
@@ -65,6 +77,8 @@ class AnalysisProcess:
 
     async def read(self, records: Sequence[Record], origin: Origin) -> list[Outcome]:
         """One outcome a record, in order."""
+        if origin == "labels":
+            records = [replace(each, former_lineages=self._history.former_at(each.revision)) for each in records]
         unframed = await self._unframer.unframe(records)
         outcomes = iter(await self._read([each for each in unframed if isinstance(each, Record)], origin))
         return [next(outcomes) if isinstance(each, Record) else each for each in unframed]

@@ -23,6 +23,8 @@ from streams.state.following import (
     recalled_offsets,
     write_profile,
 )
+from streams.state.ledger import Header
+from streams.state.lineage import LineageHistory
 from streams.state.versions import (
     abridged,
     expired_by,
@@ -32,6 +34,7 @@ from streams.state.versions import (
     read_snapshot,
 )
 from streams.worker.analysis import AnalysisDiedError, AnalysisProcess
+from streams.worker.lineages import history_header
 from streams.worker.reading import UnusableSnapshotError
 
 log = logging.getLogger(__name__)
@@ -47,9 +50,9 @@ class Follower:
         self._turn = asyncio.Lock()
         self._starter = {analysis.model.version: msgspec.json.encode(analysis.model)}
 
-    async def start(self) -> None:
+    async def start(self, history: LineageHistory) -> None:
         await waiting_out("copy the models topic to Redis", self._recall_versions)
-        await self._announce(self._starter)
+        await self._announce(self._starter, history_header(history))
         # Another release, or other languages, may have described the same version differently.
         await waiting_out("write to Redis", partial(outdate_profile, self._state))
         await self.catch_up()
@@ -110,9 +113,9 @@ class Follower:
         log.info("Now serving model %s", version)
         return True
 
-    async def _announce(self, infos: Mapping[str, bytes | None]) -> None:
+    async def _announce(self, infos: Mapping[str, bytes | None], *headers: Header) -> None:
         topic = self._settings.models_topic
         for version, info in infos.items():
-            if info and await self._broker.send([Outgoing(topic, version.encode(), info)]):
+            if info and await self._broker.send([Outgoing(topic, version.encode(), info, list(headers))]):
                 log.warning("%s is announced abridged. Raise the max.message.bytes of the topic %s.", version, topic)
-                await self._broker.send_all([Outgoing(topic, version.encode(), abridged(info))])
+                await self._broker.send_all([Outgoing(topic, version.encode(), abridged(info), list(headers))])

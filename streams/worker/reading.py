@@ -15,7 +15,7 @@ from models.review import Deletion, InvalidReviewError, Review
 from streams.logs import describe_failure
 from streams.records import Accepted, Origin, Outcome, Record, Rejected, decode_record, scorer
 from streams.settings import Settings
-from streams.state.corrections import predates_sharing
+from streams.state.corrections import holds_shared_ids
 from streams.state.ledger import Change, Original
 
 # The worker imports this module to name its functions, so the heavy imports wait until they are called.
@@ -155,7 +155,8 @@ def _with_event(change: Change, event: Event, revision: Revision) -> Accepted:
 def _label_outcome(review: Review, analysis: "Analysis", record: Record) -> Outcome:
     if analysis.parsed is None:
         return Rejected("the labelled review's language is not switched on; add it to the languages setting")
-    parsed, has_shared_ids = analysis.parsed, not predates_sharing(review)
+    parsed = analysis.parsed
+    has_shared_ids = holds_shared_ids(review, is_of_former_lineage=analysis.event.lang in record.former_lineages)
     if not has_shared_ids:
         from models.parsed import ParsedReview
 

@@ -23,6 +23,7 @@ from streams.state.compatibility import check_redis
 from streams.state.connection import AsyncState, open_async_state
 from streams.state.corrections import link_corrections
 from streams.state.lease import whenever_leading
+from streams.state.lineage import with_stored_lineage
 from streams.state.offsets import TopicNotes
 from streams.state.roles import report, sign_off
 from streams.stats import WorkerStats
@@ -42,6 +43,7 @@ from streams.worker.delivery import Delivery
 from streams.worker.ends import EndNotes
 from streams.worker.events_topic import EventsTopic
 from streams.worker.following import Follower
+from streams.worker.lineages import settle_history
 from streams.worker.meters import Meter
 from streams.worker.rescoring import Rescorer
 from streams.worker.restoring import restore_if_due
@@ -71,13 +73,13 @@ def run_worker(settings: Settings, *, on_ready: Callable[[str], None] | None = N
 async def _work(settings: Settings, on_ready: Callable[[str], None] | None, resources: AsyncExitStack) -> None:
     state = await resources.enter_async_context(open_async_state(settings))
     settings = await waiting_out("reach Redis", partial(check_redis, settings))
-    analysis = resources.enter_context(closing(AnalysisProcess(settings)))
-    loading = asyncio.create_task(analysis.start())
-    resources.callback(loading.cancel)
-    broker = await resources.enter_async_context(open_broker(settings))
-    await loading
+    broker, analysis = await _connect_while_loading(settings, resources)
+    history = await waiting_out("look at the models topic", partial(settle_history, settings, state, broker))
+    if history.main != settings.lineage:
+        settings = await waiting_out("reach Redis", partial(with_stored_lineage, settings, state))
+    await analysis.adopt(history)
     follower = Follower(settings, state, broker, analysis)
-    await follower.start()
+    await follower.start(history)
 
     events = EventsTopic(settings, broker)
     await events.look()
@@ -89,21 +91,22 @@ async def _work(settings: Settings, on_ready: Callable[[str], None] | None, reso
     url = await resources.enter_async_context(serve_http(settings.host, settings.port, routes, token))
     resources.push_async_callback(worker.stop)
 
-    async def start_and_report() -> None:
-        await worker.start()
-        languages = ", ".join(settings.served_languages)
-        log.info("Worker ready at %s, serving %s in %s", url, analysis.model.version, languages)
-        if on_ready:
-            on_ready(url)
-        await worker.keep_reporting()
-
     async with asyncio.TaskGroup() as tasks:
-        tasks.create_task(start_and_report())
+        tasks.create_task(worker.start_and_report(url, on_ready))
         tasks.create_task(worker.keep_up(follower))
         tasks.create_task(worker.keep_house())
         tasks.create_task(worker.tend_events(follower))
         tasks.create_task(events.keep_looking())
         tasks.create_task(worker.raise_on_crash())
+
+
+async def _connect_while_loading(settings: Settings, resources: AsyncExitStack) -> tuple[Broker, AnalysisProcess]:
+    analysis = resources.enter_context(closing(AnalysisProcess(settings)))
+    loading = asyncio.create_task(analysis.start())
+    resources.callback(loading.cancel)
+    broker = await resources.enter_async_context(open_broker(settings))
+    await loading
+    return broker, analysis
 
 
 class _Worker:
@@ -156,20 +159,22 @@ class _Worker:
         corrector = Corrector(settings, state, broker, analysis, self._delivery, relay)
         return [*endpoints.routes(), *controls.routes(), *corrector.routes(), *relay.routes()]
 
-    async def start(self) -> None:
+    async def start_and_report(self, url: str, on_ready: Callable[[str], None] | None) -> None:
         await self._app.start()
         self._started = not self._app.should_stop
         if not self._started:
             await self.raise_on_crash()
+        languages = ", ".join(self._settings.served_languages)
+        log.info("Worker ready at %s, serving %s in %s", url, self._analysis.model.version, languages)
+        if on_ready:
+            on_ready(url)
+        while True:
+            await waiting_out("report to Redis", lambda: report(self._state, self._stats()))
+            await asyncio.sleep(_REPORT_SECONDS)
 
     async def raise_on_crash(self) -> None:
         await self._app.wait_until_stopped()
         raise self._app.crash_reason or RuntimeError("Faust stopped unasked")
-
-    async def keep_reporting(self) -> None:
-        while True:
-            await waiting_out("report to Redis", lambda: report(self._state, self._stats()))
-            await asyncio.sleep(_REPORT_SECONDS)
 
     async def keep_up(self, follower: Follower) -> None:
         while True:

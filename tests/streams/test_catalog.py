@@ -11,6 +11,7 @@ from models.catalog import Aspect, ModelInfo, Theme
 from streams.indexing.mirror import Mirror
 from streams.kafka.broker import open_broker
 from streams.state.connection import open_async_state
+from streams.state.lineage import LineageHistory
 from streams.state.versions import Candidate, next_version, publish, read_descriptions
 from streams.worker.following import Follower
 from tests.streams.deployment import create
@@ -46,7 +47,7 @@ def start_following(deployment, starter, store=None):
 
     async def start():
         async with open_async_state(deployment.settings) as state, open_broker(deployment.settings) as broker:
-            await Follower(deployment.settings, state, broker, analysis).start()
+            await Follower(deployment.settings, state, broker, analysis).start(LineageHistory("en"))
             await Mirror(store or Mock(), state).catch_up()
             return await read_descriptions(state)
 
@@ -82,6 +83,19 @@ def test_old_descriptions_take_a_tenth_of_the_room_and_still_say_which_themes_th
         assert 10 * redis.hstrlen(keys.catalog, "en-2") < redis.hstrlen(keys.catalog, "en-3") < 200_000
         redis.delete(keys.catalog, keys.recalled)
     assert [info for info in announced(deployment) if not info.provisional] == infos
+
+
+def test_version_that_a_worker_recalls_during_a_training_is_not_given_out_again(deploy, kafka):
+    deployment, starter = deploy(), described("en-starter")
+    redis, keys = deployment.redis, deployment.keys
+    publish_all(deployment, [first := described("en-1", aspects=2)])
+    start_following(deployment, starter)
+    redis.delete(keys.catalog, keys.recalled, keys.serving)
+    in_training = next_version(deployment.state, "en")
+    start_following(deployment, starter)
+    candidate = Candidate(b"other", msgspec.json.encode(described(in_training)))
+    assert not publish(deployment.state, in_training, candidate, lock_token=b"mine")
+    assert start_following(deployment, starter) == [starter, first]
 
 
 def test_description_too_large_for_someone_elses_topic_is_announced_abridged(deploy, kafka):

@@ -16,6 +16,7 @@ from streams.indexing.feed import Feed
 from streams.indexing.mirror import Mirror
 from streams.kafka.retention import COMPACTED, TopicConfig
 from streams.state.connection import open_async_state
+from streams.state.lineage import LineageHistory
 from streams.state.restoring import request_restoring
 from streams.worker.auditing import Auditor
 from streams.worker.events_topic import SentEvent
@@ -109,7 +110,8 @@ def test_starter_of_a_new_release_reaches_a_running_dashboard_though_its_version
     async def upgrade(state):
         mirror = Mirror(store, state)
         for release in ("old", "new"):
-            await Follower(deployment.settings, state, broker, serving_starter({"a1": release})).start()
+            follower = Follower(deployment.settings, state, broker, serving_starter({"a1": release}))
+            await follower.start(LineageHistory("en"))
             await mirror.catch_up()
 
     with_state(deployment, upgrade)
