@@ -67,7 +67,7 @@ class Rejected(Struct, frozen=True, gc=False):
     reason: str
 
 
-Outcome = Accepted | Rejected
+RecordOutcome = Accepted | Rejected
 
 
 def decode_record(record: Record, origin: Origin, settings: Settings) -> Review | Deletion:
@@ -111,7 +111,7 @@ def _key_text(key: bytes) -> str:
         raise InvalidReviewError("the key is used as the review's id, but is not UTF-8") from None
 
 
-def scorer(model: str | None, lang: str) -> str:
+def model_or_unread(model: str | None, lang: str) -> str:
     """An event's model, or which language no model could read."""
     return model or UNREAD + lang
 

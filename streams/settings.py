@@ -107,7 +107,7 @@ TokenUrl = Annotated[
         "https://HOST/PATH, with no password in it. Only localhost may have http://",
     ),
 ]
-ReviewField = Literal["id", "text", "item", "rating", "time", "lang", "targets", "deleted"]
+MappedField = Literal["id", "text", "item", "rating", "time", "lang", "targets", "deleted"]
 
 OWN_SCALE = (1.0, 5.0)
 
@@ -171,7 +171,7 @@ class Settings(BaseSettings):
     events_format: Literal["json", "avro"] = "json"
     schema_registry: RegistryUrls | None = Field(default=None, repr=False)
     schema_registry_options: dict[str, str | int] = Field(default={}, repr=False)
-    fields: dict[ReviewField, Annotated[str, Field(min_length=1)]] = {}
+    fields: dict[MappedField, Annotated[str, Field(min_length=1)]] = {}
     rating_scale: Annotated[tuple[FiniteFloat, FiniteFloat], NoDecode, BeforeValidator(_comma_separated)] = OWN_SCALE
 
     method: Literal["default", "paper"] = "default"

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-Conclusion = Literal["accepted", "rejected", "too_few_reviews", "failed"]
+TrainingOutcome = Literal["accepted", "rejected", "too_few_reviews", "failed"]
 Trigger = Literal["request", "count", "time"]
 
 
@@ -22,7 +22,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
     """A finished training. One that was cut short leaves no record, so it is still due."""
 
     trigger: Trigger
-    outcome: Conclusion
+    outcome: TrainingOutcome
     reason: str
     version: str | None
     finished: datetime

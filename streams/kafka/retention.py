@@ -47,7 +47,7 @@ class TopicConfig(NamedTuple):
         return "compact" in self._policy
 
     @property
-    def forgets(self) -> bool:
+    def may_expire(self) -> bool:
         """Whether it can lose a key's last record. A limit that a hosted broker does not report may be there."""
         is_limited = any(int(self.in_force.get(name) or 0) >= 0 for name in ("retention.ms", "retention.bytes"))
         return self.is_kept_until_read or (self._may_delete and is_limited)

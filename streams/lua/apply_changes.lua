@@ -1,6 +1,6 @@
 -- Applies a batch of changes in order, each after taking back the effect of its review's previous revision.
 --
--- ARGV: key prefix; 1 for labels; corpus limit (0: none); the batch's stretch, in MessagePack; then for each change
+-- ARGV: key prefix; 1 for labels; corpus limit (0: none); the batch's offsets, in MessagePack; then for each change
 -- its id, entry and parse.
 -- Returns three lists. For each change, 1 if it is later than what was stored, 0 if the same, -1 if earlier. Then pairs
 -- of a change's index and its raised timestamp. Then the indexes of those that were superseded at their first reading.

@@ -5,17 +5,17 @@
 -- One producer's sends to two partitions can pass each other, so within this many ms their timestamps decide.
 local PASSING = 1000
 
--- `stretch` is the batch's place in its topic (see state/ledger.py), or nil for records that come out of turn.
-local function open_order(prefix, stretch)
+-- `offsets` is the batch's place in its topic (see state/ledger.py), or nil for records that come out of turn.
+local function open_order(prefix, offsets)
   local now = redis.call('TIME')[1] * 1000
-  local read = stretch and prefix .. ':read:' .. stretch.topic
+  local read = offsets and prefix .. ':read:' .. offsets.topic
   local unread = {}
-  for partition in pairs(stretch and stretch.last or {}) do
+  for partition in pairs(offsets and offsets.last or {}) do
     unread[partition] = tonumber(redis.call('HGET', read, partition)) or 0
   end
 
   local function is_first_reading(revision)
-    return stretch and revision[3] >= unread[revision[2]]
+    return offsets and revision[3] >= unread[revision[2]]
   end
 
   -- Kafka has no order across partitions. But a record past its partition's end, as that was noted once the stored
@@ -36,7 +36,7 @@ local function open_order(prefix, stretch)
     local order = compare(a, b)
     if order == 0 or new.is_rescore then return order end
     -- In turn, whatever follows it in its partition is read again too, and has the last word.
-    if order == 1 then return (stretch or not stands_before(a, b)) and 1 or -1 end
+    if order == 1 then return (offsets or not stands_before(a, b)) and 1 or -1 end
     if a[1] == old.stamped and a[2] == b[2] and a[3] == b[3] then return 0, b[1] end
     local is_backfill = new.live and a[1] < math.min(b[1], now) - DAY
     if is_backfill or not was_written_later(new, old) then return -1 end
@@ -44,7 +44,7 @@ local function open_order(prefix, stretch)
   end
 
   local function close()
-    for partition, last in pairs(stretch and stretch.last or {}) do
+    for partition, last in pairs(offsets and offsets.last or {}) do
       if last >= unread[partition] then redis.call('HSET', read, partition, last + 1) end
     end
   end

@@ -18,7 +18,7 @@ from streams.retraining.options import training_options
 from streams.settings import Settings
 from streams.state.connection import open_state
 from streams.state.versions import SNAPSHOTS_KEPT, Candidate
-from streams.stats import Conclusion
+from streams.stats import TrainingOutcome
 from trainer.declaration_rules import check_strict, followed_by, meanings_of
 from trainer.errors import OptionError
 from trainer.quotas import PREVIEWED_REVIEWS
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 class JobResult(Struct, frozen=True):
     """Only an accepted result has a candidate."""
 
-    outcome: Conclusion
+    outcome: TrainingOutcome
     reason: str
     candidate: Candidate | None = None
 
@@ -50,13 +50,8 @@ def run_job(job: Callable[[], JobResult]) -> JobResult:
 
 
 def train_candidate(settings: Settings, version: str) -> JobResult:
-    from streams.retraining.sources import (
-        read_abandoned,
-        read_former,
-        read_materials,
-        read_serving,
-        with_shared_aspects,
-    )
+    from streams.retraining.former_lineages import read_former, with_shared_aspects
+    from streams.retraining.sources import read_abandoned, read_materials, read_serving
     from trainer.corpus import CorpusTooSmallError
     from trainer.retraining import retrain
 

@@ -21,7 +21,7 @@ _LEAST_REVIEWS = {500: 6, 1_000: 10, 2_000: 20}
 _LEAST_SHARE_TOGETHER = 0.1
 
 
-class Recent(NamedTuple):
+class LatestReviews(NamedTuple):
     """A language's latest reviews."""
 
     corpus: "Corpus"
@@ -42,7 +42,7 @@ def count_untrained(review_changes: int, label_changes: int, last: Attempt | Non
     return review_changes - (last.covers.changes - of_labels)
 
 
-def new_themes_in(recent: Sequence[Recent], model: "Snapshot", previous: ModelInfo) -> list[list[set[str]]]:
+def new_themes_in(recent: Sequence[LatestReviews], model: "Snapshot", previous: ModelInfo) -> list[list[set[str]]]:
     """By language, for each review from the newest on: its themes that `previous` lacks or has as dormant."""
     from models.judgement import answer_found
     from models.sharing import in_language

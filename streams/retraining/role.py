@@ -14,13 +14,7 @@ from models.catalog import AspectEdits
 from streams.children import kill_child, spawn_child
 from streams.outages import is_outage
 from streams.retraining.declarations import waiting_after
-from streams.retraining.job import (
-    JobResult,
-    edit_candidate,
-    run_job,
-    themed_candidate,
-    train_candidate,
-)
+from streams.retraining.job import JobResult, edit_candidate, run_job, themed_candidate, train_candidate
 from streams.retraining.new_themes import count_untrained, is_look_due
 from streams.retraining.options import configured_edits
 from streams.settings import Settings

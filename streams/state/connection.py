@@ -49,7 +49,7 @@ class AsyncState:
     def labels(self) -> "AsyncState":
         return AsyncState(self.redis, self.keys.labels)
 
-    async def lasting(self, request: Callable[[], Awaitable[T]]) -> T:
+    async def durably(self, request: Callable[[], Awaitable[T]]) -> T:
         """Returns once a failover can no longer undo what the request wrote or read."""
         return await replicated(self.redis, self.keys.replicated, request)
 

@@ -37,7 +37,7 @@ def holds_shared_ids(label: Review, *, is_of_former_lineage: bool) -> bool:
 
 async def read_corrections(state: AsyncState, ids: Iterable[str]) -> list[StoredCorrection]:
     return [
-        StoredCorrection(found, None if label.has_shared_ids else entry.taught)
+        StoredCorrection(found, None if label.has_shared_ids else entry.corpus_lang)
         for entry in (await read_entries(state.labels, ids)).values()
         if (label := entry.original) and (found := Correction.from_label(label.review))
     ]

@@ -20,7 +20,7 @@ class LetterFacts(NamedTuple):
 
 async def mark_letters(state: AsyncState, letters: Sequence[LetterFacts], action: LetterAction) -> None:
     mark = state.redis.register_script(lua("entries", "erasure", "mark_dead_letters"))
-    await state.lasting(partial(mark, args=[state.keys.prefix, action, *map(msgspec.msgpack.encode, letters)]))
+    await state.durably(partial(mark, args=[state.keys.prefix, action, *map(msgspec.msgpack.encode, letters)]))
 
 
 async def are_settled(state: AsyncState, positions: Sequence[str]) -> list[bool]:

@@ -38,7 +38,7 @@ async def read_news(state: AsyncState, lineage: str) -> ModelNews:
     keys = state.keys
     reads = state.redis.pipeline().hget(keys.serving, lineage).smembers(keys.unannounced).hget(keys.profile, "version")
     # A model that a failover could still take back must not be named by any event.
-    serving, unannounced, profiled = await state.lasting(reads.execute)
+    serving, unannounced, profiled = await state.durably(reads.execute)
     versions = sorted((each.decode() for each in unannounced), key=version_order)
     return ModelNews((serving or b"").decode(), versions, (profiled or b"").decode())
 

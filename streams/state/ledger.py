@@ -92,7 +92,7 @@ class Change(Struct, frozen=True, gc=False):
         return replace(self, entry=self.entry + _COMPRESSOR.compress(msgspec.json.encode(original)))
 
 
-class Stretch(Struct, frozen=True):
+class BatchOffsets(Struct, frozen=True):
     """Where a batch that is read in turn lies in its topic. `last` is its last offset in each partition."""
 
     topic: str
@@ -121,7 +121,7 @@ class LedgerEntry(Struct, frozen=True, gc=False):
     text: bytes
     """Compressed, and empty where Kafka keeps it."""
     is_format_1: bool
-    taught: str
+    corpus_lang: str
     """The language whose counts and corpus it has joined, if any."""
 
     @classmethod
@@ -140,8 +140,8 @@ class LedgerEntry(Struct, frozen=True, gc=False):
     @property
     def lang(self) -> str | None:
         """Format 1 did not keep an unread review's. One that format 2 read late has its own language's model."""
-        if self.taught or not self.model:
-            return self.taught or None
+        if self.corpus_lang or not self.model:
+            return self.corpus_lang or None
         return self.model.removeprefix(UNREAD) if self.is_unread else lineage_of(self.model)
 
     @property
@@ -159,15 +159,15 @@ class Ledger:
     """Writes to one key space. Every write may be repeated without harm."""
 
     def __init__(self, state: AsyncState, *, of_labels: bool = False, corpus_reviews: int | None = None) -> None:
-        self._lasting = state.lasting
+        self._durably = state.durably
         self._options = (state.keys.prefix, int(of_labels), corpus_reviews or 0)
         self._apply = state.redis.register_script(lua("entries", "order", "erasure", "apply_changes"))
 
-    async def apply(self, changes: Sequence[Change], stretch: Stretch | None = None) -> Receipt:
+    async def apply(self, changes: Sequence[Change], offsets: BatchOffsets | None = None) -> Receipt:
         """Apply a batch atomically."""
         fields = (field for change in changes for field in astuple(change))
-        args: list[Any] = [*self._options, msgspec.msgpack.encode(stretch), *fields]
-        orders, raised, superseded = await self._lasting(partial(self._apply, args=args))
+        args: list[Any] = [*self._options, msgspec.msgpack.encode(offsets), *fields]
+        orders, raised, superseded = await self._durably(partial(self._apply, args=args))
         return Receipt([order >= 0 for order in orders], dict(raised), superseded)
 
 

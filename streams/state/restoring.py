@@ -16,10 +16,10 @@ async def is_restoring_requested(state: AsyncState) -> bool:
     return bool(await state.redis.exists(state.keys.restore_requests))
 
 
-async def restoring_requests(state: AsyncState, *, topic_forgets: bool) -> Set[bytes]:
+async def restoring_requests(state: AsyncState, *, events_may_expire: bool) -> Set[bytes]:
     """Those that stand, after adding any that is due."""
     redis, keys = state.redis, state.keys
-    if topic_forgets:
+    if events_may_expire:
         await redis.set(keys.holds_text, "", nx=True)
     elif await redis.exists(keys.holds_text):
         await request_restoring(state)

@@ -45,25 +45,25 @@ class Controls:
 
     def routes(self) -> list[web.RouteDef]:
         return [
-            web.post("/retrain", self._lasting(self.retrain)),
-            web.post("/rescore", self._lasting(self.rescore)),
-            web.post("/aspects", self._lasting(self.aspects)),
+            web.post("/retrain", self._durably(self.retrain)),
+            web.post("/rescore", self._durably(self.rescore)),
+            web.post("/aspects", self._durably(self.aspects)),
             web.get("/declarations", self.declarations),
             web.post("/declarations/preview", self.preview),
             web.post("/labels", self.labels),
-            web.post("/models/{version}/pin", self._lasting(self.pin)),
-            web.post("/models/rollback", self._lasting(self.roll_back)),
-            web.post("/models/unpin", self._lasting(self.unpin)),
+            web.post("/models/{version}/pin", self._durably(self.pin)),
+            web.post("/models/rollback", self._durably(self.roll_back)),
+            web.post("/models/unpin", self._durably(self.unpin)),
             web.get("/dead-letters", self.list_dead_letters),
             web.post("/dead-letters/resend", self.resend_dead_letters),
             web.post("/dead-letters/discard", self.discard_dead_letters),
         ]
 
-    def _lasting(self, handler: Handler) -> Handler:
+    def _durably(self, handler: Handler) -> Handler:
         """It answers once a failover can no longer undo what it wrote, or the model that it tells of."""
 
         async def confirmed(request: web.Request) -> web.StreamResponse:
-            return await self.state.lasting(partial(handler, request))
+            return await self.state.durably(partial(handler, request))
 
         return confirmed
 
@@ -91,11 +91,11 @@ class Controls:
         return json_reply({"version": version}, status=200 if version else 202)
 
     async def declarations(self, request: web.Request) -> web.Response:
-        self._lineage(request)
+        self._check_lang(request)
         return json_reply(await asyncio.to_thread(read_declarations, self.settings))
 
     async def preview(self, request: web.Request) -> web.Response:
-        self._lineage(request)
+        self._check_lang(request)
         edits = await _read_edits(request)
         declared = AspectEdits(declare=edits.declare, themes=ThemeEdits(declare=edits.themes.declare))
         if edits != declared or len(edits.declare) + len(edits.themes.declare) != 1:
@@ -170,9 +170,12 @@ class Controls:
 
     def _lineage(self, request: web.Request) -> str:
         """Any `lang` that is switched on means the one model."""
+        self._check_lang(request)
+        return self.settings.lineage
+
+    def _check_lang(self, request: web.Request) -> None:
         if not set(request.query.getall("lang", ())) <= set(served := self.settings.served_languages):
             raise RequestError(400, f"lang must be one of the languages switched on: {', '.join(served)}")
-        return self.settings.lineage
 
     async def _refuse_if_pinned(self, lineage: str) -> None:
         if pinned := await read_pinned(self.state, lineage):

@@ -12,8 +12,8 @@ from models.review import InvalidReviewError, Review, decode_review
 from streams.kafka.broker import Broker
 from streams.outages import is_outage
 from streams.settings import Settings
+from streams.state.cluster_stats import cluster_stats
 from streams.state.connection import AsyncState
-from streams.state.roles import cluster_stats
 from streams.state.versions import read_catalog, read_description
 from streams.stats import Stats, WorkerStats
 from streams.web.replies import decode_each, error_reply, is_list, json_reply, read_body

@@ -8,7 +8,7 @@ from faust import EventT, Stream
 from msgspec import Struct
 
 from models.event import Revision
-from streams.records import Accepted, Origin, Outcome, Record
+from streams.records import Accepted, Origin, Record, RecordOutcome
 from streams.state.ledger import Header
 from streams.worker.analysis import AnalysisProcess
 from streams.worker.dead_letters import DeadLetters
@@ -24,7 +24,7 @@ _BATCH_BYTES = 500_000
 class _Batch(Struct, frozen=True):
     arrivals: list[EventT[bytes]]
     records: list[Record]
-    outcomes: list[Outcome]
+    outcomes: list[RecordOutcome]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from models.catalog import ModelInfo
 from models.review import Review
 from streams.children import kill_child, spawn_child
-from streams.records import Origin, Outcome, Record, Rejected
+from streams.records import Origin, Record, RecordOutcome, Rejected
 from streams.registry.reviews import Unframer
 from streams.settings import Settings
 from streams.state.lineage import LineageHistory
@@ -75,7 +75,7 @@ class AnalysisProcess:
         self.model = await self._call_twice(partial(reading.swap, raw))
         self._swapped = raw
 
-    async def read(self, records: Sequence[Record], origin: Origin) -> list[Outcome]:
+    async def read(self, records: Sequence[Record], origin: Origin) -> list[RecordOutcome]:
         """One outcome a record, in order."""
         if origin == "labels":
             records = [replace(each, former_lineages=self._history.former_at(each.revision)) for each in records]
@@ -83,7 +83,7 @@ class AnalysisProcess:
         outcomes = iter(await self._read([each for each in unframed if isinstance(each, Record)], origin))
         return [next(outcomes) if isinstance(each, Record) else each for each in unframed]
 
-    async def _read(self, records: Sequence[Record], origin: Origin) -> list[Outcome]:
+    async def _read(self, records: Sequence[Record], origin: Origin) -> list[RecordOutcome]:
         """If the process dies, each record is read alone in a new one, and one that kills that too is rejected."""
         self._batches += 1
         try:
@@ -99,7 +99,7 @@ class AnalysisProcess:
     async def profile(self) -> tuple[str, bytes]:
         return await self._call_twice(reading.profile)
 
-    async def _read_alone(self, record: Record, origin: Origin) -> Outcome:
+    async def _read_alone(self, record: Record, origin: Origin) -> RecordOutcome:
         try:
             return (await self._call(partial(reading.read_batch, [record], origin)))[0]
         except AnalysisDiedError as error:

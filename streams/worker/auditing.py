@@ -66,7 +66,7 @@ class Auditor:
         now, partition = await self._state.now_ms(), page[0].record.partition
         await self._notes.note_last_records(outdated=outdated, current=current, now_ms=now)
         # A worker of format 1 may wake after the migration.
-        is_unmigrated = not self._topic.forgets and any(entries[id_].is_format_1 for id_ in current)
+        is_unmigrated = not self._topic.may_expire and any(entries[id_].is_format_1 for id_ in current)
         if is_unmigrated and not await is_restoring_requested(self._state):
             await request_restoring(self._state)
         await self._note_former_partitions(page, partitions)

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from streams.kafka.broker import Broker
 from streams.kafka.creation import MAX_RECORD_BYTES
 from streams.outages import waiting_out
-from streams.records import Accepted, Origin, Outcome, Record, Rejected, event_of
+from streams.records import Accepted, Origin, Record, RecordOutcome, Rejected, event_of
 from streams.settings import Settings
 from streams.state.connection import AsyncState
-from streams.state.ledger import Change, Ledger, Stretch
+from streams.state.ledger import BatchOffsets, Change, Ledger
 from streams.state.rescoring import note_provisional
 from streams.worker.dead_letters import DeadLetter
 from streams.worker.events_topic import EventsTopic, original_of
@@ -30,7 +30,7 @@ class Delivery:
         self._labels = Ledger(state, of_labels=True)
 
     async def deliver(
-        self, records: Sequence[Record], outcomes: Sequence[Outcome], origin: Origin, *, in_turn: bool = False
+        self, records: Sequence[Record], outcomes: Sequence[RecordOutcome], origin: Origin, *, in_turn: bool = False
     ) -> list[DeadLetter]:
         """Returns the records that yielded no event. Each step can be repeated after a crash.
 
@@ -38,13 +38,13 @@ class Delivery:
         """
         pairs = list(zip(records, outcomes, strict=True))
         accepted = [(record, outcome) for record, outcome in pairs if isinstance(outcome, Accepted)]
-        if origin == "reviews" and self._topic.forgets:
+        if origin == "reviews" and self._topic.may_expire:
             accepted = [(record, _with_text(record, outcome)) for record, outcome in accepted]
         failed = [DeadLetter(record, outcome.reason) for record, outcome in pairs if isinstance(outcome, Rejected)]
         last = {record.revision.partition: record.revision.offset for record in records}
-        stretch = Stretch(records[0].topic, last) if in_turn else None
+        offsets = BatchOffsets(records[0].topic, last) if in_turn else None
         # 1. One atomic write, which also says what a later revision has superseded.
-        latest = await _write(self._labels if origin == "labels" else self._reviews, accepted, stretch)
+        latest = await _write(self._labels if origin == "labels" else self._reviews, accepted, offsets)
         if origin == "labels":
             return failed
         # 2. Send the rest, and wait for Kafka to acknowledge it.
@@ -82,11 +82,11 @@ def _with_text(record: Record, outcome: Accepted) -> Accepted:
 
 
 async def _write(
-    ledger: Ledger, accepted: Sequence[tuple[Record, Accepted]], stretch: Stretch | None
+    ledger: Ledger, accepted: Sequence[tuple[Record, Accepted]], offsets: BatchOffsets | None
 ) -> list[_Applied]:
     """Returns those that no later revision has superseded."""
     changes = [outcome.change for _, outcome in accepted]
-    receipt = await waiting_out("write to Redis", partial(ledger.apply, changes, stretch))
+    receipt = await waiting_out("write to Redis", partial(ledger.apply, changes, offsets))
     if receipt.superseded:
         first = accepted[receipt.superseded[0]][0].position
         log.warning(

@@ -15,7 +15,7 @@ from models.review import Review, Target
 from streams.kafka.broker import Broker, open_admin
 from streams.kafka.retention import TopicConfig, read_configs
 from streams.outages import is_outage, waiting_out
-from streams.records import revision_header, scorer
+from streams.records import model_or_unread, revision_header
 from streams.registry.events import EventWriter, records_as_json
 from streams.settings import Settings
 from streams.state.ledger import Header, LedgerEntry, Original
@@ -81,24 +81,24 @@ class EventsTopic:
         self._has_warned = False
 
     @property
-    def forgets(self) -> bool:
+    def may_expire(self) -> bool:
         """Whether it may drop the last event of a live review, whose text must then stay in Redis."""
-        return self.config is None or self.config.forgets
+        return self.config is None or self.config.may_expire
 
-    async def look(self) -> None:
+    async def refresh_config(self) -> None:
         self.config = await waiting_out("look at the events topic", self._read_config)
-        if self.forgets and not self._has_warned:
+        if self.may_expire and not self._has_warned:
             log.warning(
                 "The topic %s is not known to keep its events, so Redis keeps each review's text as well. "
                 "To free that memory, set its cleanup.policy to compact and allow DescribeConfigs on it.",
                 self.name,
             )
-        self._has_warned = self.forgets
+        self._has_warned = self.may_expire
 
-    async def keep_looking(self) -> None:
+    async def keep_refreshing_config(self) -> None:
         while True:
             await asyncio.sleep(_LOOK_SECONDS)
-            await self.look()
+            await self.refresh_config()
 
     async def _read_config(self) -> TopicConfig | None:
         async with open_admin(self._settings) as admin:
@@ -123,5 +123,5 @@ def _decode(record: Any) -> SentEvent | None:
             revision = msgspec.json.decode(revision_header(record.headers) or b"", type=Revision)
             return SentEvent(review_id, revision, None, record)
         stamp = _STAMP.decode(record.value)
-        return SentEvent(review_id, stamp.revision, scorer(stamp.model, stamp.lang), record)
+        return SentEvent(review_id, stamp.revision, model_or_unread(stamp.model, stamp.lang), record)
     return None

@@ -13,7 +13,7 @@ from models.event import Event, Revision
 from models.process import tune_process
 from models.review import Deletion, InvalidReviewError, Review
 from streams.logs import describe_failure
-from streams.records import Accepted, Origin, Outcome, Record, Rejected, decode_record, scorer
+from streams.records import Accepted, Origin, Record, RecordOutcome, Rejected, decode_record, model_or_unread
 from streams.settings import Settings
 from streams.state.corrections import holds_shared_ids
 from streams.state.ledger import Change, Original
@@ -90,7 +90,7 @@ def answer(reviews: Sequence[Review]) -> tuple[list[bytes], float]:
     return events, time.monotonic() - started
 
 
-def read_batch(records: Sequence[Record], origin: Origin) -> list[Outcome]:
+def read_batch(records: Sequence[Record], origin: Origin) -> list[RecordOutcome]:
     """One outcome a record, in order. A record that breaks the analysis is rejected alone."""
     try:
         return _read_together(records, origin)
@@ -104,7 +104,7 @@ def read_batch(records: Sequence[Record], origin: Origin) -> list[Outcome]:
         return [Rejected(reason)]
 
 
-def _read_together(records: Sequence[Record], origin: Origin) -> list[Outcome]:
+def _read_together(records: Sequence[Record], origin: Origin) -> list[RecordOutcome]:
     decoded = [_decode(record, origin) for record in records]
     reviews = [each for each in decoded if isinstance(each, Review)]
     analyses = iter(_analyzer.analyze(reviews, learn=origin != "stored"))
@@ -115,7 +115,7 @@ def _read_together(records: Sequence[Record], origin: Origin) -> list[Outcome]:
     ]
 
 
-def _decode(record: Record, origin: Origin) -> Review | Outcome:
+def _decode(record: Record, origin: Origin) -> Review | RecordOutcome:
     try:
         decoded = decode_record(record, origin, _settings)
     except InvalidReviewError as error:
@@ -123,7 +123,7 @@ def _decode(record: Record, origin: Origin) -> Review | Outcome:
     return Accepted(Change.of_deletion(decoded.id, record.revision)) if isinstance(decoded, Deletion) else decoded
 
 
-def _review_outcome(review: Review, analysis: "Analysis", record: Record) -> Outcome:
+def _review_outcome(review: Review, analysis: "Analysis", record: Record) -> RecordOutcome:
     event = analysis.event
     change = Change.of_review(
         review.id,
@@ -131,14 +131,14 @@ def _review_outcome(review: Review, analysis: "Analysis", record: Record) -> Out
         lang=event.lang,
         counts=analysis.counts,
         parsed=analysis.parsed,
-        model=scorer(event.model, event.lang),
+        model=model_or_unread(event.model, event.lang),
     )
     return _with_event(change, event, record.revision)
 
 
-def _rescored_outcome(review: Review, analysis: "Analysis", record: Record) -> Outcome:
+def _rescored_outcome(review: Review, analysis: "Analysis", record: Record) -> RecordOutcome:
     event = analysis.event
-    change = Change.of_rescore(review.id, record.revision, scorer(event.model, event.lang))
+    change = Change.of_rescore(review.id, record.revision, model_or_unread(event.model, event.lang))
     return _with_event(change, event, record.revision)
 
 
@@ -152,7 +152,7 @@ def _with_event(change: Change, event: Event, revision: Revision) -> Accepted:
     )
 
 
-def _label_outcome(review: Review, analysis: "Analysis", record: Record) -> Outcome:
+def _label_outcome(review: Review, analysis: "Analysis", record: Record) -> RecordOutcome:
     if analysis.parsed is None:
         return Rejected("the labelled review's language is not switched on; add it to the languages setting")
     parsed = analysis.parsed

@@ -9,6 +9,7 @@ import msgspec
 
 from models.review import InvalidReviewError, Review
 from streams.kafka.broker import Broker
+from streams.kafka.reader import TopicReader
 from streams.records import Origin, Record, decode_record
 from streams.registry.reviews import Unframer
 from streams.settings import Settings
@@ -33,7 +34,7 @@ class Rescorer:
     settings: Settings
     state: AsyncState
     broker: Broker
-    topic: EventsTopic
+    events: EventsTopic
     analysis: AnalysisProcess
     delivery: Delivery
     give_way: Callable[[], Awaitable[None]]
@@ -56,8 +57,8 @@ class Rescorer:
             await self._rescore(entries, {id_: found for id_, each in entries.items() if (found := each.original)})
 
     async def _from_events(self) -> None:
-        async for starts, ends in self._stretches():
-            async for page in self.topic.pages(starts, ends):
+        async for starts, ends in self._stretches_from_end():
+            async for page in self.events.pages(starts, ends):
                 is_waiting = await self._round.holds([each.id for each in page])
                 events = [each for each, waits in zip(page, is_waiting, strict=True) if waits and each.model]
                 entries = await read_entries(self.state, {each.id for each in events})
@@ -70,16 +71,16 @@ class Rescorer:
                 if not await self._round.size():
                     return
 
-    async def _stretches(self) -> AsyncIterator[tuple[dict[int, int], dict[int, int]]]:
+    async def _stretches_from_end(self) -> AsyncIterator[tuple[dict[int, int], dict[int, int]]]:
         """The whole topic, in ever longer steps back from its end, so that the latest reviews cost no long search."""
-        ends = last = await self.broker.end_offsets(self.topic.name)
+        ends = last = await self.broker.end_offsets(self.events.name)
         step = _PAGE + await self._round.size() // len(ends)
         while any(ends.values()):
             starts = {partition: max(0, end - step) for partition, end in ends.items()}
             yield starts, ends
             ends, step = starts, 2 * step
         # For the reviews that were edited meanwhile.
-        yield last, await self.broker.end_offsets(self.topic.name)
+        yield last, await self.broker.end_offsets(self.events.name)
 
     async def _from_reviews(self) -> None:
         """The last resort, for a review whose event was never sent, or has been lost or compacted away."""
@@ -89,22 +90,29 @@ class Rescorer:
             async for entries in self._waiting():
                 originals = {}
                 for id_, entry in entries.items():
-                    where = msgspec.structs.replace(entry.revision, timestamp=entry.stamped)
-                    found = where.partition in partitions and await reader.record_at(where.partition, where.offset)
-                    if found and found.timestamp == where.timestamp:
-                        (record,) = await unframer.unframe(
-                            [Record(topic, where, found.key, found.value, found.headers)]
-                        )
-                        if not isinstance(record, Record):
-                            continue
-                        with suppress(InvalidReviewError):
-                            review = decode_record(record, "reviews", self.settings)
-                            if isinstance(review, Review) and review.id == id_:
-                                originals[id_] = Original(review, record.senders_headers)
+                    if entry.revision.partition in partitions:
+                        original = await self._original_in_reviews(entry, reader, unframer)
+                        if original and original.review.id == id_:
+                            originals[id_] = original
                 await self._rescore(entries, originals)
                 if lost := entries.keys() - originals.keys():
                     log.error("Reviews that cannot be scored again, because Kafka no longer has them: %d", len(lost))
                     await self._round.finish(lost, unreachable=True)
+
+    async def _original_in_reviews(
+        self, entry: LedgerEntry, reader: TopicReader, unframer: Unframer
+    ) -> Original | None:
+        where = msgspec.structs.replace(entry.revision, timestamp=entry.stamped)
+        found = await reader.record_at(where.partition, where.offset)
+        if not found or found.timestamp != where.timestamp:
+            return None
+        framed = Record(self.settings.reviews_topic, where, found.key, found.value, found.headers)
+        (record,) = await unframer.unframe([framed])
+        if isinstance(record, Record):
+            with suppress(InvalidReviewError):
+                if isinstance(review := decode_record(record, "reviews", self.settings), Review):
+                    return Original(review, record.senders_headers)
+        return None
 
     async def _waiting(self) -> AsyncIterator[dict[str, LedgerEntry]]:
         """Those that are deleted, or were read in a language that has since been switched off, leave the queue."""
@@ -119,8 +127,9 @@ class Rescorer:
         return entry.is_unread or entry.lang in self.settings.served_languages
 
     async def _rescore(self, entries: Mapping[str, LedgerEntry], originals: Mapping[str, Original]) -> None:
-        await self._send(entries, {id_: each for id_, each in originals.items() if entries[id_].taught}, "stored")
-        await self._send(entries, {id_: each for id_, each in originals.items() if not entries[id_].taught}, "unread")
+        unread = {id_: each for id_, each in originals.items() if not entries[id_].corpus_lang}
+        await self._send(entries, {id_: each for id_, each in originals.items() if id_ not in unread}, "stored")
+        await self._send(entries, unread, "unread")
 
     async def _send(
         self, entries: Mapping[str, LedgerEntry], originals: Mapping[str, Original], origin: Origin
@@ -136,7 +145,7 @@ class Rescorer:
             outcomes = await self.analysis.read(records, origin)
             if failed := await self.delivery.deliver(records, outcomes, origin):
                 log.warning("Reviews that keep their earlier event: %d. The first: %s", len(failed), failed[0].reason)
-            if not self.topic.forgets:
+            if not self.events.may_expire:
                 unsent = [each.record for each in failed]
                 sent = {id_: entries[id_] for id_, record in zip(batch, records, strict=True) if record not in unsent}
                 await release_text(self.state, sent)

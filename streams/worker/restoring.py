@@ -25,19 +25,19 @@ log = logging.getLogger(__name__)
 
 
 async def restore_if_due(state: AsyncState, broker: Broker, topic: EventsTopic) -> None:
-    requests = await restoring_requests(state, topic_forgets=topic.forgets)
+    requests = await restoring_requests(state, events_may_expire=topic.may_expire)
     # Workers of format 1 read the text and the tallies, and go on writing both.
     if not requests or await has_earlier_workers(state):
         return
     log.info("Checking that %s has the event of every review", topic.name)
-    await topic.look()
+    await topic.refresh_config()
     models = await read_descriptions(state)
     await drop_keys_of_format_1(state, models)
     await list_all_as_unsent(state)
     hiding = {info.version for info in models if any(aspect.hidden for aspect in info.aspects)}
     async for page in topic.pages({}, await broker.end_offsets(topic.name)):
         await _strike_off_sent(state, page, hiding)
-    if not topic.forgets:
+    if not topic.may_expire:
         await release_text_of_sent(state)
     unsent = await queue_unsent(state, requests)
     log.info("Reviews whose events are missing from %s, and are queued: %d", topic.name, unsent)

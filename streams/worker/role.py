@@ -82,7 +82,7 @@ async def _work(settings: Settings, on_ready: Callable[[str], None] | None, reso
     await follower.start(history)
 
     events = EventsTopic(settings, broker)
-    await events.look()
+    await events.refresh_config()
     await events.writer.register()
     worker = _Worker(settings, state, broker, analysis, events)
     relay = await resources.enter_async_context(open_relay(state))
@@ -96,7 +96,7 @@ async def _work(settings: Settings, on_ready: Callable[[str], None] | None, reso
         tasks.create_task(worker.keep_up(follower))
         tasks.create_task(worker.keep_house())
         tasks.create_task(worker.tend_events(follower))
-        tasks.create_task(events.keep_looking())
+        tasks.create_task(events.keep_refreshing_config())
         tasks.create_task(worker.raise_on_crash())
 
 

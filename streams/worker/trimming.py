@@ -1,4 +1,4 @@
-"""Removes from our own topics what every reader finished with `keep_read` ago, and from Redis's disk what is deleted."""
+"""Removes from our topics what every reader finished `keep_read` ago, and from Redis's disk what was deleted."""
 
 import asyncio
 import logging

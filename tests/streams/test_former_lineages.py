@@ -16,7 +16,7 @@ from models.event import Revision
 from models.parsed import ParsedReview
 from models.review import Review, review_from_fields
 from models.snapshot import load_starter
-from streams.records import Record, scorer
+from streams.records import Record, model_or_unread
 from streams.retraining.job import train_candidate
 from streams.settings import Settings
 from streams.state.aspect_edits import waiting_declarations
@@ -45,7 +45,12 @@ def as_change(review, analysis, revision):
     parsed = parsed and zstandard.compress(
         msgspec.msgpack.encode(msgspec.msgpack.decode(zstandard.decompress(parsed))[:7])
     )
-    fields = {"lang": event.lang, "counts": analysis.counts, "parsed": parsed, "model": scorer(event.model, event.lang)}
+    fields = {
+        "lang": event.lang,
+        "counts": analysis.counts,
+        "parsed": parsed,
+        "model": model_or_unread(event.model, event.lang),
+    }
     return Change.of_review(review.id, revision, **fields)
 
 

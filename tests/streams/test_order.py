@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from models.event import Revision
 from streams.state.connection import lua
-from streams.state.ledger import Change, Stretch
+from streams.state.ledger import BatchOffsets, Change
 from tests.streams.book import FORMAT_1, Book
 
 NOW, DAY = int(time.time() * 1000), 86_400_000
@@ -35,7 +35,9 @@ class Topic:
         last = {at.partition: at.offset for _, at in records}
         notes = [self.book.keys.ends("reviews", partition) for partition in last]
         self.book.redis.eval(lua("note_ends"), len(notes), *notes, msgspec.msgpack.encode(self.ends), *last.values())
-        receipt = self.book.write(lambda ledger: ledger.apply(changes, Stretch("reviews", last) if in_turn else None))
+        receipt = self.book.write(
+            lambda ledger: ledger.apply(changes, BatchOffsets("reviews", last) if in_turn else None)
+        )
         for index, (text, at) in enumerate(records):
             if receipt.latest[index]:
                 self.consumed.append((Revision(receipt.raised.get(index, at.timestamp), at.partition, at.offset), text))

@@ -45,7 +45,7 @@ def empty_topic(meanwhile):
         for page in ():
             yield page
 
-    return Mock(forgets=False, look=AsyncMock(), pages=pages)
+    return Mock(may_expire=False, refresh_config=AsyncMock(), pages=pages)
 
 
 def test_worker_that_lost_its_lease_while_restoring_releases_no_text_that_is_yet_to_be_sent(deployment):
@@ -90,7 +90,7 @@ def test_deletion_reaches_an_event_from_before_partitions_were_added_and_the_top
             record = SimpleNamespace(partition=partition, offset=0, headers=())
             yield [SentEvent("gone", Revision(partition, 0, 0), model, record)]
 
-    topic = Mock(forgets=False, config=TopicConfig(COMPACTED, {}), pages=pages)
+    topic = Mock(may_expire=False, config=TopicConfig(COMPACTED, {}), pages=pages)
     broker = AsyncMock(end_offsets=AsyncMock(return_value={0: 1, 1: 1}))
     with_state(deployment, lambda state: Auditor(state, broker, topic).audit())
     ([sent],) = broker.send_all.await_args.args

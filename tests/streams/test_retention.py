@@ -111,7 +111,7 @@ def test_events_topic_that_workers_trimmed_is_compacted_and_another_is_left_alon
     ("reported", "forgets"), [({}, True), ({"retention.ms": "-1"}, True), ({"cleanup.policy": "compact"}, False)]
 )
 def test_topic_is_taken_to_forget_where_a_hosted_broker_leaves_settings_out(reported, forgets):
-    assert TopicConfig(reported, {}).forgets == forgets
+    assert TopicConfig(reported, {}).may_expire == forgets
 
 
 def test_what_every_group_has_read_is_trimmed_but_no_waiting_dead_letter_and_no_topic_of_the_users(deploy, kafka):
