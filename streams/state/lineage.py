@@ -40,10 +40,11 @@ async def read_history(state: AsyncState) -> LineageHistory | None:
 
 
 async def store_history(state: AsyncState, history: LineageHistory) -> LineageHistory:
-    """Returns the one that stands, which is another worker's if that came first."""
-    writes = state.redis.pipeline().set(state.keys.lineage_history, msgspec.json.encode(history), nx=True, get=True)
-    earlier, _ = await writes.set(state.keys.lineage, history.main).execute()
-    return msgspec.json.decode(earlier, type=LineageHistory) if earlier else history
+    """Returns the one that stands, which is another worker's if that came first. The other roles follow its lineage."""
+    if earlier := await state.redis.set(state.keys.lineage_history, msgspec.json.encode(history), nx=True, get=True):
+        history = msgspec.json.decode(earlier, type=LineageHistory)
+    await state.redis.set(state.keys.lineage, history.main)
+    return history
 
 
 async def first_shared_labels(state: AsyncState) -> dict[int, int]:

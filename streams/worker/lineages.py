@@ -22,8 +22,10 @@ def history_header(history: LineageHistory) -> Header:
 
 async def settle_history(settings: Settings, state: AsyncState, broker: Broker) -> LineageHistory:
     """From Redis, or else from the models topic. The first worker of a deployment, or of an upgrade, writes it."""
-    if stored := await read_history(state):
-        return stored
+    return await store_history(state, await read_history(state) or await _history_in_kafka(settings, state, broker))
+
+
+async def _history_in_kafka(settings: Settings, state: AsyncState, broker: Broker) -> LineageHistory:
     announced, lineages = await _read_models_topic(settings, broker)
     # An empty Redis has only the `lang` of the first role to start, which may have been changed since the beginning.
     if await has_catalog(state):
@@ -31,12 +33,11 @@ async def settle_history(settings: Settings, state: AsyncState, broker: Broker) 
     else:
         main = announced.main if announced else main_among(lineages, settings.lineage)
     if announced and announced.main == main:
-        return await store_history(state, announced)
-    history = LineageHistory(main)
-    if former := sorted(lineages - {main}):
-        offsets = await broker.end_offsets(settings.labels_topic) | await first_shared_labels(state)
-        history = LineageHistory(main, former, offsets, await state.now_ms())
-    return await store_history(state, history)
+        return announced
+    if not (former := sorted(lineages - {main})):
+        return LineageHistory(main)
+    offsets = await broker.end_offsets(settings.labels_topic) | await first_shared_labels(state)
+    return LineageHistory(main, former, offsets, await state.now_ms())
 
 
 async def _read_models_topic(settings: Settings, broker: Broker) -> tuple[LineageHistory | None, set[str]]:
