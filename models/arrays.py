@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from models.compilation import compiled
+from models.networks.tiles import HEIGHT, WIDTH, float_tile
 
 Keys = NDArray[np.uint32]
 Ints = NDArray[np.int32]
@@ -45,29 +47,40 @@ def weighted_sums(rows: Floats, bounds: Ints, positions: Ints, weights: Floats) 
     for run in range(len(sums)):
         for i in range(bounds[run], bounds[run + 1]):
             if positions[i] >= 0:
-                for column in range(rows.shape[1]):
-                    sums[run, column] += weights[i] * rows[positions[i], column]
+                row, weight, total = rows[positions[i]], weights[i], sums[run]
+                for column in range(len(row)):
+                    total[column] += weight * np.float32(row[column])
     return sums
 
 
-@compiled
 def product(left: Floats, right: Floats) -> Floats:
     """A matrix product whose every row, unlike in BLAS, comes out the same whatever the other rows are."""
-    result = np.zeros((len(left), right.shape[1]), np.float32)
-    whole = len(right) // 4 * 4
-    # Rows go in groups that share what is in the cache, and four terms at a time, which saves most loads and stores.
-    for first in range(0, len(left), 16):
-        for inner in range(0, whole, 4):
-            for row in range(first, min(first + 16, len(left))):
-                a, b, c, d = left[row, inner], left[row, inner + 1], left[row, inner + 2], left[row, inner + 3]
-                for column in range(right.shape[1]):
-                    total = result[row, column] + a * right[inner, column] + b * right[inner + 1, column]
-                    result[row, column] = total + c * right[inner + 2, column] + d * right[inner + 3, column]
-    for row in range(len(left)):
-        for inner in range(whole, len(right)):
-            for column in range(right.shape[1]):
-                result[row, column] += left[row, inner] * right[inner, column]
-    return result
+    result = np.empty((whole(len(left), HEIGHT), whole(right.shape[1], WIDTH)), np.float32)
+    left, right = (np.require(each, np.float32, ["C", "W"]) for each in (left, right))
+    multiply(left, right, np.zeros((len(right), WIDTH), np.float32), result)
+    return np.ascontiguousarray(result[: len(left), : right.shape[1]])
+
+
+@compiled
+def multiply(left: Floats, right: Floats, panel: Floats, result: Floats) -> None:
+    """`product` for compiled callers. They give it room for one panel, and for a result of whole tiles."""
+    for first in range(0, right.shape[1], WIDTH):
+        for inner in range(len(right)):
+            source = right[inner, first:]
+            if len(source) >= WIDTH:  # a length that is known beforehand is copied at once
+                for column in range(WIDTH):
+                    panel[inner, column] = source[column]
+            else:
+                for column in range(len(source)):
+                    panel[inner, column] = source[column]
+        for row in range(0, len(left), HEIGHT):
+            float_tile(row, first, left, panel, result)
+
+
+@register_jitable
+def whole(count: int, size: int) -> int:
+    """`count`, rounded up to a multiple of `size`."""
+    return -(-count // size) * size
 
 
 def unit(vectors: np.ndarray) -> Floats:

@@ -64,7 +64,16 @@ class _LoopCache(caching.FunctionCache):
 
 
 def compiled(function: Function) -> Function:
-    loop: Any = numba.njit(error_model="numpy", fastmath={"contract"})(function)
+    return _compiled(function, {"contract"})
+
+
+def compiled_in_any_order(function: Function) -> Function:
+    """For finite numbers. Their sums and maxima may be taken in any order, and so several at once."""
+    return _compiled(function, {"contract", "reassoc", "nnan", "nsz"})
+
+
+def _compiled(function: Function, liberties: set[str]) -> Function:
+    loop: Any = numba.njit(error_model="numpy", fastmath=liberties, no_cfunc_wrapper=True)(function)  # type: ignore[call-overload]
     loop._cache = _LoopCache(function)  # type: ignore[no-untyped-call]
     return cast(Function, loop)
 

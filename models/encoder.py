@@ -4,7 +4,7 @@ The space is the same in every language and every release, since snapshots keep 
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from importlib import resources
 from itertools import chain
 from typing import IO, NamedTuple
@@ -112,8 +112,12 @@ class Encoder:
 
     def word_vectors(self, lemmas: Sequence[str]) -> Floats:
         """Of length one, or zero for an unknown word. Related words are near, though not in the space of meanings."""
-        rows, vectors = self.vocabulary.index.find(keys_of(lemmas)), self._vectors * self._scales[:, None]
-        return unit((vectors[rows] - vectors.mean(axis=0)) * (rows >= 0)[:, None])
+        rows = self.vocabulary.index.find(keys_of(lemmas))
+        return unit((self._vectors[rows] * self._scales[rows, None] - self._mean_vector) * (rows >= 0)[:, None])
+
+    @cached_property
+    def _mean_vector(self) -> Floats:
+        return np.asarray((self._vectors * self._scales[:, None]).mean(axis=0))
 
     def _encode(self, bags: Bags, reviews: Floats) -> Meanings:
         zones = self._sums(bags).reshape(len(reviews), len(ZONES), WIDTH)

@@ -93,8 +93,8 @@ class MeaningTagger(Struct, frozen=True, dict=True):
     def similarities(self, vectors: Floats) -> Floats:
         """Quote, aspect: to its nearest prototype."""
         firsts = np.searchsorted(self.aspect_of_prototype, np.arange(len(self.thresholds)))
-        nearest: Floats = np.maximum.reduceat(product(vectors, self._points), firsts, axis=1) - self.handicaps
-        return nearest
+        nearest = np.maximum.reduceat(product(self._points, vectors.T), firsts)  # down the columns, many at once
+        return np.ascontiguousarray(nearest.T - self.handicaps)
 
     def log_odds(self, reading: Reading, scored: ScoredQuotes) -> Floats:
         """The scores, with what declared words and labels add."""
@@ -108,7 +108,7 @@ class MeaningTagger(Struct, frozen=True, dict=True):
 
     @cached_property
     def _points(self) -> Floats:
-        return np.ascontiguousarray(self.prototypes.T, np.float32)
+        return np.ascontiguousarray(self.prototypes, np.float32)
 
 
 def word_features(reading: Reading, quotes: Quotes) -> Sparse:

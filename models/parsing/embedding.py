@@ -12,7 +12,7 @@ from spacy.strings import get_string_id
 from thinc.api import Model, chain
 
 from models.arrays import Floats
-from models.parsing.network import load_mixer
+from models.parsing.network import Mixer
 from models.parsing.tokenizer import Form
 
 KNOWN_ATTRIBUTES = {"ORTH", "LOWER", "NORM", "PREFIX", "SUFFIX", "SHAPE", "SPACY", "IS_SPACE"}
@@ -29,13 +29,11 @@ class Embedder:
     def __init__(self, embed: Model[Any, Any], vocab: Any) -> None:
         *look_ups, mix, _ = embed.layers
         self._look_up = chain(*look_ups) if len(look_ups) > 1 else look_ups[0]
-        self._mixer = load_mixer(mix)
+        self._mixer = Mixer(mix)
         self._vocab = vocab
 
     def embed(self, forms: Sequence[Form]) -> Floats:
-        features = self._look_up.predict([_Columns(self._vocab, forms)]).data
-        embeddings: Floats = self._mixer.run(None, {"features": features})[0]
-        return embeddings
+        return self._mixer.run(self._look_up.predict([_Columns(self._vocab, forms)]).data)
 
 
 class _Columns:

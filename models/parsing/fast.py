@@ -10,12 +10,12 @@ import numpy as np
 from spacy.attrs import ORTH
 from spacy.language import Language as Pipeline
 
-from models.arrays import Ints, owners_of
+from models.arrays import Ints, bounds_of, owners_of, whole
 from models.keys import keys_of
 from models.parsing.embedding import KNOWN_ATTRIBUTES, Embedder
 from models.parsing.layers import layers, weights
 from models.parsing.lemmas import Lemmatizer
-from models.parsing.network import load_network
+from models.parsing.network import Network
 from models.parsing.tokenizer import Form, Tokens
 from models.parsing.transitions import MOVES, Scorer, attach, lower_lifted_arcs
 from models.parsing.words import Trees, Words, with_room
@@ -50,7 +50,9 @@ def is_known_architecture(pipeline: Pipeline) -> bool:
         return False
     vectors = pipeline.vocab.vectors
     by_spelling = getattr(vectors, "mode", None) == "default" and vectors.attr == ORTH
-    return by_spelling and set(tok2vec["embed"]["attrs"]) <= KNOWN_ATTRIBUTES
+    return (
+        by_spelling and tok2vec["encode"]["maxout_pieces"] <= 3 and set(tok2vec["embed"]["attrs"]) <= KNOWN_ATTRIBUTES
+    )
 
 
 def _choosers(pipeline: Pipeline) -> list[str]:
@@ -67,9 +69,9 @@ class FastParser:
         self._embedder = Embedder(tok2vec.get_ref("embed"), pipeline.vocab)
         self._lemmatizer = Lemmatizer(pipeline)
         self._label_counts = tuple(len(chooser.labels) for chooser in choosers)
-        self._network = load_network(encoder, parser.model, *(chooser.model for chooser in choosers))
+        self._network = Network(encoder, parser.model, [chooser.model for chooser in choosers])
         self._width = weights(layers(encoder, "layernorm")[0], "G").size
-        self._gap = len(layers(encoder, "maxout"))  # empty rows that keep paragraphs out of each other's windows
+        self._gap = whole(len(layers(encoder, "maxout")), 2)  # empty rows that keep paragraphs apart
         self._scorer = _scorer(parser)
 
         # One entry an action, and a last one for roots.
@@ -100,10 +102,12 @@ class FastParser:
 
     def _parse_block(self, forms: Ints, bounds: Ints) -> tuple[Ints, ...]:
         """Heads, labels, and each chooser's choices."""
-        rows = np.arange(bounds[-1] - bounds[0], dtype=np.int32) + self._gap * (owners_of(bounds) + 1)
+        # Windows go in pairs. Each paragraph starts on an even row, so that its pairs are the same in any batch.
+        shifts = bounds_of(self._gap + np.diff(bounds) % 2) + self._gap
+        rows = np.arange(bounds[-1] - bounds[0], dtype=np.int32) + shifts[owners_of(bounds)]
         embeddings = np.zeros((rows[-1] + 1 + self._gap, self._width), np.float32)
         embeddings[rows] = self._embeddings[forms[bounds[0] : bounds[-1]]]
-        slots, *scores = self._network.run(None, {"embeddings": embeddings})
+        slots, choices = self._network.run(embeddings, rows)
 
         firsts = rows[bounds[:-1] - bounds[0]]
         slots = slots.reshape(len(slots), *self._scorer.absent.shape)
@@ -111,7 +115,7 @@ class FastParser:
         labels = self._labels[actions]
         lower_lifted_arcs(heads, labels, self._true_head_labels[actions], 0, len(heads))
         heads = heads[rows]
-        return np.where(heads < 0, 0, heads - rows), labels[rows], *(each.argmax(axis=1)[rows] for each in scores)
+        return np.where(heads < 0, 0, heads - rows), labels[rows], *choices
 
     def _words(self, form_ids: Ints, choices: list[Ints], forms: Sequence[Form], words: Words) -> Ints:
         shape = (_MOST_FORM_IDS, *self._label_counts)

@@ -11,11 +11,11 @@ import numpy as np
 from models.arrays import Floats, Ints, product, weighted_sums
 from models.parsing.parse import Parse
 from models.reader.decoding import decode
-from models.reader.layout import OUTPUTS
+from models.reader.network import Network
 from models.reader.passages import passage_bounds
 from models.reader.spelling import NO_LEMMAS, Speller
 
-_TOKENS_AT_ONCE = 2_048  # a token's output takes a kilobyte until it is decoded
+_TOKENS_AT_ONCE = 512  # few enough for the intermediate results to stay in the processor's cache
 
 
 class Findings(NamedTuple):
@@ -31,13 +31,8 @@ class Weights:
     """Its file is a NumPy archive: an ONNX graph, the word pieces with their int8 vectors, and the signs' weights."""
 
     def __init__(self, file: IO[bytes]) -> None:
-        import onnxruntime  # slow to import
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False  # it keeps a plan for every length that it has seen
         with np.load(file, allow_pickle=False) as arrays:
-            self.network = onnxruntime.InferenceSession(arrays["graph"].tobytes(), options, ["CPUExecutionProvider"])
+            self.network = Network(arrays["graph"].tobytes())
             self.speller = Speller(arrays["vocabulary"].tobytes().decode().split("\n"), arrays.get("lemmas", NO_LEMMAS))
             self.vectors, self.scales, self.signs = arrays["vectors"], arrays["scales"], arrays["signs"]
 
@@ -55,10 +50,7 @@ class Reader(NamedTuple):
         for low, high in pairwise([0, *edges[1:].tolist(), len(passages) - 1]):
             first, bounds = passages[low], passages[low : high + 1] - passages[low]
             words = weighted_sums(own.vectors, runs[first : passages[high] + 1], rows.view(np.int32), weights)
-            outputs = np.empty((len(words), OUTPUTS), np.float32)
-            # One passage a run, so that its rounding to int8 does not depend on the rest of the batch.
-            for start, stop in pairwise(bounds.tolist()):
-                outputs[start:stop] = own.network.run(None, {"words": words[None, start:stop]})[0]
+            outputs = own.network.run(words, bounds)
             tags, (targets, cues, polarities, signs) = decode(outputs, parse.tokens[first : passages[high]], bounds)
             realities = 1 / (1 + np.exp(-product(signs, own.signs[:, None])[:, 0]))
             parts.append((tags, np.where(targets < 0, targets, targets + first), cues + first, polarities, realities))

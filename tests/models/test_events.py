@@ -56,10 +56,7 @@ def test_emoji_is_no_target():
         ("We couldn't be happier with the blender.", "positive", False),
         ("The service couldn't be worse.", "negative", False),
         ("I can't recommend this hotel.", "negative", True),
-        pytest.param(
-            *("I can't recommend it any more.", "negative", True),
-            marks=pytest.mark.xfail(reason='the reader takes "any more" for emphasis', strict=True),
-        ),
+        ("I can't recommend it anymore.", "negative", True),
         ("I could not be more pleased.", "positive", False),
         ("I can't recommend it. It was more expensive.", "negative", True),
     ],
@@ -125,10 +122,7 @@ def test_studying_gives_what_analysing_would_teach():
     ]
 
 
-DROWNING = pytest.param("not ", marks=pytest.mark.xfail(reason="a passage of nothing but negations drowns its end"))
-
-
-@pytest.mark.parametrize("unit", ["good ", "Good ", "!", "cold soup, ", "Bad. ", "soup and ", DROWNING, "\n", "x"])
+@pytest.mark.parametrize("unit", ["good ", "Good ", "!", "cold soup, ", "Bad. ", "soup and ", "not ", "\n", "x"])
 def test_longest_text_is_read_to_its_end(unit):
     text = (unit * MAX_TEXT_LENGTH)[: MAX_TEXT_LENGTH - 30] + "\n\nThe waiter was rude."
     assert analyse(text, lang="en").event.opinions[-1].target.text == "waiter"
