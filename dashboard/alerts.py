@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Literal
@@ -15,7 +16,7 @@ from dashboard.lineages import key_in
 from dashboard.paging import place_of
 from dashboard.question import Question
 from dashboard.quotes import Quote, give_quotes
-from dashboard.rises import RECENT_REVIEWS, WINDOWS, Share, find_rise
+from dashboard.rises import NO_MENTIONS, RECENT_REVIEWS, WINDOWS, LanguageMix, NegativeShare, find_rise
 from dashboard.slices import Slice
 from dashboard.tags import NO_ASPECT, OTHER_ID
 from dashboard.theme_rises import ThemeRise, find_theme_rises
@@ -38,8 +39,8 @@ class Rise(Struct, frozen=True, kw_only=True):
     aspect: str
     since: str | None  # the times of the first and the last recent mention
     until: str | None
-    earlier: Share
-    recent: Share
+    earlier: NegativeShare
+    recent: NegativeShare
     evidence: float
     theme: str | None = None
     # If the theme rose among the reviews of a language, or those that have a value in their meta:
@@ -47,7 +48,7 @@ class Rise(Struct, frozen=True, kw_only=True):
     value: str | None = None
 
     @property
-    def subject(self) -> tuple[str, Slice]:
+    def watched(self) -> tuple[str, Slice]:
         return self.theme or self.aspect, Slice(self.column, self.value or self.item)
 
     @property
@@ -108,7 +109,7 @@ def settle_alerts(store: "Store") -> None:
 
 def open_rises(view: View) -> list[Rise]:
     """Strongest first, under today's aspects and themes."""
-    aspects = {(each.lineage, each.own_id): view.known[each.heir] for each in view.known}
+    aspects = {(each.lineage, each.own_id): view.aspects[each.heir] for each in view.aspects}
     themes = {(each.lineage, each.own_id): each.code for each in view.themes}
     rows = view.rows("SELECT lineage, body FROM rises")
     stored = [(lineage, msgspec.json.decode(body, type=Rise)) for lineage, body in rows]
@@ -123,7 +124,7 @@ def open_rises(view: View) -> list[Rise]:
         else:
             continue
         if not view.theme or view.theme.id == rise.theme:
-            strongest.setdefault((bool(rise.theme), rise.subject), rise)
+            strongest.setdefault((bool(rise.theme), rise.watched), rise)
     return list(strongest.values())
 
 
@@ -151,10 +152,10 @@ def _check_themes(store: "Store", *, with_alerts: bool) -> tuple[_Check | None, 
         if (change := reading.note("changes")) == store.theme_checks.change or not Languages.of(reading).served:
             return None, []
         view = View(reading, Question())
-        already = {rise.subject for rise in open_rises(view) if rise.theme}
+        already = {rise.watched for rise in open_rises(view) if rise.theme}
         found = find_theme_rises(view, store.columns(reading), review_moment(), already) if view.shown_themes else []
         rises = [_theme_rise(view, each) for each in found]
-        opened = [_alert(view, rise) for rise in rises if with_alerts and rise.subject not in already]
+        opened = [_alert(view, rise) for rise in rises if with_alerts and rise.watched not in already]
     if (cost := time.thread_time() - began) > _SLOW_SECONDS:
         store.theme_checks.rests_until = time.monotonic() + _REST_TIMES * cost
     return _Check(view.lineage, None, change, rises), opened
@@ -167,8 +168,8 @@ def _theme_rise(view: View, found: ThemeRise) -> Rise:
         aspect=view.aspect_of(view.shown_themes[found.theme]).id,
         since=_written(found.since),
         until=_written(found.until),
-        earlier=Share(found.earlier.of, found.earlier.reviews),
-        recent=Share(found.recent.of, found.recent.reviews),
+        earlier=NegativeShare(found.earlier.of, found.earlier.reviews),
+        recent=NegativeShare(found.recent.of, found.recent.reviews),
         evidence=round(found.evidence, 1),
         theme=found.theme,
         column=column,
@@ -177,32 +178,41 @@ def _theme_rise(view: View, found: ThemeRise) -> Rise:
 
 
 def _find_rises(view: View, items: Sequence[str], already: set[tuple[str, str]]) -> Iterator[Rise]:
-    moment, shares = review_moment(), "count(*), count(*) FILTER (polarity = -1)"
+    moment, shares = review_moment(), "count(*) AS mentions, count(*) FILTER (polarity = -1) AS negative"
     theirs = f"FROM reviews WHERE {view.is_read} AND item IN (FROM items) AND balance IS NOT NULL"
-    everyone = {
-        code: Share(*share) for code, *share in view.rows(f"SELECT aspect, {shares} FROM mentions GROUP BY ALL")
-    }
+    # Reading each mention's language takes time, and with one language tells nothing.
+    lang, said = ("lang", "mentions JOIN reviews USING (number)") if view.is_multilingual else ("''", "mentions")
+    everyone: defaultdict[int, dict[str, NegativeShare]] = defaultdict(dict)
+    for code, language, *share in view.rows(f"SELECT aspect, {lang}, {shares} FROM {said} GROUP BY ALL"):
+        everyone[code][language] = NegativeShare(*share)
+    newest = ", ".join(f"arg_min({each}, age, {WINDOWS[-1]})" for each in ("polarity = -1", "moment", "lang"))
     rows = view.rows(
         f"""WITH latest AS (
             SELECT item, unnest(newest, max_depth := 2), generate_subscripts(newest, 1) AS age FROM (
-                SELECT item, arg_max({{'number': number, 'moment': {moment}}}, ({place_of(moment)}), {RECENT_REVIEWS})
-                    AS newest
+                SELECT item, arg_max(
+                    {{'number': number, 'moment': {moment}, 'lang': {lang}}}, ({place_of(moment)}), {RECENT_REVIEWS}
+                ) AS newest
                 {theirs} AND {moment} >= 0 GROUP BY item
             )
         ), histories AS (
-            SELECT item, aspect, arg_min(polarity = -1, age, {WINDOWS[-1]}), arg_min(moment, age, {WINDOWS[-1]})
-            FROM latest JOIN mentions USING (number) GROUP BY ALL HAVING count(*) >= {WINDOWS[0]}
+            SELECT item, aspect, {newest} FROM latest JOIN mentions USING (number)
+            GROUP BY ALL HAVING count(*) >= {WINDOWS[0]}
+        ), totals AS (
+            SELECT item, aspect, lang, {shares}
+            FROM (SELECT number, item, {lang} AS lang {theirs}) JOIN mentions USING (number) GROUP BY ALL
         )
-        FROM histories JOIN (
-            SELECT item, aspect, {shares} FROM (SELECT number, item {theirs}) JOIN mentions USING (number) GROUP BY ALL
-        ) USING (item, aspect) ORDER BY item, aspect""",
+        FROM histories JOIN (SELECT item, aspect, list((lang, mentions, negative)) FROM totals GROUP BY ALL)
+        USING (item, aspect) ORDER BY item, aspect""",
         items=strings(items),
     )
-    for item, code, latest, moments, mentions, negative in rows:
-        aspect, own = view.known[code], Share(mentions, negative)
-        is_open = (item, aspect.id) in already
-        is_watched = aspect.is_shown and aspect.id != OTHER_ID
-        if is_watched and (split := find_rise(latest, own=own, others=everyone[code] - own, is_open=is_open)):
+    for item, code, latest, moments, languages, totals in rows:
+        if not (aspect := view.aspects[code]).is_shown or aspect.id == OTHER_ID:
+            continue
+        owns = {language: NegativeShare(*share) for language, *share in totals}
+        mix = LanguageMix(languages, owns, {each: everyone[code][each] - share for each, share in owns.items()})
+        own = sum(owns.values(), NO_MENTIONS)
+        others = sum(everyone[code].values(), NO_MENTIONS) - own
+        if split := find_rise(latest, own=own, others=others, is_open=(item, aspect.id) in already, mix=mix):
             yield Rise(
                 item=item,
                 aspect=aspect.id,
@@ -228,7 +238,7 @@ def _alert(view: View, rise: Rise) -> Alert:
         **asdict(rise),
         lang=rise.language or view.lang,
         model=view.model.version,
-        aspect_name=None if rise.aspect in NO_ASPECT else view.shown[rise.aspect].title,
+        aspect_name=None if rise.aspect in NO_ASPECT else view.shown_aspects[rise.aspect].title,
         theme_name=view.shown_themes[rise.theme].name if rise.theme else None,
         quotes=give_quotes(View(view.reading, question), moment=review_moment()).quotes,
     )

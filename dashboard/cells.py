@@ -15,7 +15,7 @@ META_LANGUAGE = f"meta.{LANGUAGE}"  # the column of a key in meta that is named 
 _FEW_VALUES, _SHORT_VALUE, _OFTEN = 10, 30, 8
 
 
-class Column(Struct, frozen=True):
+class ListedColumn(Struct, frozen=True):
     name: str
     values: int
 
@@ -47,7 +47,7 @@ def _as_text(value: object) -> str:
     return to_json(value).removesuffix(".0") if isinstance(value, int | float) else ""
 
 
-def sensible_columns(reading: Transaction) -> list[Column]:
+def sensible_columns(reading: Transaction) -> list[ListedColumn]:
     """Those whose values recur, as a country's do and an order number's or a title's do not."""
     # Counting exactly would hold every order number in memory, so an estimate sets those aside first.
     candidates = reading.values(
@@ -65,4 +65,4 @@ def sensible_columns(reading: Transaction) -> list[Column]:
         ORDER BY sum(uses) DESC, name LIMIT {MOST_COLUMNS}""",
         candidates=strings(candidates),
     )
-    return [Column(*row) for row in sorted(rows)]
+    return [ListedColumn(*row) for row in sorted(rows)]

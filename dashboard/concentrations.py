@@ -6,7 +6,7 @@ from math import log
 import numpy as np
 from msgspec import Struct
 
-from dashboard.cells import Column
+from dashboard.cells import ListedColumn
 from dashboard.evidence import RULES, ReviewShare, evidence_of_excess
 from dashboard.slices import WHOLE, Slices, sliced_by
 from dashboard.theme_sample import ThemeSample
@@ -22,7 +22,7 @@ class Concentration(Struct, frozen=True, kw_only=True, gc=False):
     outside: ReviewShare
 
 
-def find_concentrations(view: View, columns: Sequence[Column]) -> dict[str, Concentration]:
+def find_concentrations(view: View, columns: Sequence[ListedColumn]) -> dict[str, Concentration]:
     """By theme. A larger view than `MOST_REVIEWS` is judged on a random sample of about that size."""
     ((size,),) = view.rows(f"SELECT count(*) FROM reviews WHERE {view.chosen}")
     if not size or not view.shown_themes:

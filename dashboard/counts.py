@@ -78,7 +78,7 @@ def count_months(view: View) -> list[MonthRow]:
         FROM mentions JOIN (SELECT number, month FROM reviews WHERE {view.chosen}) USING (number)
         GROUP BY ALL ORDER BY aspect"""
     ):
-        row, aspect = rows[month], view.known[code]
+        row, aspect = rows[month], view.aspects[code]
         row.stars_unexplained -= lost
         if aspect.hidden:
             row.stars_hidden += lost
@@ -161,7 +161,7 @@ def count_left_out(view: View) -> LeftOut:
         elif reviews:
             by_language = left.other_languages if is_counted else left.unsupported
             by_language[lang] = by_language.get(lang, 0) + reviews
-    if hidden := [each.code for each in view.known if each.hidden]:
+    if hidden := [each.code for each in view.aspects if each.hidden]:
         ((left.hidden_mentions,),) = view.rows(
             f"""SELECT count(*) FROM mentions JOIN (SELECT number FROM reviews WHERE {view.chosen}) USING (number)
             WHERE aspect IN ({", ".join(map(str, hidden))})"""

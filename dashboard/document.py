@@ -13,12 +13,12 @@ _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILIN
 _STYLES = ("base", "layout", "panels", "marks", "tables", "trend", "quotes", "print", "themes")
 
 
-class Page(Struct, frozen=True):
+class Document(Struct, frozen=True):
     html: str
     policy: str
 
 
-def render_page(data: bytes | None) -> Page:
+def render_page(data: bytes | None) -> Document:
     """With `data`, a report's JSON, the page works offline. Without, it asks the server that it came from."""
     script, style = "".join(_with_imports("main.js", {}).values()), "".join(_read(f"{each}.css") for each in _STYLES)
     policy = (
@@ -28,7 +28,7 @@ def render_page(data: bytes | None) -> Page:
     )
     # Base64 has no character that could end its element, whatever the reviews say.
     packed = base64.b64encode(gzip.compress(data, 6, mtime=0)).decode() if data else ""
-    return Page(
+    return Document(
         Template(_read("index.html")).substitute(policy=policy, style=style, script=script, data=packed), policy
     )
 

@@ -8,10 +8,10 @@ from dashboard.tags import NO_ASPECT
 from dashboard.transaction import Transaction
 from models.catalog import ModelInfo
 
-Key = tuple[str, str]  # a lineage, and an id of its own
+LineageId = tuple[str, str]  # a lineage, and an id of its own
 
 
-def key_in(lineage: str, shown_id: str) -> Key:
+def key_in(lineage: str, shown_id: str) -> LineageId:
     """An id is that lineage's, unless it names another, as "ru:a13" does."""
     named, colon, own_id = shown_id.partition(":")
     return (named, own_id) if colon else (lineage, shown_id)
@@ -29,7 +29,7 @@ class Lineages:
         self.models = {lineage: msgspec.json.decode(info, type=ModelInfo) for lineage, info in rows}
         self.main: str | None = next(iter(self.models), None)
 
-    def stands_for(self, key: Key, heir: str, known: Container[Key]) -> Key:
+    def stands_for(self, key: LineageId, heir: str, known: Container[LineageId]) -> LineageId:
         """A former id counts as the shared one that means the same, or else apart. `heir` is after its own merges."""
         lineage, own_id = key
         if self.main is None or lineage == self.main:
@@ -40,5 +40,5 @@ class Lineages:
                 return shared
         return lineage, heir
 
-    def shown_id(self, key: Key) -> str:
+    def shown_id(self, key: LineageId) -> str:
         return key[1] if self.main in (None, key[0]) and ":" not in key[1] else ":".join(key)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Raw, Struct
 
 from dashboard.aspects import KnownAspect
-from dashboard.cells import Column
+from dashboard.cells import ListedColumn
 from dashboard.counts import MOST_ITEMS, MonthSpan, month_span
 from dashboard.tags import NO_ASPECT
 from dashboard.themes import KnownTheme
@@ -43,7 +43,7 @@ class Overview(Struct, frozen=True, kw_only=True):
     merged: list[Merge]
     themes: list[ListedTheme]
     merged_themes: list[Merge]
-    columns: Sequence[Column]
+    columns: Sequence[ListedColumn]
     span: MonthSpan | None
     items_left_out: int
     corrected_reviews: int
@@ -55,16 +55,16 @@ class Overview(Struct, frozen=True, kw_only=True):
         return NO_ASPECT | {each.id: each.name for each in self.aspects}
 
 
-def give_overview(view: View, columns: Sequence[Column]) -> Overview:
+def give_overview(view: View, columns: Sequence[ListedColumn]) -> Overview:
     info = view.model
-    own = {each.id: each for each in view.known if _is_listed(view, each) and each.id not in NO_ASPECT}
+    own = {each.id: each for each in view.aspects if _is_listed(view, each) and each.id not in NO_ASPECT}
     described = {each.id: each for each in info.aspects}
     mentioned = set(view.reading.values("SELECT DISTINCT aspect FROM mentions"))
     aspects, merged = [], []
     for known in (own[aspect_id] for aspect_id in {**described, **own} if aspect_id in own):
         aspect = described.get(known.id)
         if known.heir != known.code:
-            merged.append(Merge(known.id, known.name, view.known[known.heir].id))
+            merged.append(Merge(known.id, known.name, view.aspects[known.heir].id))
         elif known.code in mentioned or (aspect and (not aspect.dormant or aspect.hidden or aspect.former_names)):
             # Descriptions by earlier releases also list there the aspects that were merged in.
             joined = {each.name for each in own.values() if each.heir == known.code != each.code}
@@ -72,7 +72,7 @@ def give_overview(view: View, columns: Sequence[Column]) -> Overview:
             aspects.append(ListedAspect(known.id, known.title, known.hidden, former, not aspect))
     ((items,),) = view.rows(f"SELECT count(DISTINCT item) FROM reviews WHERE {view.is_read} AND item != ''")
     # Grouping takes time, and with one language tells nothing.
-    lang = "lang" if len(view.read_languages) > 1 else "$only"
+    lang = "lang" if view.is_multilingual else "$only"
     sizes = view.rows(
         f"""SELECT {lang}, count(*), count(*) FILTER (is_corrected) FROM reviews WHERE {view.is_read}
         GROUP BY ALL ORDER BY 2 DESC, 1""",

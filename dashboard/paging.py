@@ -34,8 +34,8 @@ def take_page(view: View, source: str, *, moment: str = OWN_TIME) -> Page:
     question = view.question
     limit = min(question.limit or _USUAL_LIMIT, _HIGHEST_LIMIT)
     # By id, since the codes depend on the order in which the aspects were first named.
-    ids = sorted({each.id for each in view.known})
-    rank = f"{[ids.index(each.id) for each in view.known]}[aspect + 1]" if question.aspect == ANY_ASPECT else "aspect"
+    ids = sorted({each.id for each in view.aspects})
+    rank = f"{[ids.index(each.id) for each in view.aspects]}[aspect + 1]" if question.aspect == ANY_ASPECT else "aspect"
     place, below = f"{place_of(moment)}, {rank}", "true"
     if question.by == LANGUAGE:
         if question.before:

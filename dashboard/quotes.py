@@ -57,7 +57,7 @@ def asked_verdicts(view: View, usual_aspect: str | None) -> str:
     condition = f"polarity = {SIGNS[question.polarity]}" if question.polarity else "true"
     if (asked := question.aspect or usual_aspect) is None:
         return condition
-    aspects = view.shown.values() if asked == ANY_ASPECT else [view.shown[asked]]
+    aspects = view.shown_aspects.values() if asked == ANY_ASPECT else [view.shown_aspects[asked]]
     return f"aspect IN ({', '.join(str(each.code) for each in aspects)}) AND {condition}"
 
 
@@ -128,7 +128,7 @@ def _quote(view: View, row: tuple[Any, ...]) -> Quote:
         time=write_time(time),
         rating=plain_rating(rating),
         lang=lang,
-        aspect=view.known[code].id,
+        aspect=view.aspects[code].id,
         theme=theme.id if (theme := view.shown_as(opinion.theme)) else None,
         polarity=POLARITIES[sign],
         text=sentence[start - opinion.start : end - opinion.start],

@@ -14,7 +14,7 @@ from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from dashboard.alerts import settle_alerts
-from dashboard.cells import Column
+from dashboard.cells import ListedColumn
 from dashboard.document import render_page
 from dashboard.evidence import RULES
 from dashboard.languages import LANGUAGE
@@ -102,7 +102,7 @@ def render_report(store: Store, *, title: str, rows: FileRows | None = None) -> 
     return render_page(msgspec.json.encode(report | {"texts": texts})).html
 
 
-def _shareable_columns(store: Store) -> list[Column]:
+def _shareable_columns(store: Store) -> list[ListedColumn]:
     with store.reading() as reading:
         listed = store.columns(reading)
         kept = [column for column in listed if not is_personal(reading, column.name)]
@@ -113,7 +113,7 @@ def _shareable_columns(store: Store) -> list[Column]:
     return kept
 
 
-def _catalog(store: Store, columns: Sequence[Column]) -> dict[str, object]:
+def _catalog(store: Store, columns: Sequence[ListedColumn]) -> dict[str, object]:
     """The answers that no filter changes."""
     overview = store.ask("aspects")
     shown = [*NO_ASPECT, *(aspect.id for aspect in overview.aspects if not aspect.hidden)]

@@ -1,7 +1,8 @@
 """Finds the aspects on which an item's negative share has really risen."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import log
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -16,7 +17,7 @@ _OPENS = (6.5, 0.15)  # log-likelihood ratio, rise in the share
 _STAYS = (2.0, 0.10)
 
 
-class Share(Struct, frozen=True):
+class NegativeShare(Struct, frozen=True):
     mentions: int
     negative: int
 
@@ -24,17 +25,33 @@ class Share(Struct, frozen=True):
     def rate(self) -> float:
         return self.negative / self.mentions
 
-    def __sub__(self, other: "Share") -> "Share":
-        return Share(self.mentions - other.mentions, self.negative - other.negative)
+    def __add__(self, other: "NegativeShare") -> "NegativeShare":
+        return NegativeShare(self.mentions + other.mentions, self.negative + other.negative)
+
+    def __sub__(self, other: "NegativeShare") -> "NegativeShare":
+        return NegativeShare(self.mentions - other.mentions, self.negative - other.negative)
+
+
+NO_MENTIONS = NegativeShare(0, 0)
+
+
+class LanguageMix(NamedTuple):
+    """The arguments of `find_rise`, by language."""
+
+    latest: Sequence[str]
+    own: Mapping[str, NegativeShare]
+    others: Mapping[str, NegativeShare]
 
 
 class Split(Struct, frozen=True):
-    earlier: Share
-    recent: Share
+    earlier: NegativeShare
+    recent: NegativeShare
     evidence: float
 
 
-def find_rise(latest: Sequence[bool], *, own: Share, others: Share, is_open: bool) -> Split | None:
+def find_rise(
+    latest: Sequence[bool], *, own: NegativeShare, others: NegativeShare, is_open: bool, mix: LanguageMix | None = None
+) -> Split | None:
     """Compares an item's last mentions of an aspect with all its earlier ones.
 
     `latest` says of each, newest first, whether it is negative. `own` and `others` count all the mentions.
@@ -43,14 +60,17 @@ def find_rise(latest: Sequence[bool], *, own: Share, others: Share, is_open: boo
     splits = []
     for size in WINDOWS:
         if size <= min(len(latest), own.mentions - _FEWEST_EARLIER):
-            earlier = own - (recent := Share(size, sum(latest[:size])))
+            earlier = own - (recent := NegativeShare(size, sum(latest[:size])))
             if recent.rate - earlier.rate >= least_rise:
-                splits.append(Split(earlier, recent, _evidence(earlier, recent, others)))
+                evidence = _evidence(earlier, recent, others)
+                if mix and len(mix.own) > 1:
+                    evidence = min(evidence, _evidence_within_languages(latest[:size], mix))
+                splits.append(Split(earlier, recent, evidence))
     best = max(splits, key=lambda split: split.evidence, default=None)
     return best if best and best.evidence >= least_evidence else None
 
 
-def _evidence(earlier: Share, recent: Share, others: Share) -> float:
+def _evidence(earlier: NegativeShare, recent: NegativeShare, others: NegativeShare) -> float:
     """A short history is a poor baseline, so it borrows some mentions at the other items' share."""
     borrowed = min(_BORROWED, others.mentions)
     mentions, negative = earlier.mentions + borrowed, earlier.negative + (borrowed and borrowed * others.rate)
@@ -58,7 +78,26 @@ def _evidence(earlier: Share, recent: Share, others: Share) -> float:
     return max(_log_ratio(mentions, negative, recent), alone - _MOST_LOST_BY_BORROWING)
 
 
-def _log_ratio(mentions: int, negative: float, recent: Share) -> float:
+def _evidence_within_languages(complaints: Sequence[bool], mix: LanguageMix) -> float:
+    """Half of Cochran's statistic, which is on the scale of `_evidence`.
+
+    Languages differ in how often they complain, and in how the model reads them. More reviews in a harsh one are no
+    rise, so each is compared with its own past. The other items fill that up if it is short.
+    """
+    excess = variance = 0.0
+    for lang, own in mix.own.items():
+        said = [complains for complains, each in zip(complaints, mix.latest, strict=False) if each == lang]
+        earlier, others = own - (recent := NegativeShare(len(said), sum(said))), mix.others[lang]
+        borrowed = min(max(0, _BORROWED - earlier.mentions), others.mentions)
+        if said and (before := earlier.mentions + borrowed):
+            size = before + recent.mentions
+            rate = (own.negative + (borrowed and borrowed * others.rate)) / size
+            excess += recent.negative - recent.mentions * rate
+            variance += rate * (1 - rate) * recent.mentions * before / size
+    return excess**2 / variance / 2 if excess > 0 and variance > 0 else 0.0
+
+
+def _log_ratio(mentions: int, negative: float, recent: NegativeShare) -> float:
     """Of the likelihoods of a rise from this baseline and of none: half the G statistic."""
     if recent.rate <= negative / mentions:
         return 0

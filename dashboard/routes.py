@@ -45,33 +45,33 @@ def routes(store: Store) -> list[web.RouteDef]:
     asking, downloading = ThreadPoolExecutor(3, "asking"), ThreadPoolExecutor(2, "downloading")
 
     async def handle(request: web.Request) -> web.Response:
-        subject, run = request.match_info["subject"], asyncio.get_running_loop().run_in_executor
+        endpoint, run = request.match_info["endpoint"], asyncio.get_running_loop().run_in_executor
         try:
             question = read_question({**request.query, "where": request.query.getall("where", [])})
-            if table := _as_table(subject, question):
+            if table := _as_table(endpoint, question):
                 body: bytes | BinaryIO = await run(downloading, _spool, store, table)
                 return _reply(body, table.table, table.format or "parquet")
-            return _reply(await run(asking, _encode, store, subject, question), subject, question.format or "json")
+            return _reply(await run(asking, _encode, store, endpoint, question), endpoint, question.format or "json")
         except QuestionError as error:
             return web.json_response({"error": str(error)}, status=error.status)
 
-    return [web.get("/api/{subject}", handle)]
+    return [web.get("/api/{endpoint}", handle)]
 
 
-def _as_table(subject: str, question: Question) -> Question | None:
+def _as_table(endpoint: str, question: Question) -> Question | None:
     """The export that a request asks for, if it does."""
-    if subject == "export" and question.format != "json":
+    if endpoint == "export" and question.format != "json":
         return replace(question, item=question.item or None)
-    if question.format == "csv" and subject == "quotes":
+    if question.format == "csv" and endpoint == "quotes":
         aspect = question.aspect or (None if question.theme else OVERALL_ID)
         return replace(question, table="mentions", aspect=aspect, lang=question.lang or "")
-    if question.format == "csv" and subject == "reviews":
+    if question.format == "csv" and endpoint == "reviews":
         return replace(question, table="reviews", lang=question.lang or "")
-    if subject != "export" and (
-        question.format in (None, "json") or (question.format == "csv" and subject in _CSV_COLUMNS)
+    if endpoint != "export" and (
+        question.format in (None, "json") or (question.format == "csv" and endpoint in _CSV_COLUMNS)
     ):
         return None
-    raise QuestionError(f"/api/{subject[:50]} does not come as {question.format}")
+    raise QuestionError(f"/api/{endpoint[:50]} does not come as {question.format}")
 
 
 def _reply(body: bytes | BinaryIO, name: str, kind: str) -> web.Response:
@@ -90,27 +90,27 @@ def _spool(store: Store, question: Question) -> BinaryIO:
         return spool
 
 
-def _encode(store: Store, subject: str, question: Question) -> bytes:
-    answer = store.answer(subject, question)
+def _encode(store: Store, endpoint: str, question: Question) -> bytes:
+    answer = store.answer(endpoint, question)
     if question.format != "csv":
         return msgspec.json.encode(answer)
-    rows = _flat_rows(subject, answer, store.answer("aspects", Question()))
-    return BOM_UTF8 + csv_bytes([_CSV_COLUMNS[subject], *rows])
+    rows = _flat_rows(endpoint, answer, store.answer("aspects", Question()))
+    return BOM_UTF8 + csv_bytes([_CSV_COLUMNS[endpoint], *rows])
 
 
-def _flat_rows(subject: str, answer: Any, overview: Overview) -> Iterator[tuple[object, ...]]:
+def _flat_rows(endpoint: str, answer: Any, overview: Overview) -> Iterator[tuple[object, ...]]:
     names, themes = overview.aspect_names, {each.id: each.name for each in overview.themes}
-    for row in answer.themes if subject == "themes" else answer:
-        if subject == "items":
+    for row in answer.themes if endpoint == "themes" else answer:
+        if endpoint == "items":
             yield astuple(row)
-        elif subject == "themes":
+        elif endpoint == "themes":
             moved: tuple[object, ...] = (None,) * 7
             if trend := row.trend:
                 moved = (trend.direction, trend.since, *astuple(trend.recent))
                 moved += (trend.earlier_since, *astuple(trend.earlier))
             counts = (row.reviews, answer.reviews, row.stars_lost, answer.rated)
             yield (row.id, row.name, row.aspect, names.get(row.aspect), row.polarity, *counts, *moved)
-        elif subject == "alerts":
+        elif endpoint == "alerts":
             shares = (*astuple(row.earlier), *astuple(row.recent))
             theme = (row.theme, themes.get(row.theme), row.column, row.value)
             yield (row.item, row.aspect, names.get(row.aspect), row.since, row.until, *shares, row.evidence, *theme)

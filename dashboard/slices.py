@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from dashboard.cells import Column
+from dashboard.cells import ListedColumn
 from dashboard.languages import LANGUAGE
 from dashboard.theme_sample import ThemeSample
 from dashboard.transaction import among, strings
@@ -33,11 +33,11 @@ class SliceCounts(NamedTuple):
 
 def sliced_by(view: View) -> str:
     """The columns of `reviews` that `Slices` needs."""
-    return "item, lang" if len(view.read_languages) > 1 else "item"
+    return "item, lang" if view.is_multilingual else "item"
 
 
 class Slices:
-    def __init__(self, view: View, sample: ThemeSample, columns: Sequence[Column]) -> None:
+    def __init__(self, view: View, sample: ThemeSample, columns: Sequence[ListedColumn]) -> None:
         """The sample's reviews have the columns of `sliced_by` too."""
         self._view = view
         numbers, every = sample.reviews["number"].to_numpy(), np.arange(len(sample.reviews))

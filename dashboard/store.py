@@ -10,7 +10,7 @@ from typing import Any, Self
 from msgspec.structs import replace
 
 from dashboard.alerts import ThemeChecks, open_rises
-from dashboard.cells import Column, sensible_columns
+from dashboard.cells import ListedColumn, sensible_columns
 from dashboard.concentrations import find_concentrations
 from dashboard.counts import count_items, count_left_out, count_months
 from dashboard.database import Database, StoreBusyError, StoreDamagedError, StoreError
@@ -49,7 +49,7 @@ class Store:
         self.reading, self.write = self._database.reading, self._database.write
         self._next_rewrite = self._columns_good_until = 0.0
         self.theme_checks = ThemeChecks()
-        self._columns: tuple[int, list[Column]] = (-1, [])
+        self._columns: tuple[int, list[ListedColumn]] = (-1, [])
         self.answers: dict[str, Callable[[View], Any]] = {
             "changes": lambda view: {"changes": view.reading.note("changes")},
             "aspects": lambda view: give_overview(view, self.columns(view.reading)),
@@ -102,20 +102,22 @@ class Store:
             self._next_rewrite = time.monotonic() + max(_SHORTEST_PAUSE_SECONDS, size / _BYTES_A_SECOND_OF_PAUSE)
         return True
 
-    def ask(self, subject: str, parameters: Mapping[str, object] | None = None) -> Any:
-        """What `/api/SUBJECT` answers."""
-        return self.answer(subject, read_question(parameters or {}))
+    def ask(self, endpoint: str, parameters: Mapping[str, object] | None = None) -> Any:
+        """What `/api/ENDPOINT` answers."""
+        return self.answer(endpoint, read_question(parameters or {}))
 
-    def answer(self, subject: str, question: Question) -> Any:
-        if subject not in self.answers:
-            raise QuestionError(f"there is no /api/{subject[:50]}; there are {', '.join(self.answers)} and export", 404)
-        is_ranking_items = subject == "items" and question.by is None
-        if is_ranking_items or (not question.item and subject not in ("quotes", "reviews")):
+    def answer(self, endpoint: str, question: Question) -> Any:
+        if endpoint not in self.answers:
+            raise QuestionError(
+                f"there is no /api/{endpoint[:50]}; there are {', '.join(self.answers)} and export", 404
+            )
+        is_ranking_items = endpoint == "items" and question.by is None
+        if is_ranking_items or (not question.item and endpoint not in ("quotes", "reviews")):
             question = replace(question, item=None)
         with self.reading() as reading:
-            return self.answers[subject](View(reading, question))
+            return self.answers[endpoint](View(reading, question))
 
-    def columns(self, reading: Transaction) -> list[Column]:
+    def columns(self, reading: Transaction) -> list[ListedColumn]:
         """They change rarely, so in a file where they are slow to find they may be a minute old."""
         began, changes = time.monotonic(), reading.note("changes")
         if changes != self._columns[0] and began >= self._columns_good_until:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dashboard.cells import Column
+from dashboard.cells import ListedColumn
 from dashboard.evidence import RULES, ReviewShare, evidence_of_excess
 from dashboard.paging import newest_first
 from dashboard.slices import WHOLE, Slice, Slices, sliced_by
@@ -39,7 +39,7 @@ class _Candidate(NamedTuple):
 
 
 def find_theme_rises(
-    view: View, columns: Sequence[Column], moment: str, already: Collection[tuple[str, Slice]]
+    view: View, columns: Sequence[ListedColumn], moment: str, already: Collection[tuple[str, Slice]]
 ) -> list[ThemeRise]:
     """`moment` is SQL for a review's time in milliseconds, and `already` has the rises that are open."""
     sample = ThemeSample.of(

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from dashboard.aspects import AspectCodes
-from dashboard.lineages import Key, key_in
+from dashboard.lineages import LineageId, key_in
 from dashboard.mentions import regroup_theme_mentions
 from dashboard.tags import OTHER_ID
 from dashboard.transaction import Transaction, as_bits
@@ -81,7 +81,7 @@ class ThemeCodes:
         pairs = zip(self._stored, themes, strict=False)
         regroup_theme_mentions(self._writing, [new.code for old, new in pairs if old.heir != new.heir])
 
-    def _as_served(self, key: Key, described: Mapping[Key, Theme]) -> KnownTheme:
+    def _as_served(self, key: LineageId, described: Mapping[LineageId, Theme]) -> KnownTheme:
         lineages = self._aspects.lineages
         meant = lineages.stands_for(key, _after_merges(key, described)[1], self._themes)
         heir = _after_merges(meant, described)
@@ -89,7 +89,7 @@ class ThemeCodes:
         return replace(self._themes[key], id=lineages.shown_id(meant), heir=self._themes[heir].code, hidden=is_hidden)
 
 
-def _after_merges(key: Key, described: Mapping[Key, Theme]) -> Key:
+def _after_merges(key: LineageId, described: Mapping[LineageId, Theme]) -> LineageId:
     chain = [key]
     while last := described.get(chain[-1]):
         if (into := (key[0], last.merged_into or "")) not in described or into in chain:

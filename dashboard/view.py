@@ -40,10 +40,11 @@ class View:
             raise QuestionError(f"lang must be one of the languages switched on: {', '.join(self.languages)}")
         self.lang = question.lang or self.languages[0]  # where an answer is in one language
         self.read_languages = [lang for lang in self.languages if lang in read]
-        self.known = known_aspects(reading)
-        self.shown = {each.id: each for each in self.known if each.is_shown}
-        if question.aspect not in (None, ANY_ASPECT, *self.shown):
-            raise QuestionError(f"aspect must be the id of one that is shown: {', '.join(self.shown)}")
+        self.is_multilingual = len(self.read_languages) > 1
+        self.aspects = known_aspects(reading)
+        self.shown_aspects = {each.id: each for each in self.aspects if each.is_shown}
+        if question.aspect not in (None, ANY_ASPECT, *self.shown_aspects):
+            raise QuestionError(f"aspect must be the id of one that is shown: {', '.join(self.shown_aspects)}")
         self.words = words_of(question.q)
         self._parameters: dict[str, Any] = {"lang": self.lang, "languages": self.languages}
         conditions = ["true"]
@@ -70,7 +71,7 @@ class View:
     def aspect(self) -> KnownAspect:
         if self.question.aspect == ANY_ASPECT:
             raise QuestionError(f"aspect={ANY_ASPECT} is only for quotes")
-        return self.shown[self.question.aspect or OVERALL_ID]
+        return self.shown_aspects[self.question.aspect or OVERALL_ID]
 
     @cached_property
     def themes(self) -> list[KnownTheme]:
@@ -99,7 +100,7 @@ class View:
         return heir if heir and not heir.hidden and not self.aspect_of(heir).hidden else None
 
     def aspect_of(self, theme: KnownTheme) -> KnownAspect:
-        return self.known[self.known[theme.aspect].heir]
+        return self.aspects[self.aspects[theme.aspect].heir]
 
     def table(self, query: str, /, **parameters: Any) -> pa.Table:
         return self.reading.table(query, **self._parameters, **parameters)

@@ -92,7 +92,7 @@ def reviews_of(view: View, numbers: Sequence[int]) -> list[WholeReview]:
 
 
 def _shown(opinion: StoredOpinion, view: View) -> ShownOpinion:
-    known, theme = view.known, view.shown_as(opinion.theme)
+    known, theme = view.aspects, view.shown_as(opinion.theme)
     heir, found = known[known[opinion.aspect].heir], None
     if opinion.found_aspect is not None and opinion.found_polarity is not None:
         found = Answer(POLARITIES[opinion.found_polarity], known[opinion.found_aspect].id)

@@ -10,13 +10,13 @@ from benchmarks.quality.data import Data
 from benchmarks.roles import COMMAND, environment
 from benchmarks.tables import write_table
 from dashboard.records import read_record
-from dashboard.rises import RECENT_REVIEWS, WINDOWS, Share, find_rise
+from dashboard.rises import RECENT_REVIEWS, WINDOWS, NegativeShare, find_rise
 from dashboard.store import Store
 
 _TRIALS, _BEFORE, _WITHIN = 400, (50, 100, 300), 60
 
 
-def _openings(history: Iterable[bool | None], others: Share) -> Iterator[int]:
+def _openings(history: Iterable[bool | None], others: NegativeShare) -> Iterator[int]:
     """For each alert on one aspect, the number of reviews after which it opened.
 
     A review is whether it complains of the aspect, or None if it does not mention it.
@@ -28,15 +28,15 @@ def _openings(history: Iterable[bool | None], others: Share) -> Iterator[int]:
             mentions.append((reviews, complains))
             negative += complains
         latest = [each for place, each in mentions[: -WINDOWS[-1] - 1 : -1] if reviews - place < RECENT_REVIEWS]
-        rise = find_rise(latest, own=Share(len(mentions), negative), others=others, is_open=is_open)
+        rise = find_rise(latest, own=NegativeShare(len(mentions), negative), others=others, is_open=is_open)
         if rise and not is_open:
             yield reviews
         is_open = rise is not None
 
 
-def _share(history: Iterable[bool | None]) -> Share:
+def _share(history: Iterable[bool | None]) -> NegativeShare:
     said = [each for each in history if each is not None]
-    return Share(len(said), sum(said))
+    return NegativeShare(len(said), sum(said))
 
 
 def _false_alerts(reviews: Sequence[tuple[str, int, dict[int, bool] | None]]) -> list[str]:
@@ -60,7 +60,7 @@ def _false_alerts(reviews: Sequence[tuple[str, int, dict[int, bool] | None]]) ->
 def _planted_rise(before: int, usual: int) -> str:
     """`usual` is the other items' negative share, in percent, or 0 if there are none."""
     dice, delays = random.Random(before), []
-    others = Share(10_000 if usual else 0, 100 * usual)
+    others = NegativeShare(10_000 if usual else 0, 100 * usual)
     for _ in range(_TRIALS):
         history = [dice.random() < share for share in [0.15] * before + [0.5] * _WITHIN]
         opened = (reviews - before for reviews in _openings(history, others) if reviews > before)

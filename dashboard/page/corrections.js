@@ -23,7 +23,7 @@ async function sendCorrection(view, review, opinion, change, outcome, onCorrecte
 export function correctionMenu(view, review, opinion, onCorrected) {
   const outcome = h("span", { role: "status" });
   const choice = (change, label) => [JSON.stringify(change), label];
-  const aspects = byName(view.profile.aspects);
+  const aspects = byName(view.overview.aspects);
   const menu = h(
     "select.small",
     { "aria-label": "Correct this opinion", required: true, onchange },

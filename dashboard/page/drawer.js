@@ -8,15 +8,15 @@ import { themeList } from "./theme-list.js";
 
 const ENTRIES_A_PAGE = 20;
 
-/** `table` is "quotes" or "reviews", and `entry` draws one of its rows. `lead` stands above them. */
-export async function listing(view, table, question, { title, noun, entry, control, tabs, lead }) {
+/** `endpoint` is "quotes" or "reviews", and `entry` draws one of its rows. `lead` stands above them. */
+export async function listing(view, endpoint, question, { title, noun, entry, control, tabs, lead }) {
   const [list, foot, counter] = [h("div.quotes"), h("div.foot"), h("b.count-of")];
   const partial = question.q && view.partialSearch;
   const showCount = ({ count }) => counter.replaceChildren(partial ? "At least " : "", plural(count, noun));
 
   function append(page) {
     showCount(page);
-    list.append(...page[table].map(entry));
+    list.append(...page[endpoint].map(entry));
     const shown = list.children.length;
     const missing = page.held < page.count && ` The report holds the text of ${whole(page.held)} of them.`;
     foot.replaceChildren(
@@ -28,23 +28,23 @@ export async function listing(view, table, question, { title, noun, entry, contr
     const button = foot.querySelector("button");
     button.disabled = true;
     try {
-      append(await view.ask(table, { ...question, limit: ENTRIES_A_PAGE, before }));
+      append(await view.ask(endpoint, { ...question, limit: ENTRIES_A_PAGE, before }));
     } catch (error) {
       foot.firstChild.textContent = `No more for now: ${error.message}.`;
       button.disabled = false;
     }
   }
-  append(await view.ask(table, { ...question, limit: ENTRIES_A_PAGE }));
-  list.addEventListener("corrected", () => view.ask(table, { ...question, limit: 1 }).then(showCount, () => {}));
+  append(await view.ask(endpoint, { ...question, limit: ENTRIES_A_PAGE }));
+  list.addEventListener("corrected", () => view.ask(endpoint, { ...question, limit: 1 }).then(showCount, () => {}));
 
   const filter = view.filterWords(question);
-  const download = () => view.source.download(table, question, [title, question.polarity, ...filter]);
+  const download = () => view.source.download(endpoint, question, [title, question.polarity, ...filter]);
   return [
     h(
       "header",
       h("h2", { id: "drawer-title" }, title),
       control,
-      h("button.small.csv", { "aria-label": `Download these ${table} as CSV`, onclick: download }, "CSV"),
+      h("button.small.csv", { "aria-label": `Download these ${endpoint} as CSV`, onclick: download }, "CSV"),
       closeButton(),
       h("p.note", counter, ` · ${filter.join(" · ")} · newest first`),
       partial && h("p.warning", partial),
@@ -62,7 +62,7 @@ export async function quotesDrawer(view, question) {
     const onclick = () => openDialog("quotes", { ...question, polarity });
     return h("button", { "aria-pressed": String(chosen), autofocus: chosen, onclick }, polarity ?? "all");
   };
-  const { themes } = view.profile.themes.length ? await view.ask("themes", question) : { themes: [] };
+  const { themes } = view.overview.themes.length ? await view.ask("themes", question) : { themes: [] };
   const { aspect, polarity, ...filter } = question;
   return listing(view, "quotes", question, {
     title: view.names.get(aspect),

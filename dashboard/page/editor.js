@@ -13,20 +13,24 @@ export const KINDS = {
   aspect: {
     one: "an aspect",
     meaning: "An aspect is what people talk about, for better or worse.",
-    lists: ({ profile, names }) => ({ entries: profile.aspects, merged: profile.merged, names }),
-    choices: ({ profile }) => byName(profile.aspects),
+    lists: ({ overview, names }) => ({ entries: overview.aspects, merged: overview.merged, names }),
+    choices: ({ overview }) => byName(overview.aspects),
     edits: (edits) => edits,
     show: (id) => choose({ aspect: id }),
   },
   theme: {
     one: "a theme",
     meaning: "A theme is one thing that people say.",
-    lists: ({ profile, themeNames }) => ({ entries: profile.themes, merged: profile.merged_themes, names: themeNames }),
-    choices({ profile }, id) {
-      const { polarity } = profile.themes.find((theme) => theme.id === id) ?? {};
-      const hidden = new Set(profile.aspects.filter((aspect) => aspect.hidden).map((aspect) => aspect.id));
+    lists: ({ overview, themeNames }) => ({
+      entries: overview.themes,
+      merged: overview.merged_themes,
+      names: themeNames,
+    }),
+    choices({ overview }, id) {
+      const { polarity } = overview.themes.find((theme) => theme.id === id) ?? {};
+      const hidden = new Set(overview.aspects.filter((aspect) => aspect.hidden).map((aspect) => aspect.id));
       return byName(
-        profile.themes.filter((each) => each.polarity === polarity && !each.retired && !hidden.has(each.aspect)),
+        overview.themes.filter((each) => each.polarity === polarity && !each.retired && !hidden.has(each.aspect)),
       );
     },
     edits: (edits) => ({ themes: edits }),
@@ -110,7 +114,7 @@ function editsOf(view, noun) {
 }
 
 export function editsPanel(view) {
-  const { corrected_reviews: corrected } = view.profile;
+  const { corrected_reviews: corrected } = view.overview;
   const edits = Object.keys(KINDS).flatMap((noun) => editsOf(view, noun));
   if (!edits.length && !corrected) return null;
   function line([words, undoing]) {

@@ -25,11 +25,11 @@ export function choiceInput(choice, attributes) {
   return h("input", { type: "search", onchange, oninput, ...attributes });
 }
 
-function periodSelect({ allMonths, period, profile }) {
+function periodSelect({ allMonths, period, overview }) {
   const months = allMonths.flatMap((row) => row.month ?? []).reverse();
   if (!months.length) return null;
   const choice = (from, to, label) => [`${from ?? ""}/${to ?? ""}`, label ?? periodName({ from, to })];
-  const last = profile.span?.last;
+  const last = overview.span?.last;
   const latest = (size) => choice(monthOf(monthNumber(last) - size + 1), last, `Latest ${size} months`);
   const groups = {
     Period: [choice(null, null, "All time"), ...(last ? [latest(3), latest(12)] : [])],
@@ -49,8 +49,8 @@ function periodSelect({ allMonths, period, profile }) {
   return h("select", { "aria-label": "Period", onchange }, grouped);
 }
 
-function languageSelect({ scope, profile }) {
-  const languages = [...new Set([...languagesOf(profile), scope.lang].filter(Boolean))];
+function languageSelect({ scope, overview }) {
+  const languages = [...new Set([...languagesOf(overview), scope.lang].filter(Boolean))];
   const choices = [["", "All languages"], ...languages.map((lang) => [lang, languageName(lang)])];
   const onchange = ({ target }) => choose({ lang: target.value });
   return languages.length > 1 && h("select", { "aria-label": "Language", onchange }, options(choices, scope.lang));
@@ -70,20 +70,20 @@ export function filtersPanel(view) {
 }
 
 /** A button for each column, which says what is chosen of it. */
-export function slicesPanel({ scope, filtered, profile }) {
-  const conditions = conditionsOf(scope.where, profile);
-  if (!profile.columns.length && !filtered) return null;
+export function slicesPanel({ scope, filtered, overview }) {
+  const conditions = conditionsOf(scope.where, overview);
+  if (!overview.columns.length && !filtered) return null;
   function slice(column) {
     const onclick = () => openDialog("values", { column });
     if (!conditions.has(column)) return h("li", h("button", { onclick }, columnName(column)));
-    const clear = () => choose(groupingBy(column, scope, profile).only());
+    const clear = () => choose(groupingBy(column, scope, overview).only());
     return h(
       "li.chosen",
       h("button", { onclick }, conditionWords([column, conditions.get(column)])),
       h("button", { "aria-label": `Clear ${columnName(column)}`, onclick: clear }, "✕"),
     );
   }
-  const columns = [...new Set([...profile.columns.map(({ name }) => name), ...conditions.keys()])];
+  const columns = [...new Set([...overview.columns.map(({ name }) => name), ...conditions.keys()])];
   return h(
     "ul.slices",
     columns.length > 0 && h("li.note", "Filter by"),
@@ -94,7 +94,7 @@ export function slicesPanel({ scope, filtered, profile }) {
 
 /** The dialog in which the reader ticks values of a column. Each is counted under the other filters. */
 export async function valuesDialog(view, { column }) {
-  const grouping = groupingBy(column, view.scope, view.profile);
+  const grouping = groupingBy(column, view.scope, view.overview);
   const [rows, without] = await Promise.all([
     view.ask("items", { ...view.scope, ...grouping.only(), by: column }),
     view.ask("months", { ...view.scope, ...grouping.only("") }),

@@ -12,8 +12,8 @@ const GROUPS_AT_FIRST = 5;
 const GROUPS_AT_MOST = 50;
 
 /** Null where there is nothing to choose between. */
-export function groupingSelect({ profile, items, grouping }, label) {
-  const choices = groupingColumns(profile).map((name) => [name, columnName(name)]);
+export function groupingSelect({ overview, items, grouping }, label) {
+  const choices = groupingColumns(overview).map((name) => [name, columnName(name)]);
   if (items.length > 1) choices.unshift(["", "item"]);
   const onchange = ({ target }) => choose({ by: target.value, left: null, right: null });
   return (

@@ -124,8 +124,8 @@ export function headlinePanel(view) {
   const facts = [
     !scope.item &&
       items.length > 0 &&
-      `${view.profile.items_left_out ? "at least " : ""}${plural(items.length, "item")}`,
-    !scope.lang && isMultilingual(view.profile) && plural(languagesOf(view.profile).length, "language"),
+      `${view.overview.items_left_out ? "at least " : ""}${plural(items.length, "item")}`,
+    !scope.lang && isMultilingual(view.overview) && plural(languagesOf(view.overview).length, "language"),
     ...filter.slice(0, -1),
     h(
       "button.link",

@@ -10,15 +10,15 @@ const LANGUAGE_NAMES = new Intl.DisplayNames("en", { type: "language" });
 export const languageName = (code) => (/^[a-z]{2,3}$/.test(code) ? LANGUAGE_NAMES.of(code) : code);
 
 /** Those that have reviews, the largest first. */
-export const languagesOf = (profile) => Object.keys(profile.reviews_by_language);
+export const languagesOf = (overview) => Object.keys(overview.reviews_by_language);
 
-export const isMultilingual = (profile) => languagesOf(profile).length > 1;
+export const isMultilingual = (overview) => languagesOf(overview).length > 1;
 
-export const languageMark = ({ profile }, lang) =>
-  isMultilingual(profile) && h("abbr.language", { title: languageName(lang) }, lang);
+export const languageMark = ({ overview }, lang) =>
+  isMultilingual(overview) && h("abbr.language", { title: languageName(lang) }, lang);
 
 /** Asks for about `limit` quotes, so that no language is crowded out by a larger one. */
-export function fromEachLanguage({ profile }, question, limit) {
-  if (question.lang || !isMultilingual(profile)) return { ...question, limit };
-  return { ...question, by: LANGUAGE, limit: Math.ceil(limit / Math.min(languagesOf(profile).length, 3)) };
+export function fromEachLanguage({ overview }, question, limit) {
+  if (question.lang || !isMultilingual(overview)) return { ...question, limit };
+  return { ...question, by: LANGUAGE, limit: Math.ceil(limit / Math.min(languagesOf(overview).length, 3)) };
 }

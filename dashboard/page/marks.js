@@ -26,7 +26,7 @@ export function whisker({ value, low, high }, reference, place = (share) => shar
   );
 }
 
-export const toneOf = (net) => (net.low > 0 ? "positive" : net.high < 0 ? "negative" : "neutral");
+const toneOf = (net) => (net.low > 0 ? "positive" : net.high < 0 ? "negative" : "neutral");
 
 export function netWords(counts) {
   const { value, low, high } = netOf(counts);

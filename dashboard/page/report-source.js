@@ -84,10 +84,15 @@ export async function reportSource(packed) {
   }
 
   /** `count` is of all, and `held` of those that can be shown. */
-  function page(table, reviews, { before = 0, limit }, rowOf) {
+  function page(endpoint, reviews, { before = 0, limit }, rowOf) {
     const held = reviews.filter((review) => review.held);
     const next = before + limit < held.length ? before + limit : null;
-    return { [table]: held.slice(before, before + limit).map(rowOf), next, count: reviews.length, held: held.length };
+    return {
+      [endpoint]: held.slice(before, before + limit).map(rowOf),
+      next,
+      count: reviews.length,
+      held: held.length,
+    };
   }
 
   function quotePage(question, reviews) {
@@ -127,7 +132,7 @@ export async function reportSource(packed) {
   };
 
   /** A row for each that is counted. Where the report lacks the text, the row says so. */
-  function download(table, question, nameParts) {
+  function download(endpoint, question, nameParts) {
     const names = namesOf(report.aspects);
     function mentionCells(review) {
       const mention = mentionIn(review, question);
@@ -140,7 +145,7 @@ export async function reportSource(packed) {
       ];
     }
     const [reviews, header, ownCells] =
-      table === "quotes"
+      endpoint === "quotes"
         ? [mentioning(question), MENTION_COLUMNS, mentionCells]
         : [chosen(question), ["text"], ({ held }) => [held?.text ?? NOT_HELD]];
     const row = (review) => [
@@ -175,7 +180,7 @@ export async function reportSource(packed) {
     partialSearch:
       isPartial &&
       `This search is partial: the report holds the text of only ${share}. The real counts may be far higher.`,
-    ask: async (table, question = {}) => answers[table](question),
+    ask: async (endpoint, question = {}) => answers[endpoint](question),
     download,
   };
 }

@@ -1,4 +1,4 @@
-// The page's tables, from the worker that served it.
+// The page's answers, from the worker that served it.
 
 import { h } from "./dom.js";
 import { queryOf } from "./state.js";
@@ -23,9 +23,9 @@ async function request(path, parameters = {}, body = undefined) {
 export function serverSource() {
   return {
     live: true,
-    ask: (table, question) => request(`api/${table}`, question),
-    download: (table, question) =>
-      h("a", { href: addressOf(`api/${table}`, { ...question, format: "csv" }), download: "" }).click(),
+    ask: (endpoint, question) => request(`api/${endpoint}`, question),
+    download: (endpoint, question) =>
+      h("a", { href: addressOf(`api/${endpoint}`, { ...question, format: "csv" }), download: "" }).click(),
     stats: () => request("stats"),
     editAspects: (edits) => request("aspects", {}, edits),
     declarations: () => request("declarations"),

@@ -10,22 +10,22 @@ export const columnName = (column) => (column === LANGUAGE ? "language" : column
 export const valueName = (column, value) => (column === LANGUAGE ? languageName(value) : value);
 
 /** Those that reviews can be ranked and compared by. */
-export const groupingColumns = (profile) => [
-  ...(isMultilingual(profile) ? [LANGUAGE] : []),
-  ...profile.columns.map(({ name }) => name),
+export const groupingColumns = (overview) => [
+  ...(isMultilingual(overview) ? [LANGUAGE] : []),
+  ...overview.columns.map(({ name }) => name),
 ];
 
 /** A condition is "COLUMN:VALUE", and either may hold a colon of its own. */
-export function splitCondition(condition, { columns }) {
+function splitCondition(condition, { columns }) {
   const known = columns.map(({ name }) => name).filter((name) => condition.startsWith(`${name}:`));
   const column = known.sort((a, b) => b.length - a.length)[0] ?? condition.split(":")[0];
   return { column, value: condition.slice(column.length + 1) };
 }
 
 /** The values that `where` allows, by column. */
-export function conditionsOf(where, profile) {
+export function conditionsOf(where, overview) {
   const values = new Map();
-  for (const { column, value } of (where ?? []).map((condition) => splitCondition(condition, profile))) {
+  for (const { column, value } of (where ?? []).map((condition) => splitCondition(condition, overview))) {
     values.set(column, [...(values.get(column) ?? []), value]);
   }
   return values;
@@ -34,18 +34,18 @@ export function conditionsOf(where, profile) {
 export const conditionWords = ([column, values]) =>
   `${columnName(column)}: ${values.map((value) => valueName(column, value) || NO_VALUE).join(" or ")}`;
 
-export function filterWords({ lang, item, where, q, ...period }, profile) {
+export function filterWords({ lang, item, where, q, ...period }, overview) {
   return [
     lang && `in ${languageName(lang)}`,
     item === "" ? "reviews with no item" : item,
-    ...[...conditionsOf(where, profile)].map(conditionWords),
+    ...[...conditionsOf(where, overview)].map(conditionWords),
     q && `“${q}”`,
     periodName(period),
   ].filter(Boolean);
 }
 
 /** The groups of a column, or with none the items. `only` gives the changes to `scope` that choose some of them. */
-export function groupingBy(column, scope, profile) {
+export function groupingBy(column, scope, overview) {
   if (!column) {
     const only = (item) => ({ item });
     return { one: "item", chosen: scope.item ? [scope.item] : [], only };
@@ -54,8 +54,8 @@ export function groupingBy(column, scope, profile) {
     const only = (lang) => ({ lang });
     return { column, one: columnName(column), chosen: scope.lang ? [scope.lang] : [], only };
   }
-  const others = scope.where.filter((condition) => splitCondition(condition, profile).column !== column);
+  const others = scope.where.filter((condition) => splitCondition(condition, overview).column !== column);
   const only = (...values) => ({ where: [...others, ...values.map((value) => `${column}:${value}`)] });
-  const chosen = conditionsOf(scope.where, profile).get(column) ?? [];
+  const chosen = conditionsOf(scope.where, overview).get(column) ?? [];
   return { column, one: columnName(column), chosen, only };
 }

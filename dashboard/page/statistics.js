@@ -53,7 +53,7 @@ export function netOf(counts) {
 }
 
 /** A share with Wilson's 95% interval. */
-export function shareOf(hits, size) {
+function shareOf(hits, size) {
   const centre = (hits + Z ** 2 / 2) / (size + Z ** 2);
   const reach = (Z * Math.sqrt((hits * (size - hits)) / size + Z ** 2 / 4)) / (size + Z ** 2);
   return { value: hits / size, low: centre - reach, high: centre + reach };

@@ -49,12 +49,12 @@ function themeFacts(view, counts, theme, concentration, { languages = [], blocks
 }
 
 export async function themeDrawer(view, { id: asked, ...filter }) {
-  const id = view.profile.merged_themes.find((merge) => merge.id === asked)?.into ?? asked;
+  const id = view.overview.merged_themes.find((merge) => merge.id === asked)?.into ?? asked;
   if (!view.themeNames.has(id)) throw new Error("there is no such theme");
   const [counts, concentrations, quoted] = await Promise.all([
     view.ask("themes", filter),
     view.ask("concentrations", filter),
-    isMultilingual(view.profile) ? themeQuotes(view, id, filter) : {},
+    isMultilingual(view.overview) ? themeQuotes(view, id, filter) : {},
   ]);
   const theme = counts.themes.find((each) => each.id === id);
   const edit = () => openDialog("edit-theme", { id });

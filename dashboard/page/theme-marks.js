@@ -16,7 +16,7 @@ const LONG_QUOTE = 200;
 
 export const openTheme = (id, filter) => openDialog("theme", { ...filter, id });
 
-export const rateOf = ({ reviews, of }) => reviews / of;
+const rateOf = ({ reviews, of }) => reviews / of;
 
 export function risingThemes({ themes: { themes, rising } }) {
   return rising.map((id) => themes.find((theme) => theme.id === id));
@@ -29,7 +29,7 @@ export function themeLink(view, { id, polarity }, filter = view.scope) {
 /** `filter` narrowed to an item, where `column` is null, or to a value of that column. */
 export const narrowed = (view, filter, { column, value }) => ({
   ...filter,
-  ...groupingBy(column, filter, view.profile).only(value),
+  ...groupingBy(column, filter, view.overview).only(value),
 });
 
 export function sliceWords({ column, value }) {

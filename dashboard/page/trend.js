@@ -37,7 +37,7 @@ function curves(points, solid) {
 }
 
 export function trendSection(view) {
-  const { span } = view.profile;
+  const { span } = view.overview;
   // A reader who has chosen both ends means them, stray or not.
   const ends = view.period.from && view.period.to ? view.period : { from: span?.first, to: span?.last };
   const dated = view.months.filter(({ month }) => month && within(ends, month));

@@ -11,16 +11,16 @@ const MATCHES_SHOWN = 3;
 
 export async function loadView(source, state) {
   const { ask } = source;
-  const profile = await ask("aspects");
+  const overview = await ask("aspects");
   /** An item or a value as the reviews spell it, whatever the reader's case, accents and apostrophes. */
   async function spelt(item, by) {
     const named =
-      by === LANGUAGE && languagesOf(profile).find((lang) => loosely(languageName(lang)) === loosely(item ?? ""));
+      by === LANGUAGE && languagesOf(overview).find((lang) => loosely(languageName(lang)) === loosely(item ?? ""));
     return named || (item && ((await ask("name", { item, by })).name ?? item));
   }
   const period = { from: state.from, to: state.to };
   // Where there is only one language, an address may name it and still mean everything.
-  const lang = profile.languages.length > 1 ? state.lang : undefined;
+  const lang = overview.languages.length > 1 ? state.lang : undefined;
   const q = state.q?.trim() || undefined;
   const scope = { lang, item: await spelt(state.item), ...period, where: state.where, q };
   const filtered = Object.values(scope).flat().some(Boolean);
@@ -35,22 +35,22 @@ export async function loadView(source, state) {
     scope.q && ask("reviews", { ...scope, limit: MATCHES_SHOWN }),
   ]);
   const total = totalOf(months);
-  const aspects = aspectsOf(total, profile);
+  const aspects = aspectsOf(total, overview);
   const aspect = aspects.find(({ id }) => id === state.aspect) ?? aspects[0];
   const items = await ask("items", { ...scope, item: null, aspect: aspect?.id });
   const view = {
-    ...{ source, ask, state, profile, period, scope, filtered, allMonths, months, total, leftOut, alerts, matches },
-    ...{ aspects, aspect, items, names: namesOf(profile), themes, concentrations },
-    themeNames: new Map([...profile.themes, ...profile.merged_themes].map(({ id, name }) => [id, name])),
-    filterWords: (filter) => filterWords(filter, profile),
+    ...{ source, ask, state, overview, period, scope, filtered, allMonths, months, total, leftOut, alerts, matches },
+    ...{ aspects, aspect, items, names: namesOf(overview), themes, concentrations },
+    themeNames: new Map([...overview.themes, ...overview.merged_themes].map(({ id, name }) => [id, name])),
+    filterWords: (filter) => filterWords(filter, overview),
     partialSearch: scope.q && source.partialSearch,
   };
   if (!aspect) return view;
 
-  const columns = groupingColumns(profile);
+  const columns = groupingColumns(overview);
   const column = columns.includes(state.by) ? state.by : items.length < 2 ? columns[0] : undefined;
-  const wordsLang = lang ?? languagesOf(profile).find((each) => each === state.words) ?? languagesOf(profile)[0];
-  const grouping = groupingBy(column, scope, profile);
+  const wordsLang = lang ?? languagesOf(overview).find((each) => each === state.words) ?? languagesOf(overview)[0];
+  const grouping = groupingBy(column, scope, overview);
   const quotes = async (polarity) =>
     (await ask("quotes", fromEachLanguage(view, { ...scope, aspect: aspect.id, polarity }, WORD_QUOTES))).quotes;
   const [groups, ungrouped, words, negative, positive] = await Promise.all([
@@ -85,8 +85,8 @@ export function namesOf({ aspects, merged }) {
 }
 
 /** In the headline's order. */
-function aspectsOf(total, profile) {
-  const names = namesOf(profile);
+function aspectsOf(total, overview) {
+  const names = namesOf(overview);
   return Object.entries(total.aspects)
     .map(([id, counts]) => ({ id, name: names.get(id), ...counts, mentions: mentionsOf(counts), net: netOf(counts) }))
     .sort(

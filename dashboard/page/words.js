@@ -35,9 +35,9 @@ function adjectiveChip([word, score]) {
   return h(`li.${toneOfScore(score)}`, { title }, word.replace(/^not-/, "not "));
 }
 
-function wordsLanguageSelect({ scope, profile, words }) {
-  if (scope.lang || !isMultilingual(profile)) return null;
-  const choices = languagesOf(profile).map((lang) => [lang, languageName(lang)]);
+function wordsLanguageSelect({ scope, overview, words }) {
+  if (scope.lang || !isMultilingual(overview)) return null;
+  const choices = languagesOf(overview).map((lang) => [lang, languageName(lang)]);
   const onchange = ({ target }) => choose({ words: target.value });
   return h("select.small", { "aria-label": "Words in", onchange }, options(choices, words.lang));
 }

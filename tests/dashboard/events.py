@@ -53,9 +53,9 @@ def in_languages(one, *languages):
     return [replace(one, info=replace(one.info, lang=lang)) for lang in languages]
 
 
-def ask(store, subject, parameters=None, **more):
+def ask(store, endpoint, parameters=None, **more):
     """As JSON gives it."""
-    return msgspec.json.decode(msgspec.json.encode(store.ask(subject, (parameters or {}) | more)))
+    return msgspec.json.decode(msgspec.json.encode(store.ask(endpoint, (parameters or {}) | more)))
 
 
 def ids(store, parameters=None, **more):

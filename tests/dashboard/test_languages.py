@@ -73,6 +73,33 @@ def test_rise_in_a_small_language_is_one_alert_that_names_it(store):
     assert [len(ask(store, "alerts", each)) for each in ({}, {"lang": "ru"}, {"lang": "en"})] == [1, 1, 0]
 
 
+MILD, HARSH = ["a1-"] + ["a1+"] * 9, ["a1-"] * 7 + ["a1+"] * 3
+
+
+@pytest.mark.parametrize("russian_before_at", ["cafe", "inn", None])
+def test_more_reviews_in_a_language_that_complains_more_are_no_rise(store, russian_before_at):
+    add(store, "en", MILD * 20, "2026-04-01")
+    if russian_before_at:
+        add(store, "ru", HARSH * 3, "2026-01-01", item=russian_before_at)
+    add(store, "ru", HARSH * 4)
+    assert turn(store) == []
+
+
+def test_rise_that_no_language_has_enough_mentions_to_show_is_found_in_all_together(store):
+    for lang in ("en", "ru", "fr"):
+        add(store, lang, MILD * 3, "2026-04-01")
+        add(store, lang, HARSH)
+    (alert,) = turn(store)
+    assert (alert.aspect_name, alert.recent.mentions, alert.recent.negative) == ("food", 30, 21)
+
+
+def test_rise_in_a_language_that_is_new_to_an_item_is_judged_by_the_other_items(store):
+    add(store, "en", MILD * 20, "2026-04-01")
+    add(store, "ru", MILD * 3, "2026-01-01", item="inn")
+    add(store, "ru", HARSH * 4)
+    assert [alert.item for alert in turn(store)] == ["cafe"]
+
+
 def test_one_digest_covers_every_language(store):
     add(store, "en", ["a1-t1"])
     add(store, "ru", ["a1-t1", "a1-t1", "a1+"])
