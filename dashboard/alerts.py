@@ -2,8 +2,7 @@
 
 import asyncio
 import time
-from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Literal
 
@@ -11,14 +10,14 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from dashboard.aspect_rises import AspectRise, find_aspect_rises
 from dashboard.languages import LANGUAGE, Languages
 from dashboard.lineages import key_in
-from dashboard.paging import place_of
 from dashboard.question import Question
 from dashboard.quotes import Quote, give_quotes
-from dashboard.rises import NO_MENTIONS, RECENT_REVIEWS, WINDOWS, LanguageMix, NegativeShare, find_rise
+from dashboard.rises import NegativeShare
 from dashboard.slices import Slice
-from dashboard.tags import NO_ASPECT, OTHER_ID
+from dashboard.tags import NO_ASPECT
 from dashboard.theme_rises import ThemeRise, find_theme_rises
 from dashboard.times import write_time
 from dashboard.transaction import Transaction, strings, to_json
@@ -141,7 +140,7 @@ def _take_turn(store: "Store", most_items: int, *, with_alerts: bool) -> tuple[_
             return None, []
         view = View(reading, Question())
         already = {(rise.item, rise.aspect) for rise in open_rises(view) if not rise.theme}
-        rises = list(_find_rises(view, items, already))
+        rises = [_aspect_rise(each) for each in find_aspect_rises(view, items, review_moment(), already)]
         opened = [_alert(view, rise) for rise in rises if with_alerts and (rise.item, rise.aspect) not in already]
         return _Check(view.lineage, items, reading.note("changes"), rises), opened
 
@@ -177,51 +176,16 @@ def _theme_rise(view: View, found: ThemeRise) -> Rise:
     )
 
 
-def _find_rises(view: View, items: Sequence[str], already: set[tuple[str, str]]) -> Iterator[Rise]:
-    moment, shares = review_moment(), "count(*) AS mentions, count(*) FILTER (polarity = -1) AS negative"
-    theirs = f"FROM reviews WHERE {view.is_read} AND item IN (FROM items) AND balance IS NOT NULL"
-    # Reading each mention's language takes time, and with one language tells nothing.
-    lang, said = ("lang", "mentions JOIN reviews USING (number)") if view.is_multilingual else ("''", "mentions")
-    everyone: defaultdict[int, dict[str, NegativeShare]] = defaultdict(dict)
-    for code, language, *share in view.rows(f"SELECT aspect, {lang}, {shares} FROM {said} GROUP BY ALL"):
-        everyone[code][language] = NegativeShare(*share)
-    newest = ", ".join(f"arg_min({each}, age, {WINDOWS[-1]})" for each in ("polarity = -1", "moment", "lang"))
-    rows = view.rows(
-        f"""WITH latest AS (
-            SELECT item, unnest(newest, max_depth := 2), generate_subscripts(newest, 1) AS age FROM (
-                SELECT item, arg_max(
-                    {{'number': number, 'moment': {moment}, 'lang': {lang}}}, ({place_of(moment)}), {RECENT_REVIEWS}
-                ) AS newest
-                {theirs} AND {moment} >= 0 GROUP BY item
-            )
-        ), histories AS (
-            SELECT item, aspect, {newest} FROM latest JOIN mentions USING (number)
-            GROUP BY ALL HAVING count(*) >= {WINDOWS[0]}
-        ), totals AS (
-            SELECT item, aspect, lang, {shares}
-            FROM (SELECT number, item, {lang} AS lang {theirs}) JOIN mentions USING (number) GROUP BY ALL
-        )
-        FROM histories JOIN (SELECT item, aspect, list((lang, mentions, negative)) FROM totals GROUP BY ALL)
-        USING (item, aspect) ORDER BY item, aspect""",
-        items=strings(items),
+def _aspect_rise(found: AspectRise) -> Rise:
+    return Rise(
+        item=found.item,
+        aspect=found.aspect,
+        since=_written(found.since),
+        until=_written(found.until),
+        earlier=found.split.earlier,
+        recent=found.split.recent,
+        evidence=round(found.split.evidence, 1),
     )
-    for item, code, latest, moments, languages, totals in rows:
-        if not (aspect := view.aspects[code]).is_shown or aspect.id == OTHER_ID:
-            continue
-        owns = {language: NegativeShare(*share) for language, *share in totals}
-        mix = LanguageMix(languages, owns, {each: everyone[code][each] - share for each, share in owns.items()})
-        own = sum(owns.values(), NO_MENTIONS)
-        others = sum(everyone[code].values(), NO_MENTIONS) - own
-        if split := find_rise(latest, own=own, others=others, is_open=(item, aspect.id) in already, mix=mix):
-            yield Rise(
-                item=item,
-                aspect=aspect.id,
-                since=_written(moments[split.recent.mentions - 1]),
-                until=_written(moments[0]),
-                earlier=split.earlier,
-                recent=split.recent,
-                evidence=round(split.evidence, 1),
-            )
 
 
 def _written(milliseconds: int) -> str | None:

@@ -1,7 +1,7 @@
 """Takes events, deletions and corrections into the file."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from datetime import datetime
 from hashlib import blake2b
 from operator import itemgetter
@@ -82,32 +82,18 @@ def _replace_reviews(
     first_new, codes = writing.note("numbers", 0), AspectCodes(writing)
     themes, corrections = ThemeCodes(writing, codes), stored_corrections(writing, [event.id for event, _ in events])
     reviews, opinions, kept = [], [], set()
-    texts: list[tuple[int, str, str]] = []
-    cells: list[tuple[int, str, str]] = []
+    new: dict[int, Event] = {}
     for event, revision in events:
-        meta = to_json(event.meta)
-        content = int.from_bytes(blake2b(f"{meta}{event.text}".encode(), digest_size=8).digest())
+        content = int.from_bytes(blake2b(f"{to_json(event.meta)}{event.text}".encode(), digest_size=8).digest())
         if (held := replaced.get(event.id)) and held.number is not None and held.content == content:
             kept.add(number := held.number)
         else:
-            texts.append((number := first_new + len(texts), event.text, meta))
-            cells += [(number, *cell) for cell in cells_of(event.meta)]
+            new[number := first_new + len(new)] = event
         own = store_opinions(number, event, corrections.get(event.id, ()), codes, themes)
-        signs = [each.polarity for each in own if each.polarity is not None]
-        written = read_time(event.time, with_offset=False)
-        facts = (event.lang, event.model, event.item or "", written and datetime.fromisoformat(written), event.rating)
-        summary = (any(each.correction for each in own), sum(signs) if signs else None)
-        reviews.append((number, event.id, content, *astuple(revision), *facts, *summary))
+        reviews.append((number, event.id, content, *astuple(revision), *_facts_of(event, own)))
         opinions += own
 
-    if old := [each.number for each in replaced.values() if each.number is not None]:
-        _check_for_alerts(writing, among(old))
-        for table in ("reviews", "opinions", "mentions", "theme_mentions"):
-            writing.sql(f"DELETE FROM {table} WHERE {among(old)}")
-    if gone := [number for number in old if number not in kept]:
-        for table in ("texts", "cells"):
-            writing.sql(f"DELETE FROM {table} WHERE {among(gone)}")
-        writing.set_note("holds_deleted_text", True)
+    _remove_reviews(writing, [each.number for each in replaced.values() if each.number is not None], kept)
     if not reviews:
         return
     codes.save()
@@ -115,16 +101,41 @@ def _replace_reviews(
     note_read(writing, {event.lang for event, _ in events if event.model})
     writing.insert("reviews", reviews, computed=f"{key_of('id')}, 12 * year(time) + month(time) - 1")
     writing.insert("opinions", list(map(astuple, opinions)))
-    for chosen in [among(list(kept))] * bool(kept) + [f"number >= {first_new}"] * bool(texts):
+    for chosen in [among(list(kept))] * bool(kept) + [f"number >= {first_new}"] * bool(new):
         add_mentions(writing, chosen)
         add_theme_mentions(writing, chosen)
         _check_for_alerts(writing, chosen)
-    if texts:
-        writing.set_note("numbers", first_new + len(texts))
-        writing.insert("texts", texts)
-        cells.sort(key=itemgetter(1))  # so that a query for one column can skip the others
-        writing.insert("cells", cells, computed=cell_key("name", "value"))
-        index_texts(writing, [number for number, _, _ in texts], [text for _, text, _ in texts])
+    if new:
+        writing.set_note("numbers", first_new + len(new))
+        _add_texts(writing, new)
+
+
+def _facts_of(event: Event, opinions: Sequence[StoredOpinion]) -> tuple[object, ...]:
+    """The columns of `reviews` from `lang` to `balance`."""
+    signs = [each.polarity for each in opinions if each.polarity is not None]
+    written = read_time(event.time, with_offset=False)
+    facts = (event.lang, event.model, event.item or "", written and datetime.fromisoformat(written), event.rating)
+    return (*facts, any(each.correction for each in opinions), sum(signs) if signs else None)
+
+
+def _remove_reviews(writing: Transaction, numbers: Sequence[int], keeping_text: Container[int]) -> None:
+    if numbers:
+        _check_for_alerts(writing, among(numbers))
+        for table in ("reviews", "opinions", "mentions", "theme_mentions"):
+            writing.sql(f"DELETE FROM {table} WHERE {among(numbers)}")
+    if gone := [number for number in numbers if number not in keeping_text]:
+        for table in ("texts", "cells"):
+            writing.sql(f"DELETE FROM {table} WHERE {among(gone)}")
+        writing.set_note("holds_deleted_text", True)
+
+
+def _add_texts(writing: Transaction, events: Mapping[int, Event]) -> None:
+    """With their cells and postings. The events are by number."""
+    writing.insert("texts", [(number, event.text, to_json(event.meta)) for number, event in events.items()])
+    cells = [(number, *cell) for number, event in events.items() for cell in cells_of(event.meta)]
+    cells.sort(key=itemgetter(1))  # so that a query for one column can skip the others
+    writing.insert("cells", cells, computed=cell_key("name", "value"))
+    index_texts(writing, list(events), [event.text for event in events.values()])
 
 
 def _check_for_alerts(writing: Transaction, chosen: str) -> None:

@@ -60,30 +60,7 @@ def store_opinions(
             side: Side = "positive" if opinion.polarity == "positive" else "negative"
             theme = themes.code(lineage, theme_id, name, aspect, side)
             themes.found[event.model].add(theme)
-        sentence, target, sign = event.sentences[opinion.sentence], opinion.target, SIGNS[opinion.polarity]
-        cues: tuple[int, ...] = ()
-        for cue in opinion.cues:
-            cues += (cue.start, cue.end, int(cue.negated))
-        target_start, target_end = (target.start, target.end) if target else (None, None)
-        rows.append(
-            StoredOpinion(
-                number,
-                place,
-                sentence.start,
-                sentence.end,
-                target_start,
-                target_end,
-                cues,
-                opinion.confidence,
-                aspect,
-                sign,
-                aspect,
-                sign,
-                None,
-                theme,
-                theme,
-            )
-        )
+        rows.append(_as_found(number, place, event, aspect, theme))
     for correction in corrections:
         if placed := correction.placed_in(event.text):
             _apply(placed, number, event, lineage, rows, codes)
@@ -94,6 +71,30 @@ def store_opinions(
         for row in themed:
             row.theme_stars_lost = stars if row.polarity == -1 else 0.0
     return rows
+
+
+def _as_found(number: int, place: int, event: Event, aspect: int, theme: int | None) -> StoredOpinion:
+    opinion = event.opinions[place]
+    sentence, target, sign = event.sentences[opinion.sentence], opinion.target, SIGNS[opinion.polarity]
+    cues: tuple[int, ...] = ()
+    for cue in opinion.cues:
+        cues += (cue.start, cue.end, int(cue.negated))
+    return StoredOpinion(
+        number=number,
+        place=place,
+        start=sentence.start,
+        end=sentence.end,
+        target_start=target.start if target else None,
+        target_end=target.end if target else None,
+        cues=cues,
+        confidence=opinion.confidence,
+        found_aspect=aspect,
+        found_polarity=sign,
+        aspect=aspect,
+        polarity=sign,
+        found_theme=theme,
+        theme=theme,
+    )
 
 
 def _apply(

@@ -1,4 +1,4 @@
-"""Finds the aspects on which an item's negative share has really risen."""
+"""Judges whether an item's negative share on an aspect has really risen."""
 
 from collections.abc import Mapping, Sequence
 from math import log

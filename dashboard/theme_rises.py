@@ -31,7 +31,7 @@ class ThemeRise(NamedTuple):
     evidence: float
 
 
-class _Candidate(NamedTuple):
+class _Finding(NamedTuple):
     margin: float  # of the evidence, over the line at which a rise opens
     is_clear: bool
     place: int
@@ -50,17 +50,17 @@ def find_theme_rises(
     if len(sample.reviews) < 2 * _WINDOWS[0]:
         return []
     slices = Slices(view, sample, columns)
-    candidates = list(_candidates(view, sample, slices, {theme for theme, _ in already}))
-    candidates.sort(key=lambda each: -each.margin)
-    names = slices.names(each.place for each in candidates)
+    findings = list(_findings(view, sample, slices, {theme for theme, _ in already}))
+    findings.sort(key=lambda each: -each.margin)
+    names = slices.names(each.place for each in findings)
     by_theme: defaultdict[str, dict[Slice, ThemeRise]] = defaultdict(dict)
-    for each in candidates:
+    for each in findings:
         if each.is_clear or (each.rise.theme, names[each.place]) in already:
             by_theme[each.rise.theme].setdefault(names[each.place], each.rise._replace(slice=names[each.place]))
     return [rise for own in by_theme.values() for rise in _told_once(list(own.values()), already)]
 
 
-def _candidates(view: View, sample: ThemeSample, slices: Slices, open_themes: set[str]) -> Iterator[_Candidate]:
+def _findings(view: View, sample: ThemeSample, slices: Slices, open_themes: set[str]) -> Iterator[_Finding]:
     moments = sample.reviews["moment"].to_numpy()
     windows = [
         size for size in _WINDOWS if 2 * size <= len(moments) and moments[0] - moments[size - 1] <= _LONGEST_WINDOW_MS
@@ -83,7 +83,7 @@ def _candidates(view: View, sample: ThemeSample, slices: Slices, open_themes: se
             shares = (ReviewShare(earlier_hits, earlier_of), ReviewShare(hits, of))
             period = (int(moments[size - 1]), int(moments[0]))
             rise = ThemeRise(view.themes[themes[at]].id, Slice(None, ""), *period, *shares, float(evidence[at]))
-            yield _Candidate(float(evidence[at] - line[at]), bool(is_clear[at]), int(places[at]), rise)
+            yield _Finding(float(evidence[at] - line[at]), bool(is_clear[at]), int(places[at]), rise)
 
 
 def _told_once(rises: list[ThemeRise], already: Collection[tuple[str, Slice]]) -> list[ThemeRise]:

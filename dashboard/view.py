@@ -41,29 +41,18 @@ class View:
         self.lang = question.lang or self.languages[0]  # where an answer is in one language
         self.read_languages = [lang for lang in self.languages if lang in read]
         self.is_multilingual = len(self.read_languages) > 1
+        self.has_languages_switched_off = len(read) > len(self.read_languages)  # whose reviews were read before
         self.aspects = known_aspects(reading)
         self.shown_aspects = {each.id: each for each in self.aspects if each.is_shown}
         if question.aspect not in (None, ANY_ASPECT, *self.shown_aspects):
             raise QuestionError(f"aspect must be the id of one that is shown: {', '.join(self.shown_aspects)}")
         self.words = words_of(question.q)
         self._parameters: dict[str, Any] = {"lang": self.lang, "languages": self.languages}
-        conditions = ["true"]
-        if question.item is not None:
-            self._parameters["item"] = find_name(reading, question.item) or question.item
-            conditions.append("item = $item")
-        if question.corrected:
-            conditions.append("is_corrected")
-        if masks := list(self._masks()):
-            self._parameters["mask"] = as_bits(reduce(np.logical_and, masks))
-            conditions.append(in_bits("$mask"))
-        self.matches = " AND ".join(conditions)  # whatever the language and the date
+        self.matches = self._bind_filters()  # whatever the language and the date
         self.is_read = "model IS NOT NULL"  # in any language that is switched on
-        if len(read) > len(self.read_languages):
+        if self.has_languages_switched_off:
             self.is_read += " AND lang IN $languages"
-        self.in_period = "true"
-        if question.first or question.last:
-            first, last = month_number(question.first or "0000-01"), month_number(question.last or "9999-12")
-            self.in_period = f"month BETWEEN {min(first, 2**15 - 1)} AND {min(last, 2**15 - 1)}"
+        self.in_period = _in_period(question)
         in_language = "lang = $lang" if question.lang else "true"
         self.chosen = f"{self.is_read} AND {in_language} AND {self.in_period} AND {self.matches}"
 
@@ -111,6 +100,18 @@ class View:
     def rows(self, query: str, /, **parameters: Any) -> list[Any]:
         return self.reading.rows(query, **self._parameters, **parameters)
 
+    def _bind_filters(self) -> str:
+        question, conditions = self.question, ["true"]
+        if question.item is not None:
+            self._parameters["item"] = find_name(self.reading, question.item) or question.item
+            conditions.append("item = $item")
+        if question.corrected:
+            conditions.append("is_corrected")
+        if masks := list(self._masks()):
+            self._parameters["mask"] = as_bits(reduce(np.logical_and, masks))
+            conditions.append(in_bits("$mask"))
+        return " AND ".join(conditions)
+
     def _masks(self) -> Iterator[np.ndarray]:
         reading, by_column = self.reading, defaultdict(list)
         for pair in self.question.where:
@@ -122,6 +123,13 @@ class View:
             yield reading.mask(f"SELECT number FROM theme_mentions WHERE theme = {self.theme.code}")
         if self.question.q.strip():
             yield from reviews_with(reading, self.words) if self.words else [reading.mask("SELECT 0 WHERE false")]
+
+
+def _in_period(question: Question) -> str:
+    if not (question.first or question.last):
+        return "true"
+    first, last = month_number(question.first or "0000-01"), month_number(question.last or "9999-12")
+    return f"month BETWEEN {min(first, 2**15 - 1)} AND {min(last, 2**15 - 1)}"  # the column is a SMALLINT
 
 
 def check_column(reading: Transaction, name: str) -> str:

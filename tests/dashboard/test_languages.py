@@ -6,6 +6,7 @@ import pytest
 from dashboard.digest import make_digest
 from dashboard.profile import profile_of
 from dashboard.question import QuestionError
+from dashboard.store import Store
 from models.snapshot import load_starter
 from streams.notifying.wording import word_alert, word_digest
 from tests.dashboard.events import ask, event, ids, in_languages, profile, theme
@@ -98,6 +99,18 @@ def test_rise_in_a_language_that_is_new_to_an_item_is_judged_by_the_other_items(
     add(store, "ru", MILD * 3, "2026-01-01", item="inn")
     add(store, "ru", HARSH * 4)
     assert [alert.item for alert in turn(store)] == ["cafe"]
+
+
+def test_language_that_is_switched_off_is_no_baseline_for_an_alert(store):
+    store.serve([profile()])
+    add(store, "ru", ["a1-"] * 50, "2026-01-01", item="inn")
+    add(store, "en", MILD * 3, "2026-04-01")
+    add(store, "en", HARSH * 3)
+    with Store(None) as alone:
+        alone.serve([profile()])
+        add(alone, "en", MILD * 3, "2026-04-01")
+        add(alone, "en", HARSH * 3)
+        assert [each.evidence for each in turn(store)] == [turn(alone)[0].evidence]
 
 
 def test_one_digest_covers_every_language(store):
