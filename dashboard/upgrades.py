@@ -36,19 +36,22 @@ def _join_languages(upgrading: Transaction) -> None:
         new=META_LANGUAGE,
     )
     fold_index(upgrading)
-    if len(Languages.of(upgrading).ever_read) > 1:
-        _narrow_open_rises(upgrading)
+    _move_open_rises(upgrading)
     (aspects := AspectCodes(upgrading)).save(models_changed=True)
     ThemeCodes(upgrading, aspects).save(models_changed=True)
 
 
-def _narrow_open_rises(upgrading: Transaction) -> None:
-    """A theme that rose among all reviews rose among those of one language. As that slice's, it is not sent again."""
+def _move_open_rises(upgrading: Transaction) -> None:
+    """Each goes to the slice that now has its reviews, so that it is not sent again."""
+    is_multilingual = len(Languages.of(upgrading).ever_read) > 1
     for lang, body in upgrading.rows("SELECT lineage, body FROM rises WHERE item IS NULL"):
-        if not ((rise := msgspec.json.decode(body, type=Rise)).item or rise.column):
-            narrowed = to_json(replace(rise, column=LANGUAGE, value=lang))
-            query = "UPDATE rises SET body = $narrowed WHERE lineage = $lang AND body = $body"
-            upgrading.sql(query, narrowed=narrowed, lang=lang, body=body)
+        rise = msgspec.json.decode(body, type=Rise)
+        if rise.column == LANGUAGE:
+            rise = replace(rise, column=META_LANGUAGE)
+        elif is_multilingual and not (rise.item or rise.column):  # "all reviews" were those of one language
+            rise = replace(rise, column=LANGUAGE, value=lang)
+        query = "UPDATE rises SET body = $moved WHERE lineage = $lang AND body = $body"
+        upgrading.sql(query, moved=to_json(rise), lang=lang, body=body)
 
 
 # By the format that each starts from.

@@ -1,3 +1,5 @@
+import json
+
 import duckdb
 import pytest
 
@@ -65,6 +67,15 @@ def test_alerts_that_were_open_stay_open_and_are_not_sent_again(tmp_path, adopte
         assert turn(store) == []
         rises = {(each.item, each.aspect, each.theme, each.language) for each in store.ask("alerts")}
         assert rises == {("diner", aspect, None, None), ("", aspect, theme, "ru")}
+
+
+def test_open_alert_in_a_column_named_lang_moves_with_that_column(tmp_path):
+    with duckdb.connect(path := stored_file(tmp_path)) as file:
+        (body,) = file.execute("SELECT body FROM rises WHERE item IS NULL").fetchone()
+        in_column = json.dumps(json.loads(body) | {"column": "lang", "value": "en-GB"})
+        file.execute("UPDATE rises SET body = ? WHERE item IS NULL", [in_column])
+    with Store(path) as store:
+        assert [(each.column, each.value) for each in store.ask("alerts") if each.theme] == [("meta.lang", "en-GB")]
 
 
 def layout(store):
