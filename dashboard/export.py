@@ -12,6 +12,7 @@ from dashboard.question import Question, read_question
 from dashboard.quotes import SENTENCE, asked_opinions, asked_verdicts, quoted_mentions
 from dashboard.spreadsheets import csv_bytes
 from dashboard.tags import OVERALL_ID
+from dashboard.transaction import as_bits, in_bits
 from dashboard.view import View
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ _REVIEWS_A_STEP, _BYTES_A_STEP = 16_384, 32_000_000  # bound the memory
 _REVIEW = (
     """reviews.id, nullif(item, '') AS item, time, strftime(time, '%Y-%m') AS month, rating, reviews.lang, model"""
 )
+_IS_EXPORTED = in_bits("$exported")
 _CUES = "array_to_string([text[cues[i] + 1 : cues[i + 1]] FOR i IN range(1, len(cues), 3)], '; ')"
 _ASPECT = "shown.id AS aspect_id, shown.title AS aspect, shown.hidden"
 _THEME = f"shown.id = '{OVERALL_ID}' AS overall, shown_themes.id AS theme_id, shown_themes.name AS theme"
@@ -55,21 +57,24 @@ def write_view(store: "Store", question: Question, stream: BinaryIO) -> int:
 def _parts(view: View, columns: list[str]) -> Iterator[pa.Table]:
     """In the order of arrival, after an empty one that gives the schema."""
     chosen = f"{view.in_period} AND {view.matches}" if view.question.lang is None else view.chosen
+    # Every table is narrowed to these before any join, so a small download from a large file is quick.
+    exported = as_bits(view.mask(f"SELECT number FROM reviews WHERE {chosen}"))
     # SQL takes "Size" and "size" for one name, so the columns get theirs afterwards.
     cells = [f"string_agg(value, ', ' ORDER BY rowid) FILTER (name = $name{place})" for place in range(len(columns))]
     names = {f"name{place}": name for place, name in enumerate(columns)}
     heirs = [(each.code, heir.id, heir.name) for each in view.themes if (heir := view.shown_as(each.code))]
     schema = pa.schema({"code": pa.int32(), "id": pa.string(), "name": pa.string()})
     shown_themes = pa.table([[heir[place] for heir in heirs] for place in range(3)], schema=schema)
-    for numbers in ["number < 0", *_steps(view, chosen)]:
+    for numbers in ["number < 0", *_steps(view, exported)]:
         own, joins, order = _own_columns(view, numbers)
         part = view.table(
             f"""SELECT {_REVIEW}, {own}, slices.*
-            FROM (FROM reviews WHERE {numbers} AND {chosen}) AS reviews
+            FROM (FROM reviews WHERE {numbers}) AS reviews
             JOIN (FROM texts WHERE {numbers}) USING (number) {joins}
             LEFT JOIN (SELECT number AS owner, {", ".join(cells)} FROM cells WHERE {numbers} GROUP BY number) AS slices
                 ON owner = number
             ORDER BY number {order}""",
+            exported=exported,
             words=view.words,
             shown_themes=shown_themes,
             **names,
@@ -78,18 +83,24 @@ def _parts(view: View, columns: list[str]) -> Iterator[pa.Table]:
         yield part.remove_column(first).rename_columns([*part.column_names[:first], *(f"meta.{c}" for c in columns)])
 
 
-def _steps(view: View, chosen: str) -> Iterator[str]:
+def _steps(view: View, exported: bytes) -> Iterator[str]:
     """Conditions on `number`. DuckDB may copy a review's text and meta for each of its opinions."""
-    for (step,) in view.rows(f"SELECT DISTINCT number // {_REVIEWS_A_STEP} FROM reviews WHERE {chosen} ORDER BY 1"):
-        numbers = f"number BETWEEN {step * _REVIEWS_A_STEP} AND {(step + 1) * _REVIEWS_A_STEP - 1}"
+    steps = f"SELECT DISTINCT number // {_REVIEWS_A_STEP} FROM reviews WHERE {_IS_EXPORTED} ORDER BY 1"
+    for (step,) in view.rows(steps, exported=exported):
+        numbers = _exported_between(step * _REVIEWS_A_STEP, (step + 1) * _REVIEWS_A_STEP - 1)
         for first, last in view.rows(
             f"""SELECT min(number), max(number) FROM (
                 SELECT number, sum(size * coalesce(copies, 1)) OVER (ORDER BY number) AS so_far
                 FROM (SELECT number, strlen(text) + strlen(meta) AS size FROM texts WHERE {numbers})
                 LEFT JOIN (SELECT number, count(*) AS copies FROM opinions WHERE {numbers} GROUP BY 1) USING (number)
-            ) GROUP BY so_far // {_BYTES_A_STEP} ORDER BY 1"""
+            ) GROUP BY so_far // {_BYTES_A_STEP} ORDER BY 1""",
+            exported=exported,
         ):
-            yield f"number BETWEEN {first} AND {last}"
+            yield _exported_between(first, last)
+
+
+def _exported_between(first: int, last: int) -> str:
+    return f"number BETWEEN {first} AND {last} AND {_IS_EXPORTED}"
 
 
 def _own_columns(view: View, numbers: str) -> tuple[str, str, str]:
