@@ -6,8 +6,10 @@ The store decides what a mention is, and whom to blame for a missing star. The p
 import logging
 import zlib
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import compress
-from typing import Self
+from functools import cache
+from itertools import compress, groupby
+from operator import itemgetter, sub
+from typing import Any, Self
 
 import msgspec
 from msgspec import Raw, Struct
@@ -23,6 +25,7 @@ from dashboard.personal import is_personal
 from dashboard.profile import Profile
 from dashboard.question import Question
 from dashboard.records import read_record
+from dashboard.search import POSTINGS
 from dashboard.store import Store
 from dashboard.tags import NO_ASPECT
 from dashboard.themes import themes_found_by
@@ -31,12 +34,14 @@ from dashboard.whole_reviews import reviews_of
 
 log = logging.getLogger(__name__)
 
-MAX_PAGE_BYTES = 9_000_000
-LEAST_TEXT_BYTES = 1_000_000  # compressed; where the numbers alone fill the page, it grows
+MAX_PAGE_BYTES = 9_500_000
+LEAST_TEXT_BYTES = 1_000_000  # compressed; where the numbers and the search index fill the page, it grows
 _UNFLUSHED_BYTES = 100_000  # more than zlib ever holds back
 _MOST_UNPACKED_BYTES = 100_000_000  # text that repeats packs to nothing, and a browser must still hold it
 _BYTES_A_WRITE = 16_000_000
 _ROWS_A_READ = 1_000
+# A gap is written as one character: from the first after those that JSON escapes, to the last before the surrogates.
+_NO_GAP, _LONG_GAP = 0x22, 0xD7FF
 
 
 class FileRows(Struct, frozen=True, kw_only=True):
@@ -95,6 +100,7 @@ def render_report(store: Store, *, title: str, rows: FileRows | None = None) -> 
             **catalog,
             "rules": RULES,
             **_facts(view, places, [column.name for column in columns]),
+            **_search_index(view, places),
         }
         without_text = len(render_page(msgspec.json.encode(report)).html.encode())
         room = max((MAX_PAGE_BYTES - without_text) * 3 // 4 - _UNFLUSHED_BYTES, LEAST_TEXT_BYTES)  # it goes into Base64
@@ -141,10 +147,8 @@ def _facts(view: View, places: dict[int, int], columns: Sequence[str]) -> dict[s
         """The distinct rows of a query, and for each review the places of its own among them."""
         distinct: dict[Hashable, int] = {}
         codes: list[list[int]] = [[] for _ in places]
-        cursor = view.reading.sql(query, **parameters)
-        while rows := cursor.fetchmany(_ROWS_A_READ):
-            for row in rows:
-                codes[places[row[0]]].append(distinct.setdefault(row[1:], len(distinct)))
+        for row in _streamed(view, query, **parameters):
+            codes[places[row[0]]].append(distinct.setdefault(row[1:], len(distinct)))
         return Raw(msgspec.json.encode({"values": list(distinct), "codes": codes}))
 
     mentions = coded(
@@ -164,9 +168,32 @@ def _facts(view: View, places: dict[int, int], columns: Sequence[str]) -> dict[s
     }
 
 
+def _search_index(view: View, places: dict[int, int]) -> dict[str, object]:
+    """Every word, and the reviews that have it, so that a search also counts those whose text does not fit."""
+    postings = {}
+    for word, rows in groupby(_streamed(view, f"SELECT word, numbers FROM {POSTINGS} ORDER BY word"), itemgetter(0)):
+        # The store's index keeps a replaced review's words until the file is rewritten.
+        if found := sorted({places[number] for _, numbers in rows for number in numbers if number in places}):
+            postings[word] = "".join(map(_written_gap, map(sub, found, [-1, *found])))
+    words = sorted(postings, key=lambda word: len(postings[word]))  # gaps of like size pack better together
+    return {"vocabulary": words, "postings": [postings[word] for word in words]}
+
+
+@cache
+def _written_gap(gap: int) -> str:
+    strides, rest = divmod(gap, _LONG_GAP - _NO_GAP)
+    return chr(_LONG_GAP) * strides + chr(_NO_GAP + rest)
+
+
+def _streamed(view: View, query: str, **parameters: object) -> Iterator[Any]:
+    cursor = view.reading.sql(query, **parameters)
+    while rows := cursor.fetchmany(_ROWS_A_READ):
+        yield from rows
+
+
 def _texts(view: View, places: dict[int, int]) -> Iterator[Raw]:
-    """By a hash of the id, so that those that fit are a fair sample, of which a search gives fair shares."""
-    numbers = view.reading.values("SELECT number FROM reviews ORDER BY key")
+    """Of the reviews that the page can show. By a hash of the id, so that those that fit are a fair sample."""
+    numbers = [number for (number,) in view.rows(f"SELECT number FROM reviews WHERE {view.is_read} ORDER BY key")]
     for first in range(0, len(numbers), _ROWS_A_READ):
         some = numbers[first : first + _ROWS_A_READ]
         for number, review in zip(some, reviews_of(view, some), strict=True):

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from dashboard.transaction import Transaction
 
 LONGEST_WORD = 40  # only so much of a word is indexed and looked for
+POSTINGS = "(FROM postings UNION ALL FROM new_postings)"  # SQL
 
 # Scripts that put no space between words: Thai, Lao, Myanmar, Khmer, kana and Chinese characters.
 _UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\U00020000-\U0003134f"
@@ -87,8 +88,7 @@ def reviews_with(reading: Transaction, words: Iterable[str]) -> Iterable[np.ndar
     """For each word, a mask of the reviews in which one begins so."""
     for word in set(words):
         yield reading.mask(
-            """SELECT unnest(numbers) FROM (FROM postings UNION ALL FROM new_postings)
-            WHERE word >= $first AND word < $beyond""",
+            f"SELECT unnest(numbers) FROM {POSTINGS} WHERE word >= $first AND word < $beyond",
             first=word,
             beyond=word + "\U0010ffff",
         )

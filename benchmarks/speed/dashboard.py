@@ -39,7 +39,7 @@ from models.event import Opinion, Revision, ThemeRef
 
 THEMES, _THEMED_SHARE = 700, 0.4
 REVIEWS, ITEMS = int(os.environ.get("REVIEWS", "1000000")), 2_000
-_BATCH, _REPEATS, _REPORTED = 2_000, 3, 50_000
+_BATCH, _REPEATS, _REPORTED = 2_000, 3, min(REVIEWS, 50_000)
 _ANALYSED = {"restaurants": 2_400, "hotels": 300, "airlines": 300}
 _FILTERS = {
     "none": "",

@@ -40,7 +40,7 @@ export function csvButton(view, name, table, filter = view.scope) {
   latestDownloads.set(name, () => {
     const [header, ...rows] = table();
     const words = view.filterWords(filter);
-    const counted = [...words, view.partialSearch].filter(Boolean).join(" · ");
+    const counted = words.join(" · ");
     save(csvFile([[...header, "filter"], ...rows.map((row) => [...row, counted])]), [name, ...words]);
   });
   const onclick = () => latestDownloads.get(name)();

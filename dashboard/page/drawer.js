@@ -11,8 +11,7 @@ const ENTRIES_A_PAGE = 20;
 /** `endpoint` is "quotes" or "reviews", and `entry` draws one of its rows. `lead` stands above them. */
 export async function listing(view, endpoint, question, { title, noun, entry, control, tabs, lead }) {
   const [list, foot, counter] = [h("div.quotes"), h("div.foot"), h("b.count-of")];
-  const partial = question.q && view.partialSearch;
-  const showCount = ({ count }) => counter.replaceChildren(partial ? "At least " : "", plural(count, noun));
+  const showCount = ({ count }) => counter.replaceChildren(plural(count, noun));
 
   function append(page) {
     showCount(page);
@@ -47,7 +46,6 @@ export async function listing(view, endpoint, question, { title, noun, entry, co
       h("button.small.csv", { "aria-label": `Download these ${endpoint} as CSV`, onclick: download }, "CSV"),
       closeButton(),
       h("p.note", counter, ` · ${filter.join(" · ")} · newest first`),
-      partial && h("p.warning", partial),
       tabs,
     ),
     lead || "",

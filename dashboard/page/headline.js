@@ -57,7 +57,7 @@ function nothingYet(view) {
       .slice(0, NAMED_IN_HEADLINE)
       .map(({ item }) => h("button.link", { onclick: () => choose({ item }) }, item));
     return empty(
-      view.partialSearch ? "No match in the text that this report holds" : "No reviews match",
+      "No reviews match",
       h("p", view.filterWords(scope).join(" · ")),
       links.length > 0 && h("p", "Items with a name like that: ", listed(links)),
       h("button", { onclick: () => choose(NO_FILTER) }, "Show everything"),
@@ -121,18 +121,14 @@ export function headlinePanel(view) {
   if (!total.reviews) return nothingYet(view);
   const problems = topThemes(view, "negative");
   const filter = view.filterWords(scope);
+  const readThem = () => openDialog("reviews", scope);
   const facts = [
     !scope.item &&
       items.length > 0 &&
       `${view.overview.items_left_out ? "at least " : ""}${plural(items.length, "item")}`,
     !scope.lang && isMultilingual(view.overview) && plural(languagesOf(view.overview).length, "language"),
     ...filter.slice(0, -1),
-    h(
-      "button.link",
-      { title: "Read them", onclick: () => openDialog("reviews", scope) },
-      view.partialSearch && "at least ",
-      plural(total.reviews, "review"),
-    ),
+    h("button.link", { title: "Read them", onclick: readThem }, plural(total.reviews, "review")),
     total.rated > 0 && `${(total.stars / total.rated).toFixed(2)}★ on average`,
     view.allMonths.some((row) => row.month) && filter.at(-1),
   ];

@@ -23,7 +23,7 @@ function adviceWords({ stats, source }) {
 }
 
 export function leftOutNote(view) {
-  const { leftOut, source, stats, scope, partialSearch } = view;
+  const { leftOut, source, stats, scope } = view;
   const advice = adviceWords(view);
   const counted = (count, noun, why) => count > 0 && `${plural(count, noun)} ${why}`;
   const matching = [
@@ -38,7 +38,6 @@ export function leftOutNote(view) {
     source.live && counted(leftOut.deleted, "review", "deleted"),
   ].filter(Boolean);
   return [
-    partialSearch && h("p.warning", partialSearch),
     matching.length + lost.length > 0 &&
       h(
         "p.note.left-out",

@@ -26,14 +26,19 @@ export function markedText(text, opinions, q, first = 0, last = Infinity) {
   // A cue may hold its target, as in "can't praise the staff enough", so the text is cut at every edge.
   const inner = [...targets, ...cues, ...hits].flatMap(([start, end]) => [start, end]);
   const edges = [first, ...new Set(inner.filter((edge) => first < edge && edge < last)), last].sort((a, b) => a - b);
-  return edges.slice(1).map((end, at) => {
+  const runs = []; // each cue is one mark, or its padding would split a word that a search has cut
+  edges.slice(1).forEach((end, at) => {
     const holds = (span) => span[0] <= edges[at] && end <= span[1];
     let words = slice(edges[at], end);
     if (hits.some(holds)) words = h("u", words);
     if (targets.some(holds)) words = h("b", words);
-    const [, , negated, polarity] = cues.find(holds) ?? [];
-    return polarity ? h(`mark.${polarity}${negated ? ".negated" : ""}`, { title: negated && "negated" }, words) : words;
+    const cue = cues.find(holds);
+    if (cue && cue === runs.at(-1)?.cue) runs.at(-1).pieces.push(words);
+    else runs.push({ cue, pieces: [words] });
   });
+  return runs.flatMap(({ cue: [, , negated, polarity] = [], pieces }) =>
+    polarity ? h(`mark.${polarity}${negated ? ".negated" : ""}`, { title: negated && "negated" }, pieces) : pieces,
+  );
 }
 
 export function blockquote({ lang }, ...content) {

@@ -1,8 +1,10 @@
 // Unpacks the reviews and mentions that report.py put into the page, and chooses among them.
 
 import { LANGUAGE } from "./languages.js";
-import { folded, loosely, patternsOf } from "./search.js";
+import { loosely, searchWords } from "./search.js";
 import { conditionsOf } from "./slices.js";
+
+const [NO_GAP, LONG_GAP] = [0x22, 0xd7ff]; // as report.py writes the search index
 
 export async function unpack(packed) {
   const letters = atob(packed);
@@ -36,6 +38,10 @@ export function valuesIn({ cells }, column) {
   return ({ place }) => codes[place].map((code) => values[code][0]);
 }
 
+/** Pairs of a column and the review's values of it. */
+export const cellsOf = (report, review) =>
+  [...report.cells.keys()].map((column) => [column, valuesIn(report, column)(review)]);
+
 /** The item or value that was meant: itself if there is one, or else the commonest like it. */
 export function meantName(report, typed, column) {
   const [valuesOf, uses] = [valuesIn(report, column), new Map()];
@@ -49,13 +55,26 @@ export function meantName(report, typed, column) {
   return [...uses].filter(([name]) => loosely(name) === wanted).sort((a, b) => b[1] - a[1])[0]?.[0] ?? null;
 }
 
+/** A flag for each review: whether one of its words begins so. */
+function havingWord({ reviews, vocabulary, postings }, beginning) {
+  const flags = new Uint8Array(reviews.length);
+  vocabulary.forEach((word, at) => {
+    if (!word.startsWith(beginning)) return;
+    for (let [place, read] = [-1, 0]; read < postings[at].length; read += 1) {
+      const code = postings[at].charCodeAt(read);
+      place += code - NO_GAP;
+      if (code !== LONG_GAP) flags[place] = 1;
+    }
+  });
+  return flags;
+}
+
 let lastSearch = {};
 
-function searched({ reviews }, q) {
+function searched(report, q) {
   if (lastSearch.q !== q) {
-    const patterns = patternsOf(q);
-    const has = (held) => patterns.every((pattern) => (held.folded ??= folded(held.text)).search(pattern) >= 0);
-    lastSearch = { q, found: reviews.filter(({ held }) => held && patterns.length && has(held)) };
+    const masks = searchWords(q).map((word) => havingWord(report, word));
+    lastSearch = { q, found: report.reviews.filter(({ place }) => masks.length && masks.every((mask) => mask[place])) };
   }
   return lastSearch.found;
 }

@@ -2,7 +2,7 @@
 
 import { correctedMark, correctionMenu, readingWords, samePlace } from "./corrections.js";
 import { h } from "./dom.js";
-import { plural } from "./format.js";
+import { plural, whole } from "./format.js";
 import { blockquote, markedText, quoteBlock, reviewFacts, wholeReviewLink } from "./quotes.js";
 import { hitsIn } from "./search.js";
 import { columnName } from "./slices.js";
@@ -124,13 +124,14 @@ export const reviewEntry = (view, review, open) =>
 /** The newest reviews that a search finds, before any number about them. */
 export function matchesPanel(view) {
   if (!view.matches?.count) return null;
-  const { reviews, count } = view.matches;
+  const { reviews, count, held } = view.matches;
+  const missing = held < count && ` The report holds the text of ${whole(held)} of them.`;
   const onclick = () => openDialog("reviews", view.scope);
   return h(
     "section.strip",
     h(
       "header",
-      h("h2", "Newest matches", h("span.note", "The numbers below count all that the matching reviews say.")),
+      h("h2", "Newest matches", h("span.note", "The numbers below count all that the matching reviews say.", missing)),
       h("button.link.screen", { onclick }, `Read ${plural(count, "review")}`),
     ),
     h(

@@ -1,4 +1,4 @@
-// What a search matches, by the rule of docs/dashboard.md. The page highlights with it, and a report searches with it.
+// What a search matches, by the rule of docs/dashboard.md. The page highlights by it, and a report searches by it.
 
 // Thai, Lao, Myanmar, Khmer, kana and Chinese characters put no space between words.
 const UNSPACED = String.raw`[\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\u{20000}-\u{3134f}]`;
@@ -12,16 +12,21 @@ const TYPED_AS = { ß: "ss", ς: "σ", œ: "oe", æ: "ae" };
 
 export function folded(text) {
   if (!/[^\0-\x7f]/.test(text)) return text.toLowerCase();
-  const bare = text.normalize("NFKD").toLowerCase().replace(ACCENT, "").normalize("NFC");
+  const bare = text.normalize("NFKD").toLowerCase().replaceAll("\u0345", "ι").replace(ACCENT, "").normalize("NFC");
   return bare.replace(/[ßςœæ’ʼ‘]/g, (letter) => TYPED_AS[letter] ?? "'");
 }
 
-/** A pattern for each word of the search, to be found in folded text. */
-export function patternsOf(q) {
-  return [...folded(q).matchAll(QUERY_WORD)].map(([, word, unspaced, symbol]) => {
-    const beginning = word && Array.from(word).slice(0, LONGEST_WORD).join("").replaceAll(".", "\\.");
-    return new RegExp(word ? `(?<!${LETTER}${MARK}*)${beginning}` : (unspaced ?? symbol), "gu");
-  });
+/** A review matches if each of these begins one of its words. */
+export function searchWords(q) {
+  return [...folded(q).matchAll(QUERY_WORD)].map(([, word, unspaced, symbol]) =>
+    word ? Array.from(word).slice(0, LONGEST_WORD).join("") : (unspaced ?? symbol),
+  );
+}
+
+/** For folded text. */
+function patternOf(word) {
+  const start = new RegExp(`^${LETTER}`, "u").test(word) ? `(?<!${LETTER}${MARK}*)` : "";
+  return new RegExp(start + word.replaceAll(".", "\\."), "gu");
 }
 
 /** Where the search's words are, in code points. Folding may change the length, so each character is traced. */
@@ -30,8 +35,8 @@ export function hitsIn(text, q) {
   const pieces = Array.from(text, folded);
   const origins = pieces.flatMap((piece, place) => Array(piece.length).fill(place));
   const whole = pieces.join("");
-  return patternsOf(q)
-    .flatMap((pattern) => [...whole.matchAll(pattern)])
+  return searchWords(q)
+    .flatMap((word) => [...whole.matchAll(patternOf(word))])
     .map(({ 0: word, index }) => [origins[index], origins[index + word.length - 1] + 1])
     .sort((a, b) => a[0] - b[0]);
 }

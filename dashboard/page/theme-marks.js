@@ -45,14 +45,15 @@ export function timesWords(recent, earlier) {
 function beforeWords({ since, earlier_since }) {
   const months = monthNumber(since) - monthNumber(earlier_since);
   if (months === 1 || months === 12) return `the ${months === 1 ? "month" : "year"} before`;
-  return `the ${months < 24 ? plural(months, "month") : plural(Math.round(months / 12), "year")} before`;
+  return `the ${months % 12 ? plural(months, "month") : plural(months / 12, "year")} before`;
 }
 
 /** "120 reviews since May 2026, 3 times the share of the year before" */
 export function trendWords(trend) {
   const { recent, earlier, direction } = trend;
   const lately = `${plural(recent.reviews, "review")} since ${monthName(trend.since)}`;
-  if (direction === "falling") return `${lately}, down from ${smallPercent(rateOf(earlier))} in ${beforeWords(trend)}`;
+  const [now, then] = [recent, earlier].map((share) => smallPercent(rateOf(share)));
+  if (direction === "falling") return `${lately} (${now}), down from ${then} in ${beforeWords(trend)}`;
   if (!earlier.reviews) return `${lately}, and none in ${beforeWords(trend)}`;
   return `${lately}, ${timesWords(recent, earlier)} the share of ${beforeWords(trend)}`;
 }

@@ -43,7 +43,6 @@ export async function loadView(source, state) {
     ...{ aspects, aspect, items, names: namesOf(overview), themes, concentrations },
     themeNames: new Map([...overview.themes, ...overview.merged_themes].map(({ id, name }) => [id, name])),
     filterWords: (filter) => filterWords(filter, overview),
-    partialSearch: scope.q && source.partialSearch,
   };
   if (!aspect) return view;
 

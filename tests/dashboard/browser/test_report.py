@@ -1,11 +1,15 @@
 import base64
 import gzip
+import json
 import random
 import re
 
+import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from dashboard import report
+from dashboard.document import render_page
 from dashboard.report import FileRows
 from tests.dashboard.browser.events import event, many, report_of
 
@@ -33,6 +37,19 @@ def test_column_that_slices_nothing_or_names_the_writer_stays_out_of_the_file():
     assert b"land1" in data and b"Pixel 1" in data and b"secret" not in data and b"Reviewer" not in data
 
 
+@pytest.mark.parametrize(
+    ("personal", "harmless"),
+    [
+        (["Name", "Kundenname", "Verfasser", "Vorname"], ["app.name", "Kundentyp", "Filiale"]),
+        (["Nom de l'auteur", "Prénom", "Nombre del cliente", "Usuário"], ["Nom du magasin", "Tipo de cliente"]),
+        (["gebruikersnaam", "Nome utente", "Автор", "Имя пользователя"], ["winkelnaam", "Город"]),
+    ],
+)
+def test_column_that_names_the_writer_in_another_language_stays_out_too(personal, harmless):
+    events = [event(str(at), "a1-", **dict.fromkeys(personal + harmless, at % 2)) for at in range(30)]
+    assert [name for name, _ in json.loads(data_of(report_of(events)))["cells"]] == sorted(harmless)
+
+
 def test_text_that_packs_to_nothing_does_not_swamp_the_browser(monkeypatch):
     monkeypatch.setattr(report, "_MOST_UNPACKED_BYTES", 100_000)
     assert 90_000 < len(data_of(report_of(many(50, "a1-", lead="so " * 3_000)))) < 110_000
@@ -48,7 +65,6 @@ def test_full_report_counts_every_review_and_says_where_text_is_missing(page, sh
 
     show(html, "where=cabin:1")
     expect(page.locator(".facts")).to_contain_text("· 300 reviews")
-    expect(page.locator(".warning")).to_have_count(0)
     page.click(".tile.negative")
     expect(page.locator("#drawer .foot")).to_contain_text(
         re.compile(r"of 300\. The report holds the text of \d\d\d? of")
@@ -57,8 +73,32 @@ def test_full_report_counts_every_review_and_says_where_text_is_missing(page, sh
     assert len(rows) == 300 > sum(row["sentence"] == "(not in this report)" for row in rows) > 100
 
     page.evaluate("location.hash = 'q=food'")
-    expect(page.locator(".facts")).to_contain_text("at least")
-    expect(page.locator("#headline .warning")).to_contain_text("This search is partial")
-    assert "partial" in download(page.locator("#aspects .csv"))[0]["filter"]
-    page.evaluate("location.hash = 'q=absent'")
-    expect(page.locator("h1")).to_have_text("No match in the text that this report holds")
+    expect(page.locator(".facts")).to_contain_text("· 600 reviews")
+    expect(page.locator("#matches")).to_contain_text(re.compile(r"The report holds the text of \d\d\d? of them"))
+
+
+def test_search_counts_reviews_whose_text_does_not_fit_and_no_words_of_a_replaced_one(page, show, monkeypatch):
+    monkeypatch.setattr(report, "_MOST_UNPACKED_BYTES", 0)
+    events = [event(str(at), "a1-", lead="Refunds! " * (at % 3 == 0) + "Late! " * (at % 5 == 0)) for at in range(60)]
+    html = report_of([event("1", "a1-", lead="secret "), *events])
+    assert b"secret" not in data_of(html)
+    show(html)
+    for words, reviews in {"refund": 20, "late": 12, "LATE refund": 4}.items():
+        page.evaluate("(q) => (location.hash = new URLSearchParams({ q }))", words)
+        expect(page.locator(".facts")).to_contain_text(f"“{words}” · {reviews} reviews")
+
+
+def test_search_finds_reviews_that_lie_further_apart_than_one_character_can_say(page, show):
+    stride = report._LONG_GAP - report._NO_GAP
+    data = json.loads(data_of(report_of(many(1, "a1-"))))
+    for column in (*data["facts"], data["mentions"], data["themes"]):
+        column["codes"] *= 2 * stride + 2
+    gaps = [1, stride, stride + 1]  # to the last review
+    data |= {"vocabulary": ["rare"], "postings": ["".join(map(report._written_gap, gaps))]}
+    show(render_page(json.dumps(data).encode()).html, "q=rare")
+    expect(page.locator(".facts")).to_contain_text("· 3 reviews")
+
+
+def test_text_in_a_language_that_was_not_read_stays_out_of_the_file():
+    unread = replace(event("de", "", lead=""), text="Ganz geheim.", lang="de", model=None)
+    assert b"Ganz geheim" not in data_of(report_of([unread, event("en", "a1-")]))

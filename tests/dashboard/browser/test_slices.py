@@ -59,12 +59,13 @@ def test_search_finds_the_beginnings_of_words_in_any_case_and_script_as_the_stor
         "v2.5",
         "हिन्दी",
         "2x5",
+        "ᾠδή",
     ]
     show(report_of(events := [event(str(at), "a1-", lead=f"{text} ") for at, text in enumerate(texts)]))
     server.store.serve([profile()])
     server.store.add(events)
     found = {"refund": 1, "fund": 0, "fi": 2, "wi-f DON'T": 1, "wi refund": 0, "возв": 1, "STRASSE": 1, "干净": 1}
-    found |= {"ok": 1, "😀": 1, "v2.5": 1, "2.5": 0, "हिन": 1, "न्दी": 0, "(*": 0, "the food": 10}
+    found |= {"ok": 1, "😀": 1, "v2.5": 1, "2.5": 0, "हिन": 1, "न्दी": 0, "(*": 0, "ᾠδ": 1, "the food": 11}
     for words, reviews in found.items():
         assert server.store.ask("left-out", {"q": words}).reviews == reviews
         search(page, words)
@@ -92,6 +93,12 @@ def test_quote_of_a_search_is_the_sentence_with_its_word_cut_round_the_target(pa
     quote = page.locator(".detail blockquote")
     expect(quote).to_have_text(f"… {' x' * 131} The price was bad.")
     expect(quote.locator("b u")).to_have_text("price")
+
+
+def test_cue_stays_one_mark_where_a_search_finds_a_part_of_it(page, show):
+    show(report_of([event("r", "a1-")]), "q=ba")
+    expect(page.locator(".match mark")).to_have_text(["bad"])
+    expect(page.locator(".match mark u")).to_have_text("ba")
 
 
 def test_every_table_downloads_under_the_filter_with_no_formula(page, show_either, download):
