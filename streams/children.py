@@ -17,8 +17,9 @@ def spawn_child(*, niceness: int = 0) -> ProcessPoolExecutor:
     # After kill -9, multiprocessing's helper cleans up, and would say so in lines that are no log records.
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     # Left to itself, glibc keeps the large blocks of every snapshot and word cache that has been dropped.
-    os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(1 << 20))
-    os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(8 << 20))
+    # Below these sizes lie the networks' arrays, which would otherwise be mapped anew for every layer.
+    os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(4 << 20))
+    os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(16 << 20))
     level = logging.getLogger("streams").getEffectiveLevel()
     child = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _prepare, (niceness, level))
     child.submit(int)  # starts it
