@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from aiokafka import errors
 from aiokafka.admin import NewTopic
 
-from streams.kafka.retention import COMPACTED, KEPT_UNTIL_READ
+from streams.kafka.retention import COMPACTED, KEPT_UNTIL_READ, durability
 from streams.settings import Settings, SettingsError
 
 log = logging.getLogger(__name__)
@@ -27,13 +27,14 @@ class _Concession(NamedTuple):
     cost: str
 
 
-# No record is lost for want of these. The other settings are insisted on.
+# No record expires for want of these. The other settings are insisted on.
 _CONCESSIONS = {
     "max.message.bytes": _Concession((8 * 2**20, 2 * 2**20), "A review whose event is larger becomes a dead letter"),
     "delete.retention.ms": _Concession((60_566_400_000,), "A consumer that is away for longer misses deletions"),
     "max.compaction.lag.ms": _Concession((604_800_000,), "A deleted review's text may stay on it for longer"),
     "min.compaction.lag.ms": _Concession((), "Consumers may miss revisions that are soon replaced"),
     "segment.ms": _Concession((), "Workers will not trim it, so it grows until you limit its retention"),
+    "flush.messages": _Concession((), "It has one replica, so a power cut can lose its last records"),
 }
 
 
@@ -57,7 +58,7 @@ async def create_missing(admin: Any, settings: Settings) -> None:
         raise errors.NoBrokersAvailable("the cluster is still starting")
     replicas = settings.replication_factor or min(3, len(brokers))
     missing = {
-        name: NewTopic(name, partitions, replicas, topic_configs=configs)
+        name: NewTopic(name, partitions, replicas, topic_configs=configs | durability(replicas))
         for name, (partitions, configs) in shapes.items()
         if name not in existing
     }

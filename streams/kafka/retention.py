@@ -66,6 +66,11 @@ class TopicConfig(NamedTuple):
         return self.in_force.get("cleanup.policy") or "delete"
 
 
+def durability(replicas: int) -> dict[str, str]:
+    """Kafka acknowledges a record before it is on disk, and leaves a power cut to the other replicas, if any."""
+    return {"flush.messages": "1"} if replicas == 1 else {}
+
+
 async def read_configs(admin: Any, topics: Collection[str]) -> dict[str, TopicConfig]:
     """Of the topics that exist and that this user may ask about."""
     (response,) = await admin.describe_configs([ConfigResource(ConfigResourceType.TOPIC, each) for each in topics])
@@ -103,6 +108,8 @@ async def adopt_earlier_topics(admin: Any, settings: Settings) -> None:
 
 
 async def _reconfigure(admin: Any, topic: str, config: TopicConfig, wanted: dict[str, str]) -> None:
+    (described,) = await admin.describe_topics([topic])
+    wanted = wanted | durability(max((len(each["replicas"]) for each in described["partitions"]), default=0))
     # This request replaces all that is set on the topic.
     others = {name: value for name, value in config.own.items() if name not in KEPT_UNTIL_READ}
     change = ConfigResource(ConfigResourceType.TOPIC, topic, others | wanted)

@@ -122,6 +122,7 @@ def test_topics_are_made_within_the_bounds_of_a_policy_and_the_log_has_its_reaso
         "delete.retention.ms": "60566400000",
         "min.compaction.lag.ms": "3600000",
         "max.compaction.lag.ms": "86400000",
+        "flush.messages": "1",
     }
     assert "max.message.bytes is over 8388608" in caplog.text
 

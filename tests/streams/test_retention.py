@@ -91,6 +91,8 @@ def test_topics_of_the_first_release_stop_expiring_and_others_are_left_alone(
     ours = [settings.dead_letter_topic, settings.labels_topic, settings.alerts_topic]
     deployment.wait_for(lambda: {in_force(kafka, topic, "retention.ms") for topic in ours} == {"-1"}, 10)
     assert in_force(kafka, settings.reviews_topic, "retention.ms") == retention
+    assert {in_force(kafka, topic, "flush.messages") for topic in (*ours, settings.events_topic)} == {"1"}
+    assert (in_force(kafka, settings.reviews_topic, "flush.messages") == "1") == (retention == "-1")
     assert in_force(kafka, settings.events_topic, "max.message.bytes") == "20000000"
     assert in_force(kafka, settings.events_topic, "cleanup.policy") == "compact"
 
