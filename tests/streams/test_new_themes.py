@@ -81,7 +81,7 @@ def test_rescoring_looks_at_the_end_of_the_events_topic_first_and_at_all_of_it_i
     async def search():
         async with open_async_state(deployment.settings) as state:
             await state.redis.sadd(deployment.keys.being_rescored, *range(2_000))
-            kafka = {"broker": Mock(end_offsets=AsyncMock(return_value=ends)), "topic": Mock(pages=pages)}
+            kafka = {"broker": Mock(end_offsets=AsyncMock(return_value=ends)), "events": Mock(pages=pages)}
             idle = {"analysis": None, "delivery": None, "give_way": None}
             await Rescorer(settings=None, state=state, **kafka, **idle)._from_events()
 

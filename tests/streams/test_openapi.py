@@ -29,7 +29,7 @@ def test_every_route_and_parameter_is_described():
     async def routes():
         settings = Settings(kafka="127.0.0.1:1")
         mocks = (MagicMock() for _ in range(4))
-        return _Worker(settings, *mocks).routes(Relay(settings, None, None), MagicMock())
+        return _Worker(settings, *mocks).routes(Relay(None, None), MagicMock())
 
     served = {f"{each.method} {each.path}" for each in asyncio.run(routes())} - {"GET /api/{subject}"}
     with Store(None) as store:
