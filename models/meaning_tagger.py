@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from models.arrays import Flags, Floats, Sparse, owners_of, product, softmax, weighted_sums
+from models.arrays import Flags, Floats, Ints, Sparse, owners_of, product, softmax, weighted_sums
+from models.compilation import compiled
 from models.declared_words import DeclaredWords
 from models.encoder import ZONES, Meanings, Quotes, load_encoder, zone_bags
 from models.keys import KeyTable, combine_all
@@ -92,8 +93,8 @@ class MeaningTagger(Struct, frozen=True, dict=True):
 
     def similarities(self, vectors: Floats) -> Floats:
         """Quote, aspect: to its nearest prototype."""
-        firsts = np.searchsorted(self.aspect_of_prototype, np.arange(len(self.thresholds)))
-        nearest = np.maximum.reduceat(product(self._points, vectors.T), firsts)  # down the columns, many at once
+        nearest = np.full((len(self.thresholds), len(vectors)), -2, np.float32)
+        _keep_nearest(product(self._points, vectors.T), self.aspect_of_prototype.astype(np.int32), nearest)
         return np.ascontiguousarray(nearest.T - self.handicaps)
 
     def log_odds(self, reading: Reading, scored: ScoredQuotes) -> Floats:
@@ -109,6 +110,14 @@ class MeaningTagger(Struct, frozen=True, dict=True):
     @cached_property
     def _points(self) -> Floats:
         return np.ascontiguousarray(self.prototypes, np.float32)
+
+
+@compiled
+def _keep_nearest(similarities: Floats, aspect_of_prototype: Ints, nearest: Floats) -> None:
+    for prototype in range(len(similarities)):
+        own = nearest[aspect_of_prototype[prototype]]
+        for quote in range(len(own)):
+            own[quote] = max(own[quote], similarities[prototype, quote])
 
 
 def word_features(reading: Reading, quotes: Quotes) -> Sparse:
