@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from models.compilation import compiled
+from models.compilation import compiled, compiled_part
 from models.networks.tiles import HEIGHT, WIDTH, float_tile
 
 Keys = NDArray[np.uint32]
@@ -77,7 +76,7 @@ def multiply(left: Floats, right: Floats, panel: Floats, result: Floats) -> None
             float_tile(row, first, left, panel, result)
 
 
-@register_jitable
+@compiled_part
 def whole(count: int, size: int) -> int:
     """`count`, rounded up to a multiple of `size`."""
     return -(-count // size) * size

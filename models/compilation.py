@@ -9,12 +9,15 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import caching
+from numba.extending import register_jitable
 
 from models.cache import FetchError, cache_dir, cached_folder
 
 log = logging.getLogger(__name__)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "no_cfunc_wrapper": True}
 
 
 def _folder() -> Path:
@@ -64,16 +67,21 @@ class _LoopCache(caching.FunctionCache):
 
 
 def compiled(function: Function) -> Function:
-    return _compiled(function, {"contract"})
+    return _compiled(function, _OPTIONS)
 
 
 def compiled_in_any_order(function: Function) -> Function:
     """For finite numbers. Their sums and maxima may be taken in any order, and so several at once."""
-    return _compiled(function, {"contract", "reassoc", "nnan", "nsz"})
+    return _compiled(function, _OPTIONS | {"fastmath": {"contract", "reassoc", "nnan", "nsz"}})
 
 
-def _compiled(function: Function, liberties: set[str]) -> Function:
-    loop: Any = numba.njit(error_model="numpy", fastmath=liberties, no_cfunc_wrapper=True)(function)  # type: ignore[call-overload]
+def compiled_part(function: Function) -> Function:
+    """Compiled only into the loops that call it, which is quicker. Called from Python, it stays Python."""
+    return register_jitable(**_OPTIONS)(function)
+
+
+def _compiled(function: Function, options: dict[str, Any]) -> Function:
+    loop: Any = numba.njit(**options)(function)
     loop._cache = _LoopCache(function)  # type: ignore[no-untyped-call]
     return cast(Function, loop)
 

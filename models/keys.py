@@ -10,7 +10,7 @@ from msgspec import Struct
 from numpy.typing import ArrayLike
 
 from models.arrays import Floats, Ints, Keys
-from models.compilation import compiled
+from models.compilation import compiled, compiled_part
 
 
 def key_of(word: str) -> int:
@@ -21,7 +21,7 @@ def keys_of(words: Iterable[str]) -> Keys:
     return np.fromiter(map(key_of, words), np.uint32)
 
 
-@compiled
+@compiled_part
 def combine(first: Any, second: Any) -> Any:
     """The key of an ordered pair of keys."""
     mixed = ((np.uint64(first) << np.uint64(32)) | np.uint64(second)) * np.uint64(0x9E3779B97F4A7C15)

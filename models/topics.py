@@ -3,7 +3,7 @@
 import numpy as np
 
 from models.arrays import Flags, Floats, Ints, Sparse
-from models.compilation import compiled
+from models.compilation import compiled, compiled_part
 from models.grammar.syntax import Kind, Syntax
 from models.keys import KeyTable
 from models.parsing.parse import Pos
@@ -53,7 +53,7 @@ def _fold_in(likelihoods: Floats, bounds: Ints, words: Ints, weights: Floats) ->
     return posteriors, known
 
 
-@compiled
+@compiled_part
 def _dot(rows: Floats, row: int, vector: Floats) -> np.float32:
     """In four sums, since each addition to a single one would wait for the last."""
     a = b = c = d = np.float32(0)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from models.arrays import Ints
-from models.compilation import compiled
+from models.compilation import compiled, compiled_part
 from models.grammar.syntax import Kind, Syntax
 from models.languages import Role
 from models.parsing.parse import Pos
@@ -32,7 +32,7 @@ def attach_to_nouns(syntax: Syntax) -> None:
             syntax.described[token] = noun
 
 
-@compiled
+@compiled_part
 def _leans_on_its_head(pos: int, role: int, head_pos: int, head_role: int, subject: int) -> bool:
     """As in "hot and *fresh*", "*perfectly* cooked" or "*very* good": it speaks of whatever its head does."""
     if subject >= 0 or pos <= Pos.PROPN:
@@ -43,7 +43,7 @@ def _leans_on_its_head(pos: int, role: int, head_pos: int, head_role: int, subje
     return modifier and role in (Role.CONJUNCT.value, Role.ATTRIBUTE.value, Role.APPOSITION.value)
 
 
-@compiled
+@compiled_part
 def _described(syntax: Syntax, word: int) -> int:
     pos, roles, heads, nameable = syntax.pos, syntax.roles, syntax.heads, syntax.nameable
     head, role = heads[word], roles[word]
@@ -86,7 +86,7 @@ def _described(syntax: Syntax, word: int) -> int:
     return _antecedent(syntax, pronoun) if pronoun >= 0 and syntax.kinds[pronoun] & Kind.ANAPHORS else -1
 
 
-@compiled
+@compiled_part
 def _subject(syntax: Syntax, word: int) -> int:
     """The word's own subject, or the one that it shares with the word that it hangs on."""
     roles, heads, subjects = syntax.roles, syntax.heads, syntax.subjects
@@ -102,7 +102,7 @@ def _subject(syntax: Syntax, word: int) -> int:
     return -1
 
 
-@compiled
+@compiled_part
 def _antecedent(syntax: Syntax, pronoun: int) -> int:
     roles, sentences, nameable = syntax.roles, syntax.sentences, syntax.nameable
     for token in range(pronoun - 1, max(pronoun - _ANTECEDENT_REACH, -1), -1):

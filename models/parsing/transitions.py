@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.arrays import Floats, Ints
-from models.compilation import compiled
+from models.compilation import compiled, compiled_part
 
 SHIFT, REDUCE, LEFT, RIGHT, BREAK = range(5)
 MOVES = "SDLRB"  # the first letter of each in spaCy's move names
@@ -19,7 +19,7 @@ class Scorer(NamedTuple):
     moves: Ints  # by action
 
 
-@compiled
+@compiled_part
 def _best_action(scorer: Scorer, slots: Floats, context: Ints, allowed: Ints, hidden: Floats, scores: Floats) -> int:
     b0, b1, s0, s1, s2, b0l, s0l, s0r = context  # buffer, stack, and their last left and right children
     for unit in range(len(hidden)):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.arrays import Floats, Ints
-from models.compilation import compiled
+from models.compilation import compiled, compiled_part
 from models.reader.layout import (
     BEGINS,
     CONTINUES,
@@ -50,7 +50,7 @@ def decode(outputs: Floats, tokens: np.ndarray, passages: Ints) -> tuple[Floats,
     return tags, Candidates(*_join(outputs, tags, passages))
 
 
-@compiled
+@compiled_part
 def _spans(tags: Floats, column: int, low: int, high: int) -> Ints:
     """Runs of tokens that are at least half as likely to be inside a span as their likeliest neighbour."""
     spans, count, first = np.empty((high - low, 2), np.int32), 0, low
@@ -70,7 +70,7 @@ def _spans(tags: Floats, column: int, low: int, high: int) -> Ints:
     return spans[:count]
 
 
-@compiled
+@compiled_part
 def _pointed_at(outputs: Floats, pointer: int, sources: Ints, spans: Ints, low: int, high: int) -> Floats:
     """Source, span: how much of the source's pointers lands on the span. The last column is for none of them."""
     queries = TAGS + pointer * POINTER_WIDTH
@@ -101,7 +101,7 @@ def _pointed_at(outputs: Floats, pointer: int, sources: Ints, spans: Ints, low: 
     return shares
 
 
-@compiled
+@compiled_part
 def _sureness(tags: Floats, column: int, span: Ints) -> tuple[float, float]:
     """The highest and the mean probability that its tokens are inside a span."""
     peak, total = 0.0, 0.0
@@ -110,7 +110,7 @@ def _sureness(tags: Floats, column: int, span: Ints) -> tuple[float, float]:
     return peak, total / (span[1] - span[0])
 
 
-@compiled
+@compiled_part
 def _polarity(tags: Floats, cue: Ints) -> Floats:
     votes = np.zeros(3, np.float32)
     for token in range(cue[0], cue[1]):

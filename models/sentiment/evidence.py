@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.arrays import Flags, Floats, Ints
-from models.compilation import compiled
+from models.compilation import compiled, compiled_part
 from models.grammar.syntax import Kind, Syntax
 from models.languages import Role
 from models.parsing.parse import Parse
@@ -102,7 +102,7 @@ def find_neighbours(syntax: Syntax, cues: Flags, targets: Targets) -> Neighbours
     )
 
 
-@compiled
+@compiled_part
 def _list_lead(syntax: Syntax, cues: Flags, first: int, stop: int, anchor: int) -> int:
     """A noun with no cue of its own shares those of the list that it is in, which speak of the list's first noun."""
     low, high = surroundings(syntax.sentences, first, stop)
@@ -114,7 +114,7 @@ def _list_lead(syntax: Syntax, cues: Flags, first: int, stop: int, anchor: int) 
     return anchor
 
 
-@compiled
+@compiled_part
 def _mark_path_to_root(arcs: Ints, heads: Ints, token: int, marked: bool) -> None:
     for distance in range(8 if token >= 0 else 0):
         arcs[token] = distance if marked else -1
@@ -123,7 +123,7 @@ def _mark_path_to_root(arcs: Ints, heads: Ints, token: int, marked: bool) -> Non
         token = heads[token]
 
 
-@compiled
+@compiled_part
 def _tree_nearness(arcs_to_anchor: Ints, heads: Ints, token: int) -> float:
     for distance in range(8):
         if arcs_to_anchor[token] >= 0:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from models.arrays import Floats, Ints, Keys
-from models.compilation import compiled
+from models.compilation import compiled, compiled_part
 from models.grammar.syntax import Mood, Syntax
 from models.keys import combine
 from models.parsing.parse import Pos
@@ -67,12 +67,12 @@ class Features(NamedTuple):
 _WINDOW, _PARENTS = 5, 3
 
 
-@compiled
+@compiled_part
 def _feature(slot: Slot, detail: Any, word: Any, weight: float) -> tuple[Any, Any, Any]:
     return np.uint32(combine(slot.value, detail) & 0xFFFFFFFE), np.uint32(word), np.float32(weight)
 
 
-@compiled
+@compiled_part
 def _vector(slot: Slot, detail: Any, lemma: Any, weight: float) -> tuple[Any, Any, Any]:
     return np.uint32(combine(slot.value, detail) | 1), np.uint32(lemma), np.float32(weight)
 
@@ -110,7 +110,7 @@ def target_features(syntax: Syntax, targets: Targets, neighbours: Neighbours, gr
     return Features(bounds, slots, words, weights)
 
 
-@compiled
+@compiled_part
 def _add_unigrams(found: list[Any], syntax: Syntax, around: Ints) -> None:
     words, lemmas, pos = syntax.words, syntax.lemmas, syntax.pos
     for token in around:
@@ -122,7 +122,7 @@ def _add_unigrams(found: list[Any], syntax: Syntax, around: Ints) -> None:
             found.append(_feature(Slot.LEMMA, 0, lemmas[token], 1.0))
 
 
-@compiled
+@compiled_part
 def _add_window(found: list[Any], lemmas: Keys, around: Ints, first: int, stop: int) -> None:
     for token in range(max(first - _WINDOW, around[0]), first):
         found.append(_vector(Slot.WINDOW, first - token, lemmas[token], 1.0))
@@ -130,7 +130,7 @@ def _add_window(found: list[Any], lemmas: Keys, around: Ints, first: int, stop: 
         found.append(_vector(Slot.WINDOW, _WINDOW + 1 + token - stop, lemmas[token], 1.0))
 
 
-@compiled
+@compiled_part
 def _add_syntax(found: list[Any], syntax: Syntax, around: Ints, first: int, stop: int, vectors: bool) -> None:
     heads, words, lemmas, labels = syntax.heads, syntax.words, syntax.lemmas, syntax.labels
     top, tops = first, 0
@@ -160,7 +160,7 @@ def _add_syntax(found: list[Any], syntax: Syntax, around: Ints, first: int, stop
             found.append(_vector(Slot.CHILD_LEMMA, path, lemmas[token], 1.0))
 
 
-@compiled
+@compiled_part
 def _add_contexts(found: list[Any], syntax: Syntax, neighbours: Neighbours, target: int, vectors: bool) -> None:
     lemmas, moods = syntax.lemmas, syntax.moods
     bounds, tokens, contexts, text_nearness, tree_nearness, _ = neighbours
@@ -183,7 +183,7 @@ def _add_contexts(found: list[Any], syntax: Syntax, neighbours: Neighbours, targ
             found.append(_vector(Slot.NEAR, mood == Mood.NEGATED, lemma, near))
 
 
-@compiled
+@compiled_part
 def _add_frame(found: list[Any], syntax: Syntax, around: Ints, first: int, stop: int, anchor: int) -> None:
     """How the target sits in its sentence: "ordered the *soup*" and "went for *lunch*" judge nothing."""
     lemmas, heads, labels = syntax.lemmas, syntax.heads, syntax.labels

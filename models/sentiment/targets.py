@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.arrays import Flags, Floats, Ints, Keys, Sparse
-from models.compilation import compiled
+from models.compilation import compiled, compiled_part
 from models.grammar.syntax import Kind, Syntax
 from models.keys import key_of
 from models.languages import Role
@@ -95,7 +95,7 @@ def span_heads(heads: Ints, pos: Ints, firsts: Ints, stops: Ints) -> Ints:
     return found
 
 
-@compiled
+@compiled_part
 def surroundings(sentences: Ints, first: int, stop: int) -> tuple[int, int]:
     """The tokens of the sentences that a target touches, up to REACH away from it."""
     low, high = first, stop
