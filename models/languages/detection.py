@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache
+from importlib import resources
 from importlib.util import find_spec
 from math import log
 from pathlib import Path
@@ -16,12 +17,14 @@ from models.review import Review
 UNDETERMINED = "und"
 _GLANCE, _SAMPLE = 160, 300  # characters
 _TOO_SHORT, _LONG = 2, 12  # words: up to the first, little is believed; from the second, fastText alone may be
+_TELLING_LENGTH = 3  # letters
 _UNLIKELY, _LIKELY, _SURE = 0.005, 0.1, 0.8  # fastText's probabilities
 # What is added to the logarithm of a language's probability. Set on reviews that benchmarks.quality leaves out.
 _PER_COMMON_WORD = 2.5
 _DEFAULT = 0.5
 _ALIEN_LETTER = -2.0
 _WITHOUT_TABLE = -3.5
+_NO_ENGLISH_WORD = -2.0  # fastText takes any few rare words for English
 _COMMON_SHARE = 0.25  # of a text's words: what a language without a table is credited with
 
 _MARKUP = re.compile(r"https?://\S+|\[/?\w+(?:=[^\]]*)?\]|</?\w[^<>]*>|&#?\w+;|N/A")
@@ -86,11 +89,15 @@ def _spelling(sample: str) -> list[str]:
 
 
 def _of_few_words(sample: str, words: set[str], possible: list[str], default: str | None) -> str:
-    """Words like "Super" are said everywhere. Only two that are common in another language leave the default."""
+    """Words like "Super" are said everywhere. Only two that clearly belong to another language leave the default."""
     home = default if default in possible else possible[0]
     claimants = [code for code in possible if words <= _COMMON[code]]
-    if len(words) < _TOO_SHORT or home in claimants or not claimants:
+    if " " not in sample or home in claimants:
         return home
+    if len(words) < _TOO_SHORT or not claimants:
+        is_foreign = home == ENGLISH.code and _holds_no_english(words)
+        sure = (code for code, chance in _chances(sample).items() if code in possible and chance >= _SURE)
+        return next(sure, home) if is_foreign else home
     chances = _chances(sample)
     return max(claimants, key=lambda code: chances.get(code, 0))
 
@@ -108,12 +115,30 @@ def _weighed(sample: str, words: set[str], possible: list[str], chances: dict[st
                 + _ALIEN_LETTER * bool(alien)
                 + _DEFAULT * (code == default)
             )
+    is_foreign = ENGLISH.code in (default, max(scores, key=scores.__getitem__)) and _holds_no_english(words)
+    if is_foreign and ENGLISH.code in scores:
+        scores[ENGLISH.code] += _NO_ENGLISH_WORD
     best = max(scores, key=scores.__getitem__)
     # On a few rare words fastText guesses wildly, and a review that wrongly leaves the default may go unread.
     unfounded = chances.get(best, 0) < _SURE and words.isdisjoint(_COMMON.get(best, ()))
     if default in possible and unfounded and chances.get(default, 0) >= _LIKELY and not _ALIEN[default].search(sample):
-        return default
+        return best if is_foreign and default == ENGLISH.code and best in LANGUAGES else default
     return best
+
+
+def _holds_no_english(words: set[str]) -> bool:
+    """One English word is enough to keep a text in doubt, since the others may be names, or misspelled."""
+    long = [word for word in words if len(word) >= _TELLING_LENGTH]
+    return bool(long) and _english_words().isdisjoint(long)
+
+
+@cache
+def _english_words() -> frozenset[str]:
+    """Those that the English reader knows whole."""
+    import numpy as np
+
+    with (resources.files("models") / "readers" / "en.npz").open("rb") as file, np.load(file) as arrays:
+        return frozenset(arrays["vocabulary"].tobytes().decode().split("\n"))
 
 
 def _of_other_script(sample: str, chances: dict[str, float]) -> str:

@@ -30,8 +30,8 @@ def test_language_is_the_stated_one_else_detected_else_the_default(text, stated,
     ("expected", "texts"),
     {
         "es": ["Muy mala comida", "No funciona", "El pedido nunca llegó"],
-        "pt": ["Comida muito ruim", "O pedido nunca chegou"],
-        "it": ["Cibo davvero pessimo", "Ottimo servizio"],
+        "pt": ["Comida muito ruim", "O pedido nunca chegou", "A entrega atrasou"],
+        "it": ["Cibo davvero pessimo", "Ottimo servizio", "Spedizione velocissima", "Grazie grazie grazie"],
         "fr": ["Livraison en retard", "Très bien", "L’appli ne marche plus"],
         "de": ["Lieferung zu spät", "Sehr gut", "NIE WIEDER HIER BESTELLEN"],
         "nl": ["Snelle levering, prima product", "De app werkt niet"],
@@ -52,6 +52,7 @@ def test_short_review_comes_back_as_its_own_language(expected, texts):
     "text",
     [
         *("Excellent", "Super", "Ok", "Bravo!", "Super app", "Excellent service", "👍", "", "N/A", "Fun fun fun"),
+        *("Excelent servise", "Gnocchi heaven", "Terible customer servise"),
         "Delicious crème brûlée",
         "Great carne asada tacos al pastor",
         "Amazing spaghetti alle vongole, cacio e pepe and tiramisu",
