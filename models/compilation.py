@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import caching
+from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 
 from models.cache import FetchError, cache_dir, cached_folder
@@ -33,7 +35,8 @@ def _folder() -> Path:
     return cache_dir() / name
 
 
-numba.config.CACHE_DIR = str(_folder())  # type: ignore[attr-defined]
+_FOLDER = _folder()
+numba.config.CACHE_DIR = str(_FOLDER)  # type: ignore[attr-defined]
 
 
 class _Locator(caching.UserProvidedCacheLocator):
@@ -84,6 +87,21 @@ def _compiled(function: Function, options: dict[str, Any]) -> Function:
     loop: Any = numba.njit(**options)(function)
     loop._cache = _LoopCache(function)  # type: ignore[no-untyped-call]
     return cast(Function, loop)
+
+
+def processor_features() -> list[str]:
+    """Of the processor that the loops are compiled for, such as "+avx2"."""
+    return list(cpu_target.target_context.codegen().magic_tuple()[2].split(","))
+
+
+def once_for_these_loops(name: str, work: Callable[[], None]) -> None:
+    """For work whose only purpose is to compile. It is skipped if the cache has seen it on this kind of processor."""
+    processor = hashlib.sha256(repr((numba.__version__, sys.version_info[:2], processor_features())).encode())
+    done = _FOLDER / f"{name}-{processor.hexdigest()[:16]}.done"
+    if not done.exists():
+        work()
+        with suppress(OSError):  # The cache may be read-only.
+            done.touch()
 
 
 def has_compiled() -> bool:

@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.core.registry import cpu_target
 from numpy.typing import NDArray
 
 from models.arrays import Floats, Ints, whole
 from models.cache import cached_folder
-from models.compilation import compiled, compiled_in_any_order
+from models.compilation import compiled, compiled_in_any_order, processor_features
 from models.networks.tiles import HEIGHT, STEPS, WIDTH, int8_tile
 
 Levels = NDArray[np.uint8]
@@ -54,7 +53,7 @@ class Int8Layer:
 
 
 def has_only_avx2() -> bool:
-    features = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
+    features = processor_features()
     return "+avx2" in features and not {"+avxvnni", "+avx512vnni"} & set(features)
 
 
