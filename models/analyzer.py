@@ -13,7 +13,7 @@ from models.grammar.rules import read_syntax
 from models.grammar.syntax import Syntax
 from models.judgement import answer_found, find_opinions, judge_targets, tag_sentences
 from models.languages.detection import language_of
-from models.parsed import parsed_review
+from models.parsed import ParsedReview, parsed_review
 from models.parsing.parse import Parse
 from models.parsing.parser import Parser, load_parser
 from models.reader.reader import load_reader
@@ -69,10 +69,18 @@ class Analyzer:
                 load_encoder(lang)
         self.model, self._snapshots = model, snapshots
 
-    def analyze(self, reviews: Sequence[Review], *, learn: bool = False) -> list[Analysis]:
-        """One analysis a review, in order. With `learn`, each also carries what the trainer needs."""
+    def analyze(
+        self, reviews: Sequence[Review], *, learn: bool = False, parsed: Sequence[bytes | None] = ()
+    ) -> list[Analysis]:
+        """One analysis a review, in order. With `learn`, each also carries what the trainer needs.
+
+        `parsed` spares the parsing: it has, for each review, None or the parse that `study` gave.
+        """
         langs, by_lang = self._sorted(reviews)
-        analyses = {lang: iter(self._analyze(lang, group, learn)) for lang, group in by_lang.items()}
+        analyses = {}
+        for lang, group in by_lang.items():
+            own = [parse for other, parse in zip(langs, parsed, strict=False) if other == lang]
+            analyses[lang] = iter(self._analyze(lang, group, learn, own))
         return [next(analyses[lang]) for lang in langs]
 
     def study(self, reviews: Sequence[Review]) -> list[tuple[str, TrainingInput | None]]:
@@ -91,12 +99,22 @@ class Analyzer:
             by_lang[lang].append(review)
         return langs, by_lang
 
-    def _analyze(self, lang: str, reviews: Sequence[Review], learn: bool) -> list[Analysis]:
+    def _parse(self, lang: str, reviews: Sequence[Review], parsed: Sequence[bytes | None]) -> Parse:
+        known = {at: ParsedReview.from_bytes(each) for at, each in enumerate(parsed) if each}
+        parse = self._parsers[lang].parse([each.text for at, each in enumerate(reviews) if at not in known])
+        if not known:
+            return parse
+        fresh = map(parse.cut, range(len(reviews)))
+        return Parse.join([known[at].cut() if at in known else next(fresh) for at in range(len(reviews))])
+
+    def _analyze(
+        self, lang: str, reviews: Sequence[Review], learn: bool, parsed: Sequence[bytes | None]
+    ) -> list[Analysis]:
         if (snapshot := self._snapshots.get(lang)) is None:
             return [Analysis(_event(review, lang, None, [], [], UNSET)) for review in reviews]
 
         texts = [review.text for review in reviews]
-        parse = self._parsers[lang].parse(texts)
+        parse = self._parse(lang, reviews, parsed)
         syntax = read_syntax(parse, lang)
         reading = Reading(parse, syntax, snapshot.sentiment, load_reader(lang).find(texts, parse))
         tagger = snapshot.by_meaning

@@ -24,6 +24,10 @@ class ParsedReview(Struct, frozen=True, array_like=True, gc=False):
     time: str | None = None
     item: str | None = None
 
+    def cut(self) -> tuple[bytes, list[str]]:
+        """What `Parse.cut` gave."""
+        return self.tokens, self.lemmas.split()
+
     def to_bytes(self) -> bytes:
         return _compress(msgspec.msgpack.encode(self))
 

@@ -2,14 +2,15 @@
 
 import heapq
 import logging
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import TYPE_CHECKING, NamedTuple
 
 from aspectstream.batch.pool import Pool
 from aspectstream.batch.study import Reservoir, study_reviews, within_quotas
 from aspectstream.files.reviews import ReviewFile, live_reviews
 from models.languages.detection import language_of
-from models.review import Review
+from models.review import Deletion, Review
 from streams.retraining.options import training_options
 from streams.settings import Settings
 
@@ -22,10 +23,20 @@ REVIEWS_TO_LEARN_FROM = 200
 _LATEST = 1_500  # of a file too large to learn from whole, so that a new problem is not lost in the sample
 
 
-def model_learned_from(file: ReviewFile, languages: Sequence[str], pool: Pool, settings: Settings) -> "Snapshot | None":
-    """Only if the gate prefers it to the starter. The sample is drawn first, so that only it is parsed."""
+class Adaptation(NamedTuple):
+    model: "Snapshot | None" = None  # only if the gate prefers it to the starter
+    sample: Mapping[str, tuple[Review, bytes]] = MappingProxyType({})  # by id, each with its parse
+
+    def with_parse(self, record: Review | Deletion) -> tuple[Review | Deletion, bytes | None]:
+        """A file may hold several versions of a review, and only one was parsed."""
+        sampled, parsed = self.sample.get(record.id, (None, None))
+        return record, parsed if record == sampled else None
+
+
+def adapt_to(file: ReviewFile, languages: Sequence[str], pool: Pool, settings: Settings) -> Adaptation:
+    """The sample is drawn first, so that only it is parsed."""
     if file.records < REVIEWS_TO_LEARN_FROM:
-        return None
+        return Adaptation()
     samples = {lang: Reservoir[Review](settings.corpus_reviews) for lang in languages}
     latest: list[tuple[str, int, Review]] = []
     for place, review in enumerate(live_reviews([file], quiet=True)):
@@ -35,26 +46,29 @@ def model_learned_from(file: ReviewFile, languages: Sequence[str], pool: Pool, s
                 keep = heapq.heappush if len(latest) < _LATEST else heapq.heappushpop
                 keep(latest, (review.time, place, review))
     if sum(sample.offered for sample in samples.values()) < REVIEWS_TO_LEARN_FROM:
-        return None
+        return Adaptation()
     drawn = within_quotas({lang: sample.kept for lang, sample in samples.items()}, settings.corpus_reviews)
     chosen = {each.id: each for own in (*drawn.values(), (each for *_, each in latest)) for each in own}
     log.info("Learning from %s reviews first; --model starter skips this", f"{len(chosen):,}")
     return _learn(list(chosen.values()), languages, pool, settings)
 
 
-def _learn(reviews: list[Review], languages: Sequence[str], pool: Pool, settings: Settings) -> "Snapshot | None":
+def _learn(reviews: list[Review], languages: Sequence[str], pool: Pool, settings: Settings) -> Adaptation:
     studies, _ = study_reviews(pool, reviews, languages, total=len(reviews), keep=len(reviews))
     # Imported here, because a small file should not wait for the trainer's libraries to load.
     from aspectstream.batch.learning import learn
+    from models.parsed import ParsedReview
     from models.snapshot import load_starter
     from trainer.corpus import CorpusTooSmallError
 
+    parses = {ParsedReview.from_bytes(each).id: each for study in studies.values() for each in study.parsed.kept}
+    sample = {review.id: (review, parses[review.id]) for review in reviews}
     options = training_options(settings, f"{settings.lang}-file")
     try:
         model, accepted, reason = learn(studies, options, load_starter(settings.lang))
     except CorpusTooSmallError as error:
         log.warning("Keeping the starter: %s", error)
-        return None
+        return Adaptation(None, sample)
     if not accepted:
         log.warning("Keeping the starter: %s", reason)
-    return model if accepted else None
+    return Adaptation(model if accepted else None, sample)

@@ -22,9 +22,17 @@ class Answers(Struct, frozen=True):
 
 
 def answer(
-    analyzer: "Analyzer", records: list[Review | Deletion], *, lines: bool, table: OpinionTable | None
+    analyzer: "Analyzer",
+    batch: list[tuple[Review | Deletion, bytes | None]],
+    *,
+    lines: bool,
+    table: OpinionTable | None,
 ) -> Answers:
-    events = [each.event for each in analyzer.analyze([record for record in records if isinstance(record, Review)])]
+    """Each record comes with its parse, if it has one already."""
+    records = [record for record, _ in batch]
+    reviews = [record for record in records if isinstance(record, Review)]
+    parsed = [parse for record, parse in batch if isinstance(record, Review)]
+    events = [each.event for each in analyzer.analyze(reviews, parsed=parsed)]
     in_order = iter(events)
     answers = (next(in_order) if isinstance(record, Review) else record for record in records)
     return Answers(

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aspectstream.batch.adaptation import model_learned_from
+from aspectstream.batch.adaptation import Adaptation, adapt_to
 from aspectstream.batch.answers import answer
 from aspectstream.batch.languages import switched_on
 from aspectstream.batch.outputs import AnalysisOutputs
@@ -44,14 +44,15 @@ def analyze(
         file = open_reviews(path, read_options)
         languages = switched_on([file], settings, given.info.languages if given else ())
         pool.switch_on(languages)
-        if learned := None if models else model_learned_from(file, languages, pool, settings):
+        adapted = Adaptation() if models else adapt_to(file, languages, pool, settings)
+        if learned := adapted.model:
             pool.swap(learned)
 
         table = outputs.begin(file, learned or given)
         # A table cannot take back an earlier row, so it gets each review's last version alone.
         records: Iterable[Review | Deletion] = live_reviews([file]) if table else file
         job = partial(answer, lines=outputs.needs_events, table=table)
-        for answers in pool.map(job, records, total=file.records, doing="Analysing"):
+        for answers in pool.map(job, map(adapted.with_parse, records), total=file.records, doing="Analysing"):
             outputs.add(answers)
         if outputs.sums_up:
             outputs.sum_up(file, learned or recipe.model(), languages)

@@ -6,11 +6,12 @@ import subprocess
 import psutil
 import pytest
 
-from aspectstream.batch.adaptation import model_learned_from
+from aspectstream.batch.adaptation import Adaptation, adapt_to
 from aspectstream.commands.analyze import analyze
 from aspectstream.errors import CommandError
 from aspectstream.files.options import RECOGNISE
 from aspectstream.files.reviews import open_reviews
+from models.review import Review
 from streams.settings import load_settings
 
 REVIEW = {"id": "r-1", "text": "The food was tasty, but our waiter was not friendly.", "table": 7}
@@ -66,7 +67,7 @@ def test_learning_parses_only_a_sample_that_the_languages_share(shell, monkeypat
     monkeypatch.setattr("aspectstream.batch.adaptation._learn", lambda reviews, *_: sampled.extend(reviews))
     rows = [{"id": n, "text": "Ok", "lang": "ru" if n % 110 else "en"} for n in range(3_300)]
     file = open_reviews(shell.folder / shell.write("mixed.jsonl", rows))
-    model_learned_from(file, ["en", "ru"], None, load_settings(corpus_reviews=100))
+    adapt_to(file, ["en", "ru"], None, load_settings(corpus_reviews=100))
     assert [review.lang for review in sampled] == ["en"] * 30 + ["ru"] * 70
     assert max(int(review.id) for review in sampled if review.lang == "ru") > 3_000
 
@@ -93,7 +94,7 @@ def test_learning_sample_holds_the_latest_reviews(shell, monkeypatch):
     monkeypatch.setattr("aspectstream.batch.adaptation._learn", lambda reviews, *_: sampled.extend(reviews))
     rows = [{"id": n, "text": "Ok", "time": "2024-05-01" if n % 100 else "2025-01-01"} for n in range(5_000)]
     file = open_reviews(shell.folder / shell.write("in.jsonl", rows))
-    model_learned_from(file, ["en"], None, load_settings(corpus_reviews=100))
+    adapt_to(file, ["en"], None, load_settings(corpus_reviews=100))
     assert {str(n) for n in range(0, 5_000, 100)} <= {review.id for review in sampled}
     assert len(sampled) <= 1_600
 
@@ -107,3 +108,10 @@ def test_closed_pipe_ends_it_quietly_and_leaves_no_process(shell, many, eventual
         assert process.stderr.read().count(b"\n") == 1  # how the file is read
     assert len(children) >= 2
     eventually(lambda: all_dead(children), 5)
+
+
+def test_other_version_of_a_sampled_review_is_parsed_anew():
+    sampled, edited = Review(id="1", text="Good soup."), Review(id="1", text="Cold soup, after all.")
+    adapted = Adaptation(sample={"1": (sampled, b"its parse")})
+
+    assert [adapted.with_parse(each)[1] for each in (edited, sampled)] == [None, b"its parse"]

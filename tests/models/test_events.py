@@ -122,6 +122,15 @@ def test_studying_gives_what_analysing_would_teach():
     ]
 
 
+def test_review_that_was_studied_gets_the_same_event_from_its_parse():
+    reviews = [*sample_reviews()[:9], Review(id="blank", text=" "), Review(id="other", text="Très bien", lang="fr")]
+    parses = [studied and studied.parsed for _, studied in starter_analyzer().study(reviews)]
+    some = [parse if at % 3 else None for at, parse in enumerate(parses)]
+
+    for parsed in (parses, some):
+        assert starter_analyzer().analyze(reviews, parsed=parsed) == starter_analyzer().analyze(reviews)
+
+
 @pytest.mark.parametrize("unit", ["good ", "Good ", "!", "cold soup, ", "Bad. ", "soup and ", "not ", "\n", "x"])
 def test_longest_text_is_read_to_its_end(unit):
     text = (unit * MAX_TEXT_LENGTH)[: MAX_TEXT_LENGTH - 30] + "\n\nThe waiter was rude."
