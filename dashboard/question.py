@@ -40,6 +40,18 @@ class Question(Struct, frozen=True, forbid_unknown_fields=True, rename={"first":
     format: Literal["json", "csv", "parquet"] | None = None
 
 
+# msgspec's own words would quote a regular expression, or not name the choices.
+_MUST_BE = {
+    "from": "a month such as 2026-05",
+    "to": "a month such as 2026-05",
+    "polarity": "positive, neutral or negative",
+    "limit": "a whole number from 1 up",
+    "before": "the `next` of an earlier page",
+    "table": "reviews, opinions or mentions",
+    "format": "json, csv or parquet",
+}
+
+
 def read_question(parameters: Mapping[str, object]) -> Question:
     try:
         msgspec.json.encode(parameters)
@@ -47,4 +59,6 @@ def read_question(parameters: Mapping[str, object]) -> Question:
     except UnicodeEncodeError:
         raise QuestionError("the parameters must be UTF-8") from None
     except msgspec.ValidationError as error:
-        raise QuestionError(f"{error}. Months look like 2026-05; docs/dashboard.md lists the parameters.") from None
+        name = str(error).rpartition("`$.")[2].rstrip("`")
+        reason = f"{name} must be {_MUST_BE[name]}" if name in _MUST_BE else error
+        raise QuestionError(f"{reason}; docs/dashboard.md lists the parameters") from None

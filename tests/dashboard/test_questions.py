@@ -153,7 +153,8 @@ def test_correction_leaves_alone_an_opinion_that_stands_between_its_cues(store):
 def test_bad_question_is_told_what_is_wrong(store):
     store.add([event("r", "a1+", meta={"country": "DE"})])
     for parameters, reason in [
-        ({"from": "2026-13"}, "2026-05"),
+        ({"from": "2026-13"}, "^from must be a month such as 2026-05"),
+        ({"table": "x"}, "^table must be reviews, opinions or mentions"),
         ({"colour": "red"}, "colour"),
         ({"lang": "ru"}, "switched on: en"),
         ({"aspect": "a9"}, "a1, a2"),
