@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from models.process import tune_process
@@ -23,9 +24,12 @@ def main() -> None:
     }
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= parts.keys():
         sys.exit(f"{__doc__}\nDATA is laid out as docs/quality.md says. Parts: {', '.join(parts)}.")
+    commands.timed("prefetch", "--servers")  # so that no part pays for downloads or compiling
     for name in sys.argv[2:] or parts:
+        start = time.monotonic()
         with tempfile.TemporaryDirectory() as scratch:
             parts[name](Path(sys.argv[1]) / "corpora", Path(scratch))
+        print(f"\n{name} took {(time.monotonic() - start) / 60:.1f} minutes", flush=True)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from models.review import Review
 from trainer.semeval import read_semeval
 
 _GOLD = {"en": "mams-train.xml", "ru": "semeval16-restaurants-ru-train.xml"}
+_BUILT = ("loops-", "reader-", "int8-", "vectors-", "edits-")  # the cache's folders that are not downloads
 
 
 class Timing(NamedTuple):
@@ -35,8 +36,9 @@ def _starting(lang: str, review: Review, scratch: Path) -> dict[str, str]:
     analyze = ["analyze", written([review], scratch / "one.jsonl")]
     (fresh := scratch / f"cache-{lang}").mkdir()
     for download in cache_dir().iterdir():
-        if not download.name.startswith(("loops-", "parser-")):
+        if not download.name.startswith(_BUILT):
             (fresh / download.name).symlink_to(download)
+    timed("prefetch", lang=lang)
     commands = {"`--help`": ["--help"], "`schema`": ["schema", "event"], "`prefetch`, all cached": ["prefetch"]}
     first_use = _seconds({"the same at first use, without the downloads": analyze}, lang=lang, cache_dir=fresh)
     return _seconds(commands | {"`analyze`, one review": analyze}, lang=lang) | first_use

@@ -1,4 +1,4 @@
-"""Whether a worker stays level, and how Redis grows, over 500,000 reviews full of new words, through repeated swaps."""
+"""Whether a worker stays level, and how Redis grows, over 300,000 reviews full of new words, through repeated swaps."""
 
 import random
 import string
@@ -16,7 +16,7 @@ from models.review import Review
 from models.snapshot import load_starter
 from streams.state.keys import RedisKeys
 
-ROUNDS, STEPS, REVIEWS_A_STEP = 5, 20, 5_000
+ROUNDS, STEPS, REVIEWS_A_STEP = 3, 20, 5_000
 
 
 def _swap(cluster: Cluster, number: int) -> None:

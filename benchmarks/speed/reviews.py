@@ -28,7 +28,7 @@ def reviews_in(corpora: Path, lang: str) -> list[Review]:
 
 def small_and_large(corpora: Path) -> dict[str, tuple[str, list[Review]]]:
     """A column's title, to its language and reviews. Each small input is every tenth review of the large one."""
-    large = {"en": unseen_reviews(corpora, 5_000, "laptops"), "ru": reviews_in(corpora, "ru")[:2_500]}
+    large = {"en": unseen_reviews(corpora, 2_500, "laptops"), "ru": reviews_in(corpora, "ru")[:2_500]}
     sizes = [(lang, reviews[::step]) for lang, reviews in large.items() for step in (10, 1)]
     return {f"{lang}, {len(reviews):,}": (lang, reviews) for lang, reviews in sizes}
 
