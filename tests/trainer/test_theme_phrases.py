@@ -6,7 +6,7 @@ import pytest
 from models.review import Review
 from tests.reviews import corpus_of, western
 from trainer.themes.history import latest_first
-from trainer.themes.phrases import impersonal_words, phrases_in
+from trainer.themes.phrases import Usage, candidates, impersonal_words, phrases_in
 
 
 def corpus(texts, lang="en"):
@@ -25,6 +25,20 @@ def corpus(texts, lang="en"):
 def test_phrase_may_end_on_its_verbs_particle_and_begin_after_an_elided_article(lang, text, phrase):
     own = corpus([text], lang)
     assert phrase in own.texts(*phrases_in(own, np.array([own.parse.review_bounds], np.int32)).T)
+
+
+def test_phrase_never_ends_inside_a_hyphenated_word():
+    own = corpus(["The chaotic check-in"])
+    phrases = own.texts(*phrases_in(own, np.array([own.parse.review_bounds], np.int32)).T)
+    assert not [phrase for phrase in phrases if phrase.endswith("check")]
+
+
+def test_phrase_that_no_writer_stops_after_ranks_below_a_finished_one():
+    own = corpus(["Rude customer service.", "Rude customer support.", "Rude customer care."] * 4)
+    firsts = own.parse.review_bounds[:-1]
+    runs = np.vstack([np.column_stack([firsts, firsts + length]) for length in (2, 3)])
+    merits = candidates(own, runs, runs[len(firsts) :], Usage.of(own))
+    assert merits["rude customer service"] > merits["rude customer"]
 
 
 def test_name_that_a_few_write_in_lower_case_is_no_common_word():

@@ -16,7 +16,10 @@ _COMMONEST_WORDS, _LEAST_WITH_COMMONEST_WORDS = 3, 0.27
 _PULL = 0.4  # of a name, against its cluster's centre
 _SAYS_THE_NAME, _LEAST_SAYING_THE_NAME, _ENOUGH_IN_COMMON = 0.9, 0.2, 0.45  # a similarity, and two shares of opinions
 # As lemmas. The encoder's space is the same in every language, so they serve all.
-_EMPTY_TALK = ("please fix it", "there be a problem", "have issue", "bad experience", "very disappointed")
+_EMPTY_TALK = (
+    *("please fix it", "there be a problem", "have issue", "something go wrong", "it be impossible"),
+    *("bad experience", "very disappointed"),
+)
 _SAYS_NOTHING = 0.9
 _LEAST_PART = 0.22
 
@@ -44,10 +47,12 @@ def _empty_talk() -> Floats:
     return load_encoder("en").encode_lemmas([phrase.split() for phrase in _EMPTY_TALK]).vectors
 
 
-def is_misnamed(name: Name, cluster: Cluster, table: OpinionTable) -> bool:
-    """It has few words in common, and its name is true of few of it: "no staff", for all that is said of the staff."""
-    say_the_name = table.vectors[cluster.members] @ name.vector * np.linalg.norm(cluster.points) >= _SAYS_THE_NAME
-    return bool(say_the_name.mean() < _LEAST_SAYING_THE_NAME and commonest_words(cluster, table)[1] < _ENOUGH_IN_COMMON)
+def names_true_of(cluster: Cluster, names: Sequence[Name], table: OpinionTable) -> list[Name]:
+    """Where opinions have few words in common, a name may be true of few: "no staff", for all that is said of staff."""
+    if commonest_words(cluster, table)[1] >= _ENOUGH_IN_COMMON:
+        return list(names)
+    vectors = table.vectors[cluster.members] * np.linalg.norm(cluster.points)
+    return [name for name in names if np.mean(vectors @ name.vector >= _SAYS_THE_NAME) >= _LEAST_SAYING_THE_NAME]
 
 
 def with_names(names: Sequence[Name], cluster: Cluster) -> Cluster:

@@ -11,7 +11,9 @@ from trainer.themes.opinion_table import OpinionTable
 
 # Similarities. "Rude staff" and "rude waiter" are one theme, though no nearer than "bland food" and "cold food".
 _SAME_ANYWHERE, _SAME, _SAME_IF_FEW, _SAME_IF_SAME_WORD = 0.925, 0.87, 0.86, 0.78
-_SAME_CENTRE, _SAME_NAME = 0.88, 0.89
+_SAME_CENTRE, _SAME_NAME, _CENTRES_IF_SAME_NAME = 0.88, 0.89, 0.8
+# "Screen freezes" lies beside "app keeps crashing", and is not what that name says.
+_RELATED_NAME, _RELATED_NAME_IF_SAME_WORD = 0.8, 0.75
 _MOST_POINTS = 12
 
 
@@ -24,8 +26,8 @@ def joined(
         _Likeness.of(cluster, table)._replace(aspect=own) for cluster, own in zip(known, aspects, strict=True)
     ]
     for cluster in sorted(found, key=lambda cluster: -len(cluster.members)):
-        own, usual = _Likeness.of(cluster, table), _SAME_IF_FEW if len(cluster.members) < few else _SAME
-        margins = [own.margin_to(other, usual) for other in likenesses]
+        own = _Likeness.of(cluster, table)
+        margins = [own.margin_to(other, is_small=len(cluster.members) < few) for other in likenesses]
         if max(margins, default=-1) < 0:
             clusters.append(cluster)
             likenesses.append(own)
@@ -58,11 +60,15 @@ class _Likeness(NamedTuple):
             words[:1].tolist(),
         )
 
-    def margin_to(self, other: "_Likeness", usual: float) -> float:
-        """From zero on, they say the same."""
-        points, centres = self.point @ other.point, self.centre @ other.centre
+    def margin_to(self, other: "_Likeness", *, is_small: bool) -> float:
+        """From zero on, they say the same. One that is large enough to stand alone joins only a name that covers it."""
+        points, centres, names = self.point @ other.point, self.centre @ other.centre, self.name @ other.name
+        anywhere = max(max(points, centres) - _SAME_ANYWHERE, min(names - _SAME_NAME, centres - _CENTRES_IF_SAME_NAME))
         if self.aspect != other.aspect:
-            by_name = min(self.name @ other.name - _SAME_NAME, centres - _SAME_CENTRE)
-            return float(max(max(points, centres) - _SAME_ANYWHERE, by_name))
-        needed = _SAME_IF_SAME_WORD if self.word and self.word == other.word else usual
-        return float(max(points - needed, centres - _SAME_CENTRE))
+            return float(anywhere)
+        same_word = bool(self.word) and self.word == other.word
+        needed = _SAME_IF_SAME_WORD if same_word else _SAME_IF_FEW if is_small else _SAME
+        margin = max(points - needed, centres - _SAME_CENTRE)
+        if not is_small:
+            margin = min(margin, names - (_RELATED_NAME_IF_SAME_WORD if same_word else _RELATED_NAME))
+        return float(max(anywhere, margin))

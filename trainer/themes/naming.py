@@ -15,7 +15,7 @@ from models.themes import MOST_VAGUE
 from trainer.aspects.declared import encode_texts
 from trainer.corpus import parse_texts, text_places
 from trainer.themes.opinion_table import OpinionTable, ReadCorpus
-from trainer.themes.phrases import candidates, naming_words, phrases_in
+from trainer.themes.phrases import Usage, candidates, phrases_in
 
 _MOST_READ = 400
 _FOR_CLARITY, _FOR_VAGUENESS = 0.25, -0.2
@@ -40,7 +40,7 @@ class Namer:
 
     def __init__(self, table: OpinionTable, pipelines: Mapping[str, str]) -> None:
         self._table, self._pipelines = table, pipelines
-        self._words = cache(naming_words)
+        self._usage = cache(Usage.of)
 
     def names(self, themes: Sequence[Ints], side: Side) -> list[list[Name]]:
         """For each theme's opinions, the names that fit, the best first. There may be none.
@@ -64,13 +64,13 @@ class Namer:
         read = next(each for each in self._table.corpora if each.corpus.lang == lang)
         corpus, extents = read.corpus, self._table.phrases(opinions[:_MOST_READ]).extents
         keys_before = np.append(0, np.isin(corpus.syntax.lemmas, keys_of(words)).cumsum())
-        runs, common = phrases_in(corpus, extents), self._words(corpus)
+        runs, usage = phrases_in(corpus, extents), self._usage(corpus)
         runs = runs[keys_before[runs[:, 1]] > keys_before[runs[:, 0]]]
-        subjects = candidates(corpus, runs, extents, common)
-        merits = subjects | candidates(corpus, runs[np.diff(runs)[:, 0] > 2], extents, common)
+        subjects = candidates(corpus, runs, extents, usage)
+        merits = subjects | candidates(corpus, runs[np.diff(runs)[:, 0] > 2], extents, usage)
         alone = self._read_alone(read, list(merits), "negative")
         complaints = sorted(alone, key=lambda name: -merits[name] - alone[name].merit)
-        return [*complaints, *subjects, *(word for word in words if word in common)]
+        return [*complaints, *subjects, *(word for word in words if word in usage.naming_words)]
 
     def _fitting(
         self, read: ReadCorpus, side: Side, themes: Sequence[Ints | None], centres: Sequence[Floats]
@@ -81,7 +81,7 @@ class Namer:
             if own is not None:
                 extents = self._table.phrases(own[:: len(own) // _MOST_READ + 1]).extents
                 runs = phrases_in(corpus, extents)
-                offered[place] = candidates(corpus, runs, extents, self._words(corpus))
+                offered[place] = candidates(corpus, runs, extents, self._usage(corpus))
         alone, names = self._read_alone(read, sorted({phrase for own in offered for phrase in own}), side), []
         for centre, merits in zip(centres, offered, strict=True):
             scores = {

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from models.catalog import Side
 from models.themes import NO_THEME
-from trainer.themes.clusters import Cluster, is_misnamed, is_specific, says_nothing, split_by_aspect, with_names
+from trainer.themes.clusters import Cluster, is_specific, names_true_of, says_nothing, split_by_aspect, with_names
 from trainer.themes.density import nearest_within, new_points
 from trainer.themes.merging import joined
 from trainer.themes.naming import Namer
@@ -69,6 +69,6 @@ class ThemeSearch:
         ):
             if names and says_nothing(names[0]):
                 self.themes.add_blank(self.side, cluster.points[0])
-            elif names and not is_misnamed(names[0], cluster, self.table):
-                named.append(with_names(names, cluster))
+            elif true_names := names_true_of(cluster, names, self.table):
+                named.append(with_names(true_names, cluster))
         return named

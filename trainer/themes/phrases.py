@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from models.arrays import Flags, Ints, owners_of, tokens_of
+from models.arrays import Flags, Floats, Ints, owners_of, tokens_of
 from models.encoder import load_encoder
 from models.grammar.syntax import Kind, Mood, Syntax
 from models.keys import key_of
@@ -20,6 +21,8 @@ _FOR_USES, _FOR_TYPICAL_WORDS, _FOR_A_WORD, _WITHOUT_NOUN, _FOR_AN_ASIDE = 0.045
 _WITHOUT_SUBJECT, _FOR_A_LONE_WORD = -0.06, -0.15
 _USUAL_WORD, _TYPICAL_WORD = 0.42, 0.7  # roots of the share of opinions that use it
 _LEAST_NEGATED = 0.45
+_IF_CUT_SHORT, _USUAL_FINALITY = -0.3, 0.6
+_HYPHEN = key_of("-")
 _WORD = re.compile(r"[^\W\d_]+")
 _ADDRESS = re.compile(r"(?<!\S)\S*?(@|://|www\.)\S*")
 _PLAIN = re.compile(r"[^\W\d_]+([ '’-][^\W\d_]+)*")
@@ -47,7 +50,24 @@ def impersonal_words(corpus: Corpus) -> set[str]:
     }
 
 
-def naming_words(corpus: Corpus) -> set[str]:
+class Usage(NamedTuple):
+    """How a corpus's reviewers write."""
+
+    naming_words: set[str]  # that a name may hold
+    finality: Floats  # by token: 1 if its writer paused after it, or else how often writers do, as against after nouns
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> Self:
+        syntax = corpus.syntax
+        pauses = np.roll(np.isin(syntax.pos, (Pos.CCONJ, Pos.SCONJ, Pos.PUNCT)) & (syntax.words != _HYPHEN), -1)
+        pauses[corpus.parse.sentence_bounds[1:] - 1] = True
+        is_noun, words = syntax.pos == Pos.NOUN, np.unique(syntax.words, return_inverse=True)[1]
+        usual = (pauses[is_noun].sum() + 1) / (is_noun.sum() + 1)
+        finality = (np.bincount(words, pauses) / usual + 1) / (np.bincount(words) + 1)
+        return cls(_naming_words(corpus), np.where(pauses, 1, finality[words]).astype(np.float32))
+
+
+def _naming_words(corpus: Corpus) -> set[str]:
     """The common ones, and the adjectives, verbs and adverbs that the encoder knows, if written in lower case."""
     syntax = corpus.syntax
     tokens = np.flatnonzero(np.isin(syntax.pos, (Pos.ADJ, Pos.VERB, Pos.ADV)))
@@ -81,7 +101,7 @@ def phrases_in(corpus: Corpus, extents: Ints) -> Ints:
     # Not "wait for", "waiter took" or "soup was very".
     is_verb, lasts = np.isin(syntax.pos[tokens], (Pos.VERB, Pos.AUX)), runs[:, 1] - 1
     goes_on = is_verb & (np.maximum(syntax.objects[tokens], syntax.complements[tokens]) > lasts[owners])
-    closes_well = (np.bincount(owners, goes_on, len(runs)) == 0) & _close_well(syntax, lasts)
+    closes_well = (np.bincount(owners, goes_on, len(runs)) == 0) & _close_well(corpus, lasts)
     opens_well = _open_well(corpus, runs[:, 0], is_cut=runs[:, 0] > within[:, 0])
     keeps_negation = _negators(syntax, runs) == _negators(syntax, within)
     return np.asarray(runs[is_whole & opens_well & closes_well & keeps_negation], np.int32)
@@ -98,7 +118,8 @@ def _open_well(corpus: Corpus, firsts: Ints, is_cut: Flags) -> Flags:
     return np.asarray((~np.isin(pos, _LEADING) | is_negator | ((pos == Pos.AUX) & is_negated)) & ~is_a_rest)
 
 
-def _close_well(syntax: Syntax, lasts: Ints) -> Flags:
+def _close_well(corpus: Corpus, lasts: Ints) -> Flags:
+    syntax, tokens = corpus.syntax, corpus.parse.tokens
     pos, nexts = syntax.pos[lasts], np.minimum(lasts + 1, len(syntax.pos) - 1)
     is_completed = (nexts > lasts) & (syntax.heads[nexts] == lasts) & np.isin(syntax.pos[nexts], _COMPLETING)
     leans_on_next = (pos == Pos.ADV) & np.isin(syntax.pos[nexts], (Pos.VERB, Pos.ADJ, Pos.ADV))
@@ -106,7 +127,11 @@ def _close_well(syntax: Syntax, lasts: Ints) -> Flags:
     heads, is_negator = syntax.heads[lasts], syntax.kinds[lasts] & Kind.NEGATORS != 0
     ends_verb = (heads < lasts) & (syntax.pos[heads] == Pos.VERB) & (is_negator | (pos == Pos.ADP))
     dangles = np.isin(pos, _DANGLING) & ~(ends_verb & (syntax.roles[lasts] != Role.PREPOSITION))
-    return np.asarray(~dangles & ~(is_completed & (pos == Pos.VERB)) & ~leans_on_next)
+    # Not "easy check", out of "easy check-in".
+    thirds = np.minimum(nexts + 1, len(tokens) - 1)
+    is_glued = (tokens["end"][lasts] == tokens["start"][nexts]) & (tokens["end"][nexts] == tokens["start"][thirds])
+    is_in_a_word = is_glued & (syntax.words[nexts] == _HYPHEN)
+    return np.asarray(~is_in_a_word & ~dangles & ~(is_completed & (pos == Pos.VERB)) & ~leans_on_next)
 
 
 def _negators(syntax: Syntax, runs: Ints) -> np.ndarray:
@@ -114,7 +139,7 @@ def _negators(syntax: Syntax, runs: Ints) -> np.ndarray:
     return np.bincount(owners_of(bounds), syntax.kinds[tokens] & Kind.NEGATORS != 0, len(runs))
 
 
-def candidates(corpus: Corpus, runs: Ints, extents: Ints, common: set[str]) -> dict[str, float]:
+def candidates(corpus: Corpus, runs: Ints, extents: Ints, usage: Usage) -> dict[str, float]:
     """The best of some runs of tokens, with their merits as names for the opinions at `extents`."""
     syntax, runs = corpus.syntax, np.unique(runs, axis=0)
     # "No staff" lies near all that is said of the staff, and is true of little of it.
@@ -123,6 +148,8 @@ def candidates(corpus: Corpus, runs: Ints, extents: Ints, common: set[str]) -> d
     if not len(runs):
         return {}
     merits, spelling = _merits(syntax, runs, extents)
+    # A parser overlooks much that is cut short, such as "lag makes" or "rude customer". But writers seldom stop there.
+    merits += _IF_CUT_SHORT * (1 - usage.finality[runs[:, 1] - 1] / _USUAL_FINALITY).clip(0)
     order = np.argsort(-merits, kind="stable")
     order = order[np.sort(np.unique(spelling[order], return_index=True)[1])][:_MOST_WEIGHED]
 
@@ -131,7 +158,7 @@ def candidates(corpus: Corpus, runs: Ints, extents: Ints, common: set[str]) -> d
         phrase = _as_name(text, syntax.pos[first:stop], corpus.lang)
         is_personal = Pos.NUM in (tags := syntax.pos[first:stop]) or (Pos.PROPN in tags and not text.islower())
         is_plain = len(phrase) <= _LONGEST_IN_LETTERS and _PLAIN.fullmatch(phrase)
-        if is_plain and not is_personal and common.issuperset(_WORD.findall(phrase.lower())):
+        if is_plain and not is_personal and usage.naming_words.issuperset(_WORD.findall(phrase.lower())):
             found.setdefault(phrase, float(merit))
     return dict(list(found.items())[:_CANDIDATES])
 
