@@ -22,7 +22,7 @@ from trainer.preview import caught_by
 from trainer.quotas import quotas
 from trainer.retraining import retrain
 from trainer.themes.discovery import with_new_themes
-from trainer.themes.phrases import candidates, naming_words
+from trainer.themes.phrases import Usage, candidates
 
 FOOD = [
     "Суп был холодный.",
@@ -215,5 +215,5 @@ def test_german_names_keep_their_nouns_capitals_and_hold_no_person():
     corpus = corpus_of([Review(id=str(n), text=text) for n, text in enumerate(texts)], "de")
     bounds = corpus.parse.review_bounds
     runs = Quotes.whole(bounds[:-1] + 1, bounds[1:] - 1).extents
-    names = candidates(corpus, runs, runs, naming_words(corpus))
+    names = candidates(corpus, runs, runs, Usage.of(corpus))
     assert list(names) == ["kam die Lieferung viel zu spät"]

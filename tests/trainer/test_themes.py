@@ -63,7 +63,7 @@ def test_theme_keeps_its_id_and_name_while_away_and_on_its_return():
         assert [each.dormant for each in model.info.themes if each.id == theme.id] == [dormant]
 
 
-def test_crowd_of_recent_complaints_gains_a_theme_once_and_without_a_training():
+def test_cluster_of_recent_complaints_gains_a_theme_once_and_without_a_training():
     recent = corpus_of(sample_reviews()[:100] + refund_reviews())
     model = with_new_themes(sample_model(), [recent])
     assert opinion_of(_REFUNDS[0], sample_model()).theme is None
@@ -103,7 +103,7 @@ def test_answers_do_not_depend_on_the_batch():
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_every_crowd_among_noise_is_found_but_none_of_one_reviewer(seed):
+def test_every_cluster_among_noise_is_found_but_none_of_one_reviewer(seed):
     dice = np.random.default_rng(seed)
     centres, sizes = unit(dice.normal(size=(6, 128))), [400, 60, 9, 9, 6, 30]
     vectors = unit(
