@@ -34,7 +34,7 @@ def test_phrase_never_ends_inside_a_hyphenated_word():
 
 
 def test_phrase_that_no_writer_stops_after_ranks_below_a_finished_one():
-    own = corpus(["Rude customer service.", "Rude customer support.", "Rude customer care."] * 4)
+    own = corpus(["rude customer service.", "rude customer support.", "rude customer care."] * 4)
     firsts = own.parse.review_bounds[:-1]
     runs = np.vstack([np.column_stack([firsts, firsts + length]) for length in (2, 3)])
     merits = candidates(own, runs, runs[len(firsts) :], Usage.of(own))
