@@ -39,6 +39,13 @@ def test_large_cluster_joins_its_neighbour_only_under_a_related_name():
     assert themes_from_two(opinions=0.89, names=0.7) == 2
 
 
+def test_broad_clusters_with_close_centres_and_unrelated_names_stay_apart():
+    table = table_of([near(1)] * 50 + [near(0.95)] * 30, [0] * 80)
+    first = Cluster(near(1)[None], np.arange(50), [Name("first", near(1))])
+    second = Cluster(near(0.84)[None], np.arange(50, 80), [Name("second", near(0.55))])
+    assert len(joined([], [], [first, second], table, few=16)) == 2
+
+
 def test_small_cluster_joins_its_neighbour_under_any_name():
     assert themes_from_two(opinions=0.89, names=0.7, size=5) == 1
 

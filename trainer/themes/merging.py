@@ -63,12 +63,14 @@ class _Likeness(NamedTuple):
     def margin_to(self, other: "_Likeness", *, is_small: bool) -> float:
         """From zero on, they say the same. One that is large enough to stand alone joins only a name that covers it."""
         points, centres, names = self.point @ other.point, self.centre @ other.centre, self.name @ other.name
-        anywhere = max(max(points, centres) - _SAME_ANYWHERE, min(names - _SAME_NAME, centres - _CENTRES_IF_SAME_NAME))
-        if self.aspect != other.aspect:
-            return float(anywhere)
         same_word = bool(self.word) and self.word == other.word
-        needed = _SAME_IF_SAME_WORD if same_word else _SAME_IF_FEW if is_small else _SAME
-        margin = max(points - needed, centres - _SAME_CENTRE)
+        by_opinions = centres - _SAME_ANYWHERE
+        if self.aspect == other.aspect:
+            needed = _SAME_IF_SAME_WORD if same_word else _SAME_IF_FEW if is_small else _SAME
+            by_opinions = max(points - needed, centres - _SAME_CENTRE)
         if not is_small:
-            margin = min(margin, names - (_RELATED_NAME_IF_SAME_WORD if same_word else _RELATED_NAME))
-        return float(max(anywhere, margin))
+            by_opinions = min(by_opinions, names - (_RELATED_NAME_IF_SAME_WORD if same_word else _RELATED_NAME))
+        by_name = min(names - _SAME_NAME, centres - _CENTRES_IF_SAME_NAME)
+        # The centres of broad clusters lie close whatever they say, so their points must agree too.
+        beyond_doubt = max(points - _SAME_ANYWHERE, min(centres - _SAME_ANYWHERE, points - _SAME))
+        return float(max(by_opinions, by_name, beyond_doubt))
