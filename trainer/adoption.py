@@ -114,7 +114,7 @@ def _with_aspects_of(old: Snapshot, heritage: Heritage) -> tuple[list[Aspect], d
             same = declared_alike.get(aspect.id)
         if previous.info.strict:
             ids |= {aspect.id: same} if same else {}
-        elif same or aspect.id in edited or (aspect.id in own and not aspect.dormant):
+        elif same or aspect.id in edited or not aspect.dormant:
             heir = known.by_id[same] if same else known.added(unmarked_name(aspect))
             known.by_id[heir.id] = heir if heir.declaration else replace(heir, **asdict(aspect.declaration))
             ids[aspect.id] = heir.id

@@ -119,3 +119,11 @@ def test_aspect_that_is_carried_over_again_after_a_rollback_gets_the_same_id():
     old = russian_model(Aspect(id="a900", name="кальян", hidden=True))
     first = adopted_by_the_starter(old)
     assert adopted_by_the_starter(old, abandoned=[first]).info.adopted == first.info.adopted
+
+
+def test_aspect_that_a_tagger_of_words_discovered_is_carried_over_unless_it_is_dormant():
+    old = russian_model(Aspect(id="a900", name="кальян"), Aspect(id="a901", name="караоке", dormant=True))
+    info = adopted_by_the_starter(replace(old, by_meaning=None)).info
+    names = {aspect.id: aspect.name for aspect in info.aspects}
+    assert names[info.adopted["ru"]["a900"]] == "кальян"
+    assert "a901" not in info.adopted["ru"]
