@@ -48,7 +48,7 @@ class Int8Layer:
     def run(self, rows: Floats) -> Floats:
         rows = np.pad(rows, [(0, 0), (0, self._spare)]) if self._spare else rows
         levels, steps = np.empty(rows.shape, np.uint8), np.empty(len(rows), np.float32)
-        _round(rows, self._longest, levels, steps)
+        _round(rows, rows.view(np.int32), self._longest, levels, steps)
         return self._product.run(levels, steps)
 
 
@@ -66,9 +66,11 @@ def _longest_inputs(weights: NDArray[np.int8]) -> np.float32:
 
 
 @compiled_in_any_order
-def _round(rows: Floats, longest: np.float32, levels: Levels, steps: Floats) -> None:
-    """Each row's step is the finest on which it fits 8 bits, and none of its sums can overflow 16."""
-    bits = rows.view(np.int32)  # without their signs they rank as the floats do, and are compared eight at once
+def _round(rows: Floats, bits: Ints, longest: np.float32, levels: Levels, steps: Floats) -> None:
+    """Each row's step is the finest on which it fits 8 bits, and none of its sums can overflow 16.
+
+    Without their signs, the floats' `bits` rank as the floats do, and are compared eight at once.
+    """
     for at in range(len(rows)):
         row, peak, squares = rows[at], np.int32(0), np.float32(0)
         for column in range(len(row)):

@@ -111,6 +111,7 @@ class FastParser:
 
         firsts = rows[bounds[:-1] - bounds[0]]
         slots = slots.reshape(len(slots), *self._scorer.absent.shape)
+        slots[-1] = self._scorer.absent  # the last row is a gap, and the position -1 of an empty slot selects it
         heads, actions = attach(self._scorer, slots, firsts, firsts + np.diff(bounds))
         labels = self._labels[actions]
         lower_lifted_arcs(heads, labels, self._true_head_labels[actions], 0, len(heads))

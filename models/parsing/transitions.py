@@ -53,9 +53,6 @@ def _best_action(scorer: Scorer, slots: Floats, context: Ints, allowed: Ints, hi
 def attach(scorer: Scorer, slots: Floats, firsts: Ints, stops: Ints) -> tuple[Ints, Ints]:
     """Parse rows first..stop of each paragraph. Gives each row's head, and the action that attached it (-1: a root)."""
     size = len(slots)
-    # The last row is a gap, and the position -1 of an empty slot selects it.
-    for slot, unit in np.ndindex(scorer.absent.shape):
-        slots[-1, slot, unit] = scorer.absent[slot, unit]
     heads, actions = np.full(size, -1, np.int32), np.full(size, -1, np.int32)
     last_left, last_right = np.full(size, -1, np.int32), np.full(size, -1, np.int32)
     earlier_right = np.full(size, -1, np.int32)  # the head's last right child before this one

@@ -47,7 +47,11 @@ def decode(outputs: Floats, tokens: np.ndarray, passages: Ints) -> tuple[Floats,
     attached = np.flatnonzero(tokens["start"][1:] == tokens["end"][:-1]) + 1
     tags[attached, CUE_TAGS + CONTINUES] += tags[attached, CUE_TAGS + BEGINS]
     tags[attached, CUE_TAGS + BEGINS] = 0
-    return tags, Candidates(*_join(outputs, tags, passages))
+    room = 2 * len(tags)
+    targets, cues = np.empty((2, room, 2), np.int32)
+    found = Candidates(targets, cues, np.zeros((room, 3), np.float32), np.zeros((room, SIGNS), np.float32))
+    count = _join(outputs, tags, passages, found)
+    return tags, Candidates._make(column[:count].copy() for column in found)
 
 
 @compiled_part
@@ -75,9 +79,10 @@ def _pointed_at(outputs: Floats, pointer: int, sources: Ints, spans: Ints, low: 
     """Source, span: how much of the source's pointers lands on the span. The last column is for none of them."""
     queries = TAGS + pointer * POINTER_WIDTH
     keys, by_place = queries + KEY_WIDTH, queries + 2 * KEY_WIDTH
-    span_of = np.full(high - low, len(spans))
+    span_of = np.full(high - low, len(spans), np.int32)
     for span in range(len(spans)):
-        span_of[spans[span, 0] - low : spans[span, 1] - low] = span
+        for token in range(spans[span, 0], spans[span, 1]):
+            span_of[token - low] = span
     shares, scores = np.zeros((len(sources), len(spans) + 1), np.float32), np.empty(NOWHERE, np.float32)
     for source in range(len(sources)):
         first, stop = sources[source, 0], sources[source, 1]
@@ -111,44 +116,47 @@ def _sureness(tags: Floats, column: int, span: Ints) -> tuple[float, float]:
 
 
 @compiled_part
-def _polarity(tags: Floats, cue: Ints) -> Floats:
-    votes = np.zeros(3, np.float32)
+def _vote(tags: Floats, cue: Ints, shares: Floats) -> None:
+    """Fills in the cue's share of each polarity."""
     for token in range(cue[0], cue[1]):
         for polarity in range(3):
-            votes[polarity] += (1 - tags[token, CUE_TAGS]) * tags[token, POLARITY_TAGS + polarity]
-    votes /= votes.sum()
-    return votes
+            shares[polarity] += (1 - tags[token, CUE_TAGS]) * tags[token, POLARITY_TAGS + polarity]
+    total = shares[0] + shares[1] + shares[2]
+    for polarity in range(3):
+        shares[polarity] /= total
 
 
 @compiled
-def _join(outputs: Floats, tags: Floats, passages: Ints) -> tuple[Ints, Ints, Floats, Floats]:
-    """A cue takes the target that it points to, and every sure target that points to it."""
-    room, count = 2 * len(tags), 0
-    found_targets, found_cues = np.full((room, 2), -1, np.int32), np.empty((room, 2), np.int32)
-    polarities, signs = np.zeros((room, 3), np.float32), np.zeros((room, SIGNS), np.float32)
+def _join(outputs: Floats, tags: Floats, passages: Ints, found: Candidates) -> int:
+    """A cue takes the target that it points to, and every sure target that points to it. Counts what it fills in."""
+    count = 0
     for passage in range(len(passages) - 1):
         low, high = passages[passage], passages[passage + 1]
         targets, cues = _spans(tags, TARGET_TAGS, low, high), _spans(tags, CUE_TAGS, low, high)
         to_target = _pointed_at(outputs, TO_TARGET, cues, targets, low, high)
         to_cue = _pointed_at(outputs, TO_CUE, targets, cues, low, high)
-        favourites = np.full(len(targets) + 1, -1)  # the last stands for no target
+        favourites = np.full(len(targets), -1, np.int32)
         for target in range(len(targets)):
             cue = to_cue[target].argmax()
             if _sureness(tags, TARGET_TAGS, targets[target])[0] >= _SURE_TARGET and to_cue[target, cue] >= _SURE_LINK:
                 favourites[target] = cue
 
         for cue in range(len(cues)):
-            chosen, takers = to_target[cue].argmax(), favourites == cue
-            takers[chosen] = True
-            takers[-1] = not takers[:-1].any()
+            chosen, before = to_target[cue].argmax(), count
             peak, mean = _sureness(tags, CUE_TAGS, cues[cue])
-            for taker in np.flatnonzero(takers):
-                found_cues[count], polarities[count], own = cues[cue], _polarity(tags, cues[cue]), signs[count]
+            for taker in range(len(targets) + 1):  # the last stands for no target
+                is_target = taker < len(targets)
+                if not ((taker == chosen or favourites[taker] == cue) if is_target else count == before):
+                    continue
+                for end in range(2):
+                    found.cues[count, end] = cues[cue, end]
+                    found.targets[count, end] = targets[taker, end] if is_target else -1
+                _vote(tags, cues[cue], found.polarities[count])
+                own = found.signs[count]
                 own[0], own[1], own[2] = 1, np.log(peak / (1.01 - peak)), mean
                 own[3], own[4] = np.log(cues[cue, 1] - cues[cue, 0]), to_target[cue, taker]
-                if taker < len(targets):
-                    found_targets[count] = targets[taker]
+                if is_target:
                     own[5], own[6] = 1, _sureness(tags, TARGET_TAGS, targets[taker])[0]
                     own[7], own[8] = to_cue[taker, cue], taker != chosen
                 count += 1
-    return found_targets[:count].copy(), found_cues[:count].copy(), polarities[:count].copy(), signs[:count].copy()
+    return count

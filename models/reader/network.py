@@ -94,7 +94,7 @@ def _attend(parts: Floats, passages: Ints, by_offset: Floats, attended: Floats) 
         height, room = whole(length, HEIGHT), whole(length, WIDTH)
         queries, mixed = np.empty((height, width), np.float32), np.empty((height, width), np.float32)
         keys, values = np.zeros((width, room), np.float32), np.zeros((room, width), np.float32)
-        scores = np.empty((height, room), np.float32)
+        scores, totals = np.empty((height, room), np.float32), np.empty(length, np.float32)
         for head in range(heads):
             for token in range(length):
                 query, key = parts[first + token, head * width :], parts[first + token, (heads + head) * width :]
@@ -104,29 +104,28 @@ def _attend(parts: Floats, passages: Ints, by_offset: Floats, attended: Floats) 
                 for unit in range(width):
                     keys[unit, token] = key[unit]
             multiply(queries[:length], keys, panel, scores)
-            _weigh(scores[:length], by_offset[head])
+            _raise_scores(scores[:length], by_offset[head], totals)
             multiply(scores[:length], values, panel, mixed)
             for token in range(length):
-                own = attended[first + token, head * width :]
+                own, share = attended[first + token, head * width :], np.float32(1) / totals[token]
                 for unit in range(width):
-                    own[unit] = mixed[token, unit]
+                    own[unit] = mixed[token, unit] * share
 
 
 @compiled_in_any_order
-def _weigh(scores: Floats, by_offset: Floats) -> None:
-    """Turns each token's scores into shares. The columns past the last token get none."""
+def _raise_scores(scores: Floats, by_offset: Floats, totals: Floats) -> None:
+    """Turns each token's scores into weights, and sums them. The columns past the last token get none."""
     length, room = scores.shape
     for token in range(length):
         row, biases = scores[token], by_offset[LONGEST_PASSAGE - 1 - token :]
         for other in range(room):
-            row[other] = row[other] + biases[other] if other < length else np.float32(-1e9)
+            row[other] += biases[other]
+        for other in range(length, room):
+            row[other] = -1e9
         best, total = np.int32(-1e9), np.float32(0)  # near enough, and whole numbers are compared eight at once
         for other in range(room):
             best = max(best, np.int32(row[other]))
         for other in range(room):
-            row[other] = _exp(row[other] - np.float32(best))
-        for other in range(room):
-            total += row[other]
-        scale = np.float32(1) / total
-        for other in range(room):
-            row[other] *= scale
+            row[other] = weight = _exp(row[other] - np.float32(best))
+            total += weight
+        totals[token] = total
