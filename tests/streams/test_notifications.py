@@ -8,6 +8,7 @@ import re
 import socketserver
 import sys
 from datetime import datetime
+from unittest.mock import Mock
 
 import msgspec
 import pytest
@@ -104,7 +105,7 @@ def test_message_is_left_out_only_if_its_recipient_takes_others_and_is_told(monk
         return hook(path, headers, body)
 
     with receiving(filtering) as address:
-        sender = Notifier(Settings(), None, None, Recipient("team", f"json://{address}"))
+        sender = Notifier(Settings(), Mock(), None, Recipient("team", f"json://{address}"))
         asyncio.run(asyncio.wait_for(sender._deliver(message), 20))
     assert hook.titles == [REFUSAL_NOTICE.title if filtered else message.title]
 
