@@ -1,4 +1,4 @@
-"""Tells the columns of `meta` that say who wrote a review. A report is passed around, so it leaves them out."""
+"""Tells the columns of `meta` that say who wrote a review. Reports and alerts are passed around, so they omit them."""
 
 import re
 

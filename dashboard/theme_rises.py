@@ -10,6 +10,7 @@ import numpy as np
 from dashboard.cells import ListedColumn
 from dashboard.evidence import RULES, ReviewShare, evidence_of_excess
 from dashboard.paging import newest_first
+from dashboard.personal import is_personal
 from dashboard.slices import WHOLE, Slice, Slices, sliced_by
 from dashboard.theme_sample import ThemeSample
 from dashboard.view import View
@@ -53,6 +54,8 @@ def find_theme_rises(
     findings = list(_findings(view, sample, slices, {theme for theme, _ in already}))
     findings.sort(key=lambda each: -each.margin)
     names = slices.names(each.place for each in findings)
+    personal = {name for name in {each.column for each in names.values()} if name and is_personal(view.reading, name)}
+    findings = [each for each in findings if names[each.place].column not in personal]
     by_theme: defaultdict[str, dict[Slice, ThemeRise]] = defaultdict(dict)
     for each in findings:
         if each.is_clear or (each.rise.theme, names[each.place]) in already:

@@ -166,18 +166,28 @@ def test_rising_theme_alerts_once_with_an_aspects_fields_and_follows_its_edits(s
     assert ask(store, "alerts") == []
 
 
-@pytest.mark.parametrize("column", [None, "version: app"])
-def test_rise_in_one_slice_alerts_though_the_whole_hides_it(store, column):
+def rise_in_one_slice(column, value="small"):
     def review(at):
         is_inside = at % 10 == 0
         has_theme = at >= 1_000 if is_inside else at % 10 < 3
-        name = "small" if is_inside else "large"
+        name = value if is_inside else "large"
         facts = {"meta": {column: name}} if column else {"item": name}
         return reviews(["a1-t1" if has_theme else "a1-t2"], at, **facts)[0]
 
-    store.add(map(review, range(1_200)))
+    return map(review, range(1_200))
+
+
+@pytest.mark.parametrize("column", [None, "version: app"])
+def test_rise_in_one_slice_alerts_though_the_whole_hides_it(store, column):
+    store.add(rise_in_one_slice(column))
     (alert,) = turn(store)
     assert (alert.theme, alert.column, alert.value or alert.item, len(alert.quotes)) == ("t1", column, "small", 3)
+
+
+@pytest.mark.parametrize(("column", "value"), [("author", "small"), ("from", "small@example.com")])
+def test_no_alert_names_a_writer(store, column, value):
+    store.add(rise_in_one_slice(column, value))
+    assert turn(store) == []
 
 
 @pytest.mark.parametrize("most_reviews", [10_000, 400])
