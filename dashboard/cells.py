@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from dashboard.languages import LANGUAGE
-from dashboard.transaction import Transaction, key_of, strings, to_json
+from dashboard.transaction import Transaction, hashed, strings, to_json
 
 LONGEST_CELL, MOST_CELLS = 200, 500
 MOST_COLUMNS, MOST_VALUES = 50, 5_000
@@ -22,7 +22,7 @@ class ListedColumn(Struct, frozen=True):
 
 def cell_key(name: str, value: str) -> str:
     """Both are SQL."""
-    return key_of(f"{name} || chr(31) || {value}")
+    return hashed(f"{name} || chr(31) || {value}")
 
 
 def cells_of(meta: Mapping[str, Any]) -> list[tuple[str, str]]:

@@ -19,13 +19,13 @@ from dashboard.records import Removal
 from dashboard.search import index_texts
 from dashboard.themes import ThemeCodes, known_themes
 from dashboard.times import read_time, write_time
-from dashboard.transaction import Transaction, among, key_of, strings, to_json
+from dashboard.transaction import Transaction, among, hashed, strings, to_json
 from models.correction import Correction
 from models.event import Event, Revision
 
 _CHANGES_A_STEP = 5_000
 _FROM_A_FILE = Revision(-1, 0, 0)
-_OF_IDS = f"key IN (SELECT {key_of('string')} FROM ids)"
+_OF_IDS = f"key IN (SELECT {hashed('string')} FROM ids)"
 
 
 class _Held(NamedTuple):
@@ -59,7 +59,7 @@ def _add_step(writing: Transaction, changes: Sequence[Event | Removal]) -> None:
     if revived := [review_id for review_id, each in replaced.items() if each.number is None]:
         writing.sql(f"DELETE FROM deletions WHERE {_OF_IDS} AND id IN (FROM ids)", ids=strings(revived))
     deletions = [(each.id, *astuple(revisions[each.id])) for each in latest.values() if isinstance(each, Removal)]
-    writing.insert("deletions", deletions, computed=key_of("id"))
+    writing.insert("deletions", deletions, computed=hashed("id"))
     _replace_reviews(
         writing, replaced, [(each, revisions[each.id]) for each in latest.values() if isinstance(each, Event)]
     )
@@ -99,7 +99,7 @@ def _replace_reviews(
     codes.save()
     themes.save()
     note_read(writing, {event.lang for event, _ in events if event.model})
-    writing.insert("reviews", reviews, computed=f"{key_of('id')}, 12 * year(time) + month(time) - 1")
+    writing.insert("reviews", reviews, computed=f"{hashed('id')}, 12 * year(time) + month(time) - 1")
     writing.insert("opinions", list(map(astuple, opinions)))
     for chosen in [among(list(kept))] * bool(kept) + [f"number >= {first_new}"] * bool(new):
         add_mentions(writing, chosen)

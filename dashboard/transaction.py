@@ -84,7 +84,7 @@ def to_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def key_of(text: str) -> str:
+def hashed(text: str) -> str:
     """SQL for a hash that is the same in every release of DuckDB."""
     return f"md5_number_lower({text})"
 

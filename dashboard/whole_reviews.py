@@ -13,7 +13,7 @@ from dashboard.paging import take_page
 from dashboard.question import QuestionError
 from dashboard.quotes import plain_rating
 from dashboard.times import write_time
-from dashboard.transaction import among, key_of
+from dashboard.transaction import among, hashed
 from dashboard.view import View
 from models.correction import Answer
 from models.review import Polarity
@@ -56,7 +56,7 @@ class ReviewPage(Struct, frozen=True):
 def give_review(view: View) -> WholeReview:
     if (review_id := view.question.id) is None:
         raise QuestionError("name the review with id=")
-    numbers = view.reading.values(f"SELECT number FROM reviews WHERE key = {key_of('$id')} AND id = $id", id=review_id)
+    numbers = view.reading.values(f"SELECT number FROM reviews WHERE key = {hashed('$id')} AND id = $id", id=review_id)
     if not numbers:
         raise QuestionError(f"there is no review {review_id[:200]!r}; it may have been deleted", 404)
     return reviews_of(view, numbers)[0]

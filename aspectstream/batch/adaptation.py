@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 from aspectstream.batch.pool import Pool
-from aspectstream.batch.study import Reservoir, study_reviews, within_quotas
+from aspectstream.batch.study import Reservoir, drawn_by_quota, study_reviews
 from aspectstream.files.reviews import ReviewFile, live_reviews
 from models.languages.detection import language_of
 from models.review import Deletion, Review
@@ -47,7 +47,7 @@ def adapt_to(file: ReviewFile, languages: Sequence[str], pool: Pool, settings: S
                 keep(latest, (review.time, place, review))
     if sum(sample.offered for sample in samples.values()) < REVIEWS_TO_LEARN_FROM:
         return Adaptation()
-    drawn = within_quotas({lang: sample.kept for lang, sample in samples.items()}, settings.corpus_reviews)
+    drawn = drawn_by_quota({lang: sample.kept for lang, sample in samples.items()}, settings.corpus_reviews)
     chosen = {each.id: each for own in (*drawn.values(), (each for *_, each in latest)) for each in own}
     log.info("Learning from %s reviews first; --model starter skips this", f"{len(chosen):,}")
     return _learn(list(chosen.values()), languages, pool, settings)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from aspectstream.files.opinion_rows import Cells, OpinionTable
+from aspectstream.files.opinion_rows import Cells, OpinionColumns
 from aspectstream.files.records import encode_record
 from models.review import Deletion, Review
 
@@ -26,7 +26,7 @@ def answer(
     batch: list[tuple[Review | Deletion, bytes | None]],
     *,
     lines: bool,
-    table: OpinionTable | None,
+    table: OpinionColumns | None,
 ) -> Answers:
     """Each record comes with its parse, if it has one already."""
     records = [record for record, _ in batch]

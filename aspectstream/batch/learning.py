@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from aspectstream.batch.study import Study, within_quotas
+from aspectstream.batch.study import Study, drawn_by_quota
 from aspectstream.display.console import stderr
 from models.snapshot import Snapshot
 from trainer.corpus import Corpus
@@ -27,7 +27,7 @@ def learn(
     former: Sequence[Snapshot] = (),
 ) -> Retrained:
     """Files have no counter to number their models, so a hash of the content ends the version."""
-    parsed = within_quotas({lang: study.parsed.kept for lang, study in studies.items()}, seed=options.seed)
+    parsed = drawn_by_quota({lang: study.parsed.kept for lang, study in studies.items()}, seed=options.seed)
     materials = [
         Material(Corpus.from_parsed(lang, parsed[lang]), CoModifications(study.counts), (labels or {}).get(lang))
         for lang, study in studies.items()

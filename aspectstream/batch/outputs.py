@@ -13,7 +13,7 @@ from aspectstream.batch.answers import Answers
 from aspectstream.batch.languages import about_left_out, how_to_read
 from aspectstream.display.console import stderr
 from aspectstream.errors import CommandError
-from aspectstream.files.opinion_rows import OpinionTable
+from aspectstream.files.opinion_rows import OpinionColumns
 from aspectstream.files.opinions import WriteRows, opinions_output
 from aspectstream.files.output import atomic_output, open_output
 from aspectstream.files.reviews import ReviewFile, live_reviews
@@ -49,12 +49,12 @@ class AnalysisOutputs:
         self.needs_events = self.sums_up or not omits_events
         self._reviews_by_model, self._unsupported, self._without_opinions = Counter[str](), Counter[str](), 0
 
-    def begin(self, file: ReviewFile, model: "Snapshot | None") -> OpinionTable | None:
+    def begin(self, file: ReviewFile, model: "Snapshot | None") -> OpinionColumns | None:
         """Write the header of the table, if one is wanted, and return how its rows are to be made."""
         if not self._begin_table:
             return None
         reviews = live_reviews([file], quiet=True)
-        table = OpinionTable.of(reviews, model.info if model else None, all_reviews=self._all_reviews)
+        table = OpinionColumns.of(reviews, model.info if model else None, all_reviews=self._all_reviews)
         self._write_rows = self._stack.enter_context(self._begin_table(table.columns))
         return table
 

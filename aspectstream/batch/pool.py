@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from models.analyzer import Analyzer
     from models.snapshot import Snapshot
 
-Record = TypeVar("Record")
+Item = TypeVar("Item")
 Result = TypeVar("Result")
-Job = Callable[["Analyzer", list[Record]], Result]
+Job = Callable[["Analyzer", list[Item]], Result]
 _Change = Callable[["Analyzer"], None]
 
 BATCH_RECORDS = 128
@@ -96,7 +96,7 @@ class Pool:
         if self._here:
             change(self._here)
 
-    def map(self, job: Job[Record, Result], records: Iterable[Record], *, total: int, doing: str) -> Iterator[Result]:
+    def map(self, job: Job[Item, Result], records: Iterable[Item], *, total: int, doing: str) -> Iterator[Result]:
         """Each batch's result, in input order. Other processes must be able to import `job`."""
         source = iter(records)
         batches = iter(lambda: list(islice(source, BATCH_RECORDS)), [])
@@ -113,14 +113,14 @@ class Pool:
             self._preparations.append((child, child.submit(_start_child, self._recipe)))
             self._preparations += [(child, child.submit(_change_in_child, change)) for change in self._changes]
 
-    def _in_this_process(self, job: Job[Record, Result], batches: Iterator[list[Record]]) -> Iterator[Result]:
+    def _in_this_process(self, job: Job[Item, Result], batches: Iterator[list[Item]]) -> Iterator[Result]:
         if self._here is None:
             self._here = self._recipe.build()
             for change in self._changes:
                 change(self._here)
         return (job(self._here, batch) for batch in batches)
 
-    def _in_children(self, job: Job[Record, Result], batches: Iterator[list[Record]]) -> Iterator[Result]:
+    def _in_children(self, job: Job[Item, Result], batches: Iterator[list[Item]]) -> Iterator[Result]:
         pending: deque[Future[Result]] = deque()
 
         def oldest() -> Result:
@@ -148,5 +148,5 @@ def _change_in_child(change: _Change) -> None:
     change(_child_analyzer)
 
 
-def _run_in_child(job: Job[Record, Result], batch: list[Record]) -> Result:
+def _run_in_child(job: Job[Item, Result], batch: list[Item]) -> Result:
     return job(_child_analyzer, batch)

@@ -54,7 +54,7 @@ def study_reviews(
     return studies, left_out
 
 
-def within_quotas(
+def drawn_by_quota(
     samples: Mapping[str, list[Item]], budget: int | None = None, *, seed: int = 0
 ) -> dict[str, list[Item]]:
     sizes = quotas({lang: len(own) for lang, own in samples.items()}, budget)

@@ -49,7 +49,7 @@ class OpinionRow(NamedTuple):
     theme_found_as: str | None = None
 
 
-class OpinionTable(Struct, frozen=True):
+class OpinionColumns(Struct, frozen=True):
     meta_columns: list[str]
     has_more_meta: bool
     id_map: dict[str, str | None]

@@ -15,7 +15,7 @@ from models.keys import keys_of
 from models.parsing.embedding import KNOWN_ATTRIBUTES, Embedder
 from models.parsing.layers import layers, weights
 from models.parsing.lemmas import Lemmatizer
-from models.parsing.network import Network
+from models.parsing.network import ParserNetwork
 from models.parsing.tokenizer import Form, Tokens
 from models.parsing.transitions import MOVES, Scorer, attach, lower_lifted_arcs
 from models.parsing.words import Trees, Words, with_room
@@ -69,7 +69,7 @@ class FastParser:
         self._embedder = Embedder(tok2vec.get_ref("embed"), pipeline.vocab)
         self._lemmatizer = Lemmatizer(pipeline)
         self._label_counts = tuple(len(chooser.labels) for chooser in choosers)
-        self._network = Network(encoder, parser.model, [chooser.model for chooser in choosers])
+        self._network = ParserNetwork(encoder, parser.model, [chooser.model for chooser in choosers])
         self._width = weights(layers(encoder, "layernorm")[0], "G").size
         self._gap = whole(len(layers(encoder, "maxout")), 2)  # empty rows that keep paragraphs apart
         self._scorer = _scorer(parser)

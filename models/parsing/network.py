@@ -27,7 +27,7 @@ class Mixer:
         return _normalized_maxout(product(features, self._matrix) + self._bias, self._norm)
 
 
-class Network:
+class ParserNetwork:
     def __init__(self, encoder: Layer, parser: Layer, choosers: Sequence[Layer]) -> None:
         pairs = zip(layers(encoder, "maxout"), layers(encoder, "layernorm"), strict=True)
         self._windows = [(Window(*_pieces(maxout), dilation=1), _norm(norm)) for maxout, norm in pairs]

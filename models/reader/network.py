@@ -17,7 +17,7 @@ from models.reader.passages import LONGEST_PASSAGE
 _FAR = np.float32(20)  # the exponential of minus this is as good as nothing
 
 
-class Network:
+class ReaderNetwork:
     def __init__(self, graph: bytes) -> None:
         weights = weights_in(graph)
         blocks = [f"blocks.{at}" for at in range(len(weights)) if f"blocks.{at}.norm.bias" in weights]

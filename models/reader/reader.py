@@ -11,7 +11,7 @@ import numpy as np
 from models.arrays import Floats, Ints, product, weighted_sums
 from models.parsing.parse import Parse
 from models.reader.decoding import decode
-from models.reader.network import Network
+from models.reader.network import ReaderNetwork
 from models.reader.passages import passage_bounds
 from models.reader.spelling import NO_LEMMAS, Speller
 
@@ -27,19 +27,19 @@ class Findings(NamedTuple):
     realities: Floats  # the chance that it is an opinion at all
 
 
-class Weights:
+class ReaderWeights:
     """Its file is a NumPy archive: an ONNX graph, the word pieces with their int8 vectors, and the signs' weights."""
 
     def __init__(self, file: IO[bytes]) -> None:
         with np.load(file, allow_pickle=False) as arrays:
-            self.network = Network(arrays["graph"].tobytes())
+            self.network = ReaderNetwork(arrays["graph"].tobytes())
             self.speller = Speller(arrays["vocabulary"].tobytes().decode().split("\n"), arrays.get("lemmas", NO_LEMMAS))
             self.vectors, self.scales, self.signs = arrays["vectors"], arrays["scales"], arrays["signs"]
 
 
 class Reader(NamedTuple):
     lang: str
-    weights: Weights
+    weights: ReaderWeights
 
     def find(self, texts: Sequence[str], parse: Parse) -> Findings:
         own = self.weights
@@ -63,6 +63,6 @@ def load_reader(lang: str) -> Reader:
 
 
 @cache
-def _weights(name: str) -> Weights:
+def _weights(name: str) -> ReaderWeights:
     with (resources.files("models") / "readers" / f"{name}.npz").open("rb") as file:
-        return Weights(file)
+        return ReaderWeights(file)

@@ -8,7 +8,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from aspectstream.errors import CommandError
-from aspectstream.files.opinion_rows import MOST_META_COLUMNS, OpinionRow, OpinionTable
+from aspectstream.files.opinion_rows import MOST_META_COLUMNS, OpinionColumns, OpinionRow
 from aspectstream.files.opinions import opinions_output
 from dashboard.store import Store
 from tests.dashboard import recount
@@ -28,7 +28,7 @@ def written(path, rows, columns=OpinionRow._fields):
 
 
 def table_of(path, events, info=None, **options):
-    table = OpinionTable.of(events, info, **options)
+    table = OpinionColumns.of(events, info, **options)
     return written(path, [row for each in events for row in table.rows(each)], table.columns)
 
 
