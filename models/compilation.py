@@ -95,9 +95,9 @@ def processor_features() -> list[str]:
 
 
 def once_for_these_loops(name: str, work: Callable[[], None]) -> None:
-    """For work whose only purpose is to compile. It is skipped if the cache has seen it on this kind of processor."""
-    processor = hashlib.sha256(repr((numba.__version__, sys.version_info[:2], processor_features())).encode())
-    done = _FOLDER / f"{name}-{processor.hexdigest()[:16]}.done"
+    """For work whose only purpose is to compile. It is done once for each installation and kind of processor."""
+    cache_key = (numba.__version__, sys.version_info[:2], __file__, cpu_target.target_context.codegen().magic_tuple())
+    done = _FOLDER / f"{name}-{hashlib.sha256(repr(cache_key).encode()).hexdigest()[:16]}.done"
     if not done.exists():
         work()
         with suppress(OSError):  # The cache may be read-only.
