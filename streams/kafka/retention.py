@@ -109,21 +109,26 @@ async def adopt_earlier_topics(admin: Any, settings: Settings) -> None:
 
 async def _reconfigure(admin: Any, topic: str, config: TopicConfig, wanted: dict[str, str]) -> None:
     (described,) = await admin.describe_topics([topic])
-    wanted = wanted | durability(max((len(each["replicas"]) for each in described["partitions"]), default=0))
+    durable = wanted | durability(max((len(each["replicas"]) for each in described["partitions"]), default=0))
+    # A broker's policy may forbid flushing, which must not cost the rest.
+    for attempt in (durable, wanted):
+        listed = ",".join(map("=".join, attempt.items()))
+        if not (refusal := await _alter(admin, topic, config, attempt)):
+            log.info("The topic %s now has %s", topic, listed)
+            return
+    log.error("Records on %s can expire, and Kafka refused a change (%s). Set %s", topic, refusal, listed)
+
+
+async def _alter(admin: Any, topic: str, config: TopicConfig, wanted: dict[str, str]) -> str | None:
+    """Returns why Kafka refused, if it did."""
     # This request replaces all that is set on the topic.
     others = {name: value for name, value in config.own.items() if name not in KEPT_UNTIL_READ}
-    change = ConfigResource(ConfigResourceType.TOPIC, topic, others | wanted)
-    (response,) = await admin.alter_configs([change])
+    (response,) = await admin.alter_configs([ConfigResource(ConfigResourceType.TOPIC, topic, others | wanted)])
     code, reason, *_ = response.resources[0]
     error = errors.for_code(code)
     if error.retriable:
         raise error(topic)
-    listed = ",".join(map("=".join, wanted.items()))
-    if error is errors.NoError:
-        log.info("The topic %s now has %s", topic, listed)
-    else:
-        reason = reason or error.message
-        log.error("Records on %s can expire, and Kafka refused a change (%s). Set %s", topic, reason, listed)
+    return None if error is errors.NoError else reason or error.message
 
 
 async def read_by_all(admin: Any, settings: Settings, ends: dict[TopicPartition, int]) -> dict[TopicPartition, int]:

@@ -109,6 +109,15 @@ def test_events_topic_that_workers_trimmed_is_compacted_and_another_is_left_alon
     assert in_force(kafka, settings.events_topic, "cleanup.policy") == policy
 
 
+def test_earlier_topic_is_compacted_though_the_broker_forbids_flushing(deploy, kafka, monkeypatch):
+    monkeypatch.setattr("streams.kafka.retention.durability", lambda replicas: {"flush.messages": "refused"})
+    settings = deploy().settings
+    create(kafka, NewTopic(settings.events_topic, 1, config=ROOMY))
+    asyncio.run(create_topics(settings))
+    time.sleep(0.3)
+    assert in_force(kafka, settings.events_topic, "cleanup.policy") == "compact"
+
+
 @pytest.mark.parametrize(
     ("reported", "forgets"), [({}, True), ({"retention.ms": "-1"}, True), ({"cleanup.policy": "compact"}, False)]
 )
