@@ -24,7 +24,7 @@ from streams.state.following import (
     write_profile,
 )
 from streams.state.ledger import Header
-from streams.state.lineage import LineageHistory
+from streams.state.lineage import LineageHistory, store_history
 from streams.state.versions import (
     abridged,
     expired_by,
@@ -41,18 +41,21 @@ log = logging.getLogger(__name__)
 
 
 class Follower:
-    def __init__(self, settings: Settings, state: AsyncState, broker: Broker, analysis: AnalysisProcess) -> None:
+    def __init__(
+        self, settings: Settings, state: AsyncState, broker: Broker, analysis: AnalysisProcess, history: LineageHistory
+    ) -> None:
         self._settings = settings
         self._state = state
         self._broker = broker
         self._analysis = analysis
+        self._history = history
         self._refused: set[str] = set()
         self._turn = asyncio.Lock()
         self._starter = {analysis.model.version: msgspec.json.encode(analysis.model)}
 
-    async def start(self, history: LineageHistory) -> None:
+    async def start(self) -> None:
         await waiting_out("copy the models topic to Redis", self._recall_versions)
-        await self._announce(self._starter, history_header(history))
+        await self._announce(self._starter, history_header(self._history))
         # Another release, or other languages, may have described the same version differently.
         await waiting_out("write to Redis", partial(outdate_profile, self._state))
         await self.catch_up()
@@ -81,6 +84,8 @@ class Follower:
         if not await has_catalog(self._state):
             log.error("Redis has lost its data. Counts are too low until it is restored or the reviews are replayed.")
             await check_redis(self._settings)
+            # Another role may have come first, and named the lineage after a `lang` that has been changed.
+            await store_history(self._state, self._history)
             await self._recall_versions()
         serving, unannounced, profiled = await read_news(self._state, self._settings.lineage)
         # Versions that came and went while no worker ran are announced too: their id maps are links in a chain.

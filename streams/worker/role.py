@@ -78,8 +78,8 @@ async def _work(settings: Settings, on_ready: Callable[[str], None] | None, reso
     if history.main != settings.lineage:
         settings = await waiting_out("reach Redis", partial(with_stored_lineage, settings, state))
     await analysis.adopt(history)
-    follower = Follower(settings, state, broker, analysis)
-    await follower.start(history)
+    follower = Follower(settings, state, broker, analysis, history)
+    await follower.start()
 
     events = EventsTopic(settings, broker)
     await events.refresh_config()

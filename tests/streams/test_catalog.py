@@ -11,7 +11,7 @@ from models.catalog import Aspect, ModelInfo, Theme
 from streams.indexing.mirror import Mirror
 from streams.kafka.broker import open_broker
 from streams.state.connection import open_async_state
-from streams.state.lineage import LineageHistory
+from streams.state.lineage import LineageHistory, read_history
 from streams.state.versions import Candidate, next_version, publish, read_descriptions
 from streams.worker.following import Follower
 from tests.streams.deployment import create
@@ -47,7 +47,7 @@ def start_following(deployment, starter, store=None):
 
     async def start():
         async with open_async_state(deployment.settings) as state, open_broker(deployment.settings) as broker:
-            await Follower(deployment.settings, state, broker, analysis).start(LineageHistory("en"))
+            await Follower(deployment.settings, state, broker, analysis, LineageHistory("en")).start()
             await Mirror(store or Mock(), state).catch_up()
             return await read_descriptions(state)
 
@@ -96,6 +96,21 @@ def test_version_that_a_worker_recalls_during_a_training_is_not_given_out_again(
     candidate = Candidate(b"other", msgspec.json.encode(described(in_training)))
     assert not publish(deployment.state, in_training, candidate, lock_token=b"mine")
     assert start_following(deployment, starter) == [starter, first]
+
+
+def test_worker_that_outlives_redis_gives_it_back_its_lineage_though_another_role_came_first(deploy, kafka):
+    deployment, starter, history = deploy(), described("en-starter"), LineageHistory("en", ["ru"], {0: 3}, 1)
+    analysis = Mock(model=starter, profile=AsyncMock(return_value=(starter.version, b"[]")), swap=AsyncMock())
+
+    async def outlive():
+        async with open_async_state(deployment.settings) as state, open_broker(deployment.settings) as broker:
+            await (follower := Follower(deployment.settings, state, broker, analysis, history)).start()
+            deployment.redis.delete(*deployment.redis.keys(f"{deployment.keys.prefix}:*"))
+            deployment.redis.set(deployment.keys.lineage, "de")
+            await follower.catch_up()
+            return await read_history(state), deployment.redis.get(deployment.keys.lineage)
+
+    assert asyncio.run(outlive()) == (history, b"en")
 
 
 def test_description_too_large_for_someone_elses_topic_is_announced_abridged(deploy, kafka):

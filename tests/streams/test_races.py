@@ -110,8 +110,10 @@ def test_starter_of_a_new_release_reaches_a_running_dashboard_though_its_version
     async def upgrade(state):
         mirror = Mirror(store, state)
         for release in ("old", "new"):
-            follower = Follower(deployment.settings, state, broker, serving_starter({"a1": release}))
-            await follower.start(LineageHistory("en"))
+            follower = Follower(
+                deployment.settings, state, broker, serving_starter({"a1": release}), LineageHistory("en")
+            )
+            await follower.start()
             await mirror.catch_up()
 
     with_state(deployment, upgrade)
@@ -125,5 +127,8 @@ def test_worker_that_cannot_load_the_serving_model_does_not_describe_its_own_ove
     deployment.redis.hset(keys.catalog, "en-1", "{}")
     deployment.redis.hset(keys.serving, "en", "en-1")
     deployment.redis.hset(keys.profile, "version", "en-1")
-    with_state(deployment, lambda state: Follower(deployment.settings, state, AsyncMock(), analysis).catch_up())
+    with_state(
+        deployment,
+        lambda state: Follower(deployment.settings, state, AsyncMock(), analysis, LineageHistory("en")).catch_up(),
+    )
     assert deployment.redis.hget(keys.profile, "version") == b"en-1"
