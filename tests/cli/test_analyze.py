@@ -81,6 +81,7 @@ def test_two_processes_write_the_same_events_in_the_same_order_as_one(shell, man
     assert [json.loads(line)["id"] for line in alone.splitlines()] == [str(n) for n in range(1_000)]
 
 
+@pytest.mark.slow
 def test_large_file_is_learned_from_alike_by_one_process_and_two(shell, many):
     events = shell.json_lines("analyze", many(600), "--jobs", 1)
     assert len(events) == 600

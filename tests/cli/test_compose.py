@@ -6,6 +6,7 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
+import pytest
 import yaml
 
 from aspectstream.client.http import Worker, read_stats
@@ -18,6 +19,7 @@ def test_only_loopback_ports_are_published():
     assert {port.split(":")[0] for service in SERVICES.values() for port in service.get("ports", ())} == {LOOPBACK}
 
 
+@pytest.mark.slow
 def test_roles_share_the_work_and_stop_cleanly(shell, kafka, redis_url, sample, eventually):
     names = ("reviews_topic", "events_topic", "labels_topic", "models_topic", "consumer_group", "redis_prefix")
     shell.env |= {f"ASPECTSTREAM_{name.upper()}": f"cli-compose-{name}" for name in names}

@@ -17,6 +17,7 @@ def without_maven(tmp_path_factory, redis_url):
     return {"ASPECTSTREAM_CACHE_DIR": str(folder), "PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
 
 
+@pytest.mark.slow
 def test_demo_shows_events_a_retrain_the_swap_and_a_table_then_cleans_up(shell):
     (shell.folder / "tmp").mkdir()
     output = shell.output("demo", env={"TMPDIR": str(shell.folder / "tmp"), "ASPECTSTREAM_REDIS": "unix:///nowhere"})
@@ -35,6 +36,7 @@ def test_without_maven_run_names_the_kafka_flag(shell, without_maven):
     assert "--kafka" in message
 
 
+@pytest.mark.slow
 def test_without_maven_demo_goes_on_with_the_mock_and_says_so(shell, without_maven):
     elsewhere = {"XDG_CACHE_HOME": str(shell.folder / "default-cache")}
     result = shell.run(

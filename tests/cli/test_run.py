@@ -51,6 +51,7 @@ def role(process, name):
 
 
 @pytest.mark.usefixtures("kafka")
+@pytest.mark.slow
 def test_run_keeps_its_data_and_leaves_no_process_however_it_ends(shell, running, sample, eventually, all_dead):
     shell.write("early.jsonl", sample[:20])
     shell.write("late.jsonl", [{"id": "late", "text": "Lovely soup.", "table": 7}])

@@ -46,6 +46,7 @@ def test_sample_is_bounded_and_seeded_while_counts_cover_the_whole_file(shell, p
     assert first.counts == whole.counts
 
 
+@pytest.mark.slow
 def test_trained_model_follows_its_flags_and_serves_analyze(shell, sample):
     (shell.folder / "labels.xml").write_text(GOLD)
     (shell.folder / "aspects.toml").write_text('[declare]\nsweets = ["dessert", "cake", "pie"]')

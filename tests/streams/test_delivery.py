@@ -131,6 +131,7 @@ def test_record_too_large_blocks_nothing_is_not_counted_and_can_be_resent_under_
     assert len(deployment.command("dead-letters", "list").splitlines()) == 1
 
 
+@pytest.mark.slow
 def test_short_chaos_trial_loses_nothing_and_counts_nothing_twice(tmp_path, kafka):
     chosen = [
         faults.kill_analysis_process,

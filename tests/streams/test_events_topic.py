@@ -4,6 +4,7 @@ import asyncio
 import json
 import time
 
+import pytest
 from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic
 
 from benchmarks.chaos.faults import configure_topic, first_offset
@@ -123,6 +124,7 @@ def test_topic_that_forgets_leaves_the_text_in_redis_for_rescoring_and_the_dashb
     deployment.wait_for(lambda: not deployment.entry("a").text and not deployment.entry("b").text)
 
 
+@pytest.mark.slow
 def test_topic_made_anew_is_refilled_from_the_reviews_and_the_dashboard_keeps_what_is_out_of_reach(deploy, hasty):
     deployment = deploy(hasty, partitions=1, retention=0.1)
     settings = deployment.settings

@@ -103,6 +103,7 @@ def in_format_2(deployment):
 
 
 @russian
+@pytest.mark.slow
 def test_upgrade_carries_edits_and_corrections_over_and_then_scores_the_second_language_again(deploy, kafka):
     deployment = deploy(languages="ru", partitions=1, new_themes_interval=3_600, rescore_recent=False)
     correction, wait_for = in_format_2(deployment), deployment.wait_for

@@ -72,6 +72,7 @@ def test_another_main_language_keeps_the_stored_lineage_and_says_so(deploy, capl
 
 
 @russian
+@pytest.mark.slow
 def test_language_is_advised_then_switched_on_as_the_main_one_and_off_again(deploy, kafka, capsys):
     deployment = deploy()
     redis, keys = deployment.redis, deployment.keys

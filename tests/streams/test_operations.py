@@ -58,6 +58,7 @@ def rename(cluster, name):
     return cluster.http("/aspects", {"rename": {names(cluster, serving(cluster))[0]: name}})
 
 
+@pytest.mark.slow
 def test_one_of_two_trainers_trains_and_each_model_is_announced(cluster):
     assert cluster.log.read_text().count("(trigger: count)") == 1
     announced = [json.loads(each.value()) for each in cluster.read(cluster.settings.models_topic)]

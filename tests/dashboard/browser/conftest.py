@@ -12,7 +12,9 @@ from tests.dashboard.browser.server import Server
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
-expect.set_options(timeout=20_000)
+# The trainer makes edits at a low priority, so they wait while other tests take the cores.
+PATIENCE_MS = 90_000
+expect.set_options(timeout=PATIENCE_MS)
 
 
 # By module, because Playwright keeps an event loop running, and other tests start their own.
@@ -29,6 +31,7 @@ def browser():
 def page(browser):
     errors = []
     with browser.new_page() as opened:
+        opened.set_default_timeout(PATIENCE_MS)
         opened.on("pageerror", errors.append)
         opened.on("console", lambda message: "Failed to load" in message.text or errors.append(message.text))
         opened.errors = errors

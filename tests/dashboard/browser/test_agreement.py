@@ -69,6 +69,7 @@ def check(pages, history, names, filters):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_live_page_and_report_agree_with_a_recount_after_any_history(page, show, browser, server, seed):
     history = History(seed, ids=40)
     with browser.new_page() as live:

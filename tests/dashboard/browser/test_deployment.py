@@ -92,6 +92,7 @@ def test_correction_changes_the_numbers_is_marked_after_a_reload_and_can_be_undo
     expect(page.locator(".corrected")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_aspects_are_renamed_merged_and_hidden_and_each_edit_is_listed_and_undone(system, page):
     send(system, "shop", ["The battery is awful. The screen is awful.", "The screen is terrible."])
     page.goto(f"{system.url}/#item=shop")
@@ -141,6 +142,7 @@ def theme_of(system, review_id):
     return next((each["theme"] for each in system.events(review_id)[-1]["opinions"] if each["theme"]), None)
 
 
+@pytest.mark.slow
 def test_new_problem_gets_a_theme_and_an_alert_with_no_retrain_and_a_steady_stream_gets_no_version(system):
     texts = [review.text for review in sample_reviews()]
     send(system, "before", texts[:260])
@@ -162,6 +164,7 @@ def test_new_problem_gets_a_theme_and_an_alert_with_no_retrain_and_a_steady_stre
     system.wait_for(lambda: theme["id"] in [json.loads(each.value())["theme"] for each in system.read(alerts)])
 
 
+@pytest.mark.slow
 def test_theme_is_previewed_and_declared_and_the_training_keeps_the_new_problem(system, page):
     send(system, "late", ["The <i>pizza</i> came burnt."] * 40)
     problem = theme_of(system, "after-0")
@@ -173,7 +176,7 @@ def test_theme_is_previewed_and_declared_and_the_training_keeps_the_new_problem(
     page.get_by_label("Examples").fill("The meat was burnt\nOvercooked and charred")
     page.get_by_label("Words that").fill("burnt, charred")
     page.get_by_role("button", name="Preview").click()
-    expect(page.locator(".caught")).to_contain_text("They are now under: food", timeout=60_000)
+    expect(page.locator(".caught")).to_contain_text("They are now under: food")
     expect(page.locator(".caught blockquote", has_text="<i>pizza</i>").first).to_be_visible()
     assert system.http("/declarations")[1]["waiting"] == {}
 
@@ -184,6 +187,7 @@ def test_theme_is_previewed_and_declared_and_the_training_keeps_the_new_problem(
     assert system.http("/declarations")[1]["serving"]["themes"]["declare"]["burnt <b>food"]["words"][0] == "burnt"
 
 
+@pytest.mark.slow
 def test_themes_are_renamed_merged_and_hidden_and_each_edit_is_listed_and_undone(system, page):
     problem, declared = theme_of(system, "after-0"), theme_of(system, "late-0")
     page.goto(system.url)
