@@ -1,6 +1,7 @@
 """One Kafka and one Valkey for the whole test run. Tests keep apart by their topic names and key prefixes."""
 
 import logging
+import os
 import warnings
 from contextlib import ExitStack
 
@@ -9,6 +10,23 @@ import pytest
 from aspectstream.local.kafka import local_kafka, mock_kafka
 from aspectstream.local.valkey import local_valkey
 from models.cache import FetchError
+from models.process import tune_process
+
+DOWNLOADS = {"russian": "its 640 MB pipeline", "western": "six pipelines of 60 MB"}
+
+
+def pytest_configure():
+    tune_process()  # The processes that run the tests start later, and inherit the limits on threads.
+
+
+def pytest_collection_modifyitems(items):
+    for marker, download in DOWNLOADS.items():
+        skip = pytest.mark.skipif(
+            not os.environ.get(marker.upper()), reason=f"set {marker.upper()}=1 to fetch {download}"
+        )
+        for item in items:
+            if item.get_closest_marker(marker):
+                item.add_marker(skip)
 
 
 @pytest.fixture(scope="session")

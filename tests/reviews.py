@@ -1,6 +1,5 @@
 """Reviews, parsers and models that many tests share. Each is made once."""
 
-import os
 from functools import cache
 from importlib import resources
 
@@ -19,8 +18,7 @@ from trainer.material import Material
 from trainer.options import TrainOptions
 from trainer.training import train
 
-russian = pytest.mark.skipif(not os.environ.get("RUSSIAN"), reason="set RUSSIAN=1 to fetch its 640 MB pipeline")
-western = pytest.mark.skipif(not os.environ.get("WESTERN"), reason="set WESTERN=1 to fetch six pipelines of 60 MB")
+russian, western = pytest.mark.russian, pytest.mark.western
 
 
 @cache
