@@ -16,9 +16,18 @@ def _cpu_each(work: Callable[[list[str]], object], reviews: Sequence[Review]) ->
     return (time.process_time() - start) / len(texts[20:])
 
 
-def stock_spacy(reviews: Sequence[Review], lang: str) -> float:
-    pipeline = load_pipeline(LANGUAGES[lang])
-    return _cpu_each(lambda texts: sum(map(len, pipeline.pipe(texts, batch_size=64))), reviews)
+class StockSpacy:
+    def __init__(self, lang: str, warm_up: Sequence[Review]) -> None:
+        self._pipeline = load_pipeline(LANGUAGES[lang])
+        self.cost(warm_up, sampled=20)
+
+    def cost(self, reviews: Sequence[Review], sampled: int) -> float:
+        """From a sample, scaled by the character, since its reviews may be longer or shorter than the rest."""
+        texts = [review.text for review in reviews[:: max(1, len(reviews) // sampled)][:sampled]]
+        start = time.process_time()
+        sum(map(len, self._pipeline.pipe(texts, batch_size=64)))
+        each_character = (time.process_time() - start) / sum(map(len, texts))
+        return each_character * sum(len(review.text) for review in reviews) / len(reviews)
 
 
 def plain_loop(reviews: Sequence[Review]) -> float:

@@ -2,6 +2,7 @@
 
 import importlib.util
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from math import ceil
 from pathlib import Path
@@ -11,6 +12,7 @@ from benchmarks.speed import baselines
 from benchmarks.speed.cluster import Cluster, cpu_seconds, local_servers, server
 from benchmarks.speed.commands import timed
 from benchmarks.speed.reviews import short_reviews, unseen_reviews, written
+from benchmarks.speed.turns import by_turns
 from benchmarks.tables import write_table
 from models.review import Review
 
@@ -21,6 +23,7 @@ _HEADROOM = 2  # for peaks
 class Costs(NamedTuple):
     """Each for one review."""
 
+    stock: float
     worker: float
     valkey: float
     broker: float
@@ -28,7 +31,9 @@ class Costs(NamedTuple):
     stored: float  # bytes of Redis, beyond the corpus and counts
 
 
-def _stream(folder: Path, servers: dict[str, str], reviews: list[Review], workers: int) -> Costs:
+def _stream(
+    folder: Path, servers: dict[str, str], stock: baselines.StockSpacy, reviews: list[Review], workers: int
+) -> Costs:
     with ExitStack() as stack:
         cluster = Cluster(stack, folder, servers, f"workers{workers}")
         for _ in range(workers):
@@ -40,44 +45,51 @@ def _stream(folder: Path, servers: dict[str, str], reviews: list[Review], worker
         def clocks() -> list[float]:
             return [*map(cpu_seconds, groups), time.monotonic()]
 
-        before, empty = clocks(), cluster.redis.info("memory")["used_memory"]
-        cluster.process(reviews)
-        spent = [now - then for now, then in zip(clocks(), before, strict=True)]
+        empty = cluster.redis.info("memory")["used_memory"]
+        spent = by_turns(cluster, stock, reviews, clocks, turns=10)
         cluster.redis.delete(*(f"{cluster.settings.redis_prefix}:{name}:en" for name in ("corpus", "counts")))
         time.sleep(2)  # Valkey frees a large key in the background
         stored = cluster.redis.info("memory")["used_memory"] - empty
-        return Costs(*(total / len(reviews) for total in (*spent, stored)))
+        return Costs(*spent, stored / len(reviews))
 
 
 def measure(corpora: Path, scratch: Path) -> None:
     english = unseen_reviews(corpora, REVIEWS)
-    stock = baselines.stock_spacy(english[::13], "en")
-    costs = {"stock spaCy: parsing alone, no NER, batches of 64": stock}
-    costs["spaCy, gensim and scikit-learn, one review at a time"] = baselines.plain_loop(english[:320])
-    if importlib.util.find_spec("transformers"):
-        costs["DistilBERT: sentence sentiment alone"] = baselines.distilbert(english[:70])
+    stock, rows = baselines.StockSpacy("en", english), []
 
-    file = written(english, scratch / "reviews.jsonl")
-    one, two = (timed("analyze", file, "--model", "starter", "--jobs", jobs) for jobs in (1, 2))
-    costs["**`analyze`**, start-up included"] = one.cpu / len(english)
-    short = short_reviews(corpora)
-    stock_short = baselines.stock_spacy(short[::5], "en")
-    cold = timed("analyze", written(short, scratch / "short.jsonl"), "--model", "starter", "--jobs", 1).cpu / len(short)
+    def add_row(title: str, cost: float, stock_cost: float) -> None:
+        rows.append([title, f"{1 / cost:,.0f}", f"{1 / stock_cost:,.0f}", f"{stock_cost / cost:.2f}"])
+
+    def between_stock(title: str, reviews: list[Review], cost_of: Callable[[list[Review]], float]) -> None:
+        before, cost, after = stock.cost(reviews, sampled=320), cost_of(reviews), stock.cost(reviews[1:], sampled=320)
+        add_row(title, cost, (before + after) / 2)
+
+    walls = []
+
+    def analyze(reviews: list[Review], jobs: int = 1) -> float:
+        run = timed("analyze", written(reviews, scratch / "reviews.jsonl"), "--model", "starter", "--jobs", jobs)
+        walls.append(run.wall)
+        return run.cpu / len(reviews)
+
     with local_servers(scratch) as servers:
-        stream, shared = (_stream(scratch, servers, english, workers) for workers in (1, 2))
-    costs["**the stream**, Kafka to Kafka"] = stream.worker
-    costs["the stream, two workers"] = shared.worker
+        stream, shared = (_stream(scratch, servers, stock, english, workers) for workers in (1, 2))
+    add_row("**the stream**, Kafka to Kafka", stream.worker, stream.stock)
+    add_row("the stream, two workers", shared.worker, shared.stock)
+    between_stock("**`analyze`**, start-up included", english, analyze)
+    analyze(english, jobs=2)
+    speed_up = walls[0] / walls[1]
+    between_stock("the same, on short reviews", short_reviews(corpora), analyze)
+    between_stock("spaCy, gensim and scikit-learn, one review at a time", english[:320], baselines.plain_loop)
+    if importlib.util.find_spec("transformers"):
+        between_stock("DistilBERT: sentence sentiment alone", english[:70], baselines.distilbert)
+    write_table("performance.md", "throughput", ["", "reviews a CPU-second", "stock spaCy", "times stock"], rows)
 
-    rows = [[title, f"{1 / cost:,.0f}", f"{stock / cost:.2f}"] for title, cost in costs.items()]
-    rows.append(["short reviews: stock spaCy", f"{1 / stock_short:,.0f}", "1.00"])
-    rows.append(["short reviews: `analyze`, start-up included", f"{1 / cold:,.0f}", f"{stock_short / cold:.2f}"])
-    write_table("performance.md", "throughput", ["", "reviews a CPU-second", "times stock spaCy"], rows)
     rows = [
         ["Valkey's CPU, a review", f"{stream.valkey * 1e6:.0f} µs"],
         ["the broker's CPU, a review", f"{stream.broker * 1e6:.0f} µs"],
         ["Redis memory a review, beyond the corpus and counts", f"{stream.stored:,.0f} bytes"],
         ["reviews a second: one worker, two workers", f"{1 / stream.wall:,.0f}, {1 / shared.wall:,.0f}"],
-        ["`analyze` on two cores against one", f"{one.wall / two.wall:.2f} times as fast"],
+        ["`analyze` on two cores against one", f"{speed_up:.2f} times as fast"],
     ]
     write_table("performance.md", "beside", ["in the same run", ""], rows)
     _write_sizing(stream)
